@@ -1,0 +1,1 @@
+//! Loads pbrt and glTF files into plain scene data.

@@ -1,0 +1,1 @@
+//! Lucerna's hecs world and its mirror on the GPU.

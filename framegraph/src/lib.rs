@@ -1,0 +1,1 @@
+//! A frame graph on Vulkan, with HLSL passes bound by name.

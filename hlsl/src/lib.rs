@@ -1,0 +1,1 @@
+//! Lucerna's shaders, embedded for installed programs.

@@ -1,0 +1,1 @@
+//! Lucerna's render passes, and its hybrid and path pipelines.

@@ -1,0 +1,2 @@
+//! The `lucerna` command.
+fn main() {}
