@@ -1,1 +1,5 @@
 //! Loads pbrt and glTF files into plain scene data.
+
+mod scene;
+
+pub use scene::*;

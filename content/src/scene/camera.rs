@@ -1,0 +1,148 @@
+//! Points of view, and the images that they make.
+
+use glam::{UVec2, Vec2};
+
+use super::{Medium, SphereLayout};
+
+/// A camera at its node's origin. It looks along -z, with +x to the image's right and +y up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Camera {
+    /// From points of the screen window to rays.
+    pub projection: Projection,
+    /// The part of the screen plane that the image covers.
+    pub window: ScreenWindow,
+    /// The radius of the thin lens, or 0 for a pinhole.
+    pub lens_radius: f32,
+    /// The depth that is in focus.
+    pub focus_distance: f32,
+    /// The depth beyond which nothing is drawn, or infinity.
+    pub far: f32,
+    /// What the camera stands in.
+    pub medium: Medium,
+}
+
+impl Camera {
+    /// A pinhole camera with this vertical field of view.
+    pub fn perspective(vertical_fov: f32) -> Self {
+        Self {
+            projection: Projection::Perspective { fov: vertical_fov },
+            window: ScreenWindow::FitHeight,
+            lens_radius: 0.0,
+            focus_distance: 1.0,
+            far: f32::INFINITY,
+            medium: Medium::default(),
+        }
+    }
+}
+
+/// From points of the screen plane to rays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Rays spread from the origin.
+    Perspective {
+        /// The angle between screen coordinates -1 and 1.
+        fov: f32,
+    },
+    /// Parallel rays start at `(x, y, 0)`.
+    Orthographic {
+        /// The length of one screen unit.
+        scale: f32,
+    },
+    /// The whole sphere. A direction `(x, y, z)` of the layout is `(x, z, -y)` in the camera's space.
+    Spherical(SphereLayout),
+}
+
+/// The part of the screen plane that the image covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ScreenWindow {
+    /// The image's height spans -1 to 1.
+    FitHeight,
+    /// The image's shorter side spans -1 to 1.
+    FitShorterSide,
+    /// These bounds, whatever the image's shape.
+    Fixed {
+        /// The bottom left corner.
+        min: Vec2,
+        /// The top right corner.
+        max: Vec2,
+    },
+}
+
+/// The image that a file asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Film {
+    /// The size of the whole frame, in pixels.
+    pub size: UVec2,
+    /// The part of the frame to render: its top left and bottom right corners, as fractions of `size`.
+    pub crop: [Vec2; 2],
+    /// How samples are weighted within and around a pixel.
+    pub filter: Filter,
+    /// Multiplies the radiance that is written: pbrt's `scale` and ISO.
+    pub scale: f32,
+    /// Samples for each pixel.
+    pub samples: u32,
+    /// The most bounces in a path, as pbrt counts them.
+    pub max_depth: u32,
+}
+
+impl Default for Film {
+    fn default() -> Self {
+        Self {
+            size: UVec2::new(1280, 720),
+            crop: [Vec2::ZERO, Vec2::ONE],
+            filter: Filter::new(FilterKind::Gaussian { sigma: 0.5 }),
+            scale: 1.0,
+            samples: 256,
+            max_depth: 16,
+        }
+    }
+}
+
+/// A separable pixel filter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Filter {
+    /// Its shape.
+    pub kind: FilterKind,
+    /// Its half-width along each axis, in pixels.
+    pub radius: Vec2,
+}
+
+/// The shape of a [`Filter`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FilterKind {
+    /// Constant.
+    Box,
+    /// Falls linearly to the radius.
+    Triangle,
+    /// A Gaussian, lowered to reach zero at the radius.
+    Gaussian {
+        /// The standard deviation, in pixels.
+        sigma: f32,
+    },
+    /// Mitchell and Netravali's cubic.
+    Mitchell {
+        /// Their B.
+        b: f32,
+        /// Their C.
+        c: f32,
+    },
+    /// A sinc in a Lanczos window.
+    Lanczos {
+        /// The window's half-width, in pixels.
+        tau: f32,
+    },
+}
+
+impl Filter {
+    /// A filter of this shape at its usual radius.
+    pub fn new(kind: FilterKind) -> Self {
+        let radius = match kind {
+            FilterKind::Box => 0.5,
+            FilterKind::Triangle => 1.0,
+            FilterKind::Gaussian { sigma } => 3.0 * sigma,
+            FilterKind::Mitchell { .. } => 2.0,
+            FilterKind::Lanczos { tau } => tau,
+        };
+        Self { kind, radius: Vec2::splat(radius) }
+    }
+}

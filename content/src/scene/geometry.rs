@@ -1,0 +1,98 @@
+//! Shapes, in their own space.
+
+use glam::{Vec2, Vec3, Vec4};
+
+/// A shape.
+#[derive(Clone, Debug)]
+pub enum Geometry {
+    /// Indexed triangles.
+    Triangles(TriangleMesh),
+    /// A curved surface that rays intersect exactly.
+    Quadric(Quadric),
+}
+
+/// Indexed triangles. Each attribute is empty, or has one value for each position.
+#[derive(Clone, Debug, Default)]
+pub struct TriangleMesh {
+    /// The vertices.
+    pub positions: Vec<Vec3>,
+    /// Indices into `positions`.
+    pub triangles: Vec<[u32; 3]>,
+    /// Shading normals. With none, shading is flat.
+    pub normals: Vec<Vec3>,
+    /// Tangents, with the sign of the bitangent in `w`. With none, the tangent follows `u`.
+    pub tangents: Vec<Vec4>,
+    /// Texture coordinates. With none, each triangle's corners get (0, 0), (1, 0) and (1, 1).
+    pub uvs: Vec<Vec2>,
+    /// A second set of texture coordinates.
+    pub second_uvs: Vec<Vec2>,
+    /// Linear RGBA, which only [`TextureNode::VertexColor`](super::TextureNode::VertexColor) reads.
+    pub colors: Vec<Vec4>,
+    /// The joints that move each vertex, as indices into [`Skin::joints`](super::Skin::joints).
+    pub joints: Vec<[u16; 4]>,
+    /// How much each of `joints` moves the vertex.
+    pub joint_weights: Vec<Vec4>,
+    /// Offsets that morph weights blend in.
+    pub morph_targets: Vec<MorphTarget>,
+}
+
+/// Offsets from a mesh's attributes. Each is empty, or has one value for each position.
+#[derive(Clone, Debug, Default)]
+pub struct MorphTarget {
+    /// Added to the positions.
+    pub positions: Vec<Vec3>,
+    /// Added to the normals.
+    pub normals: Vec<Vec3>,
+    /// Added to the tangents.
+    pub tangents: Vec<Vec3>,
+}
+
+/// A surface of revolution about z, with pbrt's texture coordinates: `u` runs around the axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Quadric {
+    /// The profile that is swept.
+    pub kind: QuadricKind,
+    /// The outer radius.
+    pub radius: f32,
+    /// How far the profile is swept, from +x towards +y. At most a full turn.
+    pub phi_max: f32,
+}
+
+/// The profile of a [`Quadric`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum QuadricKind {
+    /// Faces outwards. `v` is linear in the polar angle, from `z_min` to `z_max`.
+    Sphere {
+        /// The lower cut, at least `-radius`.
+        z_min: f32,
+        /// The upper cut, at most `radius`.
+        z_max: f32,
+    },
+    /// Faces +z. `v` runs from the rim inwards.
+    Disk {
+        /// Its place along z.
+        height: f32,
+        /// The radius of its hole.
+        inner_radius: f32,
+    },
+    /// Faces outwards, and has no caps. `v` runs from `z_min` to `z_max`.
+    Cylinder {
+        /// The lower end.
+        z_min: f32,
+        /// The upper end.
+        z_max: f32,
+    },
+}
+
+/// Which side of a surface is its front.
+///
+/// The front of a triangle is the side that its vertex normals point to, or with no normals the side from which its
+/// corners run counter-clockwise. That is decided in the shape's own space, so a mirroring transform keeps a solid's
+/// outside outside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sides {
+    /// Swaps front and back.
+    pub reversed: bool,
+    /// The camera sees through triangles whose corners run clockwise in the shape's own space. They still cast shadows.
+    pub cull_back: bool,
+}
