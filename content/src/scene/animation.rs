@@ -2,6 +2,8 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::TriangleMesh;
+
 /// A clip.
 #[derive(Clone, Debug, Default)]
 pub struct Animation {
@@ -9,6 +11,13 @@ pub struct Animation {
     pub name: String,
     /// What it moves.
     pub tracks: Vec<Track>,
+}
+
+impl Animation {
+    /// The time of the last key, in seconds.
+    pub fn duration(&self) -> f32 {
+        self.tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
+    }
 }
 
 /// The keyframes of one property of one node.
@@ -26,6 +35,51 @@ pub struct Track {
     pub times: Vec<f32>,
     /// Each key's components, or for a cubic spline its in-tangent, value and out-tangent.
     pub values: Vec<f32>,
+}
+
+impl Track {
+    /// The property's components at `time`, in seconds. The first and last keys hold beyond their times.
+    pub fn sample(&self, time: f32) -> Vec<f32> {
+        let next = self.times.partition_point(|&key| key <= time);
+        let key = next.saturating_sub(1);
+        let mut value = if next == 0 || next == self.times.len() {
+            self.key(key)[1].to_vec()
+        } else {
+            let span = self.times[next] - self.times[key];
+            self.between(key, (time - self.times[key]) / span, span)
+        };
+        if self.property == Property::Rotation {
+            glam::Vec4::from_slice(&value).normalize_or(glam::Vec4::W).write_to_slice(&mut value);
+        }
+        value
+    }
+
+    /// A key's in-tangent, value and out-tangent. Only splines have tangents.
+    fn key(&self, index: usize) -> [&[f32]; 3] {
+        let stride = self.values.len() / self.times.len();
+        let key = &self.values[index * stride..][..stride];
+        match self.interpolation {
+            Interpolation::CubicSpline => [0, 1, 2].map(|part| &key[part * stride / 3..][..stride / 3]),
+            _ => [&[], key, &[]],
+        }
+    }
+
+    /// The value a fraction `t` of the way from `key` to the next, which is `span` seconds later.
+    fn between(&self, key: usize, t: f32, span: f32) -> Vec<f32> {
+        let ([_, from, leaving], [arriving, to, _]) = (self.key(key), self.key(key + 1));
+        match (self.interpolation, self.property) {
+            (Interpolation::Step, _) => from.to_vec(),
+            (Interpolation::Linear, Property::Rotation) => {
+                Quat::from_slice(from).slerp(Quat::from_slice(to), t).to_array().to_vec()
+            }
+            (Interpolation::Linear, _) => from.iter().zip(to).map(|(from, to)| from + (to - from) * t).collect(),
+            (Interpolation::CubicSpline, _) => {
+                let blend = t * t * (3.0 - 2.0 * t);
+                let slopes = |i: usize| span * t * (1.0 - t) * ((1.0 - t) * leaving[i] - t * arriving[i]);
+                (0..from.len()).map(|i| from[i] + (to[i] - from[i]) * blend + slopes(i)).collect()
+            }
+        }
+    }
 }
 
 /// What a [`Track`] sets.
@@ -59,4 +113,15 @@ pub struct Skin {
     pub joints: Vec<usize>,
     /// For each joint, from the mesh's space to the joint's in the bind pose.
     pub inverse_binds: Vec<Affine3A>,
+}
+
+impl Skin {
+    /// A mesh's vertices in world space, given every node's world transform.
+    pub fn posed_positions(&self, mesh: &TriangleMesh, transforms: &[Affine3A]) -> impl Iterator<Item = Vec3> {
+        let poses: Vec<_> =
+            self.joints.iter().zip(&self.inverse_binds).map(|(&joint, &bind)| transforms[joint] * bind).collect();
+        mesh.positions.iter().zip(&mesh.joints).zip(&mesh.joint_weights).map(move |((&position, joints), weights)| {
+            (0..4).map(|i| weights[i] * poses[usize::from(joints[i])].transform_point3(position)).sum()
+        })
+    }
 }

@@ -2,6 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::Bounds;
+
 /// A shape.
 #[derive(Clone, Debug)]
 pub enum Geometry {
@@ -9,6 +11,28 @@ pub enum Geometry {
     Triangles(TriangleMesh),
     /// A curved surface that rays intersect exactly.
     Quadric(Quadric),
+}
+
+impl Geometry {
+    /// A box around the shape, before any morphing or skinning.
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Triangles(mesh) => Bounds::around(mesh.positions.iter().copied()),
+            Self::Quadric(quadric) => quadric.bounds(),
+        }
+    }
+}
+
+impl From<TriangleMesh> for Geometry {
+    fn from(mesh: TriangleMesh) -> Self {
+        Self::Triangles(mesh)
+    }
+}
+
+impl From<Quadric> for Geometry {
+    fn from(quadric: Quadric) -> Self {
+        Self::Quadric(quadric)
+    }
 }
 
 /// Indexed triangles. Each attribute is empty, or has one value for each position.

@@ -4,6 +4,7 @@
 //! RGB with sRGB's primaries. Angles are radians. Every quirk of a file format is resolved by its loader.
 
 mod animation;
+mod bounds;
 mod camera;
 mod geometry;
 mod light;
@@ -12,9 +13,11 @@ mod texture;
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
+use rustc_hash::FxHashMap;
 
 pub use animation::*;
+pub use bounds::*;
 pub use camera::*;
 pub use geometry::*;
 pub use light::*;
@@ -79,4 +82,80 @@ pub struct Unsupported {
     pub location: String,
     /// What the file asks for.
     pub feature: String,
+}
+
+impl Scene {
+    /// Adds an [`Object`], a [`Light`] or a [`Camera`] with no parent, and returns its node's index.
+    pub fn add(&mut self, transform: Affine3A, item: impl Into<Node>) -> usize {
+        self.nodes.push(Node { transform, ..item.into() });
+        self.nodes.len() - 1
+    }
+
+    /// For each node, from its space to the world's.
+    pub fn world_transforms(&self) -> Vec<Affine3A> {
+        let mut transforms: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            transforms.push(node.parent.map_or(node.transform, |parent| transforms[parent] * node.transform));
+        }
+        transforms
+    }
+
+    /// A box around all objects, in world space, with no animation playing.
+    pub fn bounds(&self) -> Bounds {
+        let transforms = self.world_transforms();
+        let mut known = FxHashMap::default();
+        let mut bounds = Bounds::EMPTY;
+        for (node, transform) in self.nodes.iter().zip(&transforms) {
+            let Some(object) = &node.object else { continue };
+            bounds = bounds.union(match (&object.skin, &*object.geometry) {
+                (Some(skin), Geometry::Triangles(mesh)) => Bounds::around(skin.posed_positions(mesh, &transforms)),
+                (_, geometry) => known
+                    .entry(Arc::as_ptr(&object.geometry))
+                    .or_insert_with(|| geometry.bounds())
+                    .transformed(transform),
+            });
+        }
+        bounds
+    }
+}
+
+impl Object {
+    /// A solid surface that emits nothing, and is drawn from both sides.
+    pub fn new(geometry: impl Into<Arc<Geometry>>, material: impl Into<Arc<Material>>) -> Self {
+        Self {
+            geometry: geometry.into(),
+            material: material.into(),
+            sides: Sides::default(),
+            emission: None,
+            cutout: None,
+            media: None,
+            skin: None,
+            morph_weights: Vec::new(),
+        }
+    }
+}
+
+impl From<Object> for Node {
+    fn from(object: Object) -> Self {
+        Self { object: Some(object), ..Self::default() }
+    }
+}
+
+impl From<Light> for Node {
+    fn from(light: Light) -> Self {
+        Self { light: Some(light), ..Self::default() }
+    }
+}
+
+impl From<Camera> for Node {
+    fn from(camera: Camera) -> Self {
+        Self { camera: Some(camera), ..Self::default() }
+    }
+}
+
+/// The transform of a camera or light at `eye` whose -z points at `target`, and whose +y is as near `up` as it can be.
+pub fn look_at(eye: Vec3, target: Vec3, up: Vec3) -> Affine3A {
+    let back = (eye - target).normalize_or(Vec3::Z);
+    let right = up.cross(back).normalize_or(back.any_orthonormal_vector());
+    Affine3A::from_cols(right.into(), back.cross(right).into(), back.into(), eye.into())
 }

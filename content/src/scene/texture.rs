@@ -14,6 +14,56 @@ pub enum Texture {
     Node(Arc<TextureNode>),
 }
 
+impl Texture {
+    /// Its value, if that is the same everywhere.
+    pub fn constant(&self) -> Option<Vec3> {
+        match self {
+            Self::Constant(value) => Some(*value),
+            Self::Node(_) => None,
+        }
+    }
+
+    /// The product of two textures, with no node where none is needed.
+    pub fn times(self, other: impl Into<Texture>) -> Self {
+        let other = other.into();
+        match (self.constant(), other.constant()) {
+            (Some(first), Some(second)) => (first * second).into(),
+            (Some(Vec3::ZERO), _) | (_, Some(Vec3::ONE)) => self,
+            (Some(Vec3::ONE), _) | (_, Some(Vec3::ZERO)) => other,
+            _ => TextureNode::Product(self, other).into(),
+        }
+    }
+
+    /// `self + (to - self) * amount`, with no node where none is needed.
+    pub fn mixed(self, to: Texture, amount: Texture) -> Self {
+        match (self.constant(), to.constant(), amount.constant()) {
+            (Some(from), Some(to), Some(amount)) => (from + (to - from) * amount).into(),
+            _ => TextureNode::Mix { from: self, to, amount }.into(),
+        }
+    }
+
+    /// An estimate of the mean value. It reads every pixel of the images.
+    pub fn average(&self) -> Vec3 {
+        let node = match self {
+            Self::Constant(value) => return *value,
+            Self::Node(node) => node,
+        };
+        match &**node {
+            TextureNode::Image(texture) => texture.channel.of(texture.image.average()),
+            TextureNode::VertexColor(_) => Vec3::ONE,
+            TextureNode::Product(first, second) => first.average() * second.average(),
+            TextureNode::Mix { from, to, amount } => {
+                let from = from.average();
+                from + (to.average() - from) * amount.average()
+            }
+            TextureNode::Checkerboard { even, odd, .. } => even.average().midpoint(odd.average()),
+            // Signed noise has a mean of zero, but a user clamps it, so each pattern gets its typical size.
+            TextureNode::Noise { kind: NoiseKind::Fbm | NoiseKind::Windy, .. } => Vec3::splat(0.1),
+            TextureNode::Noise { .. } => Vec3::splat(0.5),
+        }
+    }
+}
+
 impl From<f32> for Texture {
     fn from(value: f32) -> Self {
         Self::Constant(Vec3::splat(value))
