@@ -1,0 +1,161 @@
+// From a hit to the point of the surface there.
+#pragma once
+#include "lib/quadric.hlsl"
+#include "lib/ray.hlsl"
+#include "lib/scene.hlsl"
+
+// A point of a surface, in world space.
+struct Surface {
+    float3 position;
+    // The geometric normal, to the front.
+    float3 normal;
+    // The interpolated normal, to the front too.
+    float3 shading_normal;
+    // At right angles to the shading normal. The bitangent is `bitangent_sign * cross(shading_normal, tangent)`.
+    float3 tangent;
+    float bitangent_sign;
+    float3 dpdu, dpdv;
+    float2 uv, second_uv;
+    float4 color;
+    // The width of the ray cone on the surface, or 0 for the finest detail.
+    float footprint;
+    // How far along the normal a ray must start to be clear of rounding errors.
+    float offset;
+    uint instance, primitive, material, extras, flags;
+};
+
+// Bounds on the rounding error of a point and of its intersection, relative to the coordinates' magnitude.
+static const float TRIANGLE_ERROR = 3 * EPSILON;
+static const float QUADRIC_ERROR = 16 * EPSILON;
+// A cone that grazes a surface is treated as no longer than this many times its width.
+static const float MAX_FOOTPRINT_STRETCH = 16;
+
+// The largest terms that go into each world coordinate of a point with these object coordinates.
+float3 world_magnitude(Instance instance, float3 object_magnitude) {
+    return mul(abs(linear_part(instance)), object_magnitude) + abs(translation(instance));
+}
+
+Surface blank_surface(uint index, Instance instance, uint primitive) {
+    Surface s = (Surface)0;
+    s.instance = index;
+    s.primitive = primitive;
+    s.material = instance.material;
+    s.extras = instance.extras;
+    s.flags = instance.flags;
+    s.color = 1;
+    return s;
+}
+
+// Sets the tangent from a vector along it, and then applies the instance's reversal.
+void orient(inout Surface s, float3 along, float bitangent_sign) {
+    s.tangent = normalize_or(along - s.shading_normal * dot(along, s.shading_normal), frame_around(s.shading_normal).x);
+    float side = s.flags & INSTANCE_REVERSED ? -1 : 1;
+    s.normal *= side;
+    s.shading_normal *= side;
+    s.bitangent_sign = bitangent_sign * side;
+}
+
+template <typename T> T interpolate(T a, T b, T c, float2 weights) { return a + (weights.x * (b - a) + weights.y * (c - a)); }
+
+float3 vertex_normal(Vertex vertex) { return vertex.normal == NO_DIRECTION ? 0 : unpack_direction(vertex.normal); }
+float4 vertex_color(VertexDetail detail) { return square(float4(detail.color >> uint4(0, 8, 16, 24) & 0xff) / 255); }
+
+// Fills in the texture coordinates and the derivatives of position along them.
+void parameterize(inout Surface s, MeshInfo mesh, uint3 corners, float2 weights, float3 edge1, float3 edge2) {
+    float2 uv[3] = { float2(0, 0), float2(1, 0), float2(1, 1) };
+    if (mesh.flags & MESH_UVS) {
+        [unroll] for (uint i = 0; i < 3; i++) uv[i] = uvs[mesh.first_vertex + corners[i]];
+    }
+    s.second_uv = s.uv = interpolate(uv[0], uv[1], uv[2], weights);
+    float2 step1 = uv[1] - uv[0], step2 = uv[2] - uv[0];
+    float area = step1.x * step2.y - step1.y * step2.x;
+    if (abs(area) > 1e-20) {
+        s.dpdu = (step2.y * edge1 - step1.y * edge2) / area;
+        s.dpdv = (step1.x * edge2 - step2.x * edge1) / area;
+    } else {
+        Frame frame = frame_around(s.normal);
+        s.dpdu = frame.x;
+        s.dpdv = frame.y;
+    }
+}
+
+Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint primitive, float2 weights) {
+    Surface s = blank_surface(index, instance, primitive);
+    uint3 corners = triangle_corners(mesh, primitive);
+    Vertex a = vertices[mesh.first_vertex + corners.x];
+    Vertex b = vertices[mesh.first_vertex + corners.y];
+    Vertex c = vertices[mesh.first_vertex + corners.z];
+    float3 edge1 = vector_to_world(instance, b.position - a.position);
+    float3 edge2 = vector_to_world(instance, c.position - a.position);
+    s.position = point_to_world(instance, interpolate(a.position, b.position, c.position, weights));
+    s.normal = handedness(instance) * normalize_or(cross(edge1, edge2), float3(0, 0, 1));
+    s.shading_normal = s.normal;
+    if (mesh.flags & MESH_NORMALS) {
+        float3 normal = interpolate(vertex_normal(a), vertex_normal(b), vertex_normal(c), weights);
+        s.shading_normal = normalize_or(normal_to_world(instance, normal), s.normal);
+        s.normal = face_forward(s.normal, s.shading_normal);
+    }
+    float3 magnitude = world_magnitude(instance, max(abs(a.position), max(abs(b.position), abs(c.position))));
+    s.offset = TRIANGLE_ERROR * (dot(abs(s.normal), magnitude) + max_component(abs(edge1) + abs(edge2)));
+    parameterize(s, mesh, corners, weights, edge1, edge2);
+
+    float3 along = s.dpdu;
+    float bitangent_sign = 1;
+#if HAS_VERTEX_DETAILS
+    if (mesh.flags & (MESH_TANGENTS | MESH_SECOND_UVS | MESH_COLORS)) {
+        VertexDetail d = vertex_details[mesh.first_detail + corners.x];
+        VertexDetail e = vertex_details[mesh.first_detail + corners.y];
+        VertexDetail f = vertex_details[mesh.first_detail + corners.z];
+        if (mesh.flags & MESH_SECOND_UVS) s.second_uv = interpolate(d.second_uv, e.second_uv, f.second_uv, weights);
+        if (mesh.flags & MESH_COLORS) s.color = interpolate(vertex_color(d), vertex_color(e), vertex_color(f), weights);
+        if (mesh.flags & MESH_TANGENTS) {
+            float3 tangent = interpolate(unpack_direction(d.tangent), unpack_direction(e.tangent), unpack_direction(f.tangent), weights);
+            along = vector_to_world(instance, tangent);
+            bitangent_sign = (d.tangent & 1 ? -1 : 1) * handedness(instance);
+        }
+    }
+#endif
+    orient(s, along, bitangent_sign);
+    return s;
+}
+
+// A point of one of an instance's triangles, which for a quadric are its stand-in.
+Surface triangle_surface(uint index, uint primitive, float2 weights) {
+    Instance instance = instances[index];
+    return triangle_surface(index, instance, meshes[instance.mesh], primitive, weights);
+}
+
+Surface quadric_surface(uint index, Instance instance, MeshInfo mesh, float2 uv) {
+    Surface s = blank_surface(index, instance, 0);
+    QuadricPoint p = quadric_point(quadric_of(mesh), uv);
+    s.position = point_to_world(instance, p.position);
+    s.shading_normal = s.normal = normalize_or(normal_to_world(instance, p.normal), p.normal);
+    s.dpdu = vector_to_world(instance, p.dpdu);
+    s.dpdv = vector_to_world(instance, p.dpdv);
+    s.second_uv = s.uv = uv;
+    float3 extent = mul(abs(linear_part(instance)), max(abs(p.position), mesh.quadric.x));
+    s.offset = dot(abs(s.normal), QUADRIC_ERROR * extent + TRIANGLE_ERROR * abs(translation(instance)));
+    orient(s, s.dpdu, 1);
+    return s;
+}
+
+Surface surface_at(Hit hit, MeshInfo mesh) {
+    Instance instance = instances[hit.instance];
+#if HAS_QUADRICS
+    if (mesh.shape != SHAPE_TRIANGLES) return quadric_surface(hit.instance, instance, mesh, hit.barycentrics);
+#endif
+    return triangle_surface(hit.instance, instance, mesh, hit.primitive, hit.barycentrics);
+}
+
+// The point that a ray hit.
+Surface surface_at(Hit hit) { return surface_at(hit, meshes[instances[hit.instance].mesh]); }
+
+// Sets the footprint of a cone that arrives along `direction`: the width of a circle with the area of its ellipse.
+void set_footprint(inout Surface s, float3 direction, float cone_width) {
+    s.footprint = cone_width * rsqrt(max(abs(dot(direction, s.normal)), 1 / MAX_FOOTPRINT_STRETCH));
+}
+
+// A ray that leaves the surface, and cannot hit it at its start.
+Ray ray_from(Surface s, float3 direction, float t_max = FAR_AWAY) {
+    return make_ray(s.position + s.offset * face_forward(s.normal, direction), direction, t_max);
+}

@@ -1,0 +1,68 @@
+// The camera: from pixels to rays, and between depths and positions.
+#pragma once
+#include "gpu/Projections.hlsl"
+#include "gpu/View.hlsl"
+#include "lib/ray.hlsl"
+#include "lib/sampling.hlsl"
+#include "lib/sphere_layout.hlsl"
+
+ConstantBuffer<View> view;
+
+bool view_is_spherical() { return view.projection == PROJECTION_LAT_LONG || view.projection == PROJECTION_EQUAL_AREA; }
+
+// In the camera's space. The direction has z = -1, or for a spherical camera unit length.
+// `pixel` counts from the image's top left corner, so a pixel's centre is at a half.
+void pinhole_ray(float2 pixel, out float3 origin, out float3 direction) {
+    float2 screen = view.screen_origin + pixel * view.screen_step;
+    origin = 0;
+    direction = float3(screen, -1);
+    if (view.projection == PROJECTION_ORTHOGRAPHIC) {
+        origin = float3(screen, 0);
+        direction = float3(0, 0, -1);
+    } else if (view_is_spherical()) {
+        float3 d = view.projection == PROJECTION_LAT_LONG ? lat_long_direction(screen) : equal_area_direction(saturate(screen));
+        direction = float3(d.x, d.z, -d.y);
+    }
+}
+
+// The ray through a point of the image and of the lens. The lens's centre is at `u_lens` = 0.5.
+Ray camera_ray(float2 pixel, float2 u_lens = 0.5) {
+    float3 origin, direction;
+    pinhole_ray(pixel, origin, direction);
+    if (view.lens_radius > 0) {
+        float3 on_lens = float3(view.lens_radius * sample_disk(u_lens), 0);
+        origin += on_lens;
+        direction -= on_lens / view.focus_distance;
+    }
+    direction = mul((float3x3)view.camera_to_world, direction);
+    Ray ray = { mul(view.camera_to_world, float4(origin, 1)).xyz, normalize(direction), min(view.far * length(direction), FAR_AWAY), true };
+    return ray;
+}
+
+// The width of a pixel's ray cone at this distance from the camera.
+float pixel_width_at(float distance) { return view.cone_width + view.cone_spread * distance; }
+
+// From a depth-buffer value, which is 1 nearest and 0 where there is nothing, to the distance in front of the camera.
+float linear_depth(float depth) {
+    return view.projection == PROJECTION_ORTHOGRAPHIC ? (1 - depth) * view.depth_scale : view.depth_scale / depth;
+}
+
+// The depth-buffer value of a point in world space.
+float depth_of(float3 position) {
+    float3 p = mul((float3x3)view.world_to_camera, position - view.position);
+    if (view.projection == PROJECTION_ORTHOGRAPHIC) return 1 + p.z / view.depth_scale;
+    return view.depth_scale / (view_is_spherical() ? length(p) : -p.z);
+}
+
+// The point of the image that this frame's rasteriser samples for a pixel.
+float2 jittered_center(uint2 pixel) { return pixel + 0.5 + view.jitter; }
+
+// The point in world space that a pixel's depth-buffer value stands for.
+float3 position_from_depth(uint2 pixel, float depth) {
+    float3 origin, direction;
+    pinhole_ray(jittered_center(pixel), origin, direction);
+    return mul(view.camera_to_world, float4(origin + linear_depth(depth) * direction, 1)).xyz;
+}
+
+// The point of the image that a clip-space position falls on.
+float2 pixel_of_clip(float4 clip) { return (0.5 + 0.5 * clip.xy / clip.w) * view.size; }
