@@ -1,0 +1,68 @@
+// Sampling all the scene's lights, at a cost that grows with the logarithm of their number.
+//
+// Each function takes the receiver's position and normal. Lights below that normal's horizon are not sampled, so
+// pass a zero normal for a receiver that light can reach from any side.
+#pragma once
+#include "lib/light/area.hlsl"
+#include "lib/light/environment.hlsl"
+#include "lib/light/punctual.hlsl"
+#include "lib/light/sample.hlsl"
+#include "lib/light/tree.hlsl"
+
+// Estimates ignore shadows, so each group that can give any light gets at least about this share of the samples.
+static const float MIN_GROUP_SHARE = 0.1;
+
+// The probabilities of sampling the tree, the environment and the directional lights.
+float3 group_probabilities(float3 position, float3 normal, bool punctual) {
+    if (HAS_LIGHT_TREE + HAS_ENVIRONMENT + HAS_DIRECTIONAL_LIGHTS <= 1) {
+        return float3(HAS_LIGHT_TREE, HAS_ENVIRONMENT, HAS_DIRECTIONAL_LIGHTS && punctual);
+    }
+    float3 irradiance = float3(0, light_set.environment_irradiance, 0);
+    if (HAS_LIGHT_TREE) irradiance.x = node_importance(light_nodes[0], position, normal, punctual);
+    if (HAS_DIRECTIONAL_LIGHTS && punctual) irradiance.z = total_directional_importance(normal);
+    float total = dot(irradiance, 1);
+    if (!(total > 0)) return 0;
+    float3 shares = select(irradiance > 0, max(irradiance / total, MIN_GROUP_SHARE), 0);
+    return shares / dot(shares, 1);
+}
+
+LightSample sample_one_light(GpuLight light, float3 position, float2 u) {
+    if (HAS_PUNCTUAL_LIGHTS && light.kind == LIGHT_PUNCTUAL) return punctual_light_at(punctual_lights[light.primitive], position);
+    return sample_area_light(light, position, u);
+}
+
+// Picks a light with `u.x`, and a point of it with `u.y` and what is left of `u.x`, so stratified numbers cover all
+// the lights evenly. `u_fine` replaces the digits that the choice used up. With `punctual` false, point, spot and
+// directional lights are left out.
+LightSample sample_light(float3 position, float3 normal, float u_fine, float2 u, bool punctual = true) {
+    float3 groups = group_probabilities(position, normal, punctual);
+    LightSample result = no_light();
+    float probability = 0;
+    if (HAS_LIGHT_TREE && choose(u.x, groups.x)) {
+        uint light = choose_light(position, normal, punctual, u.x, probability);
+        probability *= groups.x;
+        if (probability > 0) result = sample_one_light(lights[light], position, float2(refill(u.x, u_fine, probability), u.y));
+    } else if (HAS_ENVIRONMENT && groups.y > 0 && choose(u.x, groups.z > 0 ? groups.y / (groups.y + groups.z) : 1)) {
+        probability = groups.y;
+        result = sample_environment(normal, u_fine, u);
+    } else if (HAS_DIRECTIONAL_LIGHTS) {
+        probability = groups.z;
+        result = sample_directional_lights(normal, u.x);
+    }
+    result.pdf *= probability;
+    return result;
+}
+
+// The density with which `sample_light` picks this point of an emissive surface.
+float light_pdf(float3 position, float3 normal, Surface emitter, bool punctual = true) {
+    uint first = HAS_AREA_LIGHTS ? first_light_ranks[emitter.extras] : NONE;
+    uint rank = first == NONE ? NONE : light_ranks[first + emitter.primitive];
+    if (rank == NONE) return 0;
+    float probability = group_probabilities(position, normal, punctual).x * light_probability(position, normal, punctual, rank);
+    return probability > 0 ? probability * area_light_pdf(lights[rank], position, emitter) : 0;
+}
+
+// The density with which `sample_light` picks this direction of the environment.
+float environment_light_pdf(float3 position, float3 normal, float3 direction, bool punctual = true) {
+    return HAS_ENVIRONMENT ? group_probabilities(position, normal, punctual).y * environment_pdf(normal, direction) : 0;
+}

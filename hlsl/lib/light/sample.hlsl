@@ -1,0 +1,39 @@
+// What sampling a light gives.
+#pragma once
+#include "gpu/LightKinds.hlsl"
+#include "gpu/LightSet.hlsl"
+#include "lib/sampling.hlsl"
+#include "lib/surface.hlsl"
+
+ConstantBuffer<LightSet> light_set;
+
+struct LightSample {
+    // Unit, towards the light.
+    float3 direction;
+    // How far a shadow ray may go without touching the light.
+    float distance;
+    // Radiance, or for a delta light the irradiance on a surface that faces it.
+    float3 radiance;
+    // Per solid angle, or for a delta light a probability. Zero if there is no sample.
+    float pdf;
+    bool is_delta;
+};
+
+LightSample no_light() { return (LightSample)0; }
+
+// A shadow ray stops this share short of its light, for errors that grow with its length.
+static const float SHADOW_GAP = 2e-5;
+
+// The ray that decides whether a surface sees a sampled light.
+Ray shadow_ray(Surface s, LightSample light) {
+    Ray ray = ray_from(s, light.direction, light.distance);
+    if (light.distance < FAR_AWAY) {
+        float3 to_light = light.distance * light.direction - (ray.origin - s.position);
+        ray.t_max = length(to_light);
+        ray.direction = ray.t_max > 0 ? to_light / ray.t_max : light.direction;
+    }
+    return ray;
+}
+
+// `u` had 24 bits before choices of this probability stretched it. Fills the gaps between its values with `u_fine`.
+float refill(float u, float u_fine, float probability) { return min(frac(u + u_fine * EPSILON / 2 / probability), ONE_MINUS_EPSILON); }

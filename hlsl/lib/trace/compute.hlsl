@@ -1,0 +1,120 @@
+// The `compute` tracer: one loop over 8-wide trees. It starts at TRACE_ROOTS trees in world space, whose leaves are
+// triangles, quadrics and instances of further trees. TRACE_STACK is sized to the deepest, so it never overflows.
+#pragma once
+#include "gpu/BvhLeaf.hlsl"
+#include "gpu/LeafFlags.hlsl"
+#include "lib/trace/candidate.hlsl"
+#include "lib/trace/triangle.hlsl"
+#include "lib/trace/wide_node.hlsl"
+
+StructuredBuffer<BvhNode> bvh_nodes;
+StructuredBuffer<BvhLeaf> bvh_leaves;
+
+// Siblings that are still to be visited: the first one's index, and a mask. For nodes, the mask's high byte says
+// which are left, and its low byte which slots hold nodes. For leaves, only its low 24 bits are used.
+typedef uint2 Group;
+
+// The first `count` nodes from `first`, as if they were the children of one node.
+Group root_group(uint first, uint count, uint octant) {
+    uint mask = 0xff;
+    [unroll] for (uint slot = 0; slot < count; slot++) mask |= 1u << (FIRST_CHILD_BIT + (slot ^ octant));
+    return Group(first, mask);
+}
+
+// Takes the nearest node out of a group.
+uint take_node(inout Group nodes, uint octant) {
+    uint bit = firstbithigh(nodes.y);
+    nodes.y ^= 1u << bit;
+    uint slot = (bit - FIRST_CHILD_BIT) ^ octant;
+    return nodes.x + countbits(nodes.y & ((1u << slot) - 1));
+}
+
+// A ray in the space of the tree that it is in.
+struct LocalRay {
+    BoxRay box;
+    RayPlane plane;
+    float3 direction;
+    // The instance that it is inside, or NONE, and that instance's flags.
+    uint instance, flags;
+};
+
+LocalRay local_ray(float3 origin, float3 direction, uint instance, uint flags) {
+    LocalRay ray = { box_ray(origin, direction), ray_plane(direction), direction, instance, flags };
+    return ray;
+}
+
+// Replaces `hit` if the leaf's triangle is nearer and counts.
+void test_triangle(BvhLeaf leaf, LocalRay local, Ray ray, bool shadow, inout Hit hit) {
+    float3 a = leaf.a - local.box.origin, b = leaf.b - local.box.origin, c = leaf.c - local.box.origin;
+    Hit candidate = { min(leaf.instance, local.instance), leaf.primitive, float2(0, 0), 0 };
+    if (!intersect_triangle(local.plane, local.direction, a, b, c, candidate.t, candidate.barycentrics)) return;
+    if (!(candidate.t > 0 && candidate.t < hit.t)) return;
+    uint flags = leaf.flags | local.flags;
+    if (HAS_CULLING && !shadow && ray.cull_back && (flags & INSTANCE_CULL_BACK)) {
+        bool clockwise = dot(cross(leaf.b - leaf.a, leaf.c - leaf.a), local.direction) > 0;
+        if (clockwise != bool(flags & LEAF_MIRRORED)) return;
+    }
+    if (HAS_CUTOUTS && (flags & INSTANCE_CUTOUT)) {
+        if (!passes_alpha_test(candidate, meshes[instances[candidate.instance].mesh], ray.direction, shadow)) return;
+    }
+    hit = candidate;
+}
+
+void test_quadric(uint index, Ray ray, bool shadow, inout Hit hit) {
+    Instance instance = instances[index];
+    float3 origin = point_to_object(instance, ray.origin), direction = vector_to_object(instance, ray.direction);
+    intersect_quadric(index, meshes[instance.mesh], origin, direction, shadow, hit);
+}
+
+Hit traverse(Ray ray, bool shadow) {
+    Hit hit = no_hit(ray);
+    LocalRay local = local_ray(ray.origin, ray.direction, NONE, 0);
+    Group stack[TRACE_STACK];
+    uint depth = 0, instance_depth = 0;
+    Group nodes = root_group(0, TRACE_ROOTS, local.box.octant), leaves = 0;
+    while (true) {
+        if (leaves.y == 0) {
+            BvhNode node = bvh_nodes[take_node(nodes, local.box.octant)];
+            if (nodes.y > PRIMITIVE_BITS) stack[depth++] = nodes;
+            uint hits = intersect_children(node, local.box, hit.t);
+            nodes = Group(node.first_child, hits & ~PRIMITIVE_BITS | node.exponents_and_inner >> 24);
+            leaves = Group(node.first_leaf, hits & PRIMITIVE_BITS);
+        }
+        while (leaves.y != 0) {
+            BvhLeaf leaf = bvh_leaves[leaves.x + firstbitlow(leaves.y)];
+            leaves.y &= leaves.y - 1;
+            if (HAS_INTERFACES && shadow && (leaf.flags & INSTANCE_INTERFACE)) {
+                continue;
+            } else if (TRACE_ROOTS > 1 && (leaf.flags & LEAF_INSTANCE)) {
+                if (nodes.y > PRIMITIVE_BITS) stack[depth++] = nodes;
+                if (leaves.y != 0) stack[depth++] = leaves;
+                instance_depth = depth;
+                Instance instance = instances[leaf.instance];
+                local = local_ray(point_to_object(instance, ray.origin), vector_to_object(instance, ray.direction), leaf.instance, leaf.flags);
+                nodes = root_group(leaf.primitive, 1, local.box.octant);
+                leaves.y = 0;
+            } else if (HAS_QUADRICS && (leaf.flags & LEAF_QUADRIC)) {
+                test_quadric(leaf.instance, ray, shadow, hit);
+            } else {
+                test_triangle(leaf, local, ray, shadow, hit);
+            }
+        }
+        if (shadow && hit.instance != NONE) break;
+        if (nodes.y > PRIMITIVE_BITS) continue;
+        if (depth == 0) break;
+        if (TRACE_ROOTS > 1 && depth == instance_depth) {
+            local = local_ray(ray.origin, ray.direction, NONE, 0);
+            instance_depth = 0;
+        }
+        nodes = stack[--depth];
+        if (TRACE_ROOTS > 1 && nodes.y <= PRIMITIVE_BITS) {
+            leaves = nodes;
+            nodes.y = 0;
+        }
+    }
+    return hit;
+}
+
+Hit trace_closest(Ray ray) { return traverse(ray, false); }
+
+bool trace_shadow(Ray ray) { return traverse(ray, true).instance != NONE; }
