@@ -1,0 +1,9 @@
+//! Embeds the shaders again when one is added. Debug builds read them from the checkout, so they need no rebuild.
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if std::env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none() {
+        println!("cargo::rerun-if-changed=lib");
+        println!("cargo::rerun-if-changed=passes");
+    }
+}
