@@ -1,0 +1,5 @@
+//! The hybrid pipeline's light.
+
+mod quality;
+
+pub use quality::Quality;
