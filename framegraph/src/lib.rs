@@ -1,1 +1,71 @@
 //! A frame graph on Vulkan, with HLSL passes bound by name.
+//!
+//! A pass is a plain function from handles to handles. The graph works out barriers, image layouts, usage flags and
+//! memory, drops the passes that nothing needs, and checks each binding and struct against the compiled shader.
+//!
+//! ```no_run
+//! use lucerna_framegraph::{Gpu, ShaderSources};
+//!
+//! let shader = "
+//!     StructuredBuffer<float> source;
+//!     RWStructuredBuffer<float> target;
+//!     [numthreads(4, 1, 1)] void main(uint i : SV_DispatchThreadID) { target[i] = 2 * source[i]; }";
+//! let mut gpu = Gpu::for_tests(ShaderSources::new().file("double.hlsl", shader));
+//!
+//! let mut graph = gpu.graph();
+//! let source = graph.upload("numbers", &[1.0f32, 2.0, 3.0, 4.0]);
+//! let mut target = graph.buffer::<f32>("doubled", 4);
+//! graph.compute("double.hlsl").read("source", &source).write("target", &mut target).dispatch(4);
+//! let result = graph.read_back(&target);
+//! gpu.submit(graph)?;
+//!
+//! assert_eq!(result.wait::<f32>(&mut gpu)?, [2.0, 4.0, 6.0, 8.0]);
+//! # Ok::<(), lucerna_framegraph::Error>(())
+//! ```
+//!
+//! A frame goes through three stages: it is declared on a [`Graph`], [compiled](compile) into a plan with no GPU
+//! involved, and executed by the [`Gpu`].
+
+// This crate holds all of the project's calls into Vulkan and DXC.
+#![allow(unsafe_code)]
+#![allow(dead_code)]
+
+pub mod compile;
+mod declare;
+mod device;
+mod error;
+mod format;
+mod gpu;
+mod layout;
+mod readback;
+mod shader;
+pub mod toolchain;
+
+pub use declare::Graph;
+pub use declare::bindings::Bindings;
+pub use declare::builder::{ComputePass, Dispatched, PassBuilder, Threads};
+pub use declare::handle::{Buffer, Image, Resource};
+pub use declare::raster::{Blend, Cull, DepthTest, Draw, Drawn, Load, RasterPass, Topology};
+pub use declare::shader_table::{HitGroup, HitRecords, ShaderTable};
+pub use device::acceleration::{Blas, Geometry, Tlas, TlasInstance};
+pub use device::adapter::{DeviceInfo, Limits};
+pub use device::bindless::{BindlessTexture, Filter, SamplerDesc, Wrap};
+pub use device::buffer::DeviceBuffer;
+pub use device::image::DeviceImage;
+pub use device::swapchain::Swapchain;
+pub use device::{Device, DeviceOptions, MemoryUsage};
+pub use error::{Error, Result, format_bytes, suggestion};
+pub use format::{Format, ImageDesc};
+pub use gpu::{FRAMES_IN_FLIGHT, FrameTimings, Gpu, PassTiming};
+pub use layout::{Field, GpuType, Layout, Scalar, Shape};
+pub use readback::Readback;
+pub use shader::sources::ShaderSources;
+pub use {bytemuck, glam};
+
+/// What the macros expand to.
+#[doc(hidden)]
+pub mod macro_support {
+    pub use inventory::submit;
+
+    pub use crate::layout::hlsl::{Generated, declare_constant, declare_struct};
+}

@@ -1,0 +1,4 @@
+//! The second stage.
+
+mod model;
+pub use model::*;

@@ -1,0 +1,268 @@
+//! The first stage: a [`Graph`] collects resources and passes, and touches no command buffer.
+
+pub(crate) mod acceleration;
+pub(crate) mod bindings;
+pub(crate) mod builder;
+pub(crate) mod handle;
+pub(crate) mod pass;
+pub(crate) mod raster;
+pub(crate) mod retained;
+pub(crate) mod shader_table;
+pub(crate) mod textures;
+mod transfer;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, format_smolstr};
+
+use self::bindings::Bound;
+use self::handle::Handle;
+use self::pass::{Pass, Use, Work};
+use self::retained::Retained;
+use self::textures::TextureUpload;
+use crate::compile::{Effect, Subresources, Usage};
+use crate::device::staging::Staging;
+use crate::{Bindings, Buffer, Device, DeviceBuffer, DeviceImage, Error, GpuType, Image, ImageDesc, Layout, Result};
+
+/// Where a resource's memory comes from.
+pub(crate) enum Storage {
+    TransientImage(ImageDesc),
+    TransientBuffer(u64),
+    Image(DeviceImage),
+    Buffer(DeviceBuffer),
+    /// Stands for every bottom-level acceleration structure, since only the GPU knows which ones a ray visits.
+    BottomLevels,
+}
+
+pub(crate) struct Declared {
+    pub name: SmolStr,
+    pub storage: Storage,
+    /// The newest handle to the whole resource.
+    latest: Handle,
+    fresh: bool,
+}
+
+impl Declared {
+    pub fn image_desc(&self) -> Option<ImageDesc> {
+        match &self.storage {
+            Storage::TransientImage(desc) => Some(*desc),
+            Storage::Image(image) => Some(image.desc()),
+            _ => None,
+        }
+    }
+
+    pub fn buffer_size(&self) -> Option<u64> {
+        match &self.storage {
+            Storage::TransientBuffer(size) => Some(*size),
+            Storage::Buffer(buffer) => Some(buffer.size()),
+            _ => None,
+        }
+    }
+
+    fn image(&self) -> Option<Image> {
+        Some(Image { handle: self.latest, whole: self.image_desc()?, fresh: self.fresh })
+    }
+
+    fn buffer(&self) -> Option<Buffer> {
+        Some(Buffer { handle: self.latest, size: self.buffer_size()?, fresh: self.fresh })
+    }
+}
+
+/// One frame's resources and passes. Get one from [`Gpu::graph`](crate::Gpu::graph), and run it with
+/// [`Gpu::submit`](crate::Gpu::submit).
+///
+/// Declaring never fails: the first mistake is kept, and `submit` returns it. A pass runs only if something needs its
+/// result: a read-back, the window, [`keep`](Self::keep), or a resource that outlives the frame.
+pub struct Graph {
+    pub(crate) id: u32,
+    pub(crate) device: Device,
+    pub(crate) resources: Vec<Declared>,
+    pub(crate) passes: Vec<Pass>,
+    pub(crate) textures: Vec<TextureUpload>,
+    pub(crate) staging: Staging,
+    pub(crate) mistake: Option<Error>,
+    /// The index of the [`Storage::BottomLevels`] resource, once there is one.
+    pub(crate) bottom_levels: Option<u32>,
+    retained: Arc<Mutex<Retained>>,
+    /// Resource indices by the identity of what was imported.
+    imports: FxHashMap<usize, u32>,
+    /// The index of the first pass in the unbroken run of buffer writes that ends the list.
+    first_mergeable_write: usize,
+    prefix: String,
+}
+
+impl Graph {
+    pub(crate) fn new(device: &Device, retained: &Arc<Mutex<Retained>>) -> Self {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            device: device.clone(),
+            resources: Vec::with_capacity(128),
+            passes: Vec::with_capacity(64),
+            textures: Vec::new(),
+            staging: Staging::new(device),
+            mistake: None,
+            bottom_levels: None,
+            retained: retained.clone(),
+            imports: FxHashMap::default(),
+            first_mergeable_write: 0,
+            prefix: String::new(),
+        }
+    }
+
+    /// The device that will run this graph.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// An image that lives for this frame only, and shares memory with others. It starts undefined.
+    pub fn image(&mut self, name: &str, desc: ImageDesc) -> Image {
+        self.or_fail(self.device.check_image(name, &desc));
+        let index = self.add_resource(self.scoped(name), Storage::TransientImage(desc), None, true);
+        Image { handle: self.resources[index].latest, whole: desc, fresh: true }
+    }
+
+    /// A buffer of `count` elements that lives for this frame only, and shares memory with others. It starts undefined.
+    pub fn buffer<T: GpuType>(&mut self, name: &str, count: usize) -> Buffer {
+        let size = (count as u64).saturating_mul(size_of::<T>() as u64);
+        self.or_fail(self.device.check_buffer(name, size));
+        let index = self.add_resource(self.scoped(name), Storage::TransientBuffer(size), Some(T::LAYOUT), true);
+        Buffer { handle: self.resources[index].latest, size, fresh: true }
+    }
+
+    /// Brings in an image that the caller owns. Importing it again gives the newest handle.
+    pub fn import_image(&mut self, image: &DeviceImage) -> Image {
+        let index = self.imports.get(&image.identity()).copied().unwrap_or_else(|| {
+            let index = self.add_resource(image.name().into(), Storage::Image(image.clone()), None, image.is_fresh());
+            *self.imports.entry(image.identity()).or_insert(index as u32)
+        });
+        let declared = &self.resources[index as usize];
+        Image { handle: declared.latest, whole: image.desc(), fresh: declared.fresh }
+    }
+
+    /// Brings in a buffer that the caller owns. Importing it again gives the newest handle.
+    pub fn import_buffer(&mut self, buffer: &DeviceBuffer) -> Buffer {
+        let index = self.imports.get(&buffer.identity()).copied().unwrap_or_else(|| {
+            let storage = Storage::Buffer(buffer.clone());
+            let index = self.add_resource(buffer.name().into(), storage, buffer.element(), buffer.is_fresh());
+            *self.imports.entry(buffer.identity()).or_insert(index as u32)
+        });
+        let declared = &self.resources[index as usize];
+        Buffer { handle: declared.latest, size: buffer.size(), fresh: declared.fresh }
+    }
+
+    /// Runs `declare` with `name/` put before the name of each pass and resource, so that one function can be used
+    /// twice in a frame, each time with its own history.
+    pub fn scope<R>(&mut self, name: &str, declare: impl FnOnce(&mut Graph) -> R) -> R {
+        let outer_length = self.prefix.len();
+        self.prefix.extend([name, "/"]);
+        let result = declare(self);
+        self.prefix.truncate(outer_length);
+        result
+    }
+
+    /// The newest handle to the image called `name`, in this scope or else by its full name.
+    pub fn find_image(&self, name: &str) -> Option<Image> {
+        self.find(name, Declared::image)
+    }
+
+    /// The newest handle to the buffer called `name`, in this scope or else by its full name.
+    pub fn find_buffer(&self, name: &str) -> Option<Buffer> {
+        self.find(name, Declared::buffer)
+    }
+
+    /// The full name of each image declared so far.
+    pub fn image_names(&self) -> impl Iterator<Item = &str> {
+        self.resources.iter().filter(|declared| declared.image_desc().is_some()).map(|declared| &*declared.name)
+    }
+
+    /// Every resource declared so far, for reading. Names lose the current scope, and each character that HLSL does not
+    /// allow becomes `_`.
+    pub fn all_resources(&self) -> Bindings {
+        self.resources.iter().fold(Bindings::new(), |bag, declared| {
+            let name = declared.name.strip_prefix(&self.prefix).unwrap_or(&declared.name);
+            let name = name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+            bag.with(&name, Bound::Resource(declared.latest, Effect::Read))
+        })
+    }
+
+    /// Keeps the passes that make `resource`, though nothing reads it.
+    pub fn keep(&mut self, resource: &impl crate::Resource) {
+        let handle = resource.handle();
+        self.add_transfer("keep", handle, vec![Use::read(handle, Usage::TransferRead)], Work::Keep);
+    }
+
+    /// Makes the frame fail with `error`, unless an earlier mistake already has.
+    pub fn fail(&mut self, error: Error) {
+        self.mistake.get_or_insert(error);
+    }
+
+    fn or_fail<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.fail(error)).ok()
+    }
+
+    fn find<T>(&self, name: &str, handle: fn(&Declared) -> Option<T>) -> Option<T> {
+        let named = |name: &str| self.resources.iter().rev().filter(|declared| declared.name == name).find_map(handle);
+        named(&self.scoped(name)).or_else(|| named(name))
+    }
+
+    fn scoped(&self, name: &str) -> SmolStr {
+        if self.prefix.is_empty() { name.into() } else { format_smolstr!("{}{name}", self.prefix) }
+    }
+
+    fn add_resource(
+        &mut self,
+        name: SmolStr,
+        storage: Storage,
+        element: Option<&'static Layout>,
+        fresh: bool,
+    ) -> usize {
+        let index = self.resources.len();
+        let range = Subresources::SINGLE;
+        let latest = Handle { graph: self.id, resource: index as u32, version: 0, range, is_view: false, element };
+        let mut declared = Declared { name, storage, latest, fresh };
+        if let Some(desc) = declared.image_desc() {
+            declared.latest.range = Subresources::all(desc.mip_count, desc.layer_count);
+        }
+        self.resources.push(declared);
+        index
+    }
+
+    fn add_pass(&mut self, name: SmolStr, uses: Vec<Use>, work: Work) {
+        if !matches!(work, Work::WriteBuffer(_)) {
+            self.first_mergeable_write = self.passes.len() + 1;
+        }
+        self.passes.push(Pass { name, uses, work, after: Vec::new() });
+    }
+
+    /// Adds a pass named after what it does to `subject`, as in "clear depth".
+    fn add_transfer(&mut self, verb: &str, subject: &Handle, uses: Vec<Use>, work: Work) {
+        self.add_pass(format_smolstr!("{verb} {}", self.name_of(subject)), uses, work);
+    }
+
+    /// The resource behind a handle, unless the handle is from another graph.
+    pub(crate) fn declared(&self, handle: &Handle) -> Option<&Declared> {
+        self.resources.get(handle.resource as usize).filter(|_| handle.graph == self.id)
+    }
+
+    pub(crate) fn name_of(&self, handle: &Handle) -> &str {
+        self.declared(handle).map_or("(from another frame)", |declared| &declared.name)
+    }
+
+    /// Notes that the pass at `pass` writes through `handle`, and returns the handle as it was before.
+    fn advance(&mut self, handle: &mut Handle, pass: usize) -> Handle {
+        let before = *handle;
+        if !handle.is_view && handle.graph == self.id {
+            handle.version = pass as u32 + 1;
+            self.resources[handle.resource as usize].latest.version = handle.version;
+        }
+        before
+    }
+
+    /// A write through `handle` by the pass that will be added next.
+    fn next_pass_writes(&mut self, handle: &mut Handle, usage: Usage, effect: Effect) -> Use {
+        Use { handle: self.advance(handle, self.passes.len()), usage, effect }
+    }
+}

@@ -1,0 +1,119 @@
+//! A pass as declared: plain data, which the later stages read.
+
+use std::sync::Arc;
+
+use ash::vk;
+use glam::{UVec3, Vec4};
+use smol_str::SmolStr;
+
+use super::acceleration::{BlasBuild, TlasBuild};
+use super::bindings::{Bindings, Bound, Constants, Variant};
+use super::handle::Handle;
+use super::raster::{Draw, Load, RasterState};
+use super::shader_table::ShaderTable;
+use crate::Swapchain;
+use crate::compile::{Effect, PassKind, Usage};
+use crate::device::staging::Staged;
+use crate::readback::ReadbackTarget;
+
+pub(crate) struct Pass {
+    pub name: SmolStr,
+    /// What the pass touches apart from shader bindings: attachments, arguments, copies.
+    pub uses: Vec<Use>,
+    pub work: Work,
+    /// The names of passes that must run first.
+    pub after: Vec<SmolStr>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Use {
+    pub handle: Handle,
+    pub usage: Usage,
+    pub effect: Effect,
+}
+
+impl Use {
+    pub fn read(handle: &Handle, usage: Usage) -> Self {
+        Self { handle: *handle, usage, effect: Effect::Read }
+    }
+}
+
+/// What a pass does. Transfers find their resources in [`Pass::uses`], source first.
+pub(crate) enum Work {
+    Shader(Box<ShaderWork>),
+    Clear(ClearValue),
+    /// Copies from staging memory, with no overlap at the destination.
+    WriteBuffer(Vec<(vk::Buffer, vk::BufferCopy)>),
+    WriteImage(Staged),
+    CopyBuffer(vk::BufferCopy),
+    CopyImage,
+    ReadBack(Arc<ReadbackTarget>),
+    BuildBlas(Vec<BlasBuild>),
+    BuildTlas(TlasBuild),
+    Present(Swapchain),
+    /// Does nothing but keep what it reads from being culled.
+    Keep,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ClearValue {
+    Word(u32),
+    Color(Vec4),
+}
+
+pub(crate) struct ShaderWork {
+    pub file: SmolStr,
+    pub entry: SmolStr,
+    pub stages: Stages,
+    pub named: Vec<(SmolStr, Bound)>,
+    pub bags: Vec<Bindings>,
+    pub variant: Variant,
+    /// For the one constant buffer that has no other binding.
+    pub constants: Option<Constants>,
+    /// Absent until the builder is finished.
+    pub launch: Option<Launch>,
+}
+
+pub(crate) enum Stages {
+    Compute,
+    RayTracing(ShaderTable),
+    Raster(Raster),
+}
+
+#[derive(Default)]
+pub(crate) struct Raster {
+    pub state: RasterState,
+    pub colors: Vec<(Handle, Load)>,
+    /// A load of `None` only tests.
+    pub depth: Option<(Handle, Option<Load>)>,
+    pub indices: Option<u32>,
+}
+
+/// A place in a buffer: the resource's index and a byte offset.
+pub(crate) type Place = (u32, u64);
+
+pub(crate) enum Launch {
+    Threads(UVec3),
+    Indirect(Place),
+    Draws(Vec<Draw>),
+    DrawIndirect { commands: Place, count: Option<Place>, max_draws: u32 },
+}
+
+impl Pass {
+    pub fn kind(&self) -> PassKind {
+        match &self.work {
+            Work::Shader(shader) => match shader.stages {
+                Stages::Compute => PassKind::Compute,
+                Stages::RayTracing(_) => PassKind::RayTracing,
+                Stages::Raster(_) => PassKind::Raster,
+            },
+            Work::BuildBlas(_) | Work::BuildTlas(_) => PassKind::Build,
+            _ => PassKind::Transfer,
+        }
+    }
+
+    /// Whether the pass has an effect outside the graph's resources.
+    pub fn is_output(&self) -> bool {
+        matches!(self.work, Work::ReadBack(_) | Work::Present(_) | Work::Keep)
+    }
+}

@@ -1,0 +1,309 @@
+//! Acceleration structures, and what they are built from.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+use ash::vk;
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4};
+
+use super::buffer::BufferObject;
+use crate::declare::handle::Handle;
+use crate::{Buffer, Device, DeviceBuffer, Error, Result};
+
+/// The size of a box: its least corner, then its greatest, as six floats.
+const BOX_BYTES: u64 = 24;
+
+/// One part of a bottom-level acceleration structure.
+#[derive(Clone, Debug)]
+pub enum Geometry {
+    /// Indexed triangles.
+    Triangles {
+        /// Holds the vertices, each starting with three floats.
+        positions: Buffer,
+        /// The distance between vertices, in bytes.
+        stride: u32,
+        /// The vertices that belong to this mesh. Index 0 means the first of them.
+        vertices: Range<u32>,
+        /// Holds 32-bit indices.
+        index_buffer: Buffer,
+        /// The indices that belong to this mesh, three to a triangle.
+        indices: Range<u32>,
+        /// Whether any-hit shaders are skipped. An instance's flags can override this.
+        opaque: bool,
+    },
+    /// Boxes, whose contents an intersection shader finds.
+    Boxes {
+        /// Holds the boxes, each as six floats: its least corner, then its greatest.
+        buffer: Buffer,
+        /// The boxes that belong to this geometry.
+        boxes: Range<u32>,
+        /// Whether any-hit shaders are skipped. An instance's flags can override this.
+        opaque: bool,
+    },
+}
+
+impl Geometry {
+    pub(crate) fn buffers(&self) -> impl Iterator<Item = &Handle> {
+        match self {
+            Self::Triangles { positions, index_buffer, .. } => [Some(&positions.handle), Some(&index_buffer.handle)],
+            Self::Boxes { buffer, .. } => [Some(&buffer.handle), None],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub(crate) fn primitive_count(&self) -> u32 {
+        match self {
+            Self::Triangles { indices, .. } => indices.len() as u32 / 3,
+            Self::Boxes { boxes, .. } => boxes.len() as u32,
+        }
+    }
+
+    fn is_inside_buffers(&self) -> bool {
+        match self {
+            Self::Triangles { positions, stride, vertices, index_buffer, indices, .. } => {
+                u64::from(vertices.end) * u64::from(*stride) <= positions.size
+                    && u64::from(indices.end) * 4 <= index_buffer.size
+            }
+            Self::Boxes { buffer, boxes, .. } => u64::from(boxes.end) * BOX_BYTES <= buffer.size,
+        }
+    }
+
+    /// Vulkan's description, given the address of each buffer.
+    pub(crate) fn describe(&self, address: impl Fn(&Buffer) -> u64) -> vk::AccelerationStructureGeometryKHR<'static> {
+        let at = |buffer, element: u32, stride: u64| vk::DeviceOrHostAddressConstKHR {
+            device_address: address(buffer) + u64::from(element) * stride,
+        };
+        let (kind, data, opaque) = match self {
+            Self::Triangles { positions, stride, vertices, index_buffer, indices, opaque } => {
+                let triangles = vk::AccelerationStructureGeometryTrianglesDataKHR::default()
+                    .vertex_format(vk::Format::R32G32B32_SFLOAT)
+                    .vertex_data(at(positions, vertices.start, u64::from(*stride)))
+                    .vertex_stride(u64::from(*stride))
+                    .max_vertex((vertices.len() as u32).saturating_sub(1))
+                    .index_type(vk::IndexType::UINT32)
+                    .index_data(at(index_buffer, indices.start, 4));
+                (vk::GeometryTypeKHR::TRIANGLES, vk::AccelerationStructureGeometryDataKHR { triangles }, opaque)
+            }
+            Self::Boxes { buffer, boxes, opaque } => {
+                let aabbs = vk::AccelerationStructureGeometryAabbsDataKHR::default();
+                let aabbs = aabbs.data(at(buffer, boxes.start, BOX_BYTES)).stride(BOX_BYTES);
+                (vk::GeometryTypeKHR::AABBS, vk::AccelerationStructureGeometryDataKHR { aabbs }, opaque)
+            }
+        };
+        let flags =
+            if *opaque { vk::GeometryFlagsKHR::OPAQUE } else { vk::GeometryFlagsKHR::NO_DUPLICATE_ANY_HIT_INVOCATION };
+        vk::AccelerationStructureGeometryKHR::default().geometry_type(kind).geometry(data).flags(flags)
+    }
+}
+
+/// An instance in a top-level acceleration structure, laid out as `VkAccelerationStructureInstanceKHR`. The default is
+/// inactive.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct TlasInstance {
+    /// The top three rows of the matrix from object space to world space.
+    pub rows: [[f32; 4]; 3],
+    /// `InstanceID()` in the low 24 bits, and the visibility mask in the high 8.
+    pub id_and_mask: u32,
+    /// The index of its first hit record in the low 24 bits, and flags in the high 8.
+    pub record_and_flags: u32,
+    /// [`Blas::address`], or 0 for an inactive instance.
+    pub blas: u64,
+}
+
+impl TlasInstance {
+    /// The flag that stops rays from culling triangles by their facing.
+    pub const NO_CULLING: u8 = 1;
+    /// The flag that swaps the front and back of triangles.
+    pub const FLIP_FACING: u8 = 2;
+    /// The flag that skips any-hit shaders.
+    pub const FORCE_OPAQUE: u8 = 4;
+    /// The flag that runs any-hit shaders.
+    pub const FORCE_NOT_OPAQUE: u8 = 8;
+
+    /// An instance that every ray sees, with the first hit record and no flags.
+    pub fn new(blas: &Blas, object_to_world: Affine3A, id: u32) -> Self {
+        let [x, y, z, _] = Mat4::from(object_to_world).transpose().to_cols_array_2d();
+        Self { rows: [x, y, z], id_and_mask: id | 0xff << 24, record_and_flags: 0, blas: blas.address() }
+    }
+
+    /// Sets the index of its first hit record, and its flags.
+    pub fn record(self, record: u32, flags: u8) -> Self {
+        Self { record_and_flags: record | u32::from(flags) << 24, ..self }
+    }
+}
+
+/// What both levels have in common.
+pub(crate) struct Structure {
+    pub storage: DeviceBuffer,
+    pub raw: vk::AccelerationStructureKHR,
+    level: vk::AccelerationStructureTypeKHR,
+    flags: vk::BuildAccelerationStructureFlagsKHR,
+    scratch_bytes: u64,
+}
+
+impl Structure {
+    fn new(
+        device: &Device,
+        name: &str,
+        level: vk::AccelerationStructureTypeKHR,
+        refittable: bool,
+        (geometries, counts): (&[vk::AccelerationStructureGeometryKHR], &[u32]),
+    ) -> Result<Self> {
+        if !device.has_acceleration_structures() {
+            return Err(Error::resource(name, format!("{} has no acceleration structures", device.info().name)));
+        }
+        let mut flags = vk::BuildAccelerationStructureFlagsKHR::PREFER_FAST_TRACE;
+        if refittable {
+            flags |= vk::BuildAccelerationStructureFlagsKHR::ALLOW_UPDATE;
+        }
+        let build =
+            vk::AccelerationStructureBuildGeometryInfoKHR::default().ty(level).flags(flags).geometries(geometries);
+        let mut sizes = vk::AccelerationStructureBuildSizesInfoKHR::default();
+        let (structures, on_device) = (&device.0.structures, vk::AccelerationStructureBuildTypeKHR::DEVICE);
+        // SAFETY: the extension is on, there is one count for each geometry, and this call ignores their addresses.
+        unsafe { structures.get_acceleration_structure_build_sizes(on_device, &build, counts, &mut sizes) };
+
+        let size = sizes.acceleration_structure_size;
+        let mut storage = BufferObject::new(device, name, size)?;
+        let info = vk::AccelerationStructureCreateInfoKHR::default().buffer(storage.raw).size(size).ty(level);
+        // SAFETY: the buffer is large enough and has the usage for it, and destroys the structure with itself.
+        let raw = *storage.structure.insert(unsafe { structures.create_acceleration_structure(&info, None) }?);
+        device.name_object(raw, name);
+        let scratch_bytes =
+            sizes.build_scratch_size.max(sizes.update_scratch_size).next_multiple_of(device.scratch_alignment());
+        Ok(Self { storage: DeviceBuffer(Arc::new(storage)), raw, level, flags, scratch_bytes })
+    }
+
+    pub fn build_info<'a>(
+        &self,
+        geometries: &'a [vk::AccelerationStructureGeometryKHR<'a>],
+        refit: bool,
+        scratch_address: u64,
+    ) -> vk::AccelerationStructureBuildGeometryInfoKHR<'a> {
+        let info = vk::AccelerationStructureBuildGeometryInfoKHR::default()
+            .ty(self.level)
+            .flags(self.flags)
+            .geometries(geometries)
+            .dst_acceleration_structure(self.raw)
+            .scratch_data(vk::DeviceOrHostAddressKHR { device_address: scratch_address });
+        if refit {
+            info.mode(vk::BuildAccelerationStructureModeKHR::UPDATE).src_acceleration_structure(self.raw)
+        } else {
+            info
+        }
+    }
+}
+
+/// A bottom-level acceleration structure. Cheap to clone. It must outlive the last frame that traces an instance of it.
+#[derive(Clone)]
+pub struct Blas(pub(crate) Arc<BlasObject>);
+
+pub(crate) struct BlasObject {
+    pub structure: Structure,
+    pub is_built: AtomicBool,
+    address: u64,
+    primitive_counts: Vec<u32>,
+}
+
+impl Blas {
+    /// Makes room for `geometries`, which are all triangles or all boxes.
+    /// [`Graph::build_blas`](crate::Graph::build_blas) fills it.
+    pub fn new(device: &Device, name: &str, geometries: &[Geometry], refittable: bool) -> Result<Self> {
+        let described: Vec<_> = geometries.iter().map(|geometry| geometry.describe(|_| 0)).collect();
+        if described.windows(2).any(|pair| pair[0].geometry_type != pair[1].geometry_type) {
+            return Err(Error::resource(name, "one acceleration structure cannot hold both triangles and boxes"));
+        }
+        let primitive_counts: Vec<_> = geometries.iter().map(Geometry::primitive_count).collect();
+        let level = vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL;
+        let structure = Structure::new(device, name, level, refittable, (&described, &primitive_counts))?;
+        let info = vk::AccelerationStructureDeviceAddressInfoKHR::default().acceleration_structure(structure.raw);
+        // SAFETY: the structure was just made, in a buffer that has an address.
+        let address = unsafe { device.0.structures.get_acceleration_structure_device_address(&info) };
+        Ok(Self(Arc::new(BlasObject { structure, is_built: AtomicBool::new(false), address, primitive_counts })))
+    }
+
+    /// What a [`TlasInstance`] refers to it by.
+    pub fn address(&self) -> u64 {
+        self.0.address
+    }
+
+    /// The memory that it takes.
+    pub fn size(&self) -> u64 {
+        self.0.structure.storage.size()
+    }
+
+    pub(crate) fn scratch_bytes(&self) -> u64 {
+        self.0.structure.scratch_bytes
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+
+    pub(crate) fn check_build(&self, geometries: &[Geometry], refit: bool) -> Result<()> {
+        let problem = if !geometries.iter().map(Geometry::primitive_count).eq(self.0.primitive_counts.iter().copied()) {
+            "the geometries have other sizes than those that it was made for"
+        } else if !geometries.iter().all(Geometry::is_inside_buffers) {
+            "a geometry's range is outside its buffer"
+        } else if refit && !self.0.structure.flags.contains(vk::BuildAccelerationStructureFlagsKHR::ALLOW_UPDATE) {
+            "it was not made refittable"
+        } else {
+            return Ok(());
+        };
+        Err(Error::resource(self.0.structure.storage.name(), problem))
+    }
+}
+
+/// A top-level acceleration structure, which can be rebuilt or refitted in any frame. Cheap to clone.
+#[derive(Clone)]
+pub struct Tlas(pub(crate) Arc<TlasObject>);
+
+pub(crate) struct TlasObject {
+    pub structure: Structure,
+    capacity: u32,
+    /// The number of instances at its last build, or `u32::MAX` before the first.
+    built_count: AtomicU32,
+}
+
+impl Tlas {
+    /// Makes room for `capacity` instances. [`Graph::build_tlas`](crate::Graph::build_tlas) fills it.
+    pub fn new(device: &Device, name: &str, capacity: u32) -> Result<Self> {
+        let most = device.info().limits.instances;
+        if device.has_acceleration_structures() && u64::from(capacity) > most {
+            return Err(Error::too_large(name, format!("{capacity} instances"), format!("room for {most}")));
+        }
+        let level = vk::AccelerationStructureTypeKHR::TOP_LEVEL;
+        let structure = Structure::new(device, name, level, true, (&[describe_instances(0)], &[capacity]))?;
+        Ok(Self(Arc::new(TlasObject { structure, capacity, built_count: AtomicU32::new(u32::MAX) })))
+    }
+
+    /// The most instances that it can hold.
+    pub fn capacity(&self) -> u32 {
+        self.0.capacity
+    }
+
+    pub(crate) fn storage(&self) -> &DeviceBuffer {
+        &self.0.structure.storage
+    }
+
+    pub(crate) fn scratch_bytes(&self) -> u64 {
+        self.0.structure.scratch_bytes
+    }
+
+    /// Notes a build with `count` instances, and returns whether the one before had as many.
+    pub(crate) fn note_build(&self, count: u32) -> bool {
+        self.0.built_count.swap(count, Ordering::Relaxed) == count
+    }
+}
+
+pub(crate) fn describe_instances(device_address: u64) -> vk::AccelerationStructureGeometryKHR<'static> {
+    let address = vk::DeviceOrHostAddressConstKHR { device_address };
+    let instances = vk::AccelerationStructureGeometryInstancesDataKHR::default().data(address);
+    vk::AccelerationStructureGeometryKHR::default()
+        .geometry_type(vk::GeometryTypeKHR::INSTANCES)
+        .geometry(vk::AccelerationStructureGeometryDataKHR { instances })
+}

@@ -1,0 +1,298 @@
+//! What each physical device offers, which one to use, and which of its features to switch on.
+
+use std::ffi::CStr;
+
+use ash::{khr, vk};
+
+use super::instance::DRIVER_ADVICE;
+use crate::Result;
+use crate::toolchain::missing;
+
+/// What a device is and can do.
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    /// The device's name.
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The Vulkan version, as `(major, minor)`.
+    pub vulkan_version: (u32, u32),
+    /// Why the device cannot be used, if it cannot.
+    pub unusable: Option<String>,
+    /// Whether it runs on the CPU.
+    pub is_software: bool,
+    /// Whether it has ray-tracing pipelines.
+    pub ray_pipeline: bool,
+    /// Whether it has inline ray queries.
+    pub ray_query: bool,
+    /// Whether pixel shaders can read `SV_Barycentrics`.
+    pub barycentrics: bool,
+    /// Whether shaders have atomic operations on 64-bit integers in buffers.
+    pub atomics_64: bool,
+    /// The size of its own memory.
+    pub memory_bytes: u64,
+    /// The number of lanes in a wave.
+    pub wave_size: u32,
+    /// Its limits.
+    pub limits: Limits,
+}
+
+/// The limits that a renderer meets.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The longest side of a two-dimensional image.
+    pub image_size: u32,
+    /// The largest buffer that a shader can bind.
+    pub buffer_bytes: u64,
+    /// The largest single allocation.
+    pub allocation_bytes: u64,
+    /// The most groups along each axis of a dispatch.
+    pub groups: [u32; 3],
+    /// The most bindless textures.
+    pub textures: u32,
+    /// The most instances in a top-level acceleration structure.
+    pub instances: u64,
+}
+
+/// The size of the bindless table, where the device allows it.
+const TEXTURE_SLOTS: u32 = 1 << 16;
+
+/// What the bindless table leaves of the device's limit for a pass's own images.
+const PASS_IMAGE_SLOTS: u32 = 256;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Features {
+    pub core: vk::PhysicalDeviceFeatures,
+    v11: vk::PhysicalDeviceVulkan11Features<'static>,
+    v12: vk::PhysicalDeviceVulkan12Features<'static>,
+    v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    structures: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
+    ray_pipeline: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
+    ray_query: vk::PhysicalDeviceRayQueryFeaturesKHR<'static>,
+    barycentrics: vk::PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'static>,
+}
+
+/// Copies the listed features from what is supported to what is enabled, and notes each required one that is absent.
+macro_rules! enable {
+    ($from:ident => $to:ident, $absent:ident; $($group:ident: [$($required:ident)*] [$($optional:ident)*])*) => {$(
+        $(
+            $to.$group.$required = vk::TRUE;
+            if $from.$group.$required == vk::FALSE {
+                $absent.push(stringify!($required));
+            }
+        )*
+        $($to.$group.$optional = $from.$group.$optional;)*
+    )*};
+}
+
+impl Features {
+    /// Links the structures of the core and of `extensions`, for a query or for making a device.
+    fn chain(&mut self, extensions: &[&CStr]) -> vk::PhysicalDeviceFeatures2<'_> {
+        let head = vk::PhysicalDeviceFeatures2::default().features(self.core);
+        let mut chain = head.push_next(&mut self.v11).push_next(&mut self.v12).push_next(&mut self.v13);
+        let optional: [(&CStr, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 4] = [
+            (khr::acceleration_structure::NAME, &mut self.structures),
+            (khr::ray_tracing_pipeline::NAME, &mut self.ray_pipeline),
+            (khr::ray_query::NAME, &mut self.ray_query),
+            (khr::fragment_shader_barycentric::NAME, &mut self.barycentrics),
+        ];
+        for (_, features) in optional.into_iter().filter(|(name, _)| extensions.contains(name)) {
+            chain = chain.push_next(features);
+        }
+        chain
+    }
+
+    /// The features to switch on, and the names of the required ones that are absent.
+    fn select(&self) -> (Features, Vec<&'static str>) {
+        let (mut enabled, mut absent) = (Features::default(), Vec::new());
+        enable! { self => enabled, absent;
+            core: [multi_draw_indirect draw_indirect_first_instance independent_blend fragment_stores_and_atomics
+                   shader_storage_image_extended_formats shader_sampled_image_array_dynamic_indexing]
+                  [geometry_shader sampler_anisotropy shader_int64 shader_int16 shader_float64 shader_clip_distance
+                   full_draw_index_uint32 vertex_pipeline_stores_and_atomics shader_image_gather_extended
+                   shader_storage_image_read_without_format shader_storage_image_write_without_format]
+            v11: [] [shader_draw_parameters storage_buffer16_bit_access]
+            v12: [timeline_semaphore buffer_device_address scalar_block_layout draw_indirect_count host_query_reset
+                  runtime_descriptor_array descriptor_binding_partially_bound
+                  descriptor_binding_sampled_image_update_after_bind descriptor_binding_update_unused_while_pending
+                  shader_sampled_image_array_non_uniform_indexing]
+                 [descriptor_indexing shader_float16 shader_buffer_int64_atomics shader_shared_int64_atomics
+                  shader_subgroup_extended_types subgroup_broadcast_dynamic_id uniform_buffer_standard_layout]
+            v13: [dynamic_rendering synchronization2 maintenance4]
+                 [robust_image_access shader_demote_to_helper_invocation shader_terminate_invocation]
+            structures: [] [acceleration_structure]
+            ray_pipeline: [] [ray_tracing_pipeline ray_tracing_pipeline_trace_rays_indirect]
+            ray_query: [] [ray_query]
+            barycentrics: [] [fragment_shader_barycentric]
+        }
+        (enabled, absent)
+    }
+}
+
+const OPTIONAL_EXTENSIONS: [&CStr; 6] = [
+    khr::deferred_host_operations::NAME,
+    khr::acceleration_structure::NAME,
+    khr::ray_tracing_pipeline::NAME,
+    khr::ray_query::NAME,
+    khr::fragment_shader_barycentric::NAME,
+    khr::swapchain::NAME,
+];
+
+pub(crate) struct Adapter {
+    pub raw: vk::PhysicalDevice,
+    pub info: DeviceInfo,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub shader_groups: ShaderGroupLimits,
+    pub scratch_alignment: u64,
+    pub queue_family: u32,
+    pub timestamp_bits: u32,
+    pub features: Features,
+    extensions: Vec<&'static CStr>,
+}
+
+/// The sizes that a shader binding table must honour, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct ShaderGroupLimits {
+    pub handle_size: usize,
+    pub handle_alignment: usize,
+    pub base_alignment: usize,
+    pub max_stride: usize,
+}
+
+impl Adapter {
+    pub fn query(instance: &ash::Instance, raw: vk::PhysicalDevice) -> Self {
+        // SAFETY: `raw` was enumerated from this instance.
+        let (properties, memory, families, available) = unsafe {
+            (
+                instance.get_physical_device_properties(raw),
+                instance.get_physical_device_memory_properties(raw),
+                instance.get_physical_device_queue_family_properties(raw),
+                instance.enumerate_device_extension_properties(raw).unwrap_or_default(),
+            )
+        };
+        let has = |name: &&CStr| available.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+        let extensions: Vec<_> = OPTIONAL_EXTENSIONS.into_iter().filter(has).collect();
+        let vulkan_version =
+            (vk::api_version_major(properties.api_version), vk::api_version_minor(properties.api_version));
+
+        let mut supported = Features::default();
+        let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut structures = vk::PhysicalDeviceAccelerationStructurePropertiesKHR::default();
+        let mut rays = vk::PhysicalDeviceRayTracingPipelinePropertiesKHR::default();
+        if vulkan_version >= (1, 3) {
+            let mut features = supported.chain(&extensions);
+            let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+            if has(&khr::ray_tracing_pipeline::NAME) {
+                chain = chain.push_next(&mut rays);
+            }
+            if has(&khr::acceleration_structure::NAME) {
+                chain = chain.push_next(&mut structures);
+            }
+            // SAFETY: each chain holds only structures of this version and of extensions that the device has.
+            unsafe {
+                instance.get_physical_device_features2(raw, &mut features);
+                instance.get_physical_device_properties2(raw, &mut chain);
+            }
+            supported.core = features.features;
+        }
+        let (features, absent) = supported.select();
+
+        let general = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+        let queue_family = families.iter().position(|family| family.queue_flags.contains(general));
+        let unusable = if vulkan_version < (1, 3) {
+            Some(format!("its driver has Vulkan {}.{}, and 1.3 is needed", vulkan_version.0, vulkan_version.1))
+        } else if !absent.is_empty() {
+            Some(format!("its driver lacks {}", absent.join(", ")))
+        } else {
+            queue_family.is_none().then(|| "it has no graphics queue".to_owned())
+        };
+        let text = |text: Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
+        let heaps = memory.memory_heaps_as_slice().iter();
+        let image_slots = (v12.max_per_stage_descriptor_update_after_bind_sampled_images)
+            .min(v12.max_descriptor_set_update_after_bind_sampled_images);
+        let info = DeviceInfo {
+            name: text(properties.device_name_as_c_str()),
+            driver: format!("{} {}", text(v12.driver_name_as_c_str()), text(v12.driver_info_as_c_str())),
+            vulkan_version,
+            unusable,
+            is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
+            ray_pipeline: features.ray_pipeline.ray_tracing_pipeline == vk::TRUE,
+            ray_query: features.ray_query.ray_query == vk::TRUE,
+            barycentrics: features.barycentrics.fragment_shader_barycentric == vk::TRUE,
+            atomics_64: features.v12.shader_buffer_int64_atomics == vk::TRUE,
+            memory_bytes: heaps
+                .filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))
+                .map(|heap| heap.size)
+                .max()
+                .unwrap_or(0),
+            wave_size: v11.subgroup_size,
+            limits: Limits {
+                image_size: properties.limits.max_image_dimension2_d,
+                buffer_bytes: u64::from(properties.limits.max_storage_buffer_range),
+                allocation_bytes: v11.max_memory_allocation_size,
+                groups: properties.limits.max_compute_work_group_count,
+                textures: TEXTURE_SLOTS.min(image_slots.saturating_sub(PASS_IMAGE_SLOTS)),
+                instances: structures.max_instance_count,
+            },
+        };
+        Self {
+            raw,
+            info,
+            properties,
+            shader_groups: ShaderGroupLimits {
+                handle_size: rays.shader_group_handle_size as usize,
+                handle_alignment: rays.shader_group_handle_alignment as usize,
+                base_alignment: rays.shader_group_base_alignment as usize,
+                max_stride: rays.max_shader_group_stride as usize,
+            },
+            scratch_alignment: u64::from(structures.min_acceleration_structure_scratch_offset_alignment).max(1),
+            queue_family: queue_family.unwrap_or(0) as u32,
+            timestamp_bits: queue_family.map_or(0, |family| families[family].timestamp_valid_bits),
+            features,
+            extensions,
+        }
+    }
+
+    /// Smaller is better.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let is_discrete = self.properties.device_type == vk::PhysicalDeviceType::DISCRETE_GPU;
+        (self.info.unusable.is_some(), self.info.is_software, !is_discrete, !self.info.ray_pipeline)
+    }
+
+    /// The first of `adapters` whose name contains `wanted`, or whose position it is.
+    pub fn choose(adapters: Vec<Adapter>, wanted: Option<&str>) -> Result<Adapter> {
+        let names: Vec<_> = adapters.iter().map(|adapter| adapter.info.name.clone()).collect();
+        let position = wanted.and_then(|wanted| wanted.parse().ok()).filter(|&position: &usize| position < names.len());
+        let part = wanted.unwrap_or_default().to_lowercase();
+        let position = position.or_else(|| names.iter().position(|name| name.to_lowercase().contains(&part)));
+        let Some(adapter) = position.and_then(|position| adapters.into_iter().nth(position)) else {
+            return Err(match wanted {
+                Some(wanted) if !names.is_empty() => {
+                    missing(format!("no device is called `{wanted}`"), format!("There is: {}.", names.join(", ")))
+                }
+                _ => missing("no Vulkan device was found", DRIVER_ADVICE),
+            });
+        };
+        match &adapter.info.unusable {
+            Some(reason) => Err(missing(format!("{} cannot be used: {reason}", adapter.info.name), DRIVER_ADVICE)),
+            None => Ok(adapter),
+        }
+    }
+
+    pub fn create_device(&self, instance: &ash::Instance, present: bool) -> Result<ash::Device> {
+        let wanted = self.extensions.iter().filter(|&&name| present || name != khr::swapchain::NAME);
+        let names: Vec<_> = wanted.map(|name| name.as_ptr()).collect();
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
+        let mut features = self.features;
+        let mut features = features.chain(&self.extensions);
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
+        // SAFETY: the device was seen to have each of these extensions and features.
+        Ok(unsafe { instance.create_device(self.raw, &info.push_next(&mut features), None) }?)
+    }
+
+    pub fn has_swapchain(&self) -> bool {
+        self.extensions.contains(&khr::swapchain::NAME)
+    }
+}

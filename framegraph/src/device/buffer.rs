@@ -1,0 +1,174 @@
+//! Buffers in device memory.
+
+use std::sync::Arc;
+
+use ash::vk;
+use smol_str::SmolStr;
+use vk_mem::Alloc;
+
+use super::memory::{self, Heap, History, Memory};
+use crate::{Device, Error, GpuType, Layout, Result, format_bytes};
+
+/// Every buffer is a multiple of this size, so that an empty one can be bound and any can be filled with words.
+pub(crate) const SIZE_STEP: u64 = 16;
+
+/// A buffer that outlives frames. It starts as zeros. Cheap to clone, and freed once the last clone is dropped and the
+/// GPU has finished with it. Use it through [`Graph::import_buffer`](crate::Graph::import_buffer).
+#[derive(Clone)]
+pub struct DeviceBuffer(pub(crate) Arc<BufferObject>);
+
+pub(crate) struct BufferObject {
+    device: Device,
+    name: SmolStr,
+    size: u64,
+    element: Option<&'static Layout>,
+    memory: Memory,
+    pub raw: vk::Buffer,
+    pub address: u64,
+    /// The acceleration structure that lives in this buffer, if any.
+    pub structure: Option<vk::AccelerationStructureKHR>,
+    pub history: History,
+}
+
+impl DeviceBuffer {
+    /// A buffer of `bytes` bytes, which shaders may declare with any element type.
+    pub fn new(device: &Device, name: &str, bytes: u64) -> Result<Self> {
+        device.check_buffer(name, bytes)?;
+        Ok(Self(Arc::new(BufferObject::new(device, name, bytes)?)))
+    }
+
+    /// A buffer of `count` elements, whose layout is checked against each shader that uses it.
+    pub fn of<T: GpuType>(device: &Device, name: &str, count: usize) -> Result<Self> {
+        let bytes = (count as u64).saturating_mul(size_of::<T>() as u64);
+        device.check_buffer(name, bytes)?;
+        let mut buffer = BufferObject::new(device, name, bytes)?;
+        buffer.element = Some(T::LAYOUT);
+        Ok(Self(Arc::new(buffer)))
+    }
+
+    /// A buffer at `offset` in a heap that it shares with others.
+    pub(crate) fn aliased(device: &Device, name: &str, bytes: u64, heap: &Arc<Heap>, offset: u64) -> Result<Self> {
+        // SAFETY: the description is valid, and the offset was chosen for the requirements of the same description.
+        let raw = unsafe {
+            let raw = device.raw().create_buffer(&create_info(device, bytes), None)?;
+            let bound = device.0.allocator.bind_buffer_memory2(&heap.allocation, offset, raw, std::ptr::null());
+            bound.inspect_err(|_| device.raw().destroy_buffer(raw, None))?;
+            raw
+        };
+        Ok(Self(Arc::new(BufferObject::wrap(device, name, bytes, raw, Memory::Aliased { _heap: heap.clone() }))))
+    }
+
+    /// The name that it has in graphs and captures.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> u64 {
+        self.0.size
+    }
+
+    /// The address at which shaders can reach it. The graph does not see such uses.
+    pub fn address(&self) -> u64 {
+        self.0.address
+    }
+
+    /// Whether no submitted frame has written it.
+    pub fn is_fresh(&self) -> bool {
+        self.last_write() == 0
+    }
+
+    pub(crate) fn last_write(&self) -> u64 {
+        self.0.history.last_write()
+    }
+
+    pub(crate) fn element(&self) -> Option<&'static Layout> {
+        self.0.element
+    }
+
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
+impl BufferObject {
+    pub fn new(device: &Device, name: &str, bytes: u64) -> Result<Self> {
+        device.check_allocation(name, bytes)?;
+        let allocator = &device.0.allocator;
+        // Acceleration structures and shader tables need more alignment than a buffer reports.
+        const ALIGNMENT: u64 = 256;
+        // SAFETY: the description is valid, and `drop` frees both parts once.
+        let created = unsafe {
+            allocator.create_buffer_with_alignment(&create_info(device, bytes), &memory::device_local(), ALIGNMENT)
+        };
+        let (raw, allocation) = device.allocated(name, bytes, created)?;
+        Ok(Self::wrap(device, name, bytes, raw, Memory::Own(allocation)))
+    }
+
+    fn wrap(device: &Device, name: &str, size: u64, raw: vk::Buffer, memory: Memory) -> Self {
+        device.name_object(raw, name);
+        // SAFETY: the buffer is bound to memory, and was made with the usage for addresses.
+        let address =
+            unsafe { device.raw().get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(raw)) };
+        let (device, history) = (device.clone(), History::default());
+        Self { device, name: name.into(), size, element: None, memory, raw, address, structure: None, history }
+    }
+
+    /// Hands over what must be destroyed with this buffer to a destructor.
+    fn destructor(&self) -> impl FnOnce(&super::Shared) + Send + use<> {
+        let (raw, structure, allocation) = (self.raw, self.structure, self.memory.own());
+        move |device| {
+            // SAFETY: the GPU has finished with both, and this runs once.
+            unsafe {
+                if let Some(structure) = structure {
+                    device.structures.destroy_acceleration_structure(structure, None);
+                }
+                device.raw.destroy_buffer(raw, None);
+            }
+            memory::free(device, allocation);
+        }
+    }
+}
+
+impl Drop for BufferObject {
+    fn drop(&mut self) {
+        match self.structure {
+            // Instances refer to a structure by its address alone.
+            Some(_) => self.device.defer_past_next_frame(self.destructor()),
+            None => self.device.defer(self.destructor()),
+        }
+    }
+}
+
+impl Device {
+    pub(crate) fn check_buffer(&self, name: &str, bytes: u64) -> Result<()> {
+        let largest = self.info().limits.buffer_bytes;
+        if bytes > largest {
+            return Err(Error::too_large(
+                name,
+                format_bytes(bytes),
+                format!("at most {} in a buffer", format_bytes(largest)),
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Buffers have every usage, since no driver lays them out by it.
+pub(crate) fn create_info(device: &Device, bytes: u64) -> vk::BufferCreateInfo<'static> {
+    use vk::BufferUsageFlags as Usage;
+    let mut usage = Usage::TRANSFER_SRC
+        | Usage::TRANSFER_DST
+        | Usage::STORAGE_BUFFER
+        | Usage::UNIFORM_BUFFER
+        | Usage::INDEX_BUFFER
+        | Usage::INDIRECT_BUFFER
+        | Usage::SHADER_DEVICE_ADDRESS;
+    if device.has_acceleration_structures() {
+        usage |= Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR;
+    }
+    if device.info().ray_pipeline {
+        usage |= Usage::SHADER_BINDING_TABLE_KHR;
+    }
+    vk::BufferCreateInfo::default().size(bytes.max(1).next_multiple_of(SIZE_STEP)).usage(usage)
+}

@@ -1,0 +1,252 @@
+//! The Vulkan device, and the objects that own its memory.
+
+pub(crate) mod acceleration;
+pub(crate) mod adapter;
+pub(crate) mod bindless;
+pub(crate) mod buffer;
+pub(crate) mod image;
+pub(crate) mod instance;
+pub(crate) mod memory;
+pub(crate) mod staging;
+pub(crate) mod swapchain;
+
+use std::ffi::CString;
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::{ext, khr, vk};
+
+use self::adapter::Adapter;
+use self::bindless::BindlessTable;
+use self::instance::Instance;
+use self::staging::StagingPool;
+use crate::{DeviceInfo, Error, Format, Result, format_bytes};
+
+/// How to choose and set up a device.
+#[derive(Clone, Debug, Default)]
+pub struct DeviceOptions {
+    /// Part of the device's name, in any case, or its position in [`toolchain::devices`](crate::toolchain::devices).
+    /// Without it, the best device is taken.
+    pub name: Option<String>,
+    /// Runs the validation layers, synchronization included. Any message becomes an error of the next submit or wait.
+    pub validate: bool,
+    /// Allows a [`Swapchain`](crate::Swapchain).
+    pub present: bool,
+    /// Loads RenderDoc, so that frames can be captured. Some versions hide ray tracing.
+    pub capture: bool,
+}
+
+/// A Vulkan device with one queue. Cheap to clone.
+#[derive(Clone)]
+pub struct Device(pub(crate) Arc<Shared>);
+
+/// Destroys something once the GPU has finished with it.
+type Destructor = Box<dyn FnOnce(&Shared) + Send>;
+
+pub(crate) struct Shared {
+    pub raw: ash::Device,
+    pub adapter: Adapter,
+    /// Indexed by [`Format`].
+    pub format_features: Vec<vk::FormatFeatureFlags>,
+    pub allocator: ManuallyDrop<vk_mem::Allocator>,
+    pub queue: Mutex<vk::Queue>,
+    /// Counts the submissions that have finished.
+    pub timeline: vk::Semaphore,
+    pub submitted: AtomicU64,
+    pub labels: Option<ext::debug_utils::Device>,
+    pub structures: khr::acceleration_structure::Device,
+    pub rays: khr::ray_tracing_pipeline::Device,
+    pub bindless: BindlessTable,
+    pub staging: Mutex<StagingPool>,
+    pub options: DeviceOptions,
+    /// Whether a validation message that nobody has collected makes the last drop panic.
+    pub is_strict: AtomicBool,
+    pub allocations: AtomicU64,
+    /// Each with the submission that must finish first.
+    destructors: Mutex<Vec<(u64, Destructor)>>,
+    pub instance: Instance,
+}
+
+/// How much GPU memory is in use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryUsage {
+    /// The size of all live allocations, staging included.
+    pub allocated_bytes: u64,
+    /// How many allocations have ever been made. It stands still over steady frames.
+    pub allocations: u64,
+}
+
+/// Locks a mutex whose contents stay valid if another thread panics.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Device {
+    /// Opens a device. The error says what to do if the loader, a driver or the layers are missing.
+    pub fn new(options: &DeviceOptions) -> Result<Self> {
+        let instance = Instance::with_best_drivers(options)?;
+        let adapter = Adapter::choose(instance.adapters()?, options.name.as_deref())?;
+        let raw = adapter.create_device(&instance.raw, options.present)?;
+
+        let mut allocator = vk_mem::AllocatorCreateInfo::new(&instance.raw, &raw, adapter.raw);
+        allocator.flags = vk_mem::AllocatorCreateFlags::BUFFER_DEVICE_ADDRESS;
+        allocator.vulkan_api_version = vk::API_VERSION_1_3;
+        let mut counter = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        // SAFETY: the device was just made with this queue, and `Shared::drop` destroys the others before it.
+        let (allocator, queue, timeline) = unsafe {
+            (
+                vk_mem::Allocator::new(allocator)?,
+                raw.get_device_queue(adapter.queue_family, 0),
+                raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut counter), None)?,
+            )
+        };
+        // SAFETY: the physical device is this instance's.
+        let properties = |format: &Format| unsafe {
+            instance.raw.get_physical_device_format_properties(adapter.raw, format.vulkan())
+        };
+        Ok(Self(Arc::new(Shared {
+            format_features: Format::ALL.iter().map(|format| properties(format).optimal_tiling_features).collect(),
+            allocator: ManuallyDrop::new(allocator),
+            queue: Mutex::new(queue),
+            timeline,
+            submitted: AtomicU64::new(0),
+            labels: instance
+                .has_extension(ext::debug_utils::NAME)
+                .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
+            structures: khr::acceleration_structure::Device::new(&instance.raw, &raw),
+            rays: khr::ray_tracing_pipeline::Device::new(&instance.raw, &raw),
+            bindless: BindlessTable::new(&raw, &adapter)?,
+            staging: Mutex::default(),
+            options: options.clone(),
+            is_strict: AtomicBool::new(false),
+            allocations: AtomicU64::new(0),
+            destructors: Mutex::default(),
+            raw,
+            adapter,
+            instance,
+        })))
+    }
+
+    /// What the device is and can do.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.0.adapter.info
+    }
+
+    /// How much memory is in use.
+    pub fn memory_usage(&self) -> MemoryUsage {
+        let heaps = self.0.allocator.get_heap_budgets().unwrap_or_default();
+        MemoryUsage {
+            allocated_bytes: heaps.iter().map(|heap| heap.statistics.allocationBytes).sum(),
+            allocations: self.0.allocations.load(Ordering::Relaxed),
+        }
+    }
+
+    pub(crate) fn raw(&self) -> &ash::Device {
+        &self.0.raw
+    }
+
+    pub(crate) fn scratch_alignment(&self) -> u64 {
+        self.0.adapter.scratch_alignment
+    }
+
+    pub(crate) fn has_acceleration_structures(&self) -> bool {
+        self.info().ray_pipeline || self.info().ray_query
+    }
+
+    /// The number of the last submission.
+    pub(crate) fn submitted(&self) -> u64 {
+        self.0.submitted.load(Ordering::Acquire)
+    }
+
+    /// The number of the last submission that has finished.
+    pub(crate) fn completed(&self) -> Result<u64> {
+        // SAFETY: the semaphore lives as long as the device.
+        Ok(unsafe { self.raw().get_semaphore_counter_value(self.0.timeline) }?)
+    }
+
+    /// Blocks until a submission has finished, then destroys what is no longer needed.
+    pub(crate) fn wait(&self, submission: u64) -> Result<()> {
+        let (semaphores, values) = ([self.0.timeline], [submission]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the semaphore lives as long as the device.
+        unsafe { self.raw().wait_semaphores(&info, u64::MAX) }?;
+        let completed = self.completed()?;
+        let due: Vec<_> = lock(&self.0.destructors).extract_if(.., |(after, _)| *after <= completed).collect();
+        due.into_iter().for_each(|(_, destructor)| destructor(&self.0));
+        Ok(())
+    }
+
+    /// Runs `destructor` once everything submitted so far has finished. It must not hold a [`Device`].
+    pub(crate) fn defer(&self, destructor: impl FnOnce(&Shared) + Send + 'static) {
+        lock(&self.0.destructors).push((self.submitted(), Box::new(destructor)));
+    }
+
+    /// Like [`defer`](Self::defer), for what a graph that is being declared may reach through GPU data alone.
+    pub(crate) fn defer_past_next_frame(&self, destructor: impl FnOnce(&Shared) + Send + 'static) {
+        lock(&self.0.destructors).push((self.submitted() + 1, Box::new(destructor)));
+    }
+
+    pub(crate) fn check_validation(&self) -> Result<()> {
+        self.0.instance.take_messages().map_or(Ok(()), |messages| Err(Error::Validation(messages)))
+    }
+
+    /// Names an object for captures and validation messages.
+    pub(crate) fn name_object(&self, object: impl vk::Handle, name: &str) {
+        if let (Some(labels), Ok(name)) = (&self.0.labels, CString::new(name)) {
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+            // SAFETY: the object is alive, and no other thread has it yet. A name that cannot be set does no harm.
+            let _ = unsafe { labels.set_debug_utils_object_name(&info) };
+        }
+    }
+
+    /// Counts an allocation of `bytes`, or explains why it failed.
+    pub(crate) fn allocated<T>(&self, name: &str, bytes: u64, result: ash::prelude::VkResult<T>) -> Result<T> {
+        self.0.allocations.fetch_add(1, Ordering::Relaxed);
+        result.map_err(|error| match error {
+            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
+                self.out_of_memory(name, bytes)
+            }
+            other => other.into(),
+        })
+    }
+
+    /// Refuses an allocation that cannot succeed. Asking anyway is invalid, and a software driver would overcommit.
+    pub(crate) fn check_allocation(&self, name: &str, bytes: u64) -> Result<()> {
+        let largest = self.info().limits.allocation_bytes;
+        if bytes > self.info().memory_bytes {
+            Err(self.out_of_memory(name, bytes))
+        } else if bytes > largest {
+            Err(Error::too_large(name, format_bytes(bytes), format!("at most {} in one piece", format_bytes(largest))))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn out_of_memory(&self, name: &str, bytes: u64) -> Error {
+        let [total, used] = [self.info().memory_bytes, self.memory_usage().allocated_bytes].map(format_bytes);
+        Error::too_large(name, format_bytes(bytes), format!("{total}, of which this program uses {used}"))
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // SAFETY: nothing else can reach the queue now. If the device is lost, its work has ended anyway.
+        let _ = unsafe { self.raw.device_wait_idle() };
+        let destructors = std::mem::take(&mut *lock(&self.destructors));
+        destructors.into_iter().for_each(|(_, destructor)| destructor(self));
+        lock(&self.staging).trim(self, u64::MAX);
+        // SAFETY: every object holds the device alive, so all have been destroyed, and the GPU is idle.
+        unsafe {
+            self.bindless.destroy(&self.raw);
+            self.raw.destroy_semaphore(self.timeline, None);
+            ManuallyDrop::drop(&mut self.allocator);
+            self.raw.destroy_device(None);
+        }
+        if let Some(messages) = self.instance.take_messages() {
+            let error = Error::Validation(messages);
+            assert!(!*self.is_strict.get_mut() || std::thread::panicking(), "{error}");
+            tracing::error!("{error}");
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! From HLSL files to reflected SPIR-V.
+
+pub(crate) mod sources;

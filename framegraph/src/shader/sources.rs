@@ -1,0 +1,72 @@
+//! Where shader files come from.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+type Lookup = dyn Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync;
+
+#[derive(Clone)]
+enum Root {
+    Folder(PathBuf),
+    Embedded(Arc<Lookup>),
+}
+
+/// The places in which shaders and their includes are looked up, in the order in which they were added.
+///
+/// A pass may also name a file by its absolute path. An `#include` is looked up beside the including file first, and
+/// then from each root.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct ShaderSources {
+    roots: Vec<Root>,
+}
+
+/// A shader file's text, and where it is on disk if it is.
+pub(crate) struct Source {
+    pub text: String,
+    pub path: Option<PathBuf>,
+}
+
+impl ShaderSources {
+    /// No places yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a folder, whose files can be reloaded when they change.
+    pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.roots.push(Root::Folder(folder.into()));
+        self
+    }
+
+    /// Adds files held in the program. `lookup` gets a relative path with forward slashes.
+    pub fn embedded(mut self, lookup: impl Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync + 'static) -> Self {
+        self.roots.push(Root::Embedded(Arc::new(lookup)));
+        self
+    }
+
+    /// Adds one file, given as text.
+    pub fn file(self, path: &str, text: impl Into<String>) -> Self {
+        let (path, text) = (path.to_owned(), text.into());
+        self.embedded(move |wanted| (wanted == path).then(|| text.clone().into_bytes().into()))
+    }
+
+    /// Adds all the places of `other`, after these.
+    pub fn and(mut self, other: ShaderSources) -> Self {
+        self.roots.extend(other.roots);
+        self
+    }
+
+    pub(crate) fn read(&self, path: &str) -> Option<Source> {
+        let decode = |bytes: &[u8], path| Source { text: encoding_rs::UTF_8.decode(bytes).0.into_owned(), path };
+        let from_disk = |path: PathBuf| Some(decode(&std::fs::read(&path).ok()?, Some(path)));
+        if Path::new(path).is_absolute() {
+            return from_disk(path.into());
+        }
+        self.roots.iter().find_map(|root| match root {
+            Root::Folder(folder) => from_disk(folder.join(path)),
+            Root::Embedded(lookup) => Some(decode(&lookup(path)?, None)),
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds the Vulkan loader, the software driver, the validation layers and DXC, with no environment variables to set.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use libloading::{Library, library_filename};
+
+use crate::device::instance::Instance;
+use crate::{DeviceInfo, DeviceOptions, Error, Result};
+
+/// The user's cache folder for this project, which holds what `lucerna setup` installs and the compiled shaders.
+pub fn cache_dir() -> PathBuf {
+    dirs::cache_dir().unwrap_or_else(env::temp_dir).join("lucerna")
+}
+
+/// The conda prefix in which `lucerna setup` puts a loader, a software driver and the validation layers.
+pub fn vulkan_prefix() -> PathBuf {
+    cache_dir().join("vulkan")
+}
+
+/// Where `lucerna setup` puts DXC.
+pub fn cached_dxc() -> PathBuf {
+    cache_dir().join("dxc").join(library_filename("dxcompiler"))
+}
+
+/// The DXC library: `LUCERNA_DXC`, else the Vulkan SDK's, else the system's, else the one from `lucerna setup`.
+pub fn find_dxc() -> Result<PathBuf> {
+    let name = PathBuf::from(library_filename("dxcompiler"));
+    if let Some(path) = env::var_os("LUCERNA_DXC").map(PathBuf::from) {
+        return if path.is_file() {
+            Ok(path)
+        } else {
+            let problem = format!("LUCERNA_DXC is {}, which is not a file", path.display());
+            Err(missing(problem, format!("Point it at {}, or unset it and run `lucerna setup`.", name.display())))
+        };
+    }
+    let sdk = env::var_os("VULKAN_SDK").map(PathBuf::from);
+    let in_sdk = sdk.iter().flat_map(|sdk| ["lib", "Bin"].map(|folder| sdk.join(folder).join(&name)));
+    let on_system = || open_library(&name).map(|_| name.clone());
+    let found = in_sdk.into_iter().find(|path| path.is_file()).or_else(on_system);
+    found.or_else(|| Some(cached_dxc()).filter(|path| path.is_file())).ok_or_else(|| {
+        let advice = format!("Run `lucerna setup`, install the Vulkan SDK, or set LUCERNA_DXC to {}.", name.display());
+        missing("DXC, the HLSL compiler, was not found", advice)
+    })
+}
+
+/// Every Vulkan device, usable or not, with the one that would be chosen first.
+pub fn devices() -> Result<Vec<DeviceInfo>> {
+    let instance = Instance::with_best_drivers(&DeviceOptions::default())?;
+    Ok(instance.adapters()?.into_iter().map(|adapter| adapter.info).collect())
+}
+
+/// Whether the validation layers can be loaded.
+pub fn has_validation_layers() -> bool {
+    loader().is_ok_and(crate::device::instance::has_validation_layers)
+}
+
+pub(crate) fn missing(problem: impl Into<String>, advice: impl Into<String>) -> Error {
+    Error::Toolchain { problem: problem.into(), advice: advice.into() }
+}
+
+/// The system's Vulkan loader, or else the one from `lucerna setup`. It stays loaded until the process ends.
+pub(crate) fn loader() -> Result<&'static ash::Entry> {
+    static LOADER: OnceLock<ash::Entry> = OnceLock::new();
+    if let Some(entry) = LOADER.get() {
+        return Ok(entry);
+    }
+    let cached = installed().join(if cfg!(windows) { "bin/vulkan-1.dll" } else { "lib/libvulkan.so.1" });
+    // SAFETY: a Vulkan loader's initialisation has no preconditions, and it is never unloaded once in use.
+    let entry = unsafe { ash::Entry::load().or_else(|_| ash::Entry::load_from(cached)) };
+    let entry = entry.map_err(|_| {
+        missing(
+            "no Vulkan loader was found",
+            "Install your GPU's Vulkan driver, or run `lucerna setup` for a software one.",
+        )
+    })?;
+    Ok(LOADER.get_or_init(|| entry))
+}
+
+/// Lets the loader see the validation layers from `lucerna setup`, if they are there.
+pub(crate) fn add_cached_layers() {
+    static LAYER: OnceLock<Library> = OnceLock::new();
+    let folder = if cfg!(windows) { "bin" } else { "lib" };
+    // The manifest names the library without a folder, so the loader finds it only if it is already open.
+    if let Some(layer) = open_library(&installed().join(folder).join(library_filename("VkLayer_khronos_validation"))) {
+        LAYER.get_or_init(|| {
+            let manifests = if cfg!(windows) { "bin" } else { "share/vulkan/explicit_layer.d" };
+            add_to_path_variable("VK_ADD_LAYER_PATH", installed().join(manifests));
+            layer
+        });
+    }
+}
+
+/// Lets the loader see the software driver from `lucerna setup`. Returns whether there is one.
+pub(crate) fn add_cached_driver() -> bool {
+    static ADDED: OnceLock<()> = OnceLock::new();
+    let manifests = installed().join("share/vulkan/icd.d");
+    let exists = manifests.is_dir();
+    if exists {
+        ADDED.get_or_init(|| add_to_path_variable("VK_ADD_DRIVER_FILES", manifests));
+    }
+    exists
+}
+
+/// Sets a variable that the loader reads when an instance is made.
+pub(crate) fn set_loader_variable(name: &str, value: OsString) {
+    // SAFETY: the environment is the loader's only interface for this. Rust's own readers take the same lock as this
+    // call, and each variable is set once, while the lock on making instances keeps the loader from reading.
+    unsafe { env::set_var(name, value) };
+}
+
+/// The folder of the prefix under which conda installs native libraries.
+fn installed() -> PathBuf {
+    if cfg!(windows) { vulkan_prefix().join("Library") } else { vulkan_prefix() }
+}
+
+fn add_to_path_variable(name: &str, path: PathBuf) {
+    let earlier = env::var_os(name);
+    if let Ok(joined) = env::join_paths(earlier.iter().flat_map(env::split_paths).chain([path])) {
+        set_loader_variable(name, joined);
+    }
+}
+
+fn open_library(path: &Path) -> Option<Library> {
+    // SAFETY: these are the compiler's and the layer's own libraries, whose initialisation has no preconditions.
+    unsafe { Library::new(path) }.ok()
+}
