@@ -8,9 +8,18 @@
 
 mod demo;
 mod error;
+mod files;
+mod fourier;
+mod gaps;
+mod images;
+pub mod limits;
+mod pbrt;
 mod pixels;
+mod ply;
+mod progress;
 mod scene;
 mod shapes;
+mod spectrum;
 
 use std::path::Path;
 
@@ -26,6 +35,10 @@ pub fn load(path: impl AsRef<Path>) -> Result<Scene, Error> {
 
 /// As [`load`], and calls `progress` from any thread with the share of the work that is done, from 0 to 1.
 pub fn load_with_progress(path: impl AsRef<Path>, progress: &(dyn Fn(f32) + Sync)) -> Result<Scene, Error> {
+    let path = path.as_ref();
     progress(0.0);
-    Err(Error::new(path.as_ref().display(), "this kind of file cannot be read"))
+    let bytes = files::read(path).map_err(|cause| Error::new(path.display(), cause))?;
+    let scene = pbrt::load(path, &bytes, progress)?;
+    progress(1.0);
+    Ok(scene)
 }

@@ -1,8 +1,8 @@
-//! Simple meshes.
+//! Simple meshes, and ways to take them apart and join them.
 
 use glam::{Quat, Vec2, Vec3, vec2};
 
-use crate::{Quadric, TriangleMesh};
+use crate::{MorphTarget, Quadric, TriangleMesh};
 
 impl TriangleMesh {
     /// A square of edge 1 around the origin in the xy plane, facing +z.
@@ -43,6 +43,36 @@ impl TriangleMesh {
             .filter(has_area)
             .collect();
         Self { positions, triangles, normals, uvs, ..Self::default() }
+    }
+
+    /// A mesh of these triangles, in which each has three vertices of its own.
+    pub(crate) fn unwelded(&self, triangles: &[[u32; 3]]) -> Self {
+        let own = (0..triangles.len() as u32).map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner));
+        Self { triangles: own.collect(), ..self.gathered(triangles.as_flattened()) }
+    }
+
+    /// Copies of these vertices, with no triangles.
+    pub(crate) fn gathered(&self, vertices: &[u32]) -> Self {
+        fn gather<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
+            vertices.iter().map_while(|&vertex| values.get(vertex as usize).copied()).collect()
+        }
+        let morph_target = |target: &MorphTarget| MorphTarget {
+            positions: gather(&target.positions, vertices),
+            normals: gather(&target.normals, vertices),
+            tangents: gather(&target.tangents, vertices),
+        };
+        Self {
+            positions: gather(&self.positions, vertices),
+            triangles: Vec::new(),
+            normals: gather(&self.normals, vertices),
+            tangents: gather(&self.tangents, vertices),
+            uvs: gather(&self.uvs, vertices),
+            second_uvs: gather(&self.second_uvs, vertices),
+            colors: gather(&self.colors, vertices),
+            joints: gather(&self.joints, vertices),
+            joint_weights: gather(&self.joint_weights, vertices),
+            morph_targets: self.morph_targets.iter().map(morph_target).collect(),
+        }
     }
 
     /// Adds another mesh's triangles, positions, normals and first texture coordinates. Both must have the same ones.

@@ -1,0 +1,45 @@
+//! Finds and reads the files of a scene.
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::limits;
+
+const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
+
+/// The file that a scene in `folder` means by `name`, which may have been written on Windows.
+pub fn resolve(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name.replace('\\', "/"))
+}
+
+/// A file's extension, in lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A file's bytes, decompressed if it is gzipped.
+pub fn read(path: &Path) -> Result<Vec<u8>, String> {
+    let too_large = || format!("the file is larger than the limit of {} GiB", limits::FILE_BYTES >> 30);
+    let unreadable = |error| format!("cannot read the file: {error}");
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err("this is not an ordinary file".into());
+    }
+    if metadata.len() > limits::FILE_BYTES {
+        return Err(too_large());
+    }
+    let bytes = fs::read(path).map_err(unreadable)?;
+    if !bytes.starts_with(&GZIP_SIGNATURE) {
+        return Ok(bytes);
+    }
+    let mut inflated = Vec::new();
+    let mut decoder = flate2::read::MultiGzDecoder::new(&bytes[..]).take(limits::FILE_BYTES + 1);
+    decoder.read_to_end(&mut inflated).map_err(|error| format!("the gzip data is damaged: {error}"))?;
+    if inflated.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(inflated) }
+}
+
+/// UTF-8 text, or whatever a byte-order mark announces.
+pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}

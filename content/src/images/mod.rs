@@ -1,0 +1,165 @@
+//! Decodes image files.
+
+mod openexr;
+mod pfm;
+
+use std::io::Cursor;
+use std::path::Path;
+
+use glam::{UVec2, Vec4};
+use half::f16;
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use rayon::prelude::*;
+
+use crate::{Image, Pixels, files, limits, srgb_to_linear};
+
+/// How stored values relate to linear ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    Linear,
+    Srgb,
+    /// A power, given in thousandths.
+    Gamma(u32),
+}
+
+impl Encoding {
+    /// What the format of this file usually holds.
+    pub fn usual(path: &Path) -> Self {
+        if matches!(files::extension(path).as_str(), "exr" | "pfm" | "hdr") { Self::Linear } else { Self::Srgb }
+    }
+
+    fn decode(self, value: f32) -> f32 {
+        match self {
+            Self::Linear => value,
+            Self::Srgb => srgb_to_linear(value),
+            Self::Gamma(thousandths) => value.max(0.0).powf(thousandths as f32 / 1000.0),
+        }
+    }
+}
+
+/// RGBA values as a file stores them, row by row from the top.
+pub struct Stored {
+    pub size: UVec2,
+    pub values: Values,
+    /// Whether the file has colour and alpha, as opposed to grey and alpha or no alpha.
+    pub is_rgba: bool,
+}
+
+pub enum Values {
+    Bytes(Vec<[u8; 4]>),
+    /// Values with more precision than half floats have.
+    Deep(Vec<[f32; 4]>),
+    Floats(Vec<[f32; 4]>),
+}
+
+impl Stored {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        Self::decode(&files::read(path)?, ImageFormat::from_path(path).ok())
+    }
+
+    /// Tells the format by its signature, or else takes `fallback`: TGA has none.
+    pub fn decode(bytes: &[u8], fallback: Option<ImageFormat>) -> Result<Self, String> {
+        let stored = match image::guess_format(bytes).ok().or(fallback) {
+            _ if bytes.starts_with(b"PF") || bytes.starts_with(b"Pf") => pfm::decode(bytes)?,
+            Some(ImageFormat::OpenExr) => openexr::decode(bytes)?,
+            Some(format) => decode_common(bytes, format)?,
+            None => return Err("this is not a PNG, JPEG, TGA, EXR, PFM or HDR image".into()),
+        };
+        if let Values::Floats(pixels) = &stored.values
+            && let Some(index) = pixels.par_iter().position_first(|&pixel| !Vec4::from(pixel).is_finite())
+        {
+            let width = stored.size.x as usize;
+            return Err(format!("pixel ({}, {}) is NaN or infinite", index % width, index / width));
+        }
+        Ok(stored)
+    }
+
+    /// Whether any pixel's alpha is not 1.
+    pub fn has_transparency(&self) -> bool {
+        match &self.values {
+            Values::Bytes(pixels) => pixels.iter().any(|pixel| pixel[3] != u8::MAX),
+            Values::Deep(pixels) | Values::Floats(pixels) => pixels.iter().any(|pixel| pixel[3] != 1.0),
+        }
+    }
+
+    /// Replaces each pixel's colour by a weighted sum of its stored channels.
+    pub fn make_grey(&mut self, weights: Vec4) {
+        match &mut self.values {
+            Values::Bytes(pixels) => pixels.par_iter_mut().for_each(|pixel| {
+                let grey = weights.dot(pixel.map(f32::from).into()) + 0.5;
+                pixel[..3].fill(grey as u8);
+            }),
+            Values::Deep(pixels) | Values::Floats(pixels) => pixels.par_iter_mut().for_each(|pixel| {
+                let grey = weights.dot((*pixel).into());
+                pixel[..3].fill(grey);
+            }),
+        }
+    }
+
+    /// The image whose colours these values encode, in the smallest format that holds them.
+    pub fn into_image(self, name: String, encoding: Encoding) -> Image {
+        let linear = |mut pixels: Vec<[f32; 4]>| {
+            if encoding != Encoding::Linear {
+                pixels.par_iter_mut().flat_map_iter(|pixel| &mut pixel[..3]).for_each(|v| *v = encoding.decode(*v));
+            }
+            pixels
+        };
+        let pixels = match (self.values, encoding) {
+            (Values::Bytes(pixels), Encoding::Linear) => Pixels::Linear8(pixels),
+            (Values::Bytes(pixels), Encoding::Srgb) => Pixels::Srgb8(pixels),
+            (Values::Bytes(pixels), Encoding::Gamma(_)) => {
+                compact(linear(pixels.iter().map(|pixel| pixel.map(|byte| f32::from(byte) / 255.0)).collect()))
+            }
+            // Linear 16-bit images are heights and normals, where half floats would show as steps.
+            (Values::Deep(pixels), Encoding::Linear) => Pixels::Float(pixels),
+            (Values::Deep(pixels) | Values::Floats(pixels), _) => compact(linear(pixels)),
+        };
+        Image { name, size: self.size, pixels }
+    }
+}
+
+/// Half floats, unless the colours are too bright or too dim for them.
+fn compact(pixels: Vec<[f32; 4]>) -> Pixels {
+    const DIMMEST_PEAK: f32 = 1.0 / 64.0;
+    let peak = pixels.par_iter().map(|&pixel| Vec4::from(pixel).truncate().abs().max_element()).reduce(|| 0.0, f32::max);
+    if (DIMMEST_PEAK..=f16::MAX.to_f32()).contains(&peak) {
+        Pixels::Half(pixels.par_iter().map(|pixel| pixel.map(f16::from_f32)).collect())
+    } else {
+        Pixels::Float(pixels)
+    }
+}
+
+/// Refuses a size before any memory is set aside for it.
+fn checked_size(width: u64, height: u64) -> Result<UVec2, String> {
+    let (side, pixels) = (u64::from(limits::IMAGE_SIDE), limits::IMAGE_PIXELS);
+    if width == 0 || height == 0 {
+        Err("the image has no pixels".into())
+    } else if width.max(height) > side || width * height > pixels {
+        Err(format!("the image is {width}x{height}, and the limits are {side} a side and {pixels} pixels"))
+    } else {
+        Ok(UVec2::new(width as u32, height as u32))
+    }
+}
+
+fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
+    let damaged = |error| format!("cannot decode the image: {error}");
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.no_limits();
+    let decoder = reader.into_decoder().map_err(damaged)?;
+    let (width, height) = decoder.dimensions();
+    let size = checked_size(width.into(), height.into())?;
+    let color = decoder.color_type();
+    let decoded = DynamicImage::from_decoder(decoder).map_err(damaged)?;
+    let values = match (decoded, color) {
+        // The commonest case, several times faster than the library's general conversion.
+        (DynamicImage::ImageRgb8(rgb), _) => {
+            Values::Bytes(rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect())
+        }
+        (decoded, ColorType::L8 | ColorType::La8 | ColorType::Rgba8) => {
+            Values::Bytes(decoded.into_rgba8().as_chunks().0.to_vec())
+        }
+        (decoded, ColorType::Rgb32F) => Values::Floats(decoded.into_rgba32f().as_chunks().0.to_vec()),
+        (decoded, _) => Values::Deep(decoded.into_rgba32f().as_chunks().0.to_vec()),
+    };
+    Ok(Stored { size, values, is_rgba: color.has_alpha() && color.has_color() })
+}

@@ -1,0 +1,118 @@
+//! What the steps from a description to a scene share: the version, the loaded files, and all that is built once.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::{Mat3, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::Version;
+use super::description::{Description, Reference};
+use super::entity::Entity;
+use super::images::Images;
+use super::names::Namespace;
+use crate::gaps::Gaps;
+use crate::spectrum::Spectrum;
+use crate::{Emission, Error, FourierTable, Material, Medium, Texture, limits};
+
+pub struct Builder<'a> {
+    pub description: &'a Description<'a>,
+    pub version: Version,
+    pub folder: &'a Path,
+    pub images: Images,
+    pub gaps: Gaps,
+    /// The film's white balance, which is applied to the lights.
+    pub white_balance: Mat3,
+    pub default_material: Arc<Material>,
+    pub textures: Built<Texture>,
+    pub materials: Built<Arc<Material>>,
+    pub media: Built<Medium>,
+    pub emissions: Built<Option<Emission>>,
+    pub spectrum_files: FxHashMap<PathBuf, Spectrum>,
+    pub fourier_files: FxHashMap<PathBuf, Arc<FourierTable>>,
+    /// The definitions being built, each within the one before, and the parts that each has so far.
+    building: Vec<(usize, usize)>,
+}
+
+/// By index into the definitions: the value, and the number of parts of its own kind that it is made of.
+pub type Built<T> = FxHashMap<usize, (T, usize)>;
+
+impl<'a> Builder<'a> {
+    pub fn new(description: &'a Description, version: Version, folder: &'a Path, images: Images, gaps: Gaps) -> Self {
+        Self {
+            description,
+            version,
+            folder,
+            images,
+            gaps,
+            white_balance: Mat3::IDENTITY,
+            default_material: Arc::new(Material::diffuse(Vec3::splat(0.5))),
+            textures: Built::default(),
+            materials: Built::default(),
+            media: Built::default(),
+            emissions: Built::default(),
+            spectrum_files: FxHashMap::default(),
+            fourier_files: FxHashMap::default(),
+            building: Vec::new(),
+        }
+    }
+
+    pub fn unsupported(&mut self, entity: &Entity, feature: impl Display) {
+        self.gaps.add(entity.location(), feature);
+    }
+
+    /// What a name means to the directive that uses it.
+    pub fn resolve(&self, namespace: Namespace, name: &str, Reference(user, order): Reference) -> Result<usize, Error> {
+        let noun = match namespace {
+            Namespace::FloatTexture => "float texture",
+            Namespace::SpectrumTexture => "spectrum texture",
+            Namespace::Material => "material",
+            Namespace::Medium => "medium",
+            Namespace::Object => "object",
+        };
+        let found = self.description.names.find(namespace, name, order);
+        found.ok_or_else(|| user.location.error(format!("no {noun} is named \"{name}\"")))
+    }
+
+    /// Builds a definition the first time that it is used. Refuses one that is made of itself or of too much.
+    pub fn once<T: Clone>(
+        &mut self,
+        index: usize,
+        cache: fn(&mut Self) -> &mut Built<T>,
+        build: impl FnOnce(&mut Self, &'a Entity<'a>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let definitions = &self.description.definitions;
+        let entity = &definitions[index];
+        if !cache(self).contains_key(&index) {
+            if self.building.iter().any(|outer| outer.0 == index) {
+                return Err(entity.error(format!("\"{}\" is made of itself", entity.directive.names[0])));
+            }
+            if self.building.len() == limits::NESTING {
+                return Err(entity.error(format!("definitions are nested deeper than the limit of {}", limits::NESTING)));
+            }
+            self.building.push((index, 1));
+            let value = build(self, entity)?;
+            let parts = self.building.pop().map_or(1, |(_, parts)| parts);
+            if parts > limits::PARTS {
+                return Err(entity.error(format!("this is made of {parts} parts, and the limit is {}", limits::PARTS)));
+            }
+            cache(self).insert(index, (value, parts));
+        }
+        let (value, parts) = cache(self)[&index].clone();
+        let is_texture = |entity: &Entity| entity.directive.keyword == super::syntax::Keyword::Texture;
+        if let Some((outer, total)) = self.building.last_mut()
+            && is_texture(&definitions[*outer]) == is_texture(entity)
+        {
+            *total += parts;
+        }
+        Ok(value)
+    }
+}
+
+impl<'a> Entity<'a> {
+    /// This entity as the user of a name.
+    pub fn reference(&self) -> Reference<'a> {
+        Reference(self.directive, self.order)
+    }
+}

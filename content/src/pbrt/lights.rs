@@ -1,0 +1,107 @@
+//! Builds pbrt's lights.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Affine3A, Vec3};
+
+use super::Version;
+use super::builder::Builder;
+use super::entity::Entity;
+use super::textures::surface_image;
+use crate::{
+    Emission, EnvironmentMap, Error, Image, Light, Node, SphereLayout, SpotFalloff, Wrap, look_at, luminance,
+};
+
+impl Builder<'_> {
+    pub fn light(&mut self, entity: &Entity) -> Result<Option<Node>, Error> {
+        let (from, to) = (entity.triple("from", Vec3::ZERO), entity.triple("to", Vec3::Z));
+        let position = entity.transform.transform_point3(from);
+        let aimed = || {
+            let direction = entity.transform.transform_vector3(to - from).try_normalize();
+            let direction = direction.ok_or_else(|| entity.error("\"from\" and \"to\" are the same point"))?;
+            Ok(Affine3A { translation: position.into(), ..look_at(Vec3::ZERO, direction, Vec3::Y) })
+        };
+        let (transform, light) = match entity.kind() {
+            kind @ ("point" | "goniometric" | "projection") => {
+                if kind != "point" {
+                    self.unsupported(entity, format!("the light \"{kind}\" (drawn as a point light)"));
+                }
+                // pbrt-v3 applies `from` after the transform.
+                let position = self.version.pick(from + Vec3::from(entity.transform.translation), position);
+                let intensity = self.scaled_to(entity, "I", "power", || 4.0 * PI)?;
+                (Affine3A::from_translation(position), Light::Point { intensity, range: f32::INFINITY })
+            }
+            "spot" => (aimed()?, self.spot(entity)?),
+            "distant" => (aimed()?, Light::Directional { irradiance: self.scaled_to(entity, "L", "illuminance", || 1.0)? }),
+            "infinite" | "exinfinite" => (entity.transform, self.environment(entity)?),
+            kind => {
+                self.unsupported(entity, format!("the light \"{kind}\" (left out)"));
+                return Ok(None);
+            }
+        };
+        crate::shapes::check_transform(transform).map_err(|cause| entity.error(cause))?;
+        Ok(Some(Node { name: Some(format!("{} light", entity.kind())), transform, ..light.into() }))
+    }
+
+    /// What an `AreaLightSource` emits, before any `power` is applied.
+    pub fn emission(&mut self, index: usize) -> Result<Option<Emission>, Error> {
+        let build = |builder: &mut Self, entity: &Entity| {
+            if !matches!(entity.kind(), "diffuse" | "area") {
+                builder.unsupported(entity, format!("the area light \"{}\" (left dark)", entity.kind()));
+                return Ok(None);
+            }
+            Ok(Some(Emission {
+                radiance: builder.emitted(entity, "L")?,
+                texture: builder.image(entity)?.map(|image| surface_image(image, Wrap::Clamp)),
+                two_sided: entity.bool("twosided", false),
+            }))
+        };
+        self.once(index, |builder| &mut builder.emissions, build)
+    }
+
+    /// The `power` or `illuminance` that a pbrt-v4 light asks for.
+    pub fn target(&self, light: &Entity, name: &str) -> Option<f32> {
+        Some(light.float(name, 0.0)).filter(|&target| target > 0.0 && self.version == Version::V4)
+    }
+
+    /// A light's colour, scaled to meet its `target`, of which a colour of 1 gives `unit`.
+    fn scaled_to(&mut self, light: &Entity, color: &str, target: &str, unit: impl Fn() -> f32) -> Result<Vec3, Error> {
+        let scale = self.target(light, target).map_or(1.0, |target| target / unit());
+        light.checked_color(self.emitted(light, color)? * scale)
+    }
+
+    fn spot(&mut self, entity: &Entity) -> Result<Light, Error> {
+        let cone = entity.float("coneangle", 30.0);
+        let outer_angle = cone.to_radians().clamp(0.0, PI);
+        let inner_angle = (cone - entity.float("conedeltaangle", 5.0)).to_radians().abs().min(outer_angle);
+        let solid_angle = TAU * (1.0 - inner_angle.cos().midpoint(outer_angle.cos()));
+        let intensity = self.scaled_to(entity, "I", "power", || solid_angle)?;
+        let falloff = self.version.pick(SpotFalloff::FourthPower, SpotFalloff::Smoothstep);
+        Ok(Light::Spot { intensity, range: f32::INFINITY, inner_angle, outer_angle, falloff })
+    }
+
+    fn environment(&mut self, entity: &Entity) -> Result<Light, Error> {
+        if !entity.triples("portal").is_empty() {
+            self.unsupported(entity, "a portal (the light comes through every opening)");
+        }
+        let image = self.image(entity)?;
+        let radiance = self.scaled_to(entity, "L", "illuminance", || image.as_deref().map_or(PI, upper_illuminance))?;
+        let map = image.map(|image| {
+            let is_equal_area = self.version == Version::V4 && image.size.x == image.size.y;
+            EnvironmentMap { image, layout: if is_equal_area { SphereLayout::EqualArea } else { SphereLayout::LatLong } }
+        });
+        Ok(Light::Environment { radiance, map })
+    }
+}
+
+/// What pbrt-v4 takes as the illuminance from the upper half of an equal-area map. It gives each pixel half of its
+/// true solid angle, and scenes are lit to suit.
+fn upper_illuminance(image: &Image) -> f32 {
+    let size = image.size.as_vec2();
+    let pixel = |x: u32, y: u32| {
+        let radius = (2.0 * (glam::uvec2(x, y).as_vec2() + 0.5) / size - 1.0).abs().element_sum();
+        luminance(image.texel(x, y).truncate()) * (1.0 - radius * radius).max(0.0)
+    };
+    let sum: f32 = (0..image.size.y).map(|y| (0..image.size.x).map(|x| pixel(x, y)).sum::<f32>()).sum();
+    sum * TAU / size.element_product()
+}

@@ -1,0 +1,275 @@
+//! Builds pbrt's materials.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::Version;
+use super::builder::Builder;
+use super::colors::Color;
+use super::description::{MaterialChoice, Shape};
+use super::entity::Entity;
+use super::names::Namespace;
+use super::syntax::{Keyword, Kind};
+use super::textures::{Holds, surface_image};
+use crate::spectrum::fit_metal;
+use crate::{
+    Coating, Error, FourierTable, Material, MaterialKind, Metal, Relief, Remap, Roughness, Standard, Texture, Wrap,
+    files, fourier, luminance,
+};
+
+/// The parameters of pbrt-v3's materials, which a shape may set for itself.
+const OVERRIDABLE: &str = "Kd Ks Kr Kt sigma roughness uroughness vroughness remaproughness eta index k opacity \
+    reflect transmit amount bumpmap bsdffile namedmaterial1 namedmaterial2";
+
+impl<'a> Builder<'a> {
+    pub fn shape_material(&mut self, shape: &Shape<'a>) -> Result<Arc<Material>, Error> {
+        let index = match shape.appearance.material {
+            MaterialChoice::Default => None,
+            MaterialChoice::Definition(index) => Some(index),
+            MaterialChoice::Named(user) => Some(self.resolve(Namespace::Material, &user.0.names[0], user)?),
+        };
+        let overrides = &shape.entity.directive.parameters[..];
+        let is_overridable = |name: &str| OVERRIDABLE.split(' ').any(|known| known == name);
+        let overridden = self.version == Version::V3 && overrides.iter().any(|it| is_overridable(&it.name));
+        match index {
+            None if overridden => self.build_material(&shape.entity, "matte"),
+            None => Ok(self.default_material.clone()),
+            Some(index) if overridden => {
+                let entity = Entity { overrides, order: shape.entity.order, ..self.description.definitions[index].clone() };
+                self.build_material(&entity, entity.kind())
+            }
+            Some(index) => self.material(index),
+        }
+    }
+
+    fn material(&mut self, index: usize) -> Result<Arc<Material>, Error> {
+        self.once(index, |builder| &mut builder.materials, |builder, entity| builder.build_material(entity, entity.kind()))
+    }
+
+    fn build_material(&mut self, entity: &Entity, kind: &str) -> Result<Arc<Material>, Error> {
+        if entity.directive.keyword == Keyword::MakeNamedMaterial {
+            entity.required_string("type")?;
+        }
+        let mut reader = Reader { builder: self, entity };
+        let (kind, relief) = (reader.kind(kind)?, reader.relief()?);
+        Ok(Arc::new(Material { name: entity.directive.names[0].to_string(), kind, relief }))
+    }
+}
+
+/// Reads the parameters of one material.
+struct Reader<'a, 'b> {
+    builder: &'b mut Builder<'a>,
+    entity: &'b Entity<'b>,
+}
+
+impl Reader<'_, '_> {
+    fn kind(&mut self, kind: &str) -> Result<MaterialKind, Error> {
+        use MaterialKind::*;
+        Ok(match kind {
+            "matte" => Diffuse { reflectance: self.color("Kd", 0.5)?, sigma: self.number("sigma", 0.0)? },
+            "mirror" => Mirror { reflectance: self.color("Kr", 0.9)? },
+            "plastic" => Plastic { kd: self.color("Kd", 0.25)?, ks: self.color("Ks", 0.25)?, roughness: self.isotropic()? },
+            "substrate" => {
+                Substrate { kd: self.color("Kd", 0.5)?, ks: self.color("Ks", 0.5)?, roughness: self.by_axis(0.1)? }
+            }
+            "metal" => Conductor { metal: self.complex_index("", 1.0)?, roughness: self.roughness("", 0.01)? },
+            "glass" => self.glass()?,
+            "uber" => self.uber()?,
+            "translucent" => Translucent {
+                kd: self.color("Kd", 0.25)?,
+                ks: self.color("Ks", 0.25)?,
+                reflect: self.color("reflect", 0.5)?,
+                transmit: self.color("transmit", 0.5)?,
+                roughness: self.isotropic()?,
+            },
+            "fourier" => Fourier(self.fourier()?),
+            "diffuse" => Diffuse { reflectance: self.color("reflectance", 0.5)?, sigma: 0.0.into() },
+            "diffusetransmission" => DiffuseTransmission {
+                reflectance: self.color("reflectance", 0.25)?.times(self.entity.float("scale", 1.0)),
+                transmittance: self.color("transmittance", 0.25)?.times(self.entity.float("scale", 1.0)),
+            },
+            "conductor" => Conductor { metal: self.metal("", 1.0)?, roughness: self.roughness("", 0.0)? },
+            "dielectric" => Dielectric {
+                reflectance: 1.0.into(),
+                transmittance: 1.0.into(),
+                eta: self.real_index("eta")?.into(),
+                roughness: self.roughness("", 0.0)?,
+            },
+            "thindielectric" => ThinDielectric { eta: self.real_index("eta")? },
+            "coateddiffuse" => CoatedDiffuse { reflectance: self.color("reflectance", 0.5)?, coating: self.coating("")? },
+            "coatedconductor" => {
+                let coating = self.coating("interface.")?;
+                let (metal, roughness) = (self.metal("conductor.", coating.eta)?, self.roughness("conductor.", 0.0)?);
+                CoatedConductor { metal, roughness, coating }
+            }
+            "mix" => self.mix()?,
+            "" | "none" | "interface" => Interface,
+            _ => self.stand_in(kind)?,
+        })
+    }
+
+    fn color(&mut self, name: &str, default: f32) -> Result<Texture, Error> {
+        self.builder.texture(self.entity, name, Holds::Spectrum, default)
+    }
+
+    fn number(&mut self, name: &str, default: f32) -> Result<Texture, Error> {
+        self.builder.texture(self.entity, name, Holds::Float, default)
+    }
+
+    /// The first of these parameters that is given.
+    fn first(&mut self, names: &[&str], holds: Holds, default: f32) -> Result<Texture, Error> {
+        let mut found = names.iter().filter_map(|name| self.builder.find_texture(self.entity, name, holds).transpose());
+        found.next().unwrap_or(Ok(default.into()))
+    }
+
+    fn relief(&mut self) -> Result<Option<Relief>, Error> {
+        if let Some(image) = self.builder.image(self.entity)? {
+            return Ok(Some(Relief::NormalMap { texture: surface_image(image, Wrap::Repeat), scale: 1.0 }));
+        }
+        let heights = self.number(self.builder.version.pick("bumpmap", "displacement"), 0.0)?;
+        Ok(heights.constant().is_none().then_some(Relief::Bump(heights)))
+    }
+
+    fn remapped(&self, u: Texture, v: Texture) -> Roughness {
+        let usual = self.builder.version.pick(Remap::PbrtV3, Remap::SquareRoot);
+        Roughness { u, v, remap: if self.entity.bool("remaproughness", true) { usual } else { Remap::None } }
+    }
+
+    /// For materials that take only `roughness`.
+    fn isotropic(&mut self) -> Result<Roughness, Error> {
+        let roughness = self.number("roughness", 0.1)?;
+        Ok(self.remapped(roughness.clone(), roughness))
+    }
+
+    /// For materials that take only `uroughness` and `vroughness`.
+    fn by_axis(&mut self, default: f32) -> Result<Roughness, Error> {
+        let (u, v) = (self.number("uroughness", default)?, self.number("vroughness", default)?);
+        Ok(self.remapped(u, v))
+    }
+
+    /// For materials that take all three.
+    fn roughness(&mut self, prefix: &str, default: f32) -> Result<Roughness, Error> {
+        let [u, v] = ["u", "v"].map(|axis| {
+            self.first(&[&format!("{prefix}{axis}roughness"), &format!("{prefix}roughness")], Holds::Float, default)
+        });
+        Ok(self.remapped(u?, v?))
+    }
+
+    fn glass(&mut self) -> Result<MaterialKind, Error> {
+        let mut roughness = self.by_axis(0.0)?;
+        // pbrt-v3 looks for smooth glass before it remaps.
+        if [&roughness.u, &roughness.v].iter().all(|axis| axis.constant() == Some(Vec3::ZERO)) {
+            roughness.remap = Remap::None;
+        }
+        let (reflectance, transmittance) = (self.color("Kr", 1.0)?, self.color("Kt", 1.0)?);
+        Ok(MaterialKind::Dielectric { reflectance, transmittance, eta: self.textured_index()?, roughness })
+    }
+
+    fn uber(&mut self) -> Result<MaterialKind, Error> {
+        let u = self.first(&["uroughness", "roughness"], Holds::Float, 0.1)?;
+        let v = self.first(&["vroughness", "uroughness", "roughness"], Holds::Float, 0.1)?;
+        Ok(MaterialKind::Uber {
+            kd: self.color("Kd", 0.25)?,
+            ks: self.color("Ks", 0.25)?,
+            kr: self.color("Kr", 0.0)?,
+            kt: self.color("Kt", 0.0)?,
+            opacity: self.color("opacity", 1.0)?,
+            eta: self.textured_index()?,
+            roughness: self.remapped(u, v),
+        })
+    }
+
+    fn coating(&mut self, prefix: &str) -> Result<Coating, Error> {
+        Ok(Coating {
+            roughness: self.roughness(prefix, 0.0)?,
+            eta: self.real_index(&format!("{prefix}eta"))?,
+            thickness: self.number("thickness", 0.01)?,
+            albedo: self.color("albedo", 0.0)?,
+            g: self.number("g", 0.0)?,
+        })
+    }
+
+    fn textured_index(&mut self) -> Result<Texture, Error> {
+        let eta = self.first(&["eta", "index"], Holds::Float, 1.5)?;
+        eta.constant().map_or(Ok(eta), |eta| self.checked_index(eta.x).map(Texture::from))
+    }
+
+    /// An index that varies with wavelength gives its mean, so there is no dispersion.
+    fn real_index(&mut self, name: &str) -> Result<f32, Error> {
+        let mean = luminance(self.builder.color(self.entity, name, Vec3::splat(1.5))?);
+        self.checked_index(self.entity.float(name, (mean * 1e5).round() / 1e5))
+    }
+
+    /// pbrt-v4 takes an index of 0 as 1.
+    fn checked_index(&self, eta: f32) -> Result<f32, Error> {
+        match eta {
+            0.0 => Ok(1.0),
+            0.0..=f32::MAX => Ok(eta),
+            _ => Err(self.entity.error(format!("an index of refraction must be above 0, not {eta}"))),
+        }
+    }
+
+    fn metal(&mut self, prefix: &str, outside: f32) -> Result<Metal, Error> {
+        match self.builder.find_texture(self.entity, "reflectance", Holds::Spectrum)? {
+            Some(reflectance) => Ok(Metal::Reflectance(reflectance)),
+            None => self.complex_index(prefix, outside),
+        }
+    }
+
+    /// The metal's index, which is copper's by default. `outside` is the index of what covers it.
+    fn complex_index(&mut self, prefix: &str, outside: f32) -> Result<Metal, Error> {
+        let version = self.builder.version;
+        let [eta, k] = ["eta", "k"].map(|part| {
+            let name = format!("{prefix}{part}");
+            let copper = || Color::named(&format!("metal-Cu-{part}"));
+            let color = self.builder.find_color(self.entity, &name)?.or_else(copper).unwrap_or(Color::Rgb(Vec3::ONE));
+            let texture = self.builder.find_texture(self.entity, &name, Holds::Spectrum)?;
+            Ok((texture.unwrap_or_else(|| color.passive(version).into()), color))
+        });
+        let ((eta, eta_color), (k, k_color)): ((Texture, Color), (Texture, Color)) = (eta?, k?);
+        let is_plain = |part| self.entity.find(&format!("{prefix}{part}"), &[Kind::Texture]).is_none();
+        if version == Version::V4 && is_plain("eta") && is_plain("k") {
+            let (eta, k) = fit_metal(&eta_color.into_spectrum(), &k_color.into_spectrum(), outside);
+            let (eta, k) = (self.entity.checked_color(eta)?, self.entity.checked_color(k)?);
+            return Ok(Metal::Ior { eta: eta.into(), k: k.into() });
+        }
+        Ok(Metal::Ior { eta, k })
+    }
+
+    /// In pbrt-v3 `amount` is the share of the first material, and in pbrt-v4 of the second.
+    fn mix(&mut self) -> Result<MaterialKind, Error> {
+        let entity = self.entity;
+        let (names, amount) = match entity.find("materials", &[Kind::String]).map(|parameter| parameter.strings()) {
+            Some([first, second]) => ([&**first, &**second], self.number("amount", 0.5)?),
+            None if self.builder.version == Version::V3 => {
+                let names = [entity.required_string("namedmaterial2")?, entity.required_string("namedmaterial1")?];
+                (names, self.color("amount", 0.5)?)
+            }
+            _ => return Err(entity.error("\"mix\" needs two names in \"string materials\"")),
+        };
+        let [first, second] = names.map(|name| self.builder.resolve(Namespace::Material, name, entity.reference()));
+        Ok(MaterialKind::Mix { first: self.builder.material(first?)?, second: self.builder.material(second?)?, amount })
+    }
+
+    fn fourier(&mut self) -> Result<Arc<FourierTable>, Error> {
+        let path = files::resolve(self.builder.folder, self.entity.required_string("bsdffile")?);
+        if let Some(table) = self.builder.fourier_files.get(&path) {
+            return Ok(table.clone());
+        }
+        let table = files::read(&path).and_then(|bytes| fourier::parse(&bytes));
+        let table = Arc::new(table.map_err(|cause| self.entity.error(format!("{}: {cause}", path.display())))?);
+        self.builder.fourier_files.insert(path, table.clone());
+        Ok(table)
+    }
+
+    fn stand_in(&mut self, kind: &str) -> Result<MaterialKind, Error> {
+        self.builder.unsupported(self.entity, format!("the material \"{kind}\" (drawn as a plain surface)"));
+        Ok(MaterialKind::Standard(Box::new(Standard {
+            base_color: self.first(&["color", "reflectance", "Kd"], Holds::Spectrum, 0.5)?,
+            metallic: self.number("metallic", 0.0)?,
+            roughness: self.number("roughness", 0.5)?,
+            ..Standard::default()
+        })))
+    }
+}

@@ -1,0 +1,58 @@
+//! Builds pbrt's participating media.
+
+use glam::Vec3;
+
+use super::Version;
+use super::builder::Builder;
+use super::description::Reference;
+use super::entity::Entity;
+use super::names::Namespace;
+use super::syntax::Keyword;
+use crate::spectrum::tables::MEDIA;
+use crate::{Error, Media, Medium};
+
+impl Builder<'_> {
+    /// The media on the two sides of a `MediumInterface`.
+    pub fn media(&mut self, interface: Option<Reference>) -> Result<Media, Error> {
+        let Some(interface) = interface else { return Ok(Media::default()) };
+        let mut medium = |side: usize| match &*interface.0.names[side] {
+            "" => Ok(Medium::default()),
+            name => {
+                let index = self.resolve(Namespace::Medium, name, interface)?;
+                self.once(index, |builder| &mut builder.media, Self::build_medium)
+            }
+        };
+        Ok(Media { inside: medium(0)?, outside: medium(1)? })
+    }
+
+    /// Whether the scene's integrator sees media. pbrt's `path` passes straight through them.
+    fn renders_media(&self) -> bool {
+        let integrator = self.description.options.get(&Keyword::Integrator);
+        let kind = integrator.map_or(self.version.pick("path", "volpath"), Entity::kind);
+        matches!(kind, "volpath" | "simplevolpath" | "bdpt" | "mlt")
+    }
+
+    fn build_medium(&mut self, entity: &Entity) -> Result<Medium, Error> {
+        let kind = entity.required_string("type")?;
+        if !self.renders_media() {
+            return Ok(Medium::default());
+        }
+        if kind != "homogeneous" {
+            self.unsupported(entity, format!("the medium \"{kind}\" (left empty)"));
+            return Ok(Medium::default());
+        }
+        if self.color(entity, "Le", Vec3::ZERO)? != Vec3::ZERO {
+            self.unsupported(entity, "a medium that emits light (left dark)");
+        }
+        let measured = |name: &str| MEDIA.iter().find(|it| it.0 == name).map(|it| (Vec3::from(it.1), Vec3::from(it.2)));
+        let preset = entity.string("preset").and_then(measured);
+        let (mut sigma_s, mut sigma_a) =
+            preset.or(self.version.pick(measured("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
+        // In pbrt-v4 a preset wins over the coefficients.
+        if self.version == Version::V3 || preset.is_none() {
+            (sigma_s, sigma_a) = (self.color(entity, "sigma_s", sigma_s)?, self.color(entity, "sigma_a", sigma_a)?);
+        }
+        let scaled = |sigma: Vec3| entity.checked_color(sigma * entity.float("scale", 1.0));
+        Ok(Medium { sigma_a: scaled(sigma_a)?, sigma_s: scaled(sigma_s)?, g: entity.float("g", 0.0).clamp(-0.99, 0.99) })
+    }
+}

@@ -1,0 +1,88 @@
+//! Checks and repairs meshes that come from files.
+
+use glam::{Affine3A, Vec3};
+
+use crate::{TriangleMesh, limits};
+
+impl TriangleMesh {
+    /// Refuses what would mislead the GPU, and gives each normal a length of 1.
+    pub(crate) fn checked(mut self) -> Result<Self, String> {
+        let vertices = self.positions.len();
+        check_size(vertices.max(self.triangles.len()))?;
+        check_indices(self.triangles.as_flattened(), vertices)?;
+        check_attribute("positions", &self.positions, vertices)?;
+        check_attribute("normals", &self.normals, vertices)?;
+        check_attribute("tangents", &self.tangents, vertices)?;
+        check_attribute("texture coordinates", &self.uvs, vertices)?;
+        check_attribute("texture coordinates", &self.second_uvs, vertices)?;
+        check_attribute("colours", &self.colors, vertices)?;
+        check_attribute("joint weights", &self.joint_weights, vertices)?;
+        for target in &self.morph_targets {
+            for offsets in [&target.positions, &target.normals, &target.tangents] {
+                check_attribute("morph offsets", offsets, vertices)?;
+            }
+        }
+        self.normalize_normals();
+        Ok(self)
+    }
+
+    /// A normal with no length takes the direction of the triangles around it.
+    fn normalize_normals(&mut self) {
+        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        if self.normals.contains(&Vec3::ZERO) {
+            let smooth = self.smooth_normals();
+            let missing = self.normals.iter_mut().zip(smooth).filter(|(normal, _)| **normal == Vec3::ZERO);
+            missing.for_each(|(normal, smooth)| *normal = smooth);
+        }
+    }
+
+    /// For each vertex, the mean of its triangles' normals, weighted by area.
+    pub(crate) fn smooth_normals(&self) -> Vec<Vec3> {
+        let mut sums = vec![Vec3::ZERO; self.positions.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|index| self.positions[index as usize]);
+            triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+        }
+        sums.into_iter().map(|sum| sum.normalize_or(Vec3::Z)).collect()
+    }
+}
+
+/// Refuses a number of vertices or triangles before any memory is set aside for it.
+pub fn check_size(count: usize) -> Result<(), String> {
+    if count > limits::MESH_ELEMENTS {
+        return Err(format!("the mesh needs {count} vertices or triangles, and the limit is {}", limits::MESH_ELEMENTS));
+    }
+    Ok(())
+}
+
+pub fn check_indices(indices: &[u32], vertices: usize) -> Result<(), String> {
+    match indices.iter().max() {
+        Some(&index) if index as usize >= vertices => {
+            Err(format!("index {} is out of range: there are {vertices} vertices", index.cast_signed()))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn check_attribute<T: bytemuck::Pod>(name: &str, values: &[T], vertices: usize) -> Result<(), String> {
+    if !values.is_empty() && values.len() != vertices {
+        return Err(format!("there are {} {name} for {vertices} vertices", values.len()));
+    }
+    match bytemuck::cast_slice::<T, f32>(values).iter().position(|value| !value.is_finite()) {
+        Some(index) => Err(format!("the {name} are NaN or infinite at vertex {}", index * 4 / size_of::<T>())),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a transform that single precision cannot invert.
+pub fn check_transform(transform: Affine3A) -> Result<(), &'static str> {
+    let axes = transform.matrix3;
+    let volume_if_square = axes.x_axis.length() * axes.y_axis.length() * axes.z_axis.length();
+    if !transform.is_finite() || !volume_if_square.is_finite() {
+        Err("the transform is too large, or not finite")
+    } else if axes.determinant().abs() <= 1e-9 * volume_if_square || !transform.inverse().is_finite() {
+        Err("the transform is singular: it flattens space, and cannot be inverted")
+    } else {
+        Ok(())
+    }
+}
