@@ -1,6 +1,7 @@
 // Emissive triangles and quadrics. Those that look large are sampled by solid angle, and the rest by area.
 #pragma once
 #include "gpu/GpuLight.hlsl"
+#include "lib/emission.hlsl"
 #include "lib/light/sample.hlsl"
 #if HAS_EMISSION_TEXTURES || HAS_CUTOUTS
 #include "lib/cutout.hlsl"
@@ -9,18 +10,6 @@
 // Below this many steradians area sampling is as good, and above the other the spherical formulas lose precision.
 static const float MIN_SPHERICAL_AREA = 0.02;
 static const float MAX_SPHERICAL_AREA = 6.2;
-
-// The radiance that a surface emits towards `wo`.
-float3 surface_emission(Surface s, float3 wo) {
-    if (!(s.flags & INSTANCE_EMISSIVE) || (dot(s.normal, wo) <= 0 && !(s.flags & INSTANCE_EMITS_BACK))) return 0;
-    float3 radiance = extras[s.extras].radiance;
-#if HAS_EMISSION_TEXTURES
-    // Unfiltered, so that every way of finding this point sees the same value.
-    s.footprint = 0;
-    if (extras[s.extras].emission_texture != NONE) radiance *= texture_value(extras[s.extras].emission_texture, s);
-#endif
-    return radiance;
-}
 
 // A triangle as seen from a point: its corners' directions and the solid angle between them.
 struct SphericalTriangle {

@@ -31,7 +31,6 @@ Hit current_hit(Attributes attributes) {
 
 [shader("closesthit")] void radiance_hit(inout RadiancePayload payload, Attributes attributes) { payload.hit = current_hit(attributes); }
 
-#if HAS_CUTOUTS
 [shader("anyhit")] void radiance_alpha(inout RadiancePayload payload, Attributes attributes) {
     if (!passes_alpha_test(current_hit(attributes), record_mesh(), WorldRayDirection(), false)) IgnoreHit();
 }
@@ -39,9 +38,7 @@ Hit current_hit(Attributes attributes) {
 [shader("anyhit")] void shadow_alpha(inout ShadowPayload payload, Attributes attributes) {
     if (!passes_alpha_test(current_hit(attributes), record_mesh(), WorldRayDirection(), true)) IgnoreHit();
 }
-#endif
 
-#if HAS_QUADRICS
 void report_quadric(bool shadow) {
     Hit hit = { NONE, 0, float2(0, 0), RayTCurrent() };
     if (!intersect_quadric(InstanceID(), record_mesh(), ObjectRayOrigin(), ObjectRayDirection(), shadow, hit)) return;
@@ -52,7 +49,6 @@ void report_quadric(bool shadow) {
 [shader("intersection")] void radiance_quadric() { report_quadric(false); }
 
 [shader("intersection")] void shadow_quadric() { report_quadric(true); }
-#endif
 
 Hit trace_closest(Ray ray) {
     RadiancePayload payload = { no_hit(ray) };

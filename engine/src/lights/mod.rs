@@ -1,0 +1,178 @@
+//! The scene's lights as `hlsl/lib/light.hlsl` samples them.
+
+mod area;
+mod environment;
+mod punctual;
+mod tree;
+
+use glam::Vec3;
+use lucerna_framegraph::{Bindings, Graph, gpu_constants, gpu_struct};
+use rayon::prelude::*;
+
+use self::environment::Environment;
+pub use self::punctual::{DirectionalLight, PunctualLight};
+use self::tree::{LightBound, LightNode};
+use crate::layout::NONE;
+use crate::placed::Placed;
+use crate::{PackedBuffer, Snapshot};
+
+gpu_constants! { LightKinds {
+    /// An emissive triangle.
+    const LIGHT_TRIANGLE: u32 = 0;
+    /// A whole sphere, round in world space.
+    const LIGHT_SPHERE: u32 = 1;
+    /// Any other quadric.
+    const LIGHT_QUADRIC: u32 = 2;
+    /// A point or spot light.
+    const LIGHT_PUNCTUAL: u32 = 3;
+    /// A flag: a texture or a cut-out makes the radiance vary over the surface.
+    const LIGHT_VARIES: u32 = 1 << 31;
+} }
+
+gpu_struct! {
+    /// A leaf of the light tree.
+    struct GpuLight {
+        /// A triangle's corners in world space. A sphere's centre is `a`, and its radius `b.x`.
+        a: Vec3,
+        /// A `LIGHT_` kind.
+        kind: u32,
+        b: Vec3,
+        instance: u32,
+        c: Vec3,
+        /// The triangle's index in its mesh, or an index into `punctual_lights`.
+        primitive: u32,
+        radiance: Vec3,
+        /// `LIGHT_VARIES`, `INSTANCE_EMITS_BACK`, and `INSTANCE_REVERSED` if the front is not the obvious side.
+        flags: u32,
+        /// How far from the surface a shadow ray must stop to be clear of rounding errors.
+        offset: f32,
+        _pad: [u32; 3],
+    }
+}
+
+gpu_struct! {
+    /// Counts and sums over the scene's lights.
+    pub struct LightSet {
+        /// The radiance of the environment lights that have no map.
+        pub uniform_radiance: Vec3,
+        /// The irradiance from all environment lights, averaged over normals and channels.
+        pub environment_irradiance: f32,
+        /// How many have a map.
+        pub environment_count: u32,
+        /// The side of the grid that they are sampled by.
+        pub environment_cells: u32,
+        /// How many point and spot lights there are.
+        pub punctual_count: u32,
+        /// How many directional lights there are.
+        pub directional_count: u32,
+    }
+}
+
+/// The packed lights. They are rebuilt only after a light or an emitter has changed.
+pub struct Lights {
+    set: LightSet,
+    punctual: PackedBuffer<PunctualLight>,
+    directional: PackedBuffer<DirectionalLight>,
+    nodes: PackedBuffer<LightNode>,
+    ranked: PackedBuffer<GpuLight>,
+    first_ranks: PackedBuffer<u32>,
+    ranks: PackedBuffer<u32>,
+    environment: Environment,
+    /// The versions of the scene's lights that the lists and the tree were made from.
+    lists_version: Option<u64>,
+    tree_version: Option<u64>,
+    /// Defines for the kinds of light in the tree.
+    tree_features: Bindings,
+}
+
+impl Default for Lights {
+    fn default() -> Self {
+        Self {
+            set: LightSet::default(),
+            punctual: PackedBuffer::new("punctual_lights"),
+            directional: PackedBuffer::new("directional_lights"),
+            nodes: PackedBuffer::new("light_nodes"),
+            ranked: PackedBuffer::new("lights"),
+            first_ranks: PackedBuffer::new("first_light_ranks"),
+            ranks: PackedBuffer::new("light_ranks"),
+            environment: Environment::default(),
+            lists_version: None,
+            tree_version: None,
+            tree_features: Bindings::new(),
+        }
+    }
+}
+
+/// Overwrites the start of a buffer. Only what differs is uploaded.
+fn fill<T: bytemuck::Pod + Send + Sync>(buffer: &mut PackedBuffer<T>, values: impl IntoIterator<Item = T>) -> u32 {
+    (0..).zip(values).map(|(index, value)| buffer.set(index, value)).count() as u32
+}
+
+impl Lights {
+    /// What `lib/light/punctual.hlsl` and `lib/light/environment.hlsl` need. It builds no tree.
+    pub fn lists(&mut self, graph: &mut Graph, scene: &Snapshot) -> Bindings {
+        if self.lists_version.replace(scene.lights_version) != Some(scene.lights_version) {
+            self.set = LightSet {
+                punctual_count: fill(&mut self.punctual, scene.lights.iter().filter_map(PunctualLight::new)),
+                directional_count: fill(&mut self.directional, scene.lights.iter().filter_map(DirectionalLight::new)),
+                ..self.environment.update(graph, scene.lights)
+            };
+        }
+        self.environment
+            .upload(graph)
+            .uniform("light_set", self.set)
+            .read("punctual_lights", &self.punctual.upload(graph))
+            .read("directional_lights", &self.directional.upload(graph))
+            .define("HAS_PUNCTUAL_LIGHTS", self.set.punctual_count > 0)
+            .define("HAS_DIRECTIONAL_LIGHTS", self.set.directional_count > 0)
+            .define("HAS_ENVIRONMENT", self.set.environment_irradiance > 0.0)
+            .define("HAS_ENVIRONMENT_MAPS", self.set.environment_count > 0)
+    }
+
+    /// What all of `lib/light.hlsl` needs.
+    pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot) -> Bindings {
+        let lists = self.lists(graph, scene);
+        if self.tree_version.replace(scene.lights_version) != Some(scene.lights_version) {
+            self.build_tree(scene);
+        }
+        lists
+            .bind(&self.tree_features)
+            .read("light_nodes", &self.nodes.upload(graph))
+            .read("lights", &self.ranked.upload(graph))
+            .read("first_light_ranks", &self.first_ranks.upload(graph))
+            .read("light_ranks", &self.ranks.upload(graph))
+    }
+
+    /// The counts and sums, as of the last update.
+    pub fn set(&self) -> &LightSet {
+        &self.set
+    }
+
+    fn build_tree(&mut self, scene: &Snapshot) {
+        let emitters = Vec::from_iter(
+            scene.emitters.iter().filter_map(|emitter| Some((Placed::at(scene, emitter.instance)?, emitter.mean_radiance))),
+        );
+        let mut first = 0;
+        for (placed, _) in &emitters {
+            self.first_ranks.set(placed.instance.extras, first);
+            first += placed.triangles().map_or(1, |mesh| mesh.triangles.len() as u32);
+        }
+        let mut all: Vec<(GpuLight, LightBound)> =
+            emitters.par_iter().flat_map_iter(|&(placed, mean)| area::lights_of(placed, scene.extras, mean)).collect();
+        all.extend((0..self.set.punctual_count).map(|index| self.punctual.as_slice()[index as usize].leaf(index)));
+
+        let numbered = (0..).zip(&all).map(|(id, (_, bound))| LightBound { id, ..*bound });
+        let mut bounds = Vec::from_iter(numbered.filter(|bound| bound.intensity.is_normal() && bound.bounds.diagonal().is_finite()));
+        fill(&mut self.nodes, tree::build(&mut bounds));
+        let mut ranks = vec![NONE; all.len()];
+        (0..).zip(&bounds).for_each(|(rank, bound)| ranks[bound.id as usize] = rank);
+        fill(&mut self.ranks, ranks);
+        fill(&mut self.ranked, bounds.iter().map(|bound| all[bound.id as usize].0));
+
+        let has = |kinds: &[u32]| bounds.iter().any(|bound| kinds.contains(&all[bound.id as usize].0.kind));
+        self.tree_features = Bindings::new()
+            .define("HAS_LIGHT_TREE", !bounds.is_empty())
+            .define("HAS_AREA_LIGHTS", has(&[LIGHT_TRIANGLE, LIGHT_SPHERE, LIGHT_QUADRIC]))
+            .define("HAS_QUADRIC_LIGHTS", has(&[LIGHT_SPHERE, LIGHT_QUADRIC]));
+    }
+}

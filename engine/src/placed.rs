@@ -1,0 +1,46 @@
+//! A live instance together with its mesh, as acceleration structures and lights see it.
+
+use glam::{Affine3A, Vec3A};
+use lucerna_content::{Geometry, TriangleMesh};
+use obvhs::aabb::Aabb;
+
+use crate::layout::{INSTANCE_ALIVE, Instance};
+use crate::{MeshEntry, Snapshot};
+
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub slot: u32,
+    pub instance: &'a Instance,
+    pub mesh: &'a MeshEntry,
+}
+
+impl<'a> Placed<'a> {
+    /// The instance in this slot, unless the slot is free.
+    pub fn at(scene: &Snapshot<'a>, slot: u32) -> Option<Self> {
+        let instance = scene.instances.get(slot as usize).filter(|instance| instance.flags & INSTANCE_ALIVE != 0)?;
+        Some(Self { slot, instance, mesh: scene.meshes.get(instance.mesh as usize)?.as_ref()? })
+    }
+
+    /// Its triangles, unless it is a quadric.
+    pub fn triangles(&self) -> Option<&'a TriangleMesh> {
+        match &*self.mesh.geometry {
+            Geometry::Triangles(mesh) => Some(mesh),
+            Geometry::Quadric(_) => None,
+        }
+    }
+
+    /// A box in world space that holds it, whatever the rounding.
+    pub fn bounds(&self) -> Aabb {
+        let transform = self.instance.transform();
+        let (min, max) = (Vec3A::from(self.mesh.info.bounds_min), Vec3A::from(self.mesh.info.bounds_max));
+        let center = transform.transform_point3a((min + max) / 2.0);
+        let rounding = 8.0 * f32::EPSILON * (transform.matrix3.abs() * min.abs().max(max.abs()) + center.abs());
+        let half_extent = transform.matrix3.abs() * (max - min) / 2.0 + rounding;
+        Aabb::new(center - half_extent, center + half_extent)
+    }
+}
+
+/// The corners of one of a mesh's triangles, under a transform.
+pub fn corners(mesh: &TriangleMesh, triangle: usize, transform: &Affine3A) -> [Vec3A; 3] {
+    mesh.triangles[triangle].map(|vertex| transform.transform_point3a(mesh.positions[vertex as usize].into()))
+}

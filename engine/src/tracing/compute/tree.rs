@@ -1,0 +1,212 @@
+//! 8-wide compressed trees: building one with `obvhs`, and refitting it.
+
+use std::collections::BinaryHeap;
+
+use glam::Vec3A;
+use obvhs::aabb::Aabb;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
+use obvhs::cwbvh::node::CwBvhNode;
+use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
+use obvhs::splits::split_aabbs_preset;
+use obvhs::triangle::Triangle;
+use rayon::prelude::*;
+
+/// The most leaves under one child slot that the node format can hold.
+const MAX_LEAVES_IN_SLOT: u32 = 3;
+/// The highest quantised coordinate.
+const GRID_STEPS: f32 = 255.0;
+/// How many triangles one thread splits at a time.
+const SPLIT_BATCH: usize = 4096;
+
+/// What a build may cost.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// For a tree that the next frame may replace.
+    Quick,
+    /// For a tree that stays.
+    Thorough,
+}
+
+/// A tree whose node 0 is the root. Children come after their parents.
+pub struct Tree {
+    pub nodes: Vec<CwBvhNode>,
+    /// For each leaf, the item that it holds.
+    pub items: Vec<u32>,
+    /// The most nodes on a path from the root.
+    pub depth: u32,
+}
+
+/// Grows a box by the rounding error of whatever computed it.
+pub fn padded(bounds: Aabb) -> Aabb {
+    let margin = 2.0 * f32::EPSILON * bounds.min.abs().max(bounds.max.abs());
+    Aabb::new(bounds.min - margin, bounds.max + margin)
+}
+
+impl Tree {
+    /// A tree over items with these boxes, at most `leaves_in_slot` behind each box test.
+    fn build(boxes: &[Aabb], items: Vec<u32>, effort: Effort, leaves_in_slot: u32) -> Self {
+        if boxes.is_empty() {
+            return Self { nodes: vec![CwBvhNode::default()], items, depth: 1 };
+        }
+        let (search, reinserted) = match effort {
+            Effort::Quick => (PlocSearchDistance::Minimum, 0.0),
+            Effort::Thorough => (PlocSearchDistance::Medium, 0.02),
+        };
+        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(search, boxes, items, SortPrecision::U64, 2);
+        ReinsertionOptimizer::default().run(&mut binary, reinserted, None);
+        let wide = bvh2_to_cwbvh(&binary, leaves_in_slot, true, false);
+        let mut depths = vec![1; wide.nodes.len()];
+        for (index, node) in wide.nodes.iter().enumerate() {
+            let depth = depths[index] + 1;
+            depths[child_nodes(node)].fill(depth);
+        }
+        Self { nodes: wide.nodes, items: wide.primitive_indices, depth: depths.into_iter().max().unwrap_or(1) }
+    }
+
+    /// A tree over instances, each of which costs enough to earn a box of its own.
+    pub fn over_instances(boxes: &[Aabb], slots: Vec<u32>, effort: Effort) -> Self {
+        Self::build(boxes, slots, effort, 1)
+    }
+
+    /// A tree over triangles and then `others`, which are numbered in that order. Large, slanted triangles get
+    /// several leaves with tight boxes. Triangles that are not finite get none.
+    pub fn over_triangles(triangles: &[Triangle], others: &[Aabb]) -> Self {
+        let finite = |triangle: &Triangle| [triangle.v0, triangle.v1, triangle.v2].iter().all(|v| v.is_finite());
+        let areas = || triangles.par_iter().filter(|t| finite(t)).map(|t| t.aabb().half_area());
+        // Summed in order, so that the tree does not depend on how threads share the work.
+        let mean_area = areas().collect::<Vec<_>>().iter().map(|&area| f64::from(area)).sum::<f64>() / triangles.len() as f64;
+        let largest_area = areas().reduce(|| 0.0, f32::max);
+        let (mut boxes, mut items): (Vec<_>, Vec<_>) = (0..triangles.len() as u32)
+            .into_par_iter()
+            .chunks(SPLIT_BATCH)
+            .flat_map_iter(|mut items| {
+                items.retain(|&item| finite(&triangles[item as usize]));
+                let mut boxes = items.iter().map(|&item| triangles[item as usize].aabb()).collect();
+                split_aabbs_preset(&mut boxes, &mut items, triangles, mean_area as f32, largest_area);
+                boxes.into_iter().zip(items).filter(|(bounds, _)| bounds.valid())
+            })
+            .map(|(bounds, item)| (padded(bounds), item))
+            .unzip();
+        boxes.extend(others);
+        items.extend((triangles.len() as u32..).take(others.len()));
+        Self::build(&boxes, items, Effort::Thorough, MAX_LEAVES_IN_SLOT)
+    }
+
+    /// Fits every node to new leaf boxes.
+    pub fn refit(&mut self, leaf_boxes: &[Aabb]) -> Vec<Aabb> {
+        let mut node_boxes = vec![Aabb::empty(); self.nodes.len()];
+        for (index, node) in self.nodes.iter_mut().enumerate().rev() {
+            node_boxes[index] = fit(node, &node_boxes, leaf_boxes);
+        }
+        node_boxes
+    }
+}
+
+fn child_nodes(node: &CwBvhNode) -> std::ops::Range<usize> {
+    let first = node.child_base_idx as usize;
+    first..first + node.imask.count_ones() as usize
+}
+
+/// The leaves behind one child slot.
+fn leaves_in_slot(node: &CwBvhNode, slot: usize) -> std::ops::Range<usize> {
+    let meta = if node.imask >> slot & 1 == 1 { 0 } else { node.child_meta[slot] };
+    let first = node.primitive_base_idx as usize + usize::from(meta & 0x1f);
+    first..first + (meta >> 5).count_ones() as usize
+}
+
+/// Quantises a node's children again, and returns its new box.
+fn fit(node: &mut CwBvhNode, node_boxes: &[Aabb], leaf_boxes: &[Aabb]) -> Aabb {
+    let union = |boxes: &[Aabb]| boxes.iter().fold(Aabb::empty(), |all, one| all.union(one));
+    let mut inner = child_nodes(node);
+    let children: [Aabb; 8] = std::array::from_fn(|slot| match node.imask >> slot & 1 {
+        1 => inner.next().map_or(Aabb::empty(), |child| node_boxes[child]),
+        _ => union(&leaf_boxes[leaves_in_slot(node, slot)]),
+    });
+    let bounds = union(&children);
+    let (origin, extent) = if bounds.valid() { (bounds.min, bounds.diagonal()) } else { (Vec3A::ZERO, Vec3A::ZERO) };
+    node.p = origin.into();
+    // The power of two just above the ideal step.
+    node.e = (extent / GRID_STEPS).to_array().map(|step| (step.to_bits() >> 23) as u8 + 1);
+    let per_step = Vec3A::from_array(node.e.map(|exponent| f32::from_bits(u32::from(exponent) << 23))).recip();
+    for (slot, child) in children.iter().enumerate() {
+        // The casts saturate, which turns an empty box inside out.
+        let low = ((child.min - origin) * per_step).to_array().map(|x| x as u8);
+        let high = ((child.max - origin) * per_step).ceil().to_array().map(|x| x as u8);
+        [node.child_min_x[slot], node.child_min_y[slot], node.child_min_z[slot]] = low;
+        [node.child_max_x[slot], node.child_max_y[slot], node.child_max_z[slot]] = high;
+    }
+    bounds
+}
+
+/// A tree in which moving a few leaves costs only the nodes above them.
+pub struct MovingTree {
+    pub tree: Tree,
+    leaf_boxes: Vec<Aabb>,
+    node_boxes: Vec<Aabb>,
+    leaf_parents: Vec<u32>,
+    node_parents: Vec<u32>,
+    /// The nodes to fit again, deepest first, and whether each node is among them.
+    stale: BinaryHeap<u32>,
+    is_stale: Vec<bool>,
+    /// The nodes' total surface area, which is what a ray pays for: now, and when the tree was built.
+    area: f64,
+    built_area: f64,
+}
+
+fn area(bounds: &Aabb) -> f64 {
+    if bounds.valid() { f64::from(bounds.half_area()) } else { 0.0 }
+}
+
+impl MovingTree {
+    /// Takes a tree and the box of each of its leaves.
+    pub fn new(mut tree: Tree, leaf_boxes: Vec<Aabb>) -> Self {
+        let node_boxes = tree.refit(&leaf_boxes);
+        let (mut leaf_parents, mut node_parents) = (vec![0; leaf_boxes.len()], vec![0; node_boxes.len()]);
+        for (index, node) in (0..).zip(&tree.nodes) {
+            node_parents[child_nodes(node)].fill(index);
+            (0..8).for_each(|slot| leaf_parents[leaves_in_slot(node, slot)].fill(index));
+        }
+        let area = node_boxes.iter().map(area).sum();
+        let (stale, is_stale) = (BinaryHeap::new(), vec![false; node_boxes.len()]);
+        Self { tree, leaf_boxes, node_boxes, leaf_parents, node_parents, stale, is_stale, area, built_area: area }
+    }
+
+    /// Whether a leaf could take this box without stretching its neighbourhood out of shape.
+    pub fn is_near(&self, leaf: u32, bounds: &Aabb) -> bool {
+        let parent = self.node_boxes[self.leaf_parents[leaf as usize] as usize];
+        area(&parent.union(bounds)) <= 4.0 * area(&parent)
+    }
+
+    /// Gives a leaf a new box, which may be empty.
+    pub fn move_leaf(&mut self, leaf: u32, bounds: Aabb) {
+        self.leaf_boxes[leaf as usize] = bounds;
+        self.mark(self.leaf_parents[leaf as usize]);
+    }
+
+    fn mark(&mut self, node: u32) {
+        if !std::mem::replace(&mut self.is_stale[node as usize], true) {
+            self.stale.push(node);
+        }
+    }
+
+    /// Fits the nodes above the leaves that moved, and shows each to `changed`.
+    pub fn refit(&mut self, mut changed: impl FnMut(u32, &CwBvhNode)) {
+        while let Some(index) = self.stale.pop() {
+            let node = &mut self.tree.nodes[index as usize];
+            let bounds = fit(node, &self.node_boxes, &self.leaf_boxes);
+            changed(index, node);
+            self.is_stale[index as usize] = false;
+            let before = std::mem::replace(&mut self.node_boxes[index as usize], bounds);
+            self.area += area(&bounds) - area(&before);
+            if index != 0 && (bounds.min != before.min || bounds.max != before.max) {
+                self.mark(self.node_parents[index as usize]);
+            }
+        }
+    }
+
+    /// Whether refitting has made rays so much slower that a new tree is worth building.
+    pub fn is_worn(&self) -> bool {
+        self.area > 1.5 * self.built_area
+    }
+}

@@ -1,0 +1,190 @@
+//! The driver's acceleration structures, and the shader binding table, for the `pipeline` and `query` tracers.
+
+use lucerna_framegraph::{
+    Bindings, Blas, Geometry, Graph, HitGroup, HitRecords, Result, ShaderTable, Tlas, TlasInstance, gpu_constants,
+};
+
+use super::Changes;
+use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, MeshInfo, SHAPE_TRIANGLES, Vertex};
+use crate::placed::Placed;
+use crate::{MeshEntry, PackedBuffer, Snapshot};
+
+/// Refits make the top level slower to trace, so it is built again after this many.
+const MAX_REFITS: u32 = 32;
+
+gpu_constants! { RayTypes {
+    /// Each ray type is a miss shader's index, a record's place among its mesh's, and a bit of the instance mask.
+    const RAY_RADIANCE: u32 = 0;
+    /// See `RAY_RADIANCE`.
+    const RAY_SHADOW: u32 = 1;
+    /// How many there are.
+    const RAY_TYPES: u32 = 2;
+} }
+
+/// The hit groups of each ray type, for one kind of geometry after another.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Opaque,
+    AlphaTested,
+    Quadric,
+}
+
+struct Bottom {
+    /// The mesh's id.
+    id: u64,
+    blas: Blas,
+    refittable: bool,
+    /// Whether an instance with a cut-out has used it.
+    alpha_tested: bool,
+}
+
+pub struct Structures {
+    bottoms: Vec<Option<Bottom>>,
+    instances: PackedBuffer<TlasInstance>,
+    top: Option<Tlas>,
+    refits: u32,
+    /// Dropped when a mesh or its kind changes.
+    table: Option<ShaderTable>,
+}
+
+impl Default for Structures {
+    fn default() -> Self {
+        Self { bottoms: Vec::new(), instances: PackedBuffer::new("top_level_instances"), top: None, refits: 0, table: None }
+    }
+}
+
+impl Structures {
+    pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot, changes: Changes) -> Bindings {
+        self.try_update(graph, scene, changes).unwrap_or_else(|error| {
+            graph.fail(error);
+            Bindings::new()
+        })
+    }
+
+    fn try_update(&mut self, graph: &mut Graph, scene: &Snapshot, mut changes: Changes) -> Result<Bindings> {
+        if self.update_bottoms(graph, scene, &changes.meshes)? {
+            changes.instances = (0..scene.instances.len() as u32).collect();
+        }
+        let mut same_structures = true;
+        self.instances.grow_to(scene.instances.len() as u32);
+        for &slot in &changes.instances {
+            let instance = Placed::at(scene, slot).and_then(|placed| self.instance(placed)).unwrap_or_default();
+            same_structures &= instance.blas == self.instances.as_slice()[slot as usize].blas;
+            self.instances.set(slot, instance);
+        }
+        let has_moved = !self.instances.changed().is_empty() || !changes.meshes.is_empty();
+        let (instances, count) = (self.instances.upload(graph), self.instances.len());
+        let top_level = match self.top.as_ref().filter(|top| top.capacity() >= count) {
+            Some(top) if !has_moved => graph.import_tlas(top),
+            Some(top) => {
+                self.refits = if same_structures { (self.refits + 1) % MAX_REFITS } else { 0 };
+                if self.refits > 0 { graph.refit_tlas(top, &instances, count) } else { graph.build_tlas(top, &instances, count) }
+            }
+            None => {
+                let top = self.top.insert(Tlas::new(graph.device(), "top_level", count + count / 4 + 1)?);
+                graph.build_tlas(top, &instances, count)
+            }
+        };
+        Ok(Bindings::new().read("top_level", &top_level))
+    }
+
+    /// Builds, refits and frees. Returns whether a mesh that instances already use got a new structure.
+    fn update_bottoms(&mut self, graph: &mut Graph, scene: &Snapshot, changed: &[u32]) -> Result<bool> {
+        self.bottoms.resize_with(scene.meshes.len(), || None);
+        // Uploads come first, so that the builds run as one batch.
+        let shapes: Vec<_> =
+            changed.iter().map(|&slot| scene.meshes[slot as usize].as_ref().map(|mesh| (mesh.id, describe(graph, scene, mesh)))).collect();
+        let mut replaced = false;
+        for (&slot, shape) in changed.iter().zip(shapes) {
+            let before = self.bottoms[slot as usize].take();
+            let Some((id, geometry)) = shape else { continue };
+            let geometry = [geometry];
+            let bottom = match before.filter(|before| before.id == id) {
+                Some(bottom) if bottom.refittable => {
+                    graph.refit_blas(&bottom.blas, &geometry);
+                    bottom
+                }
+                before => {
+                    // A mesh that has been posed once will be posed again.
+                    let refittable = before.is_some();
+                    let blas = Blas::new(graph.device(), &format!("mesh_{slot}"), &geometry, refittable)?;
+                    graph.build_blas(&blas, &geometry);
+                    (replaced, self.table) = (replaced || refittable, None);
+                    Bottom { id, blas, refittable, alpha_tested: false }
+                }
+            };
+            self.bottoms[slot as usize] = Some(bottom);
+        }
+        Ok(replaced)
+    }
+
+    fn instance(&mut self, placed: Placed) -> Option<TlasInstance> {
+        let bottom = self.bottoms[placed.instance.mesh as usize].as_mut()?;
+        let has = |flag: u32| placed.instance.flags & flag != 0;
+        if has(INSTANCE_CUTOUT) && !std::mem::replace(&mut bottom.alpha_tested, true) {
+            self.table = None;
+        }
+        let mask = 1 << RAY_RADIANCE | u32::from(!has(INSTANCE_INTERFACE)) << RAY_SHADOW;
+        let opacity = if has(INSTANCE_CUTOUT) { TlasInstance::FORCE_NOT_OPAQUE } else { TlasInstance::FORCE_OPAQUE };
+        let culling = if has(INSTANCE_CULL_BACK) { 0 } else { TlasInstance::NO_CULLING };
+        let instance = TlasInstance::new(&bottom.blas, placed.instance.transform(), placed.slot);
+        Some(TlasInstance { id_and_mask: placed.slot | mask << 24, ..instance }.record(placed.instance.mesh * RAY_TYPES, opacity | culling))
+    }
+
+    /// The shaders of `hlsl/lib/trace/pipeline.hlsl`, and for each mesh one record of each ray type.
+    pub fn table(&mut self, scene: &Snapshot) -> ShaderTable {
+        let build = || {
+            let mut kinds = vec![Kind::Opaque];
+            let mut records = Vec::new();
+            for (mesh, bottom) in scene.meshes.iter().zip(&self.bottoms) {
+                let info = mesh.as_ref().map(|mesh| mesh.info).unwrap_or_default();
+                let kind = Kind::of(&info, bottom.as_ref().is_some_and(|bottom| bottom.alpha_tested));
+                let place = kinds.iter().position(|&known| known == kind).unwrap_or_else(|| {
+                    kinds.push(kind);
+                    kinds.len() - 1
+                });
+                records.extend((0..RAY_TYPES).map(|ray_type| (place as u32 * RAY_TYPES + ray_type, info)));
+            }
+            let table = ShaderTable::new().miss("radiance_miss").miss("shadow_miss").records(&HitRecords::new(records));
+            kinds.into_iter().flat_map(Kind::hit_groups).fold(table, ShaderTable::hit_group)
+        };
+        self.table.get_or_insert_with(build).clone()
+    }
+}
+
+impl Kind {
+    fn of(mesh: &MeshInfo, alpha_tested: bool) -> Self {
+        match mesh.shape {
+            SHAPE_TRIANGLES if alpha_tested => Self::AlphaTested,
+            SHAPE_TRIANGLES => Self::Opaque,
+            _ => Self::Quadric,
+        }
+    }
+
+    fn hit_groups(self) -> [HitGroup; RAY_TYPES as usize] {
+        let [radiance, shadow] = match self {
+            Self::Opaque => [HitGroup::triangles(), HitGroup::triangles()],
+            Self::AlphaTested => ["radiance_alpha", "shadow_alpha"].map(|entry| HitGroup::triangles().any_hit(entry)),
+            Self::Quadric => ["radiance_quadric", "shadow_quadric"].map(HitGroup::procedural),
+        };
+        [radiance.closest_hit("radiance_hit"), shadow]
+    }
+}
+
+fn describe(graph: &mut Graph, scene: &Snapshot, mesh: &MeshEntry) -> Geometry {
+    let info = &mesh.info;
+    if info.shape != SHAPE_TRIANGLES {
+        // A disk's box would otherwise be flat.
+        let margin = 1e-4 * (info.bounds_max - info.bounds_min).max_element();
+        let buffer = graph.upload("quadric_box", &[info.bounds_min - margin, info.bounds_max + margin]);
+        return Geometry::Boxes { buffer, boxes: 0..1, opaque: true };
+    }
+    Geometry::Triangles {
+        positions: scene.vertices.clone(),
+        stride: size_of::<Vertex>() as u32,
+        vertices: info.first_vertex..info.first_vertex + mesh.vertex_count,
+        index_buffer: scene.indices.clone(),
+        indices: info.first_index..info.first_index + 3 * info.triangle_count,
+        opaque: true,
+    }
+}

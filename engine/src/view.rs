@@ -1,0 +1,197 @@
+//! The camera as shaders see it. `hlsl/lib/view.hlsl` turns it into rays and depths.
+
+use std::f32::consts::PI;
+
+use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4, vec2, vec4};
+use lucerna_content::{Bounds, Camera, Film, Projection, ScreenWindow, SphereLayout};
+use lucerna_framegraph::{gpu_constants, gpu_struct};
+
+use crate::layout::GpuMedium;
+
+/// The near plane's distance, as a share of the scene's size. Reversed floating-point depth lets it be tiny.
+const NEAR_SHARE: f32 = 1.0 / (1 << 20) as f32;
+
+gpu_constants! { Projections {
+    /// Rays spread from a point.
+    pub const PROJECTION_PERSPECTIVE: u32 = 0;
+    /// Rays are parallel.
+    pub const PROJECTION_ORTHOGRAPHIC: u32 = 1;
+    /// The whole sphere, by latitude and longitude.
+    pub const PROJECTION_LAT_LONG: u32 = 2;
+    /// The whole sphere, on an equal-area square.
+    pub const PROJECTION_EQUAL_AREA: u32 = 3;
+} }
+
+gpu_struct! {
+    /// One frame's camera. Clip space has +y up, and depth falls from 1 to 0 with distance.
+    pub struct View {
+        /// From the camera's space, in which it looks along -z, to world space.
+        pub camera_to_world: Mat4,
+        /// The inverse of that.
+        pub world_to_camera: Mat4,
+        /// For rasterising: it includes `jitter`.
+        pub world_to_clip: Mat4,
+        /// The same without `jitter`.
+        pub steady_world_to_clip: Mat4,
+        /// The last frame's `steady_world_to_clip`.
+        pub previous_world_to_clip: Mat4,
+        /// What the camera stands in.
+        pub medium: GpuMedium,
+        /// Where the camera stands.
+        pub position: Vec3,
+        /// A `PROJECTION_` value.
+        pub projection: u32,
+        /// Where it stood in the last frame.
+        pub previous_position: Vec3,
+        /// Counts frames.
+        pub frame: u32,
+        /// The point of the screen plane at the image's top left corner.
+        pub screen_origin: Vec2,
+        /// The step in the screen plane from one pixel to the next.
+        pub screen_step: Vec2,
+        /// The image's width and height.
+        pub size: UVec2,
+        /// Where this frame's rasteriser samples each pixel, in pixels from its centre.
+        pub jitter: Vec2,
+        /// The thin lens's radius, or 0.
+        pub lens_radius: f32,
+        /// The depth that is in focus.
+        pub focus_distance: f32,
+        /// The depth beyond which nothing is drawn.
+        pub far: f32,
+        /// The depth of the near plane, or for an orthographic camera the depth that the depth buffer spans.
+        pub depth_scale: f32,
+        /// A pixel's width at the camera.
+        pub cone_width: f32,
+        /// How much that width grows with each unit of distance.
+        pub cone_spread: f32,
+        /// The length of the diagonal of the scene's bounds.
+        pub scene_size: f32,
+        /// Varies the random numbers of a whole render.
+        pub seed: u32,
+    }
+}
+
+/// The first pixel of a film's crop window, and the size of that window, as pbrt rounds them.
+pub fn cropped(film: &Film) -> (UVec2, UVec2) {
+    let [first, end] = film.crop.map(|corner| (corner * film.size.as_vec2()).ceil().as_uvec2());
+    (first, end.saturating_sub(first).max(UVec2::ONE))
+}
+
+/// The top left and bottom right corners of the whole frame, in the screen plane.
+fn screen_corners(camera: &Camera, size: Vec2) -> [Vec2; 2] {
+    let scale = match camera.projection {
+        Projection::Perspective { fov } => (fov / 2.0).tan(),
+        Projection::Orthographic { scale } => scale,
+        Projection::Spherical(_) => return [Vec2::ZERO, Vec2::ONE],
+    };
+    let (min, max) = match camera.window {
+        ScreenWindow::FitHeight => (-size / size.y, size / size.y),
+        ScreenWindow::FitShorterSide => (-size / size.min_element(), size / size.min_element()),
+        ScreenWindow::Fixed { min, max } => (min, max),
+    };
+    [scale * vec2(min.x, max.y), scale * vec2(max.x, min.y)]
+}
+
+impl View {
+    /// The view of a camera that stands still, in frame 0 and with no jitter.
+    pub fn new(camera: &Camera, camera_to_world: Affine3A, film: &Film, scene: Bounds) -> Self {
+        let (first_pixel, size) = cropped(film);
+        let [top_left, bottom_right] = screen_corners(camera, film.size.as_vec2());
+        let screen_step = (bottom_right - top_left) / film.size.as_vec2();
+        let pixel = screen_step.abs().element_product().sqrt();
+        let position = Vec3::from(camera_to_world.translation);
+        let scene_size = Some((scene.max - scene.min).length()).filter(|size| size.is_normal()).unwrap_or(1.0);
+        // Powers of two, so that depths from different frames nearly always share a scale.
+        let power_of_two = |length: f32| (length / camera_to_world.z_axis.length()).log2().ceil().exp2();
+        let near = power_of_two(scene_size) * NEAR_SHARE;
+        let (projection, depth_scale, cone_width, cone_spread) = match camera.projection {
+            Projection::Perspective { .. } => (PROJECTION_PERSPECTIVE, near, 0.0, pixel),
+            Projection::Orthographic { .. } => {
+                let to_center = Some(position.distance((scene.min + scene.max) / 2.0)).filter(|d| d.is_finite());
+                (PROJECTION_ORTHOGRAPHIC, power_of_two(to_center.unwrap_or(0.0) + scene_size), pixel, 0.0)
+            }
+            Projection::Spherical(layout) => {
+                let projection =
+                    if layout == SphereLayout::LatLong { PROJECTION_LAT_LONG } else { PROJECTION_EQUAL_AREA };
+                (projection, near, 0.0, pixel * (4.0 * PI).sqrt())
+            }
+        };
+        let mut view = Self {
+            camera_to_world: camera_to_world.into(),
+            world_to_camera: camera_to_world.inverse().into(),
+            medium: camera.medium.into(),
+            position,
+            projection,
+            previous_position: position,
+            screen_origin: top_left + first_pixel.as_vec2() * screen_step,
+            screen_step,
+            size,
+            lens_radius: if matches!(camera.projection, Projection::Spherical(_)) { 0.0 } else { camera.lens_radius },
+            focus_distance: camera.focus_distance,
+            far: camera.far.min(f32::MAX.sqrt()),
+            depth_scale,
+            cone_width,
+            cone_spread,
+            scene_size,
+            ..Self::default()
+        };
+        view.steady_world_to_clip = view.clip_transform(Vec2::ZERO);
+        (view.world_to_clip, view.previous_world_to_clip) = (view.steady_world_to_clip, view.steady_world_to_clip);
+        view
+    }
+
+    /// This view as the frame after `previous`.
+    pub fn after(self, previous: &Self) -> Self {
+        Self {
+            previous_world_to_clip: previous.steady_world_to_clip,
+            previous_position: previous.position,
+            frame: previous.frame.wrapping_add(1),
+            ..self
+        }
+    }
+
+    /// This view, sampling each pixel `jitter` pixels from its centre.
+    pub fn jittered(self, jitter: Vec2) -> Self {
+        Self { jitter, world_to_clip: self.clip_transform(jitter), ..self }
+    }
+
+    /// Whether both views give the same rays for each pixel.
+    pub fn sees_as(&self, other: &Self) -> bool {
+        let optics = |v: &Self| (v.camera_to_world, v.projection, v.medium, v.lens_radius, v.focus_distance, v.far);
+        let screen = |v: &Self| (v.screen_origin, v.screen_step, v.size);
+        optics(self) == optics(other) && screen(self) == screen(other)
+    }
+
+    /// Whether the camera sees all round, which no rasteriser can draw.
+    pub fn is_spherical(&self) -> bool {
+        matches!(self.projection, PROJECTION_LAT_LONG | PROJECTION_EQUAL_AREA)
+    }
+
+    /// Whether the camera's transform mirrors, so that counter-clockwise triangles appear clockwise.
+    pub fn is_mirrored(&self) -> bool {
+        self.camera_to_world.determinant() * self.screen_step.element_product() > 0.0
+    }
+
+    /// The origin and direction of the ray through a point of the image, unless the camera is spherical.
+    pub fn ray_through(&self, pixel: Vec2) -> (Vec3, Vec3) {
+        let screen = self.screen_origin + pixel * self.screen_step;
+        let (origin, direction) = match self.projection {
+            PROJECTION_ORTHOGRAPHIC => (screen.extend(0.0), Vec3::NEG_Z),
+            _ => (Vec3::ZERO, screen.extend(-1.0)),
+        };
+        (self.camera_to_world.transform_point3(origin), self.camera_to_world.transform_vector3(direction).normalize())
+    }
+
+    fn clip_transform(&self, jitter: Vec2) -> Mat4 {
+        let half_size = self.size.as_vec2() / 2.0;
+        let center = self.screen_origin + (half_size + jitter) * self.screen_step;
+        let scale = vec2(1.0, -1.0) / (half_size * self.screen_step);
+        let (depth, w) = match self.projection {
+            PROJECTION_ORTHOGRAPHIC => (vec4(0.0, 0.0, 1.0 / self.depth_scale, 1.0), Vec4::W),
+            _ => (Vec4::W * self.depth_scale, Vec4::NEG_Z),
+        };
+        let (x, y) = (scale.x * (Vec4::X - center.x * w), scale.y * (Vec4::Y - center.y * w));
+        Mat4::from_cols(x, y, depth, w).transpose() * self.world_to_camera
+    }
+}
