@@ -1,0 +1,125 @@
+// Evaluates and samples a `Bsdf`. Directions are in world space and point away from the surface, and `wo` must be the
+// one that the `Bsdf` was made for. Radiance is transported, so refraction scales it by 1 / eta^2.
+#pragma once
+#include "lib/bsdf/albedo.hlsl"
+#include "lib/bsdf/fourier.hlsl"
+#include "lib/sampling.hlsl"
+
+// Keeps divisions by the viewer's cosine finite.
+static const float MIN_COSINE = 1e-6;
+
+float3 local_viewer(Bsdf b, float3 wo) {
+    float3 local = b.frame.to_local(wo);
+    return float3(local.xy, max(local.z, MIN_COSINE));
+}
+
+// `reflects` is whether `wi` is on the viewer's side of the `side_normal`.
+BsdfValue evaluate_lobes(Bsdf b, float3 wo, float3 wi, bool reflects) {
+    // Where the two normals disagree, pbrt-v3's diffuse lobes still scatter. Nothing else does.
+    bool agrees = reflects == (wi.z > 0);
+    BsdfValue sum = bsdf_value(0, 0);
+    if (HAS(b, BSDF_FOURIER)) {
+        sum = evaluate_fourier(b, wo, wi);
+        return sum;
+    }
+    if (HAS(b, BSDF_SPECULAR) && !is_mirror(b.alpha)) add_lobe(sum, evaluate_specular(b, wo, wi), b.chances.specular);
+    if (HAS(b, BSDF_SHEEN) && wi.z > 0) add_lobe(sum, evaluate_sheen(b, wo, wi), b.chances.sheen);
+    if (!agrees) sum.f_cos = 0;
+    if (HAS(b, BSDF_COAT) && !is_mirror(b.coat_alpha) && reflects) add_lobe(sum, evaluate_coat(b, wo, wi), b.chances.coat);
+
+    float lambert = abs(wi.z) * INV_PI;
+    sum.pdf += lambert * (wi.z > 0 ? b.chances.diffuse : b.chances.diffuse_transmission);
+    if (agrees || HAS(b, BSDF_PBRT_V3)) {
+        if (reflects) sum.f_cos += b.diffuse * (lambert * diffuse_shape(b, wo, wi));
+        else if (HAS(b, BSDF_DIFFUSE_TRANSMISSION)) sum.f_cos += b.diffuse_transmission * lambert;
+    }
+    return sum;
+}
+
+BsdfValue evaluate_local(Bsdf b, float3 wo, float3 wi, float3 world_wi) {
+    BsdfValue value = evaluate_lobes(b, wo, wi, dot(world_wi, b.side_normal) > 0);
+    if (HAS(b, BSDF_TINTED)) value.f_cos *= b.tint;
+    if (!is_finite(value.f_cos + value.pdf)) value = bsdf_value(0, 0);
+    return value;
+}
+
+// The lobes that are not deltas. The density includes the choice of lobe.
+BsdfValue bsdf_evaluate(Bsdf b, float3 wo, float3 wi) {
+    return evaluate_local(b, local_viewer(b, wo), b.frame.to_local(wi), wi);
+}
+
+// Whether `u` falls in a lobe's share of the unit interval. If not, that share is taken off it.
+bool takes(inout float u, float chance) {
+    if (u < chance) return true;
+    u -= chance;
+    return false;
+}
+
+// Picks a lobe and a direction from it. Only a delta sample has its weight yet.
+BsdfSample sample_lobes(Bsdf b, float3 wo, float u_lobe, float2 u) {
+    if (HAS(b, BSDF_FOURIER)) return sample_fourier(b, wo, u_lobe, u);
+    if (HAS(b, BSDF_PASS_THROUGH) && takes(u_lobe, b.chances.pass_through)) {
+        return delta_sample(-wo, b.pass_through, b.chances.pass_through);
+    }
+    bool is_coat = HAS(b, BSDF_COAT) && takes(u_lobe, b.chances.coat);
+    if (SCENE_HAS(BSDF_SPECULAR) && (is_coat || takes(u_lobe, b.chances.specular))) {
+        float chance = is_coat ? b.chances.coat : b.chances.specular;
+        BsdfSample sample = sample_glossy(b, wo, is_coat, min(u_lobe / chance, ONE_MINUS_EPSILON), u);
+        sample.weight /= chance;
+        sample.pdf *= chance;
+        return sample;
+    }
+    if (HAS(b, BSDF_SHEEN) && takes(u_lobe, b.chances.sheen)) return rough_sample(sample_cone(u, 1), 1);
+    float3 wi = sample_cosine_hemisphere(u);
+    if (HAS(b, BSDF_DIFFUSE_TRANSMISSION) && u_lobe < b.chances.diffuse_transmission) wi.z = -wi.z;
+    return rough_sample(wi, 1);
+}
+
+BsdfSample bsdf_sample(Bsdf b, float3 wo, float u_lobe, float2 u) {
+    float3 local = local_viewer(b, wo);
+    BsdfSample sample = sample_lobes(b, local, u_lobe, u);
+    float3 wi = sample.wi;
+    sample.wi = b.frame.to_world(wi);
+    if (sample.is_delta) {
+        if (HAS(b, BSDF_TINTED)) sample.weight *= b.tint;
+    } else if (sample.pdf > 0) {
+        BsdfValue value = evaluate_local(b, local, wi, sample.wi);
+        sample.weight = value.f_cos / value.pdf;
+        sample.pdf = value.pdf;
+    }
+    if (!(sample.pdf > 0) || !is_finite(sample.weight) || all(sample.weight == 0)) {
+        sample.weight = 0;
+        sample.pdf = 0;
+    }
+    return sample;
+}
+
+// Whether `bsdf_evaluate` can be other than zero, so that sampling a light is of any use.
+bool bsdf_has_smooth_lobes(Bsdf b) {
+    LobeChances c = b.chances;
+    float glossy = (is_mirror(b.alpha) ? 0 : c.specular) + (is_mirror(b.coat_alpha) ? 0 : c.coat);
+    return c.diffuse + c.diffuse_transmission + c.sheen + glossy > 0;
+}
+
+// Whether `bsdf_evaluate` can be other than zero behind `bsdf_normal`.
+bool bsdf_transmits(Bsdf b) {
+    return HAS(b, BSDF_DIFFUSE_TRANSMISSION) || (HAS(b, BSDF_REFRACTS | BSDF_THIN) && !is_mirror(b.alpha));
+}
+
+// The normal, on the viewer's side, that bounds reflection. It is the geometric one, except in pbrt-v4's materials.
+float3 bsdf_normal(Bsdf b) { return b.side_normal; }
+
+// The normal after relief, on the viewer's side.
+float3 bsdf_shading_normal(Bsdf b) { return b.frame.z; }
+
+// A cheap estimate of all the light that is scattered.
+float3 bsdf_albedo(Bsdf b, float3 wo) {
+    float3 albedo = estimate_albedos(b, local_viewer(b, wo)).total();
+    return HAS(b, BSDF_TINTED) ? albedo * b.tint : albedo;
+}
+
+// The share of samples that go to broad lobes.
+float bsdf_diffuse_share(Bsdf b) {
+    if (HAS(b, BSDF_FOURIER)) return b.alpha.x;
+    return b.chances.diffuse + b.chances.diffuse_transmission + b.chances.sheen;
+}

@@ -1,0 +1,48 @@
+// Reads the tables that `engine/src/materials/tables` integrates on the CPU.
+#pragma once
+#include "gpu/TableLayout.hlsl"
+#include "lib/math.hlsl"
+
+StructuredBuffer<float4> material_tables;
+
+// Interpolates a row of `count` entries, at `x` in [0, 1].
+float4 table_row(uint first, uint count, float x) {
+    float position = saturate(x) * (count - 1);
+    uint index = min(uint(position), count - 2);
+    return lerp(material_tables[first + index], material_tables[first + index + 1], position - index);
+}
+
+// Columns are even in the cosine's square root, since albedos change fastest at grazing angles.
+float4 table_at_cosine(uint first, uint count, float cosine) { return table_row(first, count, safe_sqrt(cosine)); }
+
+// Where a GGX width lies among `rows` rows.
+float table_position(float alpha, uint rows) { return sqrt(saturate(alpha / TABLE_MAX_ALPHA)) * (rows - 1); }
+
+float4 albedo_table(uint table, float cosine, float alpha) {
+    float position = table_position(alpha, ALBEDO_SIZE);
+    uint row = min(uint(position), ALBEDO_SIZE - 2);
+    uint first = table + row * ALBEDO_SIZE;
+    float4 below = table_at_cosine(first, ALBEDO_SIZE, cosine);
+    return lerp(below, table_at_cosine(first + ALBEDO_SIZE, ALBEDO_SIZE, cosine), position - row);
+}
+
+// The albedo of a GGX lobe with Schlick's Fresnel term is `f0 * x + f90 * y`.
+float2 schlick_albedo_terms(float cosine, float alpha) { return albedo_table(TABLE_GGX, cosine, alpha).xy; }
+
+// The same for the glossy term of pbrt-v3's substrate.
+float2 substrate_albedo_terms(float cosine, float alpha) { return albedo_table(TABLE_GGX, cosine, alpha).zw; }
+
+// The albedo of a white sheen lobe.
+float sheen_albedo(float cosine, float alpha) { return albedo_table(TABLE_OTHER_LOBES, cosine, alpha).x; }
+
+// The albedo of the glossy term of pbrt-v3's plastic.
+float plastic_albedo(float cosine, float alpha) { return albedo_table(TABLE_OTHER_LOBES, cosine, alpha).y; }
+
+// The share of light that crosses a coat's surface and then its absorbing layer, in either direction.
+float coat_transmittance(uint row, float cosine, float thickness) {
+    float2 entry = table_at_cosine(row, COAT_COLUMNS, cosine).xy;
+    return entry.x * exp(-thickness * entry.y);
+}
+
+// The share of a diffuse base's light that the coat's surface sends back to it.
+float coat_return(uint row, float thickness) { return table_row(row, COAT_COLUMNS, safe_sqrt(1 - exp(-thickness))).z; }

@@ -1,0 +1,152 @@
+// The real-time model that the G-buffer stores and deferred lighting shades. It is glTF's, with the path tracer's lobes.
+#pragma once
+#include "gpu/MaterialFeatures.hlsl"
+#include "lib/bsdf/fresnel.hlsl"
+#include "lib/bsdf/ggx.hlsl"
+#include "lib/bsdf/tables.hlsl"
+
+// The clearcoat's code is left out of scenes that have none.
+#ifndef BSDF_FEATURES
+#define BSDF_FEATURES 0xffffffff
+#endif
+#define HAS_CLEARCOAT(a) ((BSDF_FEATURES & (BSDF_CLEARCOAT | BSDF_BURIED)) != 0 && a.clearcoat > 0)
+
+struct Appearance {
+    float3 base_color;
+    // After relief, on the viewer's side.
+    float3 normal;
+    float metallic;
+    // The square root of GGX's alpha.
+    float roughness;
+    // The dielectric's reflectance at normal incidence. At 0 the surface is Lambertian.
+    float specular;
+    float occlusion;
+    // The share of the dielectric's body that the scene behind shows through, and the index that bends it.
+    float transmission, ior;
+    // What an unlit surface shows.
+    float3 glow;
+    float clearcoat, clearcoat_roughness;
+    // The share of the diffuse light that leaves on the other side.
+    float translucency;
+};
+
+// The clearcoat in three bits and its roughness in five. With no clearcoat, those five hold the translucency.
+uint appearance_layer_bits(Appearance a) {
+    uint clearcoat = uint(round(7 * a.clearcoat));
+    return clearcoat << 5 | uint(round(31 * (clearcoat > 0 ? sqrt(a.clearcoat_roughness) : a.translucency)));
+}
+
+void set_layer_bits(inout Appearance a, uint bits) {
+    float low = (bits & 31) / 31.0;
+    a.clearcoat = (bits >> 5 & 7) / 7.0;
+    a.clearcoat_roughness = a.clearcoat > 0 ? square(low) : 0;
+    a.translucency = a.clearcoat > 0 ? 0 : low;
+}
+
+// Light, or an albedo, in two parts.
+struct DiffuseSpecular {
+    float3 diffuse, specular;
+};
+
+// An appearance as one viewer sees it. Make it once, and evaluate it for each light.
+struct AppearanceLobes {
+    Frame frame;
+    // In that frame.
+    float3 wo;
+    // Albedos.
+    float3 diffuse, diffuse_transmission, transmitted, specular;
+    float3 f0;
+    float f90, alpha;
+    float coat, coat_alpha;
+};
+
+// A reflectance below that of glass is taken to be glass's, faded out.
+float dielectric_f90(float f0) { return saturate(f0 / CLEARCOAT_F0); }
+
+AppearanceLobes appearance_lobes(Appearance a, float3 wo) {
+    AppearanceLobes lobes;
+    lobes.frame = frame_around(a.normal);
+    lobes.wo = lobes.frame.to_local(wo);
+    lobes.wo.z = max(lobes.wo.z, 1e-4);
+    lobes.alpha = max(square(a.roughness), MIN_ALPHA);
+    lobes.coat = HAS_CLEARCOAT(a) ? a.clearcoat * fresnel_schlick(lobes.wo.z, CLEARCOAT_F0, 1.0) : 0;
+    lobes.coat_alpha = max(square(a.clearcoat_roughness), MIN_ALPHA);
+
+    float through = 1 - lobes.coat;
+    float2 dielectric = float2(a.specular, dielectric_f90(a.specular));
+    float2 terms = schlick_albedo_terms(lobes.wo.z, lobes.alpha);
+    lobes.f0 = through * lerp(dielectric.x, a.base_color, a.metallic);
+    lobes.f90 = through * lerp(dielectric.y, 1, a.metallic);
+    lobes.specular = lobes.f0 * terms.x + lobes.f90 * terms.y;
+    if (HAS_CLEARCOAT(a)) lobes.specular += lobes.coat * dot(schlick_albedo_terms(lobes.wo.z, lobes.coat_alpha), 1);
+
+    float3 body = through * (1 - a.metallic) * saturate(1 - dot(dielectric, terms)) * a.base_color;
+    lobes.transmitted = body * a.transmission;
+    lobes.diffuse_transmission = (body - lobes.transmitted) * a.translucency;
+    lobes.diffuse = body - lobes.transmitted - lobes.diffuse_transmission;
+    return lobes;
+}
+
+// The chance that `appearance_sample_specular` samples the clearcoat.
+float coat_chance(AppearanceLobes lobes) { return saturate(lobes.coat / max(average(lobes.specular), 1e-6)); }
+
+// The specular lobes times the cosine, and in w their density. `wi` is in the lobes' frame, above the surface.
+float4 specular_and_density(AppearanceLobes lobes, float3 wi) {
+    float3 h = normalize(lobes.wo + wi);
+    float3 fresnel = fresnel_schlick(dot(lobes.wo, h), lobes.f0, lobes.f90);
+    float4 value = float4(fresnel * ggx_masking_shadowing(lobes.wo, wi, lobes.alpha), ggx_masking(lobes.wo, lobes.alpha));
+    value *= ggx_distribution(h, lobes.alpha) / 4;
+    if (lobes.coat > 0) {
+        float density = ggx_distribution(h, lobes.coat_alpha) / 4;
+        value.rgb += lobes.coat * density * ggx_masking_shadowing(lobes.wo, wi, lobes.coat_alpha);
+        value.w = lerp(value.w, density * ggx_masking(lobes.wo, lobes.coat_alpha), coat_chance(lobes));
+    }
+    return value;
+}
+
+// The BSDF times the cosine. Behind the surface only a translucent one is other than zero.
+DiffuseSpecular appearance_evaluate(AppearanceLobes lobes, float3 wi) {
+    wi = lobes.frame.to_local(wi);
+    DiffuseSpecular value = { (wi.z > 0 ? lobes.diffuse : lobes.diffuse_transmission) * abs(wi.z) * INV_PI, (float3)0 };
+    if (wi.z > 0 && lobes.f90 + lobes.coat > 0) value.specular = specular_and_density(lobes, wi).rgb;
+    return value;
+}
+
+DiffuseSpecular appearance_evaluate(Appearance a, float3 wo, float3 wi) { return appearance_evaluate(appearance_lobes(a, wo), wi); }
+
+// What the surface reflects under a uniform white sky.
+DiffuseSpecular appearance_albedos(Appearance a, float3 wo) {
+    AppearanceLobes lobes = appearance_lobes(a, wo);
+    DiffuseSpecular albedos = { lobes.diffuse, lobes.specular };
+    return albedos;
+}
+
+// The density of `appearance_sample_specular`.
+float appearance_specular_pdf(AppearanceLobes lobes, float3 wi) {
+    wi = lobes.frame.to_local(wi);
+    return wi.z > 0 ? specular_and_density(lobes, wi).w : 0;
+}
+
+float appearance_specular_pdf(Appearance a, float3 wo, float3 wi) { return appearance_specular_pdf(appearance_lobes(a, wo), wi); }
+
+struct SpecularSample {
+    float3 wi;
+    // The specular lobes times the cosine, over the density.
+    float3 weight;
+    // 0 if there is no sample.
+    float pdf;
+};
+
+SpecularSample appearance_sample_specular(AppearanceLobes lobes, float2 u) {
+    float chance = coat_chance(lobes);
+    bool is_coat = u.x < chance;
+    u.x = is_coat ? u.x / chance : (u.x - chance) / (1 - chance);
+    float3 wi = reflect(-lobes.wo, sample_ggx(lobes.wo, is_coat ? lobes.coat_alpha : lobes.alpha, u));
+    float4 value = wi.z > 0 ? specular_and_density(lobes, wi) : 0;
+    SpecularSample sample = { lobes.frame.to_world(wi), value.rgb / max(value.w, 1e-20), value.w };
+    return sample;
+}
+
+SpecularSample appearance_sample_specular(Appearance a, float3 wo, float2 u) {
+    return appearance_sample_specular(appearance_lobes(a, wo), u);
+}

@@ -1,0 +1,123 @@
+// Finds the `Appearance` that has a material's diffuse and specular albedos, as one viewer sees them.
+#pragma once
+#include "lib/material/appearance.hlsl"
+#include "lib/material/coated.hlsl"
+#include "lib/material/standard.hlsl"
+
+// The cosine at which Schlick's term takes its mean over a lobe. Other Fresnel terms are near their mean there too.
+float effective_cosine(float2 terms) { return 1 - pow(max(terms.y / (terms.x + terms.y), 1e-10), 0.2); }
+
+// The mean of `diffuse_shape`, weighted by the cosine.
+float mean_diffuse_shape(Bsdf b, float3 wo) {
+    if (HAS(b, BSDF_OREN_NAYAR)) {
+        float angle = acos(min(wo.z, 1)), sine = sin(angle);
+        float projected = sine * (angle - sine * wo.z) + 2 * sine / (3 * wo.z) * (1 - sine * sine * sine);
+        return 1 + b.shape * projected / PI;
+    }
+    // Two-point Gauss quadrature for the weight `2 cos`.
+    return 0.3639 * diffuse_shape(b, wo, float3(0, 0, 0.3551)) + 0.6361 * diffuse_shape(b, wo, float3(0, 0, 0.8449));
+}
+
+// As `estimate_albedos`, with the tables.
+LobeAlbedos accurate_albedos(Bsdf b, float3 wo) {
+    LobeAlbedos albedos = estimate_albedos(b, wo);
+    albedos.diffuse = b.diffuse * mean_diffuse_shape(b, wo);
+    if (HAS(b, BSDF_SPECULAR)) {
+        float alpha = mean_alpha(b.alpha);
+        float3 viewer = HAS(b, BSDF_BURIED) ? bend(wo, b.eta) : wo;
+        float2 terms = schlick_albedo_terms(viewer.z, alpha);
+        if (HAS(b, BSDF_SUBSTRATE)) terms = substrate_albedo_terms(wo.z, alpha);
+        Facet facet = facet_at(b, effective_cosine(terms));
+        albedos.reflected = facet.reflected * (terms.x + terms.y);
+        albedos.transmitted = facet.transmitted;
+        if (HAS(b, BSDF_DIELECTRIC) && abs(b.eta - PLASTIC_ETA) < 1e-3) albedos.reflected = b.specular * plastic_albedo(wo.z, alpha);
+        if (HAS(b, BSDF_BURIED)) {
+            // About this share of the lobe lies inside the cone that the coat lets out.
+            float escaping = 1 / (1 + square(alpha) * 4 * square(b.eta));
+            albedos.reflected = facet.reflected * escaping * leave_coat(b, viewer, float3(0, 0, max(wo.z, alpha)));
+        }
+    }
+    if (HAS(b, BSDF_COAT)) {
+        float2 terms = schlick_albedo_terms(wo.z, mean_alpha(b.coat_alpha));
+        albedos.coat = coat_reflectance(b, effective_cosine(terms)) * (terms.x + terms.y);
+    }
+    return albedos;
+}
+
+// Sets the specular strength and the base colour, given the rest. `dielectric` is the albedo of the uncoloured
+// reflection, and `total` that of everything under the clearcoat.
+void fit_albedos(inout Appearance a, float cosine, float dielectric, float3 total) {
+    float2 terms = schlick_albedo_terms(cosine, max(square(a.roughness), MIN_ALPHA));
+    float of_glass = CLEARCOAT_F0 * terms.x + terms.y;
+    a.specular = saturate(dielectric < of_glass ? CLEARCOAT_F0 * dielectric / of_glass : (dielectric - terms.y) / max(terms.x, 1e-6));
+    dielectric = a.specular * terms.x + dielectric_f90(a.specular) * terms.y;
+    float fixed = lerp(dielectric, terms.y, a.metallic);
+    a.base_color = saturate((total - fixed) / max(lerp(1 - dielectric, terms.x, a.metallic), 1e-6));
+}
+
+void fit_standard(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
+    StandardMaterial material = standard_at(m);
+    a.base_color = material.base_color;
+    a.metallic = material.metallic;
+    a.roughness = material.roughness;
+    a.specular = min_component(dielectric_f0(material));
+    a.occlusion = material.occlusion;
+    a.transmission = material.transmission;
+    a.ior = HAS(b, BSDF_REFRACTS) ? material.ior : 1;
+    a.clearcoat = material.clearcoat;
+    a.clearcoat_roughness = material.clearcoat_roughness;
+    if (HAS(b, BSDF_SHEEN | BSDF_UNUSUAL_SPECULAR | BSDF_TINTED)) {
+        float2 terms = schlick_albedo_terms(wo.z, opaque_alpha(a.roughness));
+        float3 body = a.base_color * (1 - a.metallic) * saturate(1 - dot(b.dielectric_schlick, terms));
+        float3 base = body + lerp(dielectric_f0(material), a.base_color, a.metallic) * terms.x + lerp(material.specular, 1, a.metallic) * terms.y;
+        float fibres = HAS(b, BSDF_SHEEN) ? min(sheen_albedo(wo.z, b.sheen_alpha), 1) : 0;
+        float through = 1 - max_component(material.sheen_color) * fibres;
+        float dielectric = average(dielectric_f0(material)) * terms.x + material.specular * terms.y;
+        fit_albedos(a, wo.z, through * dielectric, b.tint * (through * base + fibres * material.sheen_color));
+    }
+}
+
+void fit_fourier(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
+    FourierMaterial material = fourier_materials[m.entry.index];
+    a.roughness = sqrt(material.alpha);
+    a.metallic = material.specular_share > 0.7 ? 1 : 0;
+    a.translucency = material.transmitted_share;
+    float2 terms = schlick_albedo_terms(wo.z, material.alpha);
+    float dielectric = material.reflectance * terms.x + dielectric_f90(material.reflectance) * terms.y;
+    fit_albedos(a, wo.z, min(dielectric, min_component(b.diffuse)), b.tint * b.diffuse);
+}
+
+// Any of pbrt's other materials.
+void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
+    if (!HAS(b, BSDF_SPECULAR | BSDF_DIFFUSE_TRANSMISSION | BSDF_PASS_THROUGH)) {
+        a.base_color = saturate(b.tint * b.diffuse * mean_diffuse_shape(b, wo));
+        return;
+    }
+    LobeAlbedos albedos = accurate_albedos(b, wo);
+    float3 total = albedos.total(), reflected = albedos.reflected + albedos.coat;
+    float3 seen_through = albedos.transmitted + albedos.pass_through;
+    float alpha = mean_alpha(b.alpha);
+    if (HAS(b, BSDF_BURIED)) {
+        // Refraction widens the lobe, and the coat becomes the clearcoat.
+        alpha *= b.eta;
+        a.metallic = saturate(average(albedos.reflected) / max(average(albedos.reflected + albedos.diffuse), 1e-6));
+        a.clearcoat = saturate(normal_reflectance(b.eta) / CLEARCOAT_F0);
+        a.clearcoat_roughness = sqrt(saturate(mean_alpha(b.coat_alpha)));
+        total = (total - albedos.coat) / (1 - a.clearcoat * fresnel_schlick(wo.z, CLEARCOAT_F0, 1.0) + 1e-6);
+        reflected = 0;
+    } else if (HAS(b, BSDF_SPECULAR) && all(total == reflected) && !HAS(b, BSDF_DIELECTRIC)) {
+        a.metallic = 1;
+    } else if (HAS(b, BSDF_COAT) && average(albedos.coat) > average(albedos.reflected + albedos.transmitted)) {
+        alpha = mean_alpha(b.coat_alpha);
+    }
+    if (HAS(b, BSDF_SPECULAR)) a.roughness = sqrt(saturate(alpha));
+    // Rough refraction through a sheet that also scatters diffusely shows no image.
+    float diffuse = average(albedos.diffuse), behind = average(albedos.diffuse_transmission), clear = average(seen_through);
+    if (HAS(b, BSDF_DIFFUSE_TRANSMISSION)) {
+        a.translucency = (behind + clear) / max(diffuse + behind + clear, 1e-6);
+    } else if (HAS(b, BSDF_REFRACTS | BSDF_THIN | BSDF_PASS_THROUGH)) {
+        a.transmission = diffuse > 0 ? clear / (diffuse + clear) : 1;
+        if (HAS(b, BSDF_REFRACTS)) a.ior = b.flags & BSDF_FROM_BEHIND ? 1 / b.eta : b.eta;
+    }
+    fit_albedos(a, wo.z, min_component(b.tint * reflected), b.tint * total);
+}

@@ -1,0 +1,87 @@
+// Finds the material at a point and looks up its textures, in one loop that holds the only copy of the texture code.
+#pragma once
+#include "gpu/MaterialEntry.hlsl"
+#include "gpu/MaterialSlots.hlsl"
+#include "gpu/MaterialTypes.hlsl"
+#include "gpu/MixMaterial.hlsl"
+#include "lib/material/relief.hlsl"
+#include "lib/sampling.hlsl"
+#include "lib/texture.hlsl"
+
+// The `MATERIAL_` bits of the types in the scene, and a bit for each `SLOT_` that any of them has a texture in.
+#ifndef MATERIAL_TYPES
+#define MATERIAL_TYPES 0xffffffff
+#endif
+#ifndef TEXTURED_SLOTS
+#define TEXTURED_SLOTS 0
+#endif
+#define IS_TYPE(entry, bit) ((MATERIAL_TYPES & (bit)) != 0 && ((MATERIAL_TYPES & ~(bit)) == 0 || entry.kind == (bit)))
+
+StructuredBuffer<MaterialEntry> materials;
+StructuredBuffer<MixMaterial> mix_materials;
+
+// A material that is no mix, and its textures' values at one point.
+struct MaterialPoint {
+    MaterialEntry entry;
+    // Each multiplies a field of the material's struct, and is 1 where that has no texture. Index it by constants only.
+    float3 texels[SLOT_COUNT];
+    // The distance between the three look-ups of a bump map, in the units of `uv`.
+    float bump_step;
+    float3 tint;
+};
+
+// Filtering flattens relief, and so changes how much light it reflects. Only a real-time look-up does it.
+void look_up_textures(inout MaterialPoint m, Surface s, bool real_time) {
+    [unroll] for (uint i = 0; i < SLOT_COUNT; i++) m.texels[i] = 1;
+    if (TEXTURED_SLOTS == 0) return;
+    TexturePoint center = texture_point(s);
+    float relief_blur = real_time ? 1 : 0;
+    uint end = real_time ? m.entry.end_op : m.entry.first_occlusion_op;
+    m.bump_step = max(m.entry.relief_scale, relief_blur * center.uv_width / 2);
+    TextureStack stack = (TextureStack)0;
+    [loop] for (uint index = m.entry.first_op; index < end; index++) {
+        TextureOp op = texture_ops[index];
+        TexturePoint p = center;
+        if ((MATERIAL_TEXTURE_FEATURES & TEXTURE_RELIEF) != 0 && (op.flags & TEXTURE_RELIEF) != 0) {
+            p.width *= relief_blur;
+            p.uv_width *= relief_blur;
+            if (SCENE_HAS(BSDF_BUMP)) {
+                float2 step = select((op.flags & uint2(TEXTURE_STEP_U, TEXTURE_STEP_V)) != 0, m.bump_step, 0.0);
+                p.uv += step;
+                p.position += mul(step, bump_axes(m.entry, s));
+            }
+        }
+        float3 value = run_texture_op<MATERIAL_TEXTURE_FEATURES>(op, p, stack);
+        [unroll] for (uint slot = 0; slot < SLOT_COUNT; slot++) {
+            if ((TEXTURED_SLOTS >> slot & 1) != 0 && (op.slots >> slot & 1) != 0) m.texels[slot] = value;
+        }
+    }
+}
+
+// `u` chooses between mixed materials.
+MaterialPoint material_point(Surface s, float u, bool real_time) {
+    MaterialPoint m;
+    m.tint = 1;
+    m.bump_step = 1;
+    uint index = s.material;
+    bool is_mix;
+    [loop] do {
+        m.entry = materials[index];
+        look_up_textures(m, s, real_time);
+        is_mix = (MATERIAL_TYPES & MATERIAL_MIX) != 0 && m.entry.kind == MATERIAL_MIX;
+        if ((MATERIAL_TYPES & MATERIAL_MIX) != 0 && is_mix) {
+            MixMaterial mix = mix_materials[m.entry.index];
+            float3 amount = saturate(mix.amount * m.texels[SLOT_COLOR]);
+            bool second = choose(u, average(amount));
+            float3 share = second ? amount : 1 - amount;
+            m.tint *= share / max(average(share), 1e-20);
+            index = second ? mix.second : mix.first;
+        }
+    } while (is_mix);
+    return m;
+}
+
+// A reflectance. pbrt-v3 alone lets one exceed 1.
+float3 reflectance_of(MaterialPoint m, float3 factor, float3 texel) {
+    return HAS(m.entry, BSDF_PBRT_V3) ? max(factor * texel, 0) : saturate(factor * texel);
+}

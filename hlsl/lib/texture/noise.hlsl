@@ -1,0 +1,67 @@
+// Perlin's (2002) gradient noise, and the patterns that pbrt makes of it.
+#pragma once
+#include "lib/bsdf/tables.hlsl"
+#include "lib/texture/mapping.hlsl"
+
+// Each octave's frequency over the last one's. It is not quite 2, so that their lattices do not line up.
+static const float LACUNARITY = 1.99;
+// The mean absolute value of the noise, which stands in for octaves too fine to see.
+static const float MEAN_TURBULENCE = 0.2;
+
+uint permuted(uint index) { return uint(material_tables[TABLE_PERMUTATION + (index & 255)].x); }
+
+// The product of an offset with the gradient, along one of a cube's edges, that the lattice point hashes to.
+float gradient_ramp(uint3 lattice, float3 offset) {
+    uint choice = permuted(permuted(permuted(lattice.x) + lattice.y) + lattice.z) & 15;
+    bool repeats_xy = (choice & 14) == 12;
+    float first = choice < 8 || repeats_xy ? offset.x : offset.y;
+    float second = choice < 4 || repeats_xy ? offset.y : offset.z;
+    return (choice & 1 ? -first : first) + (choice & 2 ? -second : second);
+}
+
+float perlin_noise(float3 p) {
+    float3 inside = frac(p);
+    float3 fade = inside * inside * inside * (inside * (6 * inside - 15) + 10);
+    float sum = 0;
+    [loop] for (uint i = 0; i < 8; i++) {
+        uint3 corner = i >> uint3(0, 1, 2) & 1;
+        float3 weight = select(corner == 1, fade, 1 - fade);
+        sum += weight.x * weight.y * weight.z * gradient_ramp(asuint(int3(floor(p))) + corner, inside - corner);
+    }
+    return sum;
+}
+
+// Sums octaves, or their absolute values. Those finer than `width` fade to their mean.
+float sum_octaves(float3 p, float width, float octaves, float roughness, bool absolute) {
+    float visible = clamp(-1 - log2(max(width, 1e-30)), 0, octaves);
+    float mean = absolute ? MEAN_TURBULENCE : 0;
+    float sum = 0, amplitude = 1;
+    [loop] for (float octave = 0; octave <= octaves; octave++) {
+        float share = smoothstep(0.3, 0.7, visible - octave);
+        float noise = share > 0 ? perlin_noise(p) : 0;
+        sum += amplitude * lerp(mean, absolute ? abs(noise) : noise, share);
+        // pbrt counts the octave that it fades out twice.
+        if (octave == floor(visible) && octave < octaves) sum += amplitude * mean;
+        if (octave == octaves && visible < octaves) sum -= amplitude * mean;
+        amplitude *= roughness;
+        p *= LACUNARITY;
+    }
+    return sum;
+}
+
+// A cubic Bezier curve through four neighbours in the marble's palette.
+float3 marble_color(float t) {
+    uint segments = MARBLE_COLORS - 3;
+    uint first = min(uint(t * segments), segments - 1);
+    float b = t * segments - first, a = 1 - b;
+    float4 weights = float4(a * a * a, 3 * a * a * b, 3 * a * b * b, b * b * b);
+    float3 color = 0;
+    [unroll] for (uint i = 0; i < 4; i++) color += weights[i] * material_tables[TABLE_MARBLE + first + i].rgb;
+    return color;
+}
+
+template <uint features> float3 noise_value(TextureOp op, float3 p, float width) {
+    float sum = sum_octaves(p, width, op.octaves, op.roughness, OP_HAS(TEXTURE_ABSOLUTE_OCTAVES));
+    if (OP_HAS(TEXTURE_MARBLE)) return marble_color(0.5 + 0.5 * sin(p.y + op.variation * sum));
+    return OP_HAS(TEXTURE_ABSOLUTE_SUM) ? abs(sum) : sum;
+}
