@@ -1,0 +1,177 @@
+//! Packs how an entity looks: its material, and the extras that few have.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use lucerna_content::{self as content, AlphaMode, Cutout, Emission, Media, Sides, Texture};
+
+use super::PackedBuffer;
+use super::no_materials::{self as materials, Materials};
+use super::pool::Pool;
+use crate::Material;
+use crate::layout::*;
+
+/// The components that decide a look.
+pub(super) type LookQuery = (
+    Option<&'static Material>,
+    Option<&'static Sides>,
+    Option<&'static Emission>,
+    Option<&'static Cutout>,
+    Option<&'static Media>,
+);
+
+/// The parts of an [`Instance`] that say how it looks.
+pub(super) struct Look {
+    pub material: u32,
+    pub extras: u32,
+    pub flags: u32,
+    /// The mean radiance, if it emits.
+    pub radiance: Option<Vec3>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum TextureKey {
+    Constant([u32; 3]),
+    Address(usize),
+}
+
+/// The materials, textures and extras in use.
+pub(super) struct Looks {
+    pub materials: Materials,
+    pub extras: PackedBuffer<Extras>,
+    pub scattering_count: u32,
+    pub emission_texture_count: u32,
+    /// With each material, its instance flags.
+    material_pool: Pool<usize, (Arc<content::Material>, u32)>,
+    /// With each texture, its mean once that is known.
+    texture_pool: Pool<TextureKey, (Texture, std::sync::OnceLock<Vec3>)>,
+    grey: Arc<content::Material>,
+}
+
+impl Looks {
+    pub fn new(materials: Materials) -> Self {
+        Self {
+            materials,
+            extras: PackedBuffer::new("extras"),
+            scattering_count: 0,
+            emission_texture_count: 0,
+            material_pool: Pool::default(),
+            texture_pool: Pool::default(),
+            grey: Arc::new(content::Material::diffuse(Vec3::splat(0.5))),
+        }
+    }
+
+    /// Packs a look in place of the one that `old` has, and keeps its slot of extras.
+    pub fn replace(&mut self, old: Option<&Instance>, components: <LookQuery as hecs::Query>::Item<'_>) -> Look {
+        let (material, sides, emission, cutout, media) = components;
+        let source = material.map_or(&self.grey, |material| &material.0);
+        let (material, &(_, material_flags)) = self.material_pool.acquire(Arc::as_ptr(source).addr(), || {
+            (self.materials.add(source), (source.clone(), materials::instance_flags(source)))
+        });
+        let emission = emission.filter(|emission| emission.radiance.max_element() > 0.0);
+        let flags = material_flags | flags_of(sides.copied().unwrap_or_default(), emission, cutout, media);
+        let mut look = Look { material, extras: NONE, flags, radiance: None };
+        let old_extras = old.map_or(NONE, |old| old.extras);
+        if let Some(old) = old {
+            self.release_shared(old);
+        }
+        if emission.is_some() || cutout.is_some() || media.is_some() {
+            let extras;
+            (extras, look.radiance) = self.pack_extras(emission, cutout, media.copied().unwrap_or_default());
+            look.extras = if old_extras == NONE { self.extras.insert(extras) } else { old_extras };
+            self.extras.set(look.extras, extras);
+        } else if old_extras != NONE {
+            self.extras.remove(old_extras);
+        }
+        look
+    }
+
+    /// Lets go of all that an instance's look uses.
+    pub fn release(&mut self, instance: &Instance) {
+        self.release_shared(instance);
+        if instance.extras != NONE {
+            self.extras.remove(instance.extras);
+        }
+    }
+
+    /// Frees the materials and textures that nobody uses.
+    pub fn sweep(&mut self) {
+        self.material_pool.sweep(|index| self.materials.remove(index));
+        self.texture_pool.sweep(|index| self.materials.remove_texture(index));
+    }
+
+    pub fn material_count(&self) -> usize {
+        self.material_pool.len()
+    }
+
+    fn release_shared(&mut self, instance: &Instance) {
+        self.material_pool.release(instance.material);
+        if let Some(extras) = self.extras.as_slice().get(instance.extras as usize) {
+            self.scattering_count -= u32::from(scatters(extras));
+            self.emission_texture_count -= u32::from(extras.emission_texture != NONE);
+            for texture in [extras.emission_texture, extras.alpha, extras.shadow_alpha] {
+                self.texture_pool.release(texture);
+            }
+        }
+    }
+
+    /// The extras, and the mean radiance.
+    fn pack_extras(
+        &mut self,
+        emission: Option<&Emission>,
+        cutout: Option<&Cutout>,
+        media: Media,
+    ) -> (Extras, Option<Vec3>) {
+        let (emission_texture, mean) = match emission.and_then(|emission| emission.texture.as_ref()) {
+            Some(texture) => {
+                let (index, mean) = self.acquire_texture(texture);
+                (index, *mean.get_or_init(|| texture.average()))
+            }
+            None => (NONE, Vec3::ONE),
+        };
+        let mut index_of = |texture: Option<&Texture>| texture.map_or(NONE, |texture| self.acquire_texture(texture).0);
+        let extras = Extras {
+            radiance: emission.map_or(Vec3::ZERO, |emission| emission.radiance),
+            emission_texture,
+            alpha: index_of(cutout.map(|cutout| &cutout.alpha)),
+            shadow_alpha: index_of(cutout.and_then(|cutout| cutout.shadow_alpha.as_ref())),
+            alpha_cutoff: match cutout.map(|cutout| cutout.mode) {
+                Some(AlphaMode::Mask(cutoff)) => cutoff,
+                _ => 0.0,
+            },
+            inside: media.inside.into(),
+            outside: media.outside.into(),
+            ..Extras::default()
+        };
+        self.scattering_count += u32::from(scatters(&extras));
+        self.emission_texture_count += u32::from(emission_texture != NONE);
+        (extras, emission.map(|emission| emission.radiance * mean))
+    }
+
+    fn acquire_texture(&mut self, texture: &Texture) -> (u32, &std::sync::OnceLock<Vec3>) {
+        let key = match texture {
+            Texture::Constant(color) => TextureKey::Constant(color.to_array().map(f32::to_bits)),
+            Texture::Node(node) => TextureKey::Address(Arc::as_ptr(node).addr()),
+        };
+        let create = || (self.materials.add_texture(texture), (texture.clone(), Default::default()));
+        let (index, (_, mean)) = self.texture_pool.acquire(key, create);
+        (index, mean)
+    }
+}
+
+fn scatters(extras: &Extras) -> bool {
+    extras.inside.sigma_s != Vec3::ZERO || extras.outside.sigma_s != Vec3::ZERO
+}
+
+fn flags_of(sides: Sides, emission: Option<&Emission>, cutout: Option<&Cutout>, media: Option<&Media>) -> u32 {
+    let flags = [
+        (sides.reversed, INSTANCE_REVERSED),
+        (sides.cull_back, INSTANCE_CULL_BACK),
+        (cutout.is_some(), INSTANCE_CUTOUT),
+        (cutout.is_some_and(|cutout| cutout.mode == AlphaMode::Blend), INSTANCE_BLEND),
+        (emission.is_some(), INSTANCE_EMISSIVE),
+        (emission.is_some_and(|emission| emission.two_sided), INSTANCE_EMITS_BACK),
+        (media.is_some(), INSTANCE_MEDIA),
+    ];
+    flags.into_iter().filter(|&(applies, _)| applies).map(|(_, flag)| flag).sum()
+}

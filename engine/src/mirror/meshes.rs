@@ -1,0 +1,204 @@
+//! Packs meshes into shared vertex and index buffers.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use glam::{Vec2, Vec3, Vec4, vec4};
+use lucerna_content::{Bounds, Geometry, Quadric, QuadricKind, TriangleMesh};
+use rayon::prelude::*;
+
+use super::packed_buffer::split;
+use super::{MeshEntry, PackedBuffer};
+use crate::IdSet;
+use crate::layout::*;
+use crate::world::pose::Pose;
+use crate::world::triangles_of;
+
+/// The fewest vertices that are worth a task of their own.
+const VERTICES_PER_TASK: usize = 16_384;
+const DETAIL_FLAGS: u32 = MESH_TANGENTS | MESH_SECOND_UVS | MESH_COLORS;
+
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
+/// Every mesh in use.
+pub(super) struct Meshes {
+    pub infos: PackedBuffer<MeshInfo>,
+    pub vertices: PackedBuffer<Vertex>,
+    pub uvs: PackedBuffer<Vec2>,
+    pub indices: PackedBuffer<u32>,
+    pub details: PackedBuffer<VertexDetail>,
+    pub entries: Vec<Option<MeshEntry>>,
+    /// The slots that were filled, deformed or freed. The owner clears it.
+    pub changed: IdSet,
+    pub quadric_count: u32,
+    pub detailed_count: u32,
+}
+
+/// A new pose for the mesh in a slot.
+pub(super) struct Deformation<'a> {
+    pub slot: u32,
+    pub rest: &'a TriangleMesh,
+    pub pose: &'a Pose,
+}
+
+impl MeshEntry {
+    fn vertices(&self) -> Range<u32> {
+        self.info.first_vertex..self.info.first_vertex + self.vertex_count
+    }
+
+    /// Its range of vertex details, if it has any of these attributes.
+    fn details(&self, flags: u32) -> Range<u32> {
+        let first = self.info.first_detail;
+        if self.info.flags & flags == 0 { 0..0 } else { first..first + self.vertex_count }
+    }
+}
+
+impl Meshes {
+    pub fn new() -> Self {
+        Self {
+            infos: PackedBuffer::new("meshes"),
+            vertices: PackedBuffer::new("vertices"),
+            uvs: PackedBuffer::new("uvs"),
+            indices: PackedBuffer::new("indices"),
+            details: PackedBuffer::new("vertex_details"),
+            entries: Vec::new(),
+            changed: IdSet::default(),
+            quadric_count: 0,
+            detailed_count: 0,
+        }
+    }
+
+    /// Packs a shape that [`is_drawable`], and returns its slot.
+    pub fn add(&mut self, geometry: Arc<Geometry>) -> u32 {
+        let mesh = triangles_of(&geometry);
+        let (vertex_count, flags) = (mesh.positions.len() as u32, attribute_flags(&mesh));
+        let detailed = flags & DETAIL_FLAGS != 0;
+        let vertices = self.vertices.allocate(vertex_count);
+        let indices = self.indices.allocate(3 * mesh.triangles.len() as u32);
+        let details = self.details.allocate(if detailed { vertex_count } else { 0 });
+        pack_vertices(&mesh, self.vertices.slice_mut(vertices.clone()));
+        pack_details(&mesh, self.details.slice_mut(details.clone()));
+        self.indices.slice_mut(indices.clone()).copy_from_slice(mesh.triangles.as_flattened());
+        if flags & MESH_UVS != 0 {
+            self.uvs.slice_mut(vertices.clone()).copy_from_slice(&mesh.uvs);
+        }
+        let (shape, quadric) = match &*geometry {
+            Geometry::Triangles(_) => (SHAPE_TRIANGLES, Vec4::ZERO),
+            Geometry::Quadric(quadric) => pack_quadric(quadric),
+        };
+        let Bounds { min: bounds_min, max: bounds_max } = geometry.bounds();
+        let info = MeshInfo {
+            bounds_min,
+            first_vertex: vertices.start,
+            bounds_max,
+            first_index: indices.start,
+            triangle_count: mesh.triangles.len() as u32,
+            first_detail: details.start,
+            flags,
+            shape,
+            quadric,
+        };
+        drop(mesh);
+        self.quadric_count += u32::from(shape != SHAPE_TRIANGLES);
+        self.detailed_count += u32::from(detailed);
+        let slot = self.infos.insert(info);
+        self.entries.resize_with(self.infos.len() as usize, || None);
+        self.entries[slot as usize] =
+            Some(MeshEntry { geometry, info, vertex_count, id: NEXT_ID.fetch_add(1, Relaxed) });
+        self.changed.insert(slot);
+        slot
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        let Some(entry) = self.entries[slot as usize].take() else { return };
+        self.vertices.free(entry.vertices());
+        self.details.free(entry.details(DETAIL_FLAGS));
+        self.indices.free(entry.info.first_index..entry.info.first_index + 3 * entry.info.triangle_count);
+        self.quadric_count -= u32::from(entry.info.shape != SHAPE_TRIANGLES);
+        self.detailed_count -= u32::from(entry.info.flags & DETAIL_FLAGS != 0);
+        self.infos.remove(slot);
+        self.changed.insert(slot);
+    }
+
+    /// Poses meshes in place, on all cores.
+    pub fn deform(&mut self, jobs: &[Deformation<'_>]) {
+        let entry = |job: &Deformation<'_>| self.entries[job.slot as usize].as_ref().expect("a deformer has a mesh");
+        let vertices = self.vertices.slices_mut(&Vec::from_iter(jobs.iter().map(|job| entry(job).vertices())));
+        let details =
+            self.details.slices_mut(&Vec::from_iter(jobs.iter().map(|job| entry(job).details(MESH_TANGENTS))));
+        let entries = split(&mut self.entries, &Vec::from_iter(jobs.iter().map(|job| job.slot..job.slot + 1)));
+        (jobs, entries, vertices, details).into_par_iter().for_each(|(job, entry, vertices, details)| {
+            let [Some(MeshEntry { geometry, info, .. })] = entry else { return };
+            if let Geometry::Triangles(posed) = Arc::make_mut(geometry) {
+                job.pose.apply(job.rest, posed);
+                pack_vertices(posed, vertices);
+                pack_details(posed, details);
+            }
+            Bounds { min: info.bounds_min, max: info.bounds_max } = geometry.bounds();
+        });
+        for job in jobs {
+            if let Some(entry) = &self.entries[job.slot as usize] {
+                self.infos.set(job.slot, entry.info);
+                self.changed.insert(job.slot);
+            }
+        }
+    }
+}
+
+/// Whether a shape has a surface, and its indices and attributes agree with its vertices. Logs why they do not.
+pub(super) fn is_drawable(geometry: &Geometry) -> bool {
+    let mesh = match geometry {
+        Geometry::Quadric(quadric) => return quadric.area() > 0.0,
+        Geometry::Triangles(mesh) => mesh,
+    };
+    let count = mesh.positions.len();
+    let lengths = [mesh.normals.len(), mesh.tangents.len(), mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len()];
+    if let Some(length) = lengths.into_iter().find(|&length| length != 0 && length != count) {
+        tracing::warn!("a mesh with {count} positions has an attribute with {length} values, and is not drawn");
+        return false;
+    }
+    let highest = mesh.triangles.as_flattened().iter().copied().max();
+    if let Some(index) = highest.filter(|&index| index as usize >= count) {
+        tracing::warn!("a mesh with {count} positions has the index {index}, and is not drawn");
+        return false;
+    }
+    highest.is_some()
+}
+
+fn attribute_flags(mesh: &TriangleMesh) -> u32 {
+    let attributes = [
+        (mesh.normals.len(), MESH_NORMALS),
+        (mesh.tangents.len(), MESH_TANGENTS),
+        (mesh.uvs.len(), MESH_UVS),
+        (mesh.second_uvs.len(), MESH_SECOND_UVS),
+        (mesh.colors.len(), MESH_COLORS),
+    ];
+    attributes.into_iter().filter(|&(length, _)| length > 0).map(|(_, flag)| flag).sum()
+}
+
+fn pack_vertices(mesh: &TriangleMesh, vertices: &mut [Vertex]) {
+    vertices.par_iter_mut().enumerate().with_min_len(VERTICES_PER_TASK).for_each(|(index, vertex)| {
+        let normal = mesh.normals.get(index).copied().unwrap_or(Vec3::ZERO);
+        *vertex = Vertex { position: mesh.positions[index], normal: pack_direction(normal) };
+    });
+}
+
+fn pack_details(mesh: &TriangleMesh, details: &mut [VertexDetail]) {
+    details.par_iter_mut().enumerate().with_min_len(VERTICES_PER_TASK).for_each(|(index, detail)| {
+        *detail = VertexDetail::new(
+            mesh.second_uvs.get(index).copied().unwrap_or(Vec2::ZERO),
+            mesh.tangents.get(index).copied().unwrap_or(Vec4::ZERO),
+            mesh.colors.get(index).copied().unwrap_or(Vec4::ONE),
+        );
+    });
+}
+
+fn pack_quadric(quadric: &Quadric) -> (u32, Vec4) {
+    let (shape, first, second) = match quadric.kind {
+        QuadricKind::Sphere { z_min, z_max } => (SHAPE_SPHERE, z_min, z_max),
+        QuadricKind::Disk { height, inner_radius } => (SHAPE_DISK, height, inner_radius),
+        QuadricKind::Cylinder { z_min, z_max } => (SHAPE_CYLINDER, z_min, z_max),
+    };
+    (shape, vec4(quadric.radius, quadric.phi_max, first, second))
+}

@@ -1,0 +1,240 @@
+//! The world's mirror on the GPU. A frame costs what changed, not what exists.
+
+mod component_buffer;
+mod device_copy;
+mod extent;
+mod hierarchy;
+mod instances;
+mod lights;
+mod links;
+mod looks;
+mod meshes;
+mod no_materials;
+mod packed_buffer;
+mod pool;
+mod shapes;
+mod snapshot;
+
+use std::ops::Range;
+
+use lucerna_content::{Bounds, Cutout, Emission, Light, Media, Sides};
+use lucerna_framegraph::{Bindings, Buffer, Device, GpuType, Graph};
+
+use self::component_buffer::{AnyComponentBuffer, ComponentBuffer};
+use self::extent::Extent;
+use self::hierarchy::Hierarchy;
+use self::instances::Instances;
+use self::lights::PlacedLights;
+use self::looks::Looks;
+use self::no_materials::Materials;
+pub use self::packed_buffer::PackedBuffer;
+use self::shapes::Shapes;
+pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
+use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA};
+use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
+
+/// A [`World`], packed into buffers on the GPU.
+pub struct GpuScene {
+    style_watcher: Watcher,
+    pose_watcher: Watcher,
+    light_watcher: Watcher,
+    hierarchy: Hierarchy,
+    instances: Instances,
+    shapes: Shapes,
+    looks: Looks,
+    lights: PlacedLights,
+    emitters: Vec<Emitter>,
+    extent: Extent,
+    component_buffers: Vec<Box<dyn AnyComponentBuffer + Send>>,
+    /// The entities whose transform this update packs.
+    placed: IdSet,
+    changed_instances: Vec<Range<u32>>,
+    changed_meshes: Vec<u32>,
+    counters: Counters,
+    bindings: Bindings,
+    /// This frame's vertices and indices.
+    geometry: Option<(Buffer, Buffer)>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    frame: u64,
+    version: u64,
+    lights_version: u64,
+    discarded_graphs: u64,
+}
+
+impl GpuScene {
+    /// An empty mirror.
+    pub fn new(device: &Device) -> Self {
+        Self::continuing(device, Counters::default())
+    }
+
+    fn continuing(device: &Device, counters: Counters) -> Self {
+        let shapes = Watcher::default().of::<Mesh>().of::<Skeleton>();
+        Self {
+            style_watcher: shapes.of::<Material>().of::<Sides>().of::<Emission>().of::<Cutout>().of::<Media>(),
+            pose_watcher: Watcher::default().of::<Mesh>().of::<Skeleton>().of::<MorphWeights>(),
+            light_watcher: Watcher::default().of::<Light>(),
+            hierarchy: Hierarchy::new(),
+            instances: Instances::new(),
+            shapes: Shapes::new(),
+            looks: Looks::new(Materials::new(device)),
+            lights: PlacedLights::default(),
+            emitters: Vec::new(),
+            extent: Extent::new(),
+            component_buffers: Vec::new(),
+            placed: IdSet::default(),
+            changed_instances: Vec::new(),
+            changed_meshes: Vec::new(),
+            counters,
+            bindings: Bindings::new(),
+            geometry: None,
+        }
+    }
+
+    /// Mirrors a component of your own, from the next update on. Only changes are packed and uploaded.
+    ///
+    /// Shaders declare `StructuredBuffer<T> name;` and index it by instance, as in `name[surface.instance]`. An entity
+    /// with no `C` has zeros there.
+    pub fn add_component_buffer<C: hecs::Component, T: GpuType + Send + Sync>(
+        &mut self,
+        name: &str,
+        pack: fn(&C) -> T,
+    ) {
+        self.component_buffers.push(Box::new(ComponentBuffer::new(name, pack)));
+    }
+
+    /// Catches up with the world and uploads what changed. Call it once a frame, before the passes that read the scene.
+    ///
+    /// It may be given another world than the last time. If the scene does not fit on the device, the graph fails.
+    pub fn update(&mut self, graph: &mut Graph, world: &mut World) {
+        if self.counters.discarded_graphs != graph.discarded() {
+            // Uploads were lost with a graph that never ran. Skipping a frame makes readers start again too.
+            let Counters { frame, version, lights_version, .. } = self.counters;
+            let (frame, version, lights_version) = (frame + 1, version + 1, lights_version + 1);
+            let counters = Counters { frame, version, lights_version, discarded_graphs: graph.discarded() };
+            let component_buffers = std::mem::take(&mut self.component_buffers);
+            *self = Self { component_buffers, ..Self::continuing(graph.device(), counters) };
+        }
+        let lights_changed = self.pack(world);
+        self.note_changes(lights_changed);
+        self.upload(graph);
+        for buffer in &mut self.component_buffers {
+            self.counters.version += u64::from(buffer.pack(world));
+            self.bindings = buffer.upload(graph, std::mem::take(&mut self.bindings));
+        }
+    }
+
+    /// What shaders that include `lib/scene.hlsl` and `lib/material.hlsl` need in this frame: buffers, and a `HAS_`
+    /// macro for each feature.
+    pub fn bindings(&self) -> &Bindings {
+        &self.bindings
+    }
+
+    /// The packed scene, and what the last update changed.
+    ///
+    /// # Panics
+    /// Before the first [`update`](Self::update).
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        let (vertices, indices) = self.geometry.as_ref().expect("`GpuScene::update` comes before `snapshot`");
+        Snapshot {
+            frame: self.counters.frame,
+            version: self.counters.version,
+            instances: self.instances.buffer.as_slice(),
+            changed_instances: &self.changed_instances,
+            instance_flags: self.instances.flags_in_use(),
+            bounds: self.extent.bounds,
+            meshes: &self.shapes.meshes.entries,
+            changed_meshes: &self.changed_meshes,
+            extras: self.looks.extras.as_slice(),
+            vertices,
+            indices,
+            emitters: &self.emitters,
+            lights: &self.lights.list,
+            lights_version: self.counters.lights_version,
+        }
+    }
+
+    /// A box around every instance. It may be too large for a while after some have moved or gone.
+    pub fn bounds(&self) -> Bounds {
+        self.extent.bounds
+    }
+
+    /// How many different materials the instances use.
+    pub fn material_count(&self) -> usize {
+        self.looks.material_count()
+    }
+
+    /// Brings the CPU's copies up to date, and returns whether a light with no surface changed.
+    fn pack(&mut self, world: &mut World) -> bool {
+        self.hierarchy.update(world);
+        let restyled = self.style_watcher.changes(world);
+        let (posed, relit) = (self.pose_watcher.changes(world), self.light_watcher.changes(world));
+        let placements = self.hierarchy.placements(world);
+
+        self.instances.restyle(world, restyled, &mut self.shapes, &mut self.looks);
+        self.shapes.sweep();
+        self.looks.sweep();
+        self.placed.clear();
+        self.placed.insert_all(placements.moved);
+        self.placed.insert_all(restyled);
+        self.instances.place(&placements, &self.placed);
+        self.shapes.deform(&placements, posed, &mut self.placed);
+        self.extent.update(self.instances.buffer.as_slice(), self.shapes.meshes.infos.as_slice(), &self.placed);
+        self.lights.update(&placements, relit)
+    }
+
+    fn note_changes(&mut self, mut lights_changed: bool) {
+        let (meshes, extras) = (&mut self.shapes.meshes.changed, self.looks.extras.changed());
+        if let Some(emitters) = self.instances.changed_emitters(meshes, extras) {
+            self.emitters = emitters;
+            lights_changed = true;
+        }
+        self.changed_instances.clear();
+        self.changed_instances.extend(self.instances.buffer.changed().ranges());
+        self.changed_meshes.clear();
+        self.changed_meshes.extend(meshes.iter());
+        let still = self.changed_instances.is_empty() && meshes.is_empty() && extras.is_empty() && !lights_changed;
+        meshes.clear();
+        self.counters.frame += 1;
+        self.counters.version += u64::from(!still);
+        self.counters.lights_version += u64::from(lights_changed);
+    }
+
+    fn upload(&mut self, graph: &mut Graph) {
+        let deforms = self.shapes.has_deformers();
+        let (meshes, looks) = (&mut self.shapes.meshes, &mut self.looks);
+        let (instances, previous_instances) = self.instances.buffer.upload_with_previous(graph);
+        let (vertices, previous_vertices) = if deforms {
+            meshes.vertices.upload_with_previous(graph)
+        } else {
+            let vertices = meshes.vertices.upload(graph);
+            (vertices.clone(), vertices)
+        };
+        let indices = meshes.indices.upload(graph);
+        let in_use = |flag: u32| self.instances.flags_in_use() & flag != 0;
+        self.bindings = looks
+            .materials
+            .upload(graph)
+            .read("instances", &instances)
+            .read("previous_instances", &previous_instances)
+            .read("extras", &looks.extras.upload(graph))
+            .read("meshes", &meshes.infos.upload(graph))
+            .read("vertices", &vertices)
+            .read("previous_vertices", &previous_vertices)
+            .read("indices", &indices)
+            .read("uvs", &meshes.uvs.upload(graph))
+            .read("vertex_details", &meshes.details.upload(graph))
+            .define("HAS_QUADRICS", meshes.quadric_count > 0)
+            .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
+            .define("HAS_DEFORMATION", deforms)
+            .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))
+            .define("HAS_CULLING", in_use(INSTANCE_CULL_BACK))
+            .define("HAS_MEDIA", in_use(INSTANCE_MEDIA))
+            .define("HAS_INTERFACES", in_use(INSTANCE_INTERFACE))
+            .define("HAS_SCATTERING", looks.scattering_count > 0)
+            .define("HAS_EMISSION_TEXTURES", looks.emission_texture_count > 0);
+        self.geometry = Some((vertices, indices));
+    }
+}

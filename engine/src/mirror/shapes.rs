@@ -1,0 +1,113 @@
+//! Gives each entity a mesh slot: a shared one, or its own if a skeleton or morph weights bend it.
+
+use std::sync::Arc;
+
+use hecs::Entity;
+use lucerna_content::Geometry;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::hierarchy::Placements;
+use super::meshes::{Deformation, Meshes, is_drawable};
+use super::pool::Pool;
+use crate::world::pose::Pose;
+use crate::{IdSet, MorphWeights, Skeleton};
+
+/// The address of a shape, and the entity that has this copy to itself.
+type Key = (usize, Option<Entity>);
+
+/// An entity with a mesh of its own.
+struct Deformer {
+    entity: Entity,
+    rest: Arc<Geometry>,
+    /// What its mesh shows now.
+    pose: Option<Pose>,
+}
+
+/// The meshes that entities use.
+pub(super) struct Shapes {
+    pub meshes: Meshes,
+    pool: Pool<Key, Arc<Geometry>>,
+    /// By mesh slot.
+    deformers: FxHashMap<u32, Deformer>,
+    /// Each deformer's entity and joints, and maybe some that no longer are.
+    influences: IdSet,
+}
+
+impl Shapes {
+    pub fn new() -> Self {
+        let meshes = Meshes::new();
+        Self { meshes, pool: Pool::default(), deformers: FxHashMap::default(), influences: IdSet::default() }
+    }
+
+    /// The slot for an entity's shape, or `None` if there is nothing to draw.
+    pub fn acquire(
+        &mut self,
+        entity: Entity,
+        geometry: &Arc<Geometry>,
+        skeleton: Option<&Skeleton>,
+        weights: Option<&MorphWeights>,
+    ) -> Option<u32> {
+        let bent = match &**geometry {
+            Geometry::Triangles(mesh) if Pose::applies(mesh, skeleton, weights) => Some(mesh),
+            _ => None,
+        };
+        let key = (Arc::as_ptr(geometry).addr(), bent.map(|_| entity));
+        if !self.pool.contains(key) && !is_drawable(geometry) {
+            return None;
+        }
+        if bent.is_some() {
+            let joints = skeleton.map_or(&[][..], |skeleton| &skeleton.joints);
+            let known = joints.iter().filter(|&&joint| joint != Entity::DANGLING);
+            self.influences.extend(known.chain([&entity]).map(|entity| entity.id()));
+        }
+        let (slot, _) = self.pool.acquire(key, || {
+            let Some(rest) = bent else { return (self.meshes.add(geometry.clone()), geometry.clone()) };
+            let slot = self.meshes.add(Arc::new(Pose::blank(rest).into()));
+            self.deformers.insert(slot, Deformer { entity, rest: geometry.clone(), pose: None });
+            (slot, geometry.clone())
+        });
+        Some(slot)
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        self.pool.release(slot);
+    }
+
+    /// Frees the meshes that nobody uses.
+    pub fn sweep(&mut self) {
+        self.pool.sweep(|slot| {
+            self.meshes.remove(slot);
+            self.deformers.remove(&slot);
+        });
+        if self.deformers.is_empty() {
+            self.influences.clear();
+        }
+    }
+
+    pub fn has_deformers(&self) -> bool {
+        !self.deformers.is_empty()
+    }
+
+    /// Poses again each mesh whose joints moved, or whose entity is among `edited`. Adds their entities to `deformed`.
+    pub fn deform(&mut self, placements: &Placements<'_>, edited: &IdSet, deformed: &mut IdSet) {
+        let concerns = |ids: &IdSet| ids.intersection(&self.influences).next().is_some();
+        if !concerns(placements.moved) && !concerns(edited) {
+            return;
+        }
+        let components = placements.world.view::<(Option<&Skeleton>, Option<&MorphWeights>)>();
+        let moved = |entity: &Entity| placements.moved.contains(entity.id());
+        let jobs = self.deformers.par_iter_mut().filter_map(|(&slot, Deformer { entity, rest, pose })| {
+            let (skeleton, weights) = components.get(*entity)?;
+            let bent = skeleton.is_some_and(|skeleton| moved(entity) || skeleton.joints.iter().any(moved));
+            let Geometry::Triangles(rest) = &**rest else { return None };
+            let new = (bent || edited.contains(entity.id()))
+                .then(|| Pose::new(*entity, skeleton, weights, |joint| placements.of(joint)))
+                .filter(|new| pose.as_ref() != Some(new))?;
+            Some((entity.id(), Deformation { slot, rest, pose: pose.insert(new) }))
+        });
+        let (ids, jobs): (Vec<_>, Vec<_>) = jobs.unzip();
+        self.meshes.deform(&jobs);
+        deformed.extend(ids);
+    }
+}

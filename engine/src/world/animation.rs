@@ -1,0 +1,170 @@
+//! Plays keyframe animations.
+
+use std::collections::BTreeMap;
+use std::mem::discriminant;
+
+use glam::{Affine3A, Quat, Vec3};
+use hecs::Entity;
+use lucerna_content::{Animation, Property, Scene, Track};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{MorphWeights, Transform, World};
+
+/// A world's clips, and which of them play.
+#[derive(Default)]
+pub(super) struct Player {
+    clips: Vec<Clip>,
+    solo: Option<usize>,
+    /// What the playing clips move. `None` until it is needed.
+    targets: Option<Vec<Target>>,
+    time: f32,
+}
+
+struct Clip {
+    animation: Animation,
+    duration: f32,
+    /// For each track, its entity and that entity's morph weights at rest.
+    bindings: Vec<(Entity, Vec<f32>)>,
+}
+
+/// One entity, and the clip and track numbers of what moves it.
+struct Target {
+    entity: Entity,
+    tracks: Vec<(usize, usize)>,
+}
+
+#[derive(Default)]
+struct Pose {
+    transform: Option<Affine3A>,
+    morph_weights: Option<Vec<f32>>,
+}
+
+impl Clip {
+    /// The time within the clip, which loops. Its very end shows the last key, not the first.
+    fn local_time(&self, time: f32) -> f32 {
+        if (0.0..=self.duration).contains(&time) || self.duration <= 0.0 {
+            time
+        } else {
+            time.rem_euclid(self.duration)
+        }
+    }
+
+    fn tracks(&self) -> impl Iterator<Item = (Entity, &Track)> {
+        self.bindings.iter().map(|(entity, _)| *entity).zip(&self.animation.tracks)
+    }
+}
+
+impl Player {
+    pub fn add(&mut self, scene: &Scene, entities: &[Entity]) {
+        let bind = |track: &Track| {
+            let object = scene.nodes.get(track.node).and_then(|node| node.object.as_ref());
+            let entity = entities.get(track.node).copied().unwrap_or(Entity::DANGLING);
+            (entity, object.map(|object| object.morph_weights.clone()).unwrap_or_default())
+        };
+        self.clips.extend(scene.animations.iter().map(|animation| Clip {
+            animation: animation.clone(),
+            duration: animation.duration(),
+            bindings: animation.tracks.iter().map(bind).collect(),
+        }));
+        self.targets = None;
+    }
+
+    /// The solo clip, or else each clip that sets nothing that an earlier playing one sets.
+    fn playing(&self) -> impl Iterator<Item = (usize, &Clip)> {
+        let mut taken = FxHashSet::default();
+        self.clips.iter().enumerate().filter(move |(index, clip)| {
+            let properties = || clip.tracks().map(|(entity, track)| (entity, discriminant(&track.property)));
+            let plays = self.solo.map_or_else(|| !properties().any(|key| taken.contains(&key)), |solo| solo == *index);
+            if plays {
+                taken.extend(properties());
+            }
+            plays
+        })
+    }
+
+    fn find_targets(&self) -> Vec<Target> {
+        let mut tracks = BTreeMap::<Entity, Vec<_>>::new();
+        for (clip_index, clip) in self.playing() {
+            for (track_index, (entity, _)) in clip.tracks().enumerate() {
+                tracks.entry(entity).or_default().push((clip_index, track_index));
+            }
+        }
+        tracks.into_iter().map(|(entity, tracks)| Target { entity, tracks }).collect()
+    }
+
+    /// A target's pose at `time`, or at rest.
+    fn pose(&self, target: &Target, time: Option<f32>) -> Pose {
+        let mut pose = Pose::default();
+        let mut parts = None;
+        for &(clip, index) in &target.tracks {
+            let clip = &self.clips[clip];
+            let track = &clip.animation.tracks[index];
+            let value = time.map(|time| track.sample(clip.local_time(time)));
+            if track.property == Property::MorphWeights {
+                pose.morph_weights = Some(value.unwrap_or_else(|| clip.bindings[index].1.clone()));
+                continue;
+            }
+            let (scale, rotation, translation) = parts.get_or_insert(track.rest);
+            match (track.property, value) {
+                (Property::Scale, Some(value)) => *scale = Vec3::from_slice(&value),
+                (Property::Rotation, Some(value)) => *rotation = Quat::from_slice(&value),
+                (Property::Translation, Some(value)) => *translation = Vec3::from_slice(&value),
+                _ => {}
+            }
+        }
+        pose.transform = parts.map(|(scale, rotation, translation)| {
+            Affine3A::from_scale_rotation_translation(scale, rotation, translation)
+        });
+        pose
+    }
+}
+
+impl World {
+    /// The animation clips of the scenes in this world.
+    pub fn animations(&self) -> impl ExactSizeIterator<Item = &Animation> {
+        self.player.clips.iter().map(|clip| &clip.animation)
+    }
+
+    /// Plays one of the [`animations`](Self::animations) alone. With `None`, as at first, all play that do not
+    /// compete with an earlier one.
+    pub fn play(&mut self, clip: Option<usize>) {
+        self.apply_poses(None);
+        (self.player.solo, self.player.targets) = (clip, None);
+        self.set_time(self.player.time);
+    }
+
+    /// The length of the longest playing clip, in seconds.
+    pub fn duration(&self) -> f32 {
+        self.player.playing().map(|(_, clip)| clip.duration).fold(0.0, f32::max)
+    }
+
+    /// The last time given to [`set_time`](Self::set_time).
+    pub fn time(&self) -> f32 {
+        self.player.time
+    }
+
+    /// Poses everything that is animated as it is after this many seconds. Each clip loops.
+    pub fn set_time(&mut self, seconds: f32) {
+        self.player.time = seconds;
+        self.apply_poses(Some(seconds));
+    }
+
+    fn apply_poses(&mut self, time: Option<f32>) {
+        let targets = self.player.targets.take().unwrap_or_else(|| self.player.find_targets());
+        let poses: Vec<_> = targets.par_iter().with_min_len(256).map(|target| self.player.pose(target, time)).collect();
+        let mut animated = self.entities.view_mut::<(Option<&mut Transform>, Option<&mut MorphWeights>)>();
+        for (&Target { entity, .. }, pose) in targets.iter().zip(poses) {
+            let Some((transform, weights)) = animated.get_mut(entity) else { continue };
+            if let Some((transform, posed)) = transform.zip(pose.transform).filter(|(old, new)| old.0 != *new) {
+                transform.0 = posed;
+                self.logs.note_entity::<&mut Transform>(entity);
+            }
+            if let Some((weights, posed)) = weights.zip(pose.morph_weights).filter(|(old, new)| old.0 != *new) {
+                weights.0 = posed;
+                self.logs.note_entity::<&mut MorphWeights>(entity);
+            }
+        }
+        self.player.targets = Some(targets);
+    }
+}

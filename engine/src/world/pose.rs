@@ -1,0 +1,107 @@
+//! Bends meshes by their morph targets and skeletons.
+
+use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
+use hecs::Entity;
+use lucerna_content::{MorphTarget, TriangleMesh};
+
+use super::{MorphWeights, Skeleton};
+
+/// The state of everything that bends one entity's mesh.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Pose {
+    morph_weights: Vec<f32>,
+    /// For each joint, from the bind pose to the space of [`Pose::anchor`].
+    joints: Vec<Affine3A>,
+}
+
+impl Pose {
+    /// Whether these components can change the mesh.
+    pub fn applies(mesh: &TriangleMesh, skeleton: Option<&Skeleton>, weights: Option<&MorphWeights>) -> bool {
+        (skeleton.is_some() && !mesh.joints.is_empty()) || (weights.is_some() && !mesh.morph_targets.is_empty())
+    }
+
+    /// From the posed mesh to the world, for an entity at `transform`. A skin follows its joints alone, so any
+    /// transform that can be undone will do, and the entity's own keeps the winding that glTF asks for.
+    pub fn anchor(transform: Affine3A, skinned: bool) -> Affine3A {
+        if skinned && !transform.inverse().is_finite() { Affine3A::IDENTITY } else { transform }
+    }
+
+    /// The pose of `entity`, given the world transform of any entity.
+    pub fn new(
+        entity: Entity,
+        skeleton: Option<&Skeleton>,
+        weights: Option<&MorphWeights>,
+        mut world_transform: impl FnMut(Entity) -> Affine3A,
+    ) -> Self {
+        let joints = skeleton.map(|skeleton| {
+            let to_anchor = Self::anchor(world_transform(entity), true).inverse();
+            let binds = skeleton.joints.iter().zip(&*skeleton.inverse_binds);
+            binds.map(|(&joint, &bind)| to_anchor * world_transform(joint) * bind).collect()
+        });
+        Self {
+            morph_weights: weights.map(|weights| weights.0.clone()).unwrap_or_default(),
+            joints: joints.unwrap_or_default(),
+        }
+    }
+
+    /// A copy of `rest` to [`apply`](Self::apply) poses to.
+    pub fn blank(rest: &TriangleMesh) -> TriangleMesh {
+        TriangleMesh { joints: Vec::new(), joint_weights: Vec::new(), morph_targets: Vec::new(), ..rest.clone() }
+    }
+
+    /// Sets the positions, normals and tangents of `posed` to those of `rest` in this pose.
+    pub fn apply(&self, rest: &TriangleMesh, posed: &mut TriangleMesh) {
+        posed.positions.clone_from(&rest.positions);
+        posed.normals.clone_from(&rest.normals);
+        posed.tangents.clone_from(&rest.tangents);
+        for (target, &weight) in rest.morph_targets.iter().zip(&self.morph_weights) {
+            if weight != 0.0 {
+                morph(posed, target, weight);
+            }
+        }
+        if !self.joints.is_empty() {
+            self.skin(rest, posed);
+        }
+    }
+
+    /// Linear blend skinning. Normals and tangents come out at any length.
+    fn skin(&self, rest: &TriangleMesh, posed: &mut TriangleMesh) {
+        let influences = rest.joints.iter().zip(&rest.joint_weights);
+        for (index, (position, (joints, weights))) in posed.positions.iter_mut().zip(influences).enumerate() {
+            let transform = self.blend(joints, *weights);
+            *position = transform.transform_point3a((*position).into()).into();
+            if let Some(normal) = posed.normals.get_mut(index) {
+                *normal = (normal_matrix(&transform.matrix3) * Vec3A::from(*normal)).into();
+            }
+            if let Some(tangent) = posed.tangents.get_mut(index) {
+                *tangent = (transform.matrix3 * Vec3A::from_vec4(*tangent)).extend(tangent.w);
+            }
+        }
+    }
+
+    fn blend(&self, joints: &[u16; 4], weights: Vec4) -> Affine3A {
+        let mut sum = Affine3A::ZERO;
+        for (&joint, weight) in joints.iter().zip(weights.to_array()) {
+            let joint = self.joints.get(usize::from(joint)).unwrap_or(&Affine3A::IDENTITY);
+            sum.matrix3 += joint.matrix3 * weight;
+            sum.translation += joint.translation * weight;
+        }
+        sum
+    }
+}
+
+fn morph(mesh: &mut TriangleMesh, target: &MorphTarget, weight: f32) {
+    let add = |values: &mut [Vec3], offsets: &[Vec3]| {
+        values.iter_mut().zip(offsets).for_each(|(value, offset)| *value += weight * offset);
+    };
+    add(&mut mesh.positions, &target.positions);
+    add(&mut mesh.normals, &target.normals);
+    mesh.tangents.iter_mut().zip(&target.tangents).for_each(|(value, offset)| *value += (weight * offset).extend(0.0));
+}
+
+/// The inverse transpose, up to a positive factor.
+fn normal_matrix(matrix: &Mat3A) -> Mat3A {
+    let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
+    let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    if cofactors.x_axis.dot(x) < 0.0 { -cofactors } else { cofactors }
+}

@@ -1,0 +1,39 @@
+// Evaluates the material of the surface that each pixel shows, and fills the G-buffer.
+#include "lib/emission.hlsl"
+#include "lib/gbuffer.hlsl"
+#include "lib/material.hlsl"
+#include "lib/visible.hlsl"
+
+Texture2D<uint2> visibility;
+RWTexture2D<float4> base_color_target, material_target;
+RWTexture2D<float2> normal_target, motion_target;
+RWTexture2D<float3> emissive_target;
+
+// The largest value of the emissive target's 10-bit channel.
+static const float MAX_EMISSION = 64512;
+
+[numthreads(8, 8, 1)]
+void main(uint2 pixel : SV_DispatchThreadID) {
+    if (any(pixel >= view.size)) return;
+    uint2 ids = visibility[pixel];
+    Appearance appearance = (Appearance)0;
+    float3 emission = 0;
+    float2 moved;
+    bool is_quadric = false;
+    if (ids_hit(ids)) {
+        float3 wo;
+        Surface s = visible_surface(pixel, ids, wo, moved);
+        appearance = material_appearance(s, wo);
+        emission = surface_emission(s, wo) + appearance.glow;
+        is_quadric = HAS_QUADRICS && meshes[instances[s.instance].mesh].shape != SHAPE_TRIANGLES;
+    } else {
+        float4 direction = float4(camera_ray(jittered_center(pixel)).direction, 0);
+        appearance.normal = -direction.xyz;
+        moved = view.projection == PROJECTION_PERSPECTIVE ? motion_between(direction, direction) : 0;
+    }
+    base_color_target[pixel] = encode_base_color(appearance, is_quadric);
+    normal_target[pixel] = to_octahedral(appearance.normal);
+    material_target[pixel] = encode_material(appearance);
+    emissive_target[pixel] = emission * min(1, MAX_EMISSION / max(max_component(emission), 1));
+    motion_target[pixel] = moved;
+}

@@ -1,0 +1,10 @@
+// Writes the G-buffer's normals as plain vectors, and zero where there is no surface.
+#include "lib/gbuffer.hlsl"
+#include "lib/view.hlsl"
+
+RWTexture2D<float4> target;
+
+[numthreads(8, 8, 1)]
+void main(uint2 pixel : SV_DispatchThreadID) {
+    if (all(pixel < view.size)) target[pixel] = float4(gbuffer_depth(pixel) > 0 ? gbuffer_normal(pixel) : 0, 1);
+}
