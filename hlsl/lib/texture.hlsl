@@ -34,17 +34,10 @@ struct TextureStack {
     }
 };
 
-template <uint features> float4 image_value(TextureOp op, Coordinates at) {
+float4 image_value(TextureOp op, Coordinates at) {
     float level = log2(max(at.width, 1));
     Texture2D<float4> image = textures[NonUniformResourceIndex(op.image)];
-    float4 value = image.SampleLevel(samplers[NonUniformResourceIndex(op.sampler_index)], at.p.xy, level);
-    if (OP_HAS(TEXTURE_BLACK_BORDER)) {
-        // The share of the filter that lies inside the image.
-        float2 inside = saturate((0.5 - abs(at.p.xy - 0.5)) * op.border_sharpness / max(at.width, 1) + 0.5);
-        inside = select(op.border_sharpness > 0, inside, 1.0);
-        value *= inside.x * inside.y;
-    }
-    return value;
+    return image.SampleLevel(samplers[NonUniformResourceIndex(op.sampler_index)], at.p.xy, level);
 }
 
 // The share of odd cells in a box of the footprint's width.
@@ -60,7 +53,7 @@ template <uint features> float3 leaf_value(TextureOp op, TexturePoint p) {
     if (OP_HAS(TEXTURE_CHECKER)) return checker_value(at);
     if (OP_HAS(TEXTURE_NOISE)) return noise_value<features>(op, at.p, at.width);
     float4 value = 1;
-    if (OP_HAS(TEXTURE_IMAGE)) value = image_value<features>(op, at);
+    if (OP_HAS(TEXTURE_IMAGE)) value = image_value(op, at);
     if (OP_HAS(TEXTURE_VERTEX_COLOR)) value = p.color;
     if (OP_HAS(TEXTURE_SCALAR)) return dot(value, op.channel_weights);
     return value.rgb;
