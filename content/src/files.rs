@@ -1,16 +1,38 @@
 //! Finds and reads the files of a scene.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::limits;
 
 const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 
-/// The file that a scene in `folder` means by `name`, which may have been written on Windows.
-pub fn resolve(folder: &Path, name: &str) -> PathBuf {
-    folder.join(name.replace('\\', "/"))
+/// Where a scene's relative paths start. It remembers the files that were asked for.
+pub struct Folder {
+    path: PathBuf,
+    used: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Folder {
+    pub fn around(scene: &Path) -> Self {
+        Self { path: scene.parent().unwrap_or(scene).to_owned(), used: Mutex::new([scene.to_owned()].into()) }
+    }
+
+    /// The file that the scene means by `name`, which may have been written on Windows.
+    pub fn resolve(&self, name: &str) -> PathBuf {
+        let path = self.path.join(name.replace('\\', "/"));
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+        path
+    }
+
+    /// The scene's file and those that it named, in sorted order.
+    pub fn used_files(&self) -> Vec<PathBuf> {
+        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        used.iter().filter(|path| path.is_file()).cloned().collect()
+    }
 }
 
 /// A file's extension, in lower case.

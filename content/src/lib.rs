@@ -20,13 +20,16 @@ mod progress;
 mod scene;
 mod shapes;
 mod spectrum;
+mod staging;
+mod summary;
 
 use std::path::Path;
 
 pub use demo::demo;
 pub use error::Error;
-pub use pixels::{luminance, srgb_to_linear};
+pub use pixels::{linear_to_srgb, luminance, srgb_to_linear};
 pub use scene::*;
+pub use summary::{Counts, Summary};
 
 /// Reads a pbrt-v3, pbrt-v4 or glTF scene, and the files that it refers to.
 pub fn load(path: impl AsRef<Path>) -> Result<Scene, Error> {

@@ -18,7 +18,8 @@ pub fn srgb_to_linear(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
-fn linear_to_srgb(value: f32) -> f32 {
+/// Applies sRGB's transfer function.
+pub fn linear_to_srgb(value: f32) -> f32 {
     if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
 }
 
@@ -71,6 +72,13 @@ impl Pixels {
 }
 
 impl Image {
+    /// An image of linear floats. `color` is given each pixel's column and row.
+    pub fn from_fn(name: &str, size: UVec2, color: impl Fn(UVec2) -> Vec3) -> Self {
+        let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
+        let pixels = places.map(|place| color(place).extend(1.0).to_array()).collect();
+        Self { name: name.into(), size, pixels: Pixels::Float(pixels) }
+    }
+
     /// The linear RGBA value in column `x` and row `y`.
     pub fn texel(&self, x: u32, y: u32) -> Vec4 {
         let index = y as usize * self.size.x as usize + x as usize;

@@ -11,7 +11,7 @@ use half::f16;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use crate::{Image, Pixels, files, limits, srgb_to_linear};
+use crate::{Error, Image, Pixels, files, limits, srgb_to_linear};
 
 /// How stored values relate to linear ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +34,17 @@ impl Encoding {
             Self::Srgb => srgb_to_linear(value),
             Self::Gamma(thousandths) => value.max(0.0).powf(thousandths as f32 / 1000.0),
         }
+    }
+}
+
+impl Image {
+    /// Reads a PNG, JPEG, TGA, EXR, PFM or HDR file. The first three are taken as sRGB. Floats keep full precision.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
+        Ok(match Stored::read(path).map_err(|cause| Error::new(&name, cause))? {
+            Stored { size, values: Values::Floats(pixels), .. } => Self { name, size, pixels: Pixels::Float(pixels) },
+            stored => stored.into_image(name, Encoding::Srgb),
+        })
     }
 }
 
@@ -121,7 +132,8 @@ impl Stored {
 /// Half floats, unless the colours are too bright or too dim for them.
 fn compact(pixels: Vec<[f32; 4]>) -> Pixels {
     const DIMMEST_PEAK: f32 = 1.0 / 64.0;
-    let peak = pixels.par_iter().map(|&pixel| Vec4::from(pixel).truncate().abs().max_element()).reduce(|| 0.0, f32::max);
+    let peak =
+        pixels.par_iter().map(|&pixel| Vec4::from(pixel).truncate().abs().max_element()).reduce(|| 0.0, f32::max);
     if (DIMMEST_PEAK..=f16::MAX.to_f32()).contains(&peak) {
         Pixels::Half(pixels.par_iter().map(|pixel| pixel.map(f16::from_f32)).collect())
     } else {

@@ -38,7 +38,11 @@ pub fn decode(bytes: &[u8]) -> Result<Stored, String> {
         let color = to_srgb * Vec3::from(color.map(|channel| channel.sample_data.value_by_flat_index(index).to_f32()));
         color.extend(alpha.map_or(1.0, |alpha| alpha.sample_data.value_by_flat_index(index).to_f32())).to_array()
     };
-    Ok(Stored { size, values: Values::Floats((0..count).into_par_iter().map(pixel).collect()), is_rgba: alpha.is_some() })
+    Ok(Stored {
+        size,
+        values: Values::Floats((0..count).into_par_iter().map(pixel).collect()),
+        is_rgba: alpha.is_some(),
+    })
 }
 
 fn conversion(Chromaticities { red, green, blue, white }: Chromaticities) -> Mat3 {

@@ -21,7 +21,8 @@ pub fn decode(bytes: &[u8]) -> Result<Stored, String> {
     let data = data.ok_or_else(|| format!("the header promises {needed} bytes, but the file holds {}", rest.len()))?;
     // The scale's sign gives the byte order.
     let number = |bytes| scale.abs() * if scale < 0.0 { f32::from_le_bytes(bytes) } else { f32::from_be_bytes(bytes) };
-    let pixel = |values: &[[u8; 4]]| [number(values[0]), number(values[1 % channels]), number(values[2 % channels]), 1.0];
+    let pixel =
+        |values: &[[u8; 4]]| [number(values[0]), number(values[1 % channels]), number(values[2 % channels]), 1.0];
     let pixels = data.chunks(row_bytes).rev().flat_map(|row| row.as_chunks().0.chunks(channels)).map(pixel).collect();
     Ok(Stored { size, values: Values::Floats(pixels), is_rgba: false })
 }

@@ -1,7 +1,7 @@
 //! What the steps from a description to a scene share: the version, the loaded files, and all that is built once.
 
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
@@ -12,6 +12,7 @@ use super::description::{Description, Reference};
 use super::entity::Entity;
 use super::images::Images;
 use super::names::Namespace;
+use crate::files::Folder;
 use crate::gaps::Gaps;
 use crate::spectrum::Spectrum;
 use crate::{Emission, Error, FourierTable, Material, Medium, Texture, limits};
@@ -19,7 +20,7 @@ use crate::{Emission, Error, FourierTable, Material, Medium, Texture, limits};
 pub struct Builder<'a> {
     pub description: &'a Description<'a>,
     pub version: Version,
-    pub folder: &'a Path,
+    pub folder: &'a Folder,
     pub images: Images,
     pub gaps: Gaps,
     /// The film's white balance, which is applied to the lights.
@@ -39,7 +40,7 @@ pub struct Builder<'a> {
 pub type Built<T> = FxHashMap<usize, (T, usize)>;
 
 impl<'a> Builder<'a> {
-    pub fn new(description: &'a Description, version: Version, folder: &'a Path, images: Images, gaps: Gaps) -> Self {
+    pub fn new(description: &'a Description, version: Version, folder: &'a Folder, images: Images, gaps: Gaps) -> Self {
         Self {
             description,
             version,
@@ -47,7 +48,10 @@ impl<'a> Builder<'a> {
             images,
             gaps,
             white_balance: Mat3::IDENTITY,
-            default_material: Arc::new(Material::diffuse(Vec3::splat(0.5))),
+            default_material: Arc::new(Material {
+                convention: version.convention(),
+                ..Material::diffuse(Vec3::splat(0.5))
+            }),
             textures: Built::default(),
             materials: Built::default(),
             media: Built::default(),
@@ -89,7 +93,9 @@ impl<'a> Builder<'a> {
                 return Err(entity.error(format!("\"{}\" is made of itself", entity.directive.names[0])));
             }
             if self.building.len() == limits::NESTING {
-                return Err(entity.error(format!("definitions are nested deeper than the limit of {}", limits::NESTING)));
+                return Err(
+                    entity.error(format!("definitions are nested deeper than the limit of {}", limits::NESTING))
+                );
             }
             self.building.push((index, 1));
             let value = build(self, entity)?;

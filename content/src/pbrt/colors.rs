@@ -28,7 +28,8 @@ impl Color {
         }
         let metal = find(&tables::METALS, name).map(|values| Self::Spectrum(Spectrum::from_table(values)));
         let glass = find(&tables::GLASSES, name).map(|&eta| Self::Rgb(Vec3::splat(eta)));
-        let illuminant = find(&tables::ILLUMINANTS, name).map(|&xy| Self::Rgb(xyz_to_rgb(chromaticity_to_xyz(xy.into()))));
+        let illuminant =
+            find(&tables::ILLUMINANTS, name).map(|&xy| Self::Rgb(xyz_to_rgb(chromaticity_to_xyz(xy.into()))));
         metal.or(glass).or(illuminant)
     }
 
@@ -100,13 +101,15 @@ impl Builder<'_> {
 
     fn sampled(&self, numbers: &[f32]) -> Result<Spectrum, &'static str> {
         match numbers.as_chunks() {
-            (pairs @ [_, ..], []) => Ok(Spectrum::from_samples(pairs.to_vec(), self.version.pick(Ends::Held, Ends::Zero))),
+            (pairs @ [_, ..], []) => {
+                Ok(Spectrum::from_samples(pairs.to_vec(), self.version.pick(Ends::Held, Ends::Zero)))
+            }
             _ => Err("a spectrum needs pairs of wavelength and value"),
         }
     }
 
     fn spectrum_file(&mut self, name: &str) -> Result<Spectrum, Error> {
-        let path = files::resolve(self.folder, name);
+        let path = self.folder.resolve(name);
         if !self.spectrum_files.contains_key(&path) {
             let bytes = files::read(&path).map_err(|cause| Error::new(path.display(), cause))?;
             let numbers = parser::parse_numbers(&files::text(&bytes), path.display().to_string().into())?;
@@ -120,6 +123,10 @@ impl Builder<'_> {
 impl Entity<'_> {
     /// A computed colour, brought within sRGB's gamut. Finite numbers can still overflow.
     pub fn checked_color(&self, color: Vec3) -> Result<Vec3, Error> {
-        if color.is_finite() { Ok(color.max(Vec3::ZERO)) } else { Err(self.error("a colour is too large to represent")) }
+        if color.is_finite() {
+            Ok(color.max(Vec3::ZERO))
+        } else {
+            Err(self.error("a colour is too large to represent"))
+        }
     }
 }

@@ -131,7 +131,9 @@ impl<'a> Walker<'a, '_> {
         self.includes += 1;
         if self.open_files.contains(&name) {
             let chain = self.open_files.join(" -> ");
-            return Err(directive.location.error(format!("the files include each other in a cycle: {chain} -> {name}")));
+            return Err(directive
+                .location
+                .error(format!("the files include each other in a cycle: {chain} -> {name}")));
         }
         if self.open_files.len() == limits::NESTING || self.includes > limits::INCLUDES {
             let limits = format!("{} deep and {} in all", limits::NESTING, limits::INCLUDES);
@@ -212,7 +214,12 @@ impl<'a> Walker<'a, '_> {
             if self.state.prototype.replace(self.description.prototypes).is_some() {
                 return Err("an object cannot be defined inside another".into());
             }
-            self.description.names.define(Namespace::Object, &opener.0.names[0], self.order, self.description.prototypes);
+            self.description.names.define(
+                Namespace::Object,
+                &opener.0.names[0],
+                self.order,
+                self.description.prototypes,
+            );
             self.description.prototypes += 1;
         }
         Ok(())
@@ -294,7 +301,9 @@ impl<'a> Walker<'a, '_> {
             return Err(format!("the scene has more than the limit of {} objects", limits::OBJECTS));
         }
         match here.0.keyword {
-            Keyword::Shape => self.description.shapes.push(Shape { entity: self.entity(here.0), appearance, prototype }),
+            Keyword::Shape => {
+                self.description.shapes.push(Shape { entity: self.entity(here.0), appearance, prototype })
+            }
             _ if prototype.is_some() => return Err("an object cannot be instanced inside another".into()),
             _ => self.description.instances.push((here, transform.at_start())),
         }

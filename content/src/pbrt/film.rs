@@ -65,7 +65,9 @@ impl Builder<'_> {
                 (FilterKind::Gaussian { sigma: (2.0 * entity.positive("alpha", 2.0)?).sqrt().recip() }, 2.0)
             }
             "gaussian" => (FilterKind::Gaussian { sigma: entity.positive("sigma", 0.5)? }, 1.5),
-            "mitchell" => (FilterKind::Mitchell { b: entity.float("B", 1.0 / 3.0), c: entity.float("C", 1.0 / 3.0) }, 2.0),
+            "mitchell" => {
+                (FilterKind::Mitchell { b: entity.float("B", 1.0 / 3.0), c: entity.float("C", 1.0 / 3.0) }, 2.0)
+            }
             "sinc" => (FilterKind::Lanczos { tau: entity.positive("tau", 3.0)? }, 4.0),
             other => return Err(entity.error(format!("no pixel filter is named \"{other}\""))),
         };

@@ -2,7 +2,6 @@
 
 use std::f32::consts::TAU;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::{FloatExt, Vec2, Vec3, Vec4, vec3};
@@ -12,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::description::Shape;
 use super::entity::Entity;
 use super::syntax::{Kind, Parameter};
+use crate::files::Folder;
 use crate::progress::Progress;
 use crate::shapes::{Faceted, Knots, bilinear_patches, loop_subdivide, nurbs};
 use crate::{Error, Geometry, Quadric, QuadricKind, TriangleMesh, files, ply};
@@ -27,7 +27,7 @@ pub enum Surface {
 }
 
 /// The surface of each shape. Shapes that name one PLY file share it.
-pub fn build_all(shapes: &[Shape], folder: &Path, progress: &Progress) -> Result<Vec<Surface>, Error> {
+pub fn build_all(shapes: &[Shape], folder: &Folder, progress: &Progress) -> Result<Vec<Surface>, Error> {
     let mut first_users = FxHashMap::default();
     let mut source = |(index, shape): (usize, &Shape)| match (shape.entity.kind(), shape.entity.string("filename")) {
         ("plymesh", Some(name)) => *first_users.entry(name.to_owned()).or_insert(index),
@@ -42,11 +42,11 @@ pub fn build_all(shapes: &[Shape], folder: &Path, progress: &Progress) -> Result
     sources.into_iter().map(|source| built[source].clone()).collect()
 }
 
-fn build(entity: &Entity, folder: &Path) -> Result<Surface, Error> {
+fn build(entity: &Entity, folder: &Folder) -> Result<Surface, Error> {
     let shape = match entity.kind() {
         "sphere" | "disk" | "cylinder" => return Ok(quadric(entity)),
         "plymesh" => {
-            let path = files::resolve(folder, entity.required_string("filename")?);
+            let path = folder.resolve(entity.required_string("filename")?);
             let surface = files::read(&path).and_then(|bytes| ply::parse(&bytes)).and_then(checked);
             return surface.map_err(|cause| entity.error(format!("{}: {cause}", path.display())));
         }
@@ -63,7 +63,11 @@ fn build(entity: &Entity, folder: &Path) -> Result<Surface, Error> {
 
 fn checked(shape: Faceted) -> Result<Surface, String> {
     let mesh = shape.mesh.checked()?;
-    Ok(if mesh.triangles.is_empty() { Surface::Empty } else { Surface::Drawn(Arc::new(mesh.into()), shape.patches.into()) })
+    Ok(if mesh.triangles.is_empty() {
+        Surface::Empty
+    } else {
+        Surface::Drawn(Arc::new(mesh.into()), shape.patches.into())
+    })
 }
 
 fn sweep(entity: &Entity) -> f32 {
@@ -168,7 +172,12 @@ fn spline_surface(entity: &Entity) -> Result<TriangleMesh, String> {
     let [u, v] = ["u", "v"].map(|axis| {
         let count = |name: String| entity.integer(&name, 0).max(0) as usize;
         let wanted = entity.float(&format!("{axis}0"), f32::MIN)..=entity.float(&format!("{axis}1"), f32::MAX);
-        Knots::new(entity.floats(&format!("{axis}knots")), count(format!("n{axis}")), count(format!("{axis}order")), wanted)
+        Knots::new(
+            entity.floats(&format!("{axis}knots")),
+            count(format!("n{axis}")),
+            count(format!("{axis}order")),
+            wanted,
+        )
     });
     let plain = entity.triples("P").iter().map(|point| point.extend(1.0));
     let weighted = entity.floats("Pw").as_chunks().0.iter().copied().map(Vec4::from);

@@ -1,6 +1,6 @@
 //! Finds the images that a scene uses, and loads them in parallel, each as its version of pbrt reads it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
@@ -12,6 +12,7 @@ use super::builder::Builder;
 use super::description::Description;
 use super::entity::Entity;
 use super::syntax::Keyword;
+use crate::files::Folder;
 use crate::images::{Encoding, Stored};
 use crate::progress::Progress;
 use crate::{Error, Image, files, luminance};
@@ -35,7 +36,7 @@ enum Reduction {
 /// A fault in an image matters only once something uses it.
 pub type Images = FxHashMap<Request, Result<Arc<Image>, String>>;
 
-pub fn requests(description: &Description, version: Version, folder: &Path) -> FxHashSet<Request> {
+pub fn requests(description: &Description, version: Version, folder: &Folder) -> FxHashSet<Request> {
     let entities = description.definitions.iter().chain(&description.lights);
     entities.filter_map(|entity| request(entity, version, folder).ok().flatten()).collect()
 }
@@ -57,7 +58,7 @@ fn load(request: &Request) -> Result<Arc<Image>, String> {
 }
 
 /// The one image that a texture, material or light can have.
-fn request(entity: &Entity, version: Version, folder: &Path) -> Result<Option<Request>, Error> {
+fn request(entity: &Entity, version: Version, folder: &Folder) -> Result<Option<Request>, Error> {
     let parameter = match (entity.directive.keyword, entity.kind()) {
         (Keyword::Texture, "imagemap") | (Keyword::AreaLightSource, _) => "filename",
         (Keyword::LightSource, "infinite" | "exinfinite") => version.pick("mapname", "filename"),
@@ -65,7 +66,7 @@ fn request(entity: &Entity, version: Version, folder: &Path) -> Result<Option<Re
         _ => return Ok(None),
     };
     let Some(name) = entity.string(parameter).filter(|name| !name.is_empty()) else { return Ok(None) };
-    let path = files::resolve(folder, name);
+    let path = folder.resolve(name);
     let (usual, extension) = (Encoding::usual(&path), files::extension(&path));
     let is_texture = entity.directive.keyword == Keyword::Texture;
     let encoding = match version {

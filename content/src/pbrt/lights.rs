@@ -8,9 +8,7 @@ use super::Version;
 use super::builder::Builder;
 use super::entity::Entity;
 use super::textures::surface_image;
-use crate::{
-    Emission, EnvironmentMap, Error, Image, Light, Node, SphereLayout, SpotFalloff, Wrap, look_at, luminance,
-};
+use crate::{Emission, EnvironmentMap, Error, Image, Light, Node, SphereLayout, SpotFalloff, Wrap, look_at, luminance};
 
 impl Builder<'_> {
     pub fn light(&mut self, entity: &Entity) -> Result<Option<Node>, Error> {
@@ -32,7 +30,9 @@ impl Builder<'_> {
                 (Affine3A::from_translation(position), Light::Point { intensity, range: f32::INFINITY })
             }
             "spot" => (aimed()?, self.spot(entity)?),
-            "distant" => (aimed()?, Light::Directional { irradiance: self.scaled_to(entity, "L", "illuminance", || 1.0)? }),
+            "distant" => {
+                (aimed()?, Light::Directional { irradiance: self.scaled_to(entity, "L", "illuminance", || 1.0)? })
+            }
             "infinite" | "exinfinite" => (entity.transform, self.environment(entity)?),
             kind => {
                 self.unsupported(entity, format!("the light \"{kind}\" (left out)"));
@@ -88,7 +88,10 @@ impl Builder<'_> {
         let radiance = self.scaled_to(entity, "L", "illuminance", || image.as_deref().map_or(PI, upper_illuminance))?;
         let map = image.map(|image| {
             let is_equal_area = self.version == Version::V4 && image.size.x == image.size.y;
-            EnvironmentMap { image, layout: if is_equal_area { SphereLayout::EqualArea } else { SphereLayout::LatLong } }
+            EnvironmentMap {
+                image,
+                layout: if is_equal_area { SphereLayout::EqualArea } else { SphereLayout::LatLong },
+            }
         });
         Ok(Light::Environment { radiance, map })
     }

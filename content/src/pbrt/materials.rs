@@ -36,7 +36,8 @@ impl<'a> Builder<'a> {
             None if overridden => self.build_material(&shape.entity, "matte"),
             None => Ok(self.default_material.clone()),
             Some(index) if overridden => {
-                let entity = Entity { overrides, order: shape.entity.order, ..self.description.definitions[index].clone() };
+                let entity =
+                    Entity { overrides, order: shape.entity.order, ..self.description.definitions[index].clone() };
                 self.build_material(&entity, entity.kind())
             }
             Some(index) => self.material(index),
@@ -44,7 +45,11 @@ impl<'a> Builder<'a> {
     }
 
     fn material(&mut self, index: usize) -> Result<Arc<Material>, Error> {
-        self.once(index, |builder| &mut builder.materials, |builder, entity| builder.build_material(entity, entity.kind()))
+        self.once(
+            index,
+            |builder| &mut builder.materials,
+            |builder, entity| builder.build_material(entity, entity.kind()),
+        )
     }
 
     fn build_material(&mut self, entity: &Entity, kind: &str) -> Result<Arc<Material>, Error> {
@@ -53,7 +58,12 @@ impl<'a> Builder<'a> {
         }
         let mut reader = Reader { builder: self, entity };
         let (kind, relief) = (reader.kind(kind)?, reader.relief()?);
-        Ok(Arc::new(Material { name: entity.directive.names[0].to_string(), kind, relief }))
+        Ok(Arc::new(Material {
+            name: entity.directive.names[0].to_string(),
+            kind,
+            relief,
+            convention: self.version.convention(),
+        }))
     }
 }
 
@@ -69,7 +79,9 @@ impl Reader<'_, '_> {
         Ok(match kind {
             "matte" => Diffuse { reflectance: self.color("Kd", 0.5)?, sigma: self.number("sigma", 0.0)? },
             "mirror" => Mirror { reflectance: self.color("Kr", 0.9)? },
-            "plastic" => Plastic { kd: self.color("Kd", 0.25)?, ks: self.color("Ks", 0.25)?, roughness: self.isotropic()? },
+            "plastic" => {
+                Plastic { kd: self.color("Kd", 0.25)?, ks: self.color("Ks", 0.25)?, roughness: self.isotropic()? }
+            }
             "substrate" => {
                 Substrate { kd: self.color("Kd", 0.5)?, ks: self.color("Ks", 0.5)?, roughness: self.by_axis(0.1)? }
             }
@@ -97,7 +109,9 @@ impl Reader<'_, '_> {
                 roughness: self.roughness("", 0.0)?,
             },
             "thindielectric" => ThinDielectric { eta: self.real_index("eta")? },
-            "coateddiffuse" => CoatedDiffuse { reflectance: self.color("reflectance", 0.5)?, coating: self.coating("")? },
+            "coateddiffuse" => {
+                CoatedDiffuse { reflectance: self.color("reflectance", 0.5)?, coating: self.coating("")? }
+            }
             "coatedconductor" => {
                 let coating = self.coating("interface.")?;
                 let (metal, roughness) = (self.metal("conductor.", coating.eta)?, self.roughness("conductor.", 0.0)?);
@@ -157,11 +171,7 @@ impl Reader<'_, '_> {
     }
 
     fn glass(&mut self) -> Result<MaterialKind, Error> {
-        let mut roughness = self.by_axis(0.0)?;
-        // pbrt-v3 looks for smooth glass before it remaps.
-        if [&roughness.u, &roughness.v].iter().all(|axis| axis.constant() == Some(Vec3::ZERO)) {
-            roughness.remap = Remap::None;
-        }
+        let roughness = self.by_axis(0.0)?;
         let (reflectance, transmittance) = (self.color("Kr", 1.0)?, self.color("Kt", 1.0)?);
         Ok(MaterialKind::Dielectric { reflectance, transmittance, eta: self.textured_index()?, roughness })
     }
@@ -253,7 +263,7 @@ impl Reader<'_, '_> {
     }
 
     fn fourier(&mut self) -> Result<Arc<FourierTable>, Error> {
-        let path = files::resolve(self.builder.folder, self.entity.required_string("bsdffile")?);
+        let path = self.builder.folder.resolve(self.entity.required_string("bsdffile")?);
         if let Some(table) = self.builder.fourier_files.get(&path) {
             return Ok(table.clone());
         }

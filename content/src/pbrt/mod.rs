@@ -25,7 +25,7 @@ use std::path::Path;
 
 use crate::gaps::Gaps;
 use crate::progress::Progress;
-use crate::{Error, Scene};
+use crate::{Convention, Error, Scene};
 
 /// The versions of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,12 +39,16 @@ impl Version {
     fn pick<T>(self, v3: T, v4: T) -> T {
         if self == Self::V3 { v3 } else { v4 }
     }
+
+    fn convention(self) -> Convention {
+        self.pick(Convention::PbrtV3, Convention::PbrtV4)
+    }
 }
 
 /// Loads the scene whose main file is at `path` and holds `bytes`.
 pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<Scene, Error> {
     let sources = sources::Sources::parse(path, bytes)?;
-    let (version, folder) = (sources.version(), &*sources.folder);
+    let (version, folder) = (sources.version(), &sources.folder);
     let mut gaps = Gaps::default();
     let description = description::describe(&sources, version, &mut gaps)?;
 
@@ -56,12 +60,13 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     );
 
     let mut builder = builder::Builder::new(&description, version, folder, images, gaps);
-    let mut scene = Scene { film: builder.film()?, ..Scene::default() };
+    let mut scene = Scene { convention: version.convention(), film: builder.film()?, ..Scene::default() };
     scene.nodes.push(builder.camera()?);
     for light in &description.lights {
         scene.nodes.extend(builder.light(light)?);
     }
     builder.add_objects(geometries?, &mut scene.nodes)?;
     scene.unsupported = builder.gaps.finish();
+    scene.files = folder.used_files();
     Ok(scene)
 }

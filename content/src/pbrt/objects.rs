@@ -36,7 +36,10 @@ impl<'a> Builder<'a> {
             let prototype = &prototypes[self.resolve(Namespace::Object, &user.0.names[0], user)?];
             total += prototype.len();
             if total > limits::OBJECTS {
-                return Err(user.0.location.error(format!("instances exceed the limit of {} objects", limits::OBJECTS)));
+                return Err(user
+                    .0
+                    .location
+                    .error(format!("instances exceed the limit of {} objects", limits::OBJECTS)));
             }
             uses.push(prototype);
         }
@@ -77,7 +80,9 @@ impl<'a> Builder<'a> {
             return Ok(vec![object]);
         };
         object.emission = self.emission(light)?.filter(|emission| emission.radiance != Vec3::ZERO);
-        if self.version == Version::V4 && object.cutout.as_ref().is_some_and(|it| it.alpha.constant() == Some(Vec3::ZERO)) {
+        if self.version == Version::V4
+            && object.cutout.as_ref().is_some_and(|it| it.alpha.constant() == Some(Vec3::ZERO))
+        {
             self.unsupported(entity, "an area light hidden by an alpha of 0 (drawn visible)");
             object.cutout = None;
             object.material = crate::Material::new(MaterialKind::Interface).into();

@@ -119,7 +119,9 @@ impl Parser<'_> {
         let location = self.location();
         let declaration = self.string()?;
         let (kind, name) = match declaration.split_whitespace().collect::<Vec<_>>()[..] {
-            [kind, name] => (Kind::parse(kind).ok_or_else(|| location.error(format!("unknown type \"{kind}\"")))?, name),
+            [kind, name] => {
+                (Kind::parse(kind).ok_or_else(|| location.error(format!("unknown type \"{kind}\"")))?, name)
+            }
             // pbrt-v4 takes an option with no type.
             [name] if keyword == Keyword::Option => (self.guess_kind(), name),
             _ => return Err(location.error(format!("expected a type and a name, found \"{declaration}\""))),
@@ -135,7 +137,9 @@ impl Parser<'_> {
         let parameter = Parameter { kind, name: name.into(), line: location.line, values };
         let (count, components) = (parameter.floats().len(), kind.components());
         if !count.is_multiple_of(components) {
-            return Err(location.error(format!("\"{declaration}\" needs a multiple of {components} numbers, not {count}")));
+            return Err(
+                location.error(format!("\"{declaration}\" needs a multiple of {components} numbers, not {count}"))
+            );
         }
         Ok(parameter)
     }

@@ -1,18 +1,19 @@
 //! Parses a scene file and all that it includes, in parallel, and tells its version.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::syntax::{Directive, Keyword};
 use super::{Version, parser};
+use crate::files::Folder;
 use crate::{Error, files};
 
 /// The parsed files of a scene.
 pub struct Sources {
     /// What relative paths start from, in included files too.
-    pub folder: PathBuf,
+    pub folder: Folder,
     pub main: Vec<Directive>,
     /// Each included file, by the name that it was included under.
     pub included: FxHashMap<Box<str>, Vec<Directive>>,
@@ -20,7 +21,7 @@ pub struct Sources {
 
 impl Sources {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
-        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        let folder = Folder::around(path);
         let mut sources = Self { folder, main: parse_file(path, bytes)?, included: FxHashMap::default() };
         let mut known = FxHashSet::default();
         let mut wave = sources.parse_included(&sources.main, &mut known)?;
@@ -40,8 +41,9 @@ impl Sources {
         let includes = directives.into_iter().filter(|it| matches!(it.keyword, Keyword::Include | Keyword::Import));
         let new: Vec<_> = includes.filter(|include| known.insert(include.names[0].clone())).collect();
         let parse = |include: &Directive| {
-            let path = files::resolve(&self.folder, &include.names[0]);
-            let bytes = files::read(&path).map_err(|cause| include.location.error(format!("{}: {cause}", path.display())));
+            let path = self.folder.resolve(&include.names[0]);
+            let bytes =
+                files::read(&path).map_err(|cause| include.location.error(format!("{}: {cause}", path.display())));
             Ok((include.names[0].clone(), parse_file(&path, &bytes?)?))
         };
         // Collecting twice reports the first error in the file, and not the first that a thread finds.

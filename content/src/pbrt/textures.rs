@@ -9,9 +9,7 @@ use super::builder::Builder;
 use super::entity::Entity;
 use super::names::Namespace;
 use super::syntax::Kind;
-use crate::{
-    Channel, Coordinates, Error, Image, ImageTexture, Mapping, NoiseKind, Pixels, Texture, TextureNode, Wrap,
-};
+use crate::{Channel, Coordinates, Error, Image, ImageTexture, Mapping, NoiseKind, Texture, TextureNode, Wrap};
 
 /// What a texture holds at each point.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,9 +35,10 @@ impl Builder<'_> {
     pub fn find_texture(&mut self, entity: &Entity, name: &str, holds: Holds) -> Result<Option<Texture>, Error> {
         let (namespace, kinds) = match holds {
             Holds::Float => (Namespace::FloatTexture, &[Kind::Texture, Kind::Float][..]),
-            Holds::Spectrum => {
-                (Namespace::SpectrumTexture, &[Kind::Texture, Kind::Rgb, Kind::Xyz, Kind::Blackbody, Kind::Spectrum][..])
-            }
+            Holds::Spectrum => (
+                Namespace::SpectrumTexture,
+                &[Kind::Texture, Kind::Rgb, Kind::Xyz, Kind::Blackbody, Kind::Spectrum][..],
+            ),
         };
         let Some(parameter) = entity.find(name, kinds) else { return Ok(None) };
         Ok(Some(match parameter.kind {
@@ -65,7 +64,9 @@ impl Builder<'_> {
             "constant" => operand("value", 1.0)?,
             "scale" if version == Version::V3 => operand("tex1", 1.0)?.times(operand("tex2", 1.0)?),
             "scale" => operand("tex", 1.0)?.times(self.texture(entity, "scale", Holds::Float, 1.0)?),
-            "mix" => operand("tex1", 0.0)?.mixed(operand("tex2", 1.0)?, self.texture(entity, "amount", Holds::Float, 0.5)?),
+            "mix" => {
+                operand("tex1", 0.0)?.mixed(operand("tex2", 1.0)?, self.texture(entity, "amount", Holds::Float, 0.5)?)
+            }
             "checkerboard" => {
                 let (even, odd) = (operand("tex1", 1.0)?, operand("tex2", 0.0)?);
                 let mapping = match entity.count("dimension", 2, 2..=3)? {
@@ -77,7 +78,9 @@ impl Builder<'_> {
             "imagemap" => self.image_texture(entity, holds)?,
             "bilerp" => {
                 let corners = [operand("v00", 0.0)?, operand("v10", 0.0)?, operand("v01", 1.0)?, operand("v11", 1.0)?];
-                let image = generated("bilerp", 2, |x, y| corners[(x + 2 * y) as usize].average());
+                let image = Arc::new(Image::from_fn("bilerp", UVec2::splat(2), |at| {
+                    corners[(at.x + 2 * at.y) as usize].average()
+                }));
                 // The corners are the centres of the four pixels.
                 let inset = Affine2::from_translation(Vec2::splat(0.25)) * Affine2::from_scale(Vec2::splat(0.5));
                 let mapping = self.mapping(entity)?;
@@ -85,8 +88,9 @@ impl Builder<'_> {
             }
             "uv" => {
                 const SIDE: u32 = 256;
-                let ramp = generated("uv", SIDE, |x, y| ((UVec2::new(x, y).as_vec2() + 0.5) / SIDE as f32).extend(0.0));
-                filtered(ramp, self.mapping(entity)?, Wrap::Repeat)
+                let ramp =
+                    Image::from_fn("uv", UVec2::splat(SIDE), |at| ((at.as_vec2() + 0.5) / SIDE as f32).extend(0.0));
+                filtered(Arc::new(ramp), self.mapping(entity)?, Wrap::Repeat)
             }
             "fbm" => self.noise(entity, NoiseKind::Fbm),
             "wrinkled" => self.noise(entity, NoiseKind::Wrinkled),
@@ -164,10 +168,4 @@ impl Builder<'_> {
         };
         Ok(Mapping { source, transform })
     }
-}
-
-/// A square image that stands for a formula.
-fn generated(name: &str, side: u32, color: impl Fn(u32, u32) -> Vec3) -> Arc<Image> {
-    let pixels = (0..side * side).map(|index| color(index % side, index / side).extend(1.0).to_array()).collect();
-    Arc::new(Image { name: name.into(), size: UVec2::splat(side), pixels: Pixels::Float(pixels) })
 }

@@ -15,6 +15,20 @@ pub struct Material {
     pub kind: MaterialKind,
     /// What tilts the shading normal.
     pub relief: Option<Relief>,
+    /// Whose rules apply where shading and geometric normals disagree, and to the frame of relief.
+    pub convention: Convention,
+}
+
+/// A family of scene files, each with its own rules where a physical model leaves a choice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Convention {
+    /// glTF 2.0, and scenes made in code.
+    #[default]
+    Gltf,
+    /// pbrt-v3.
+    PbrtV3,
+    /// pbrt-v4.
+    PbrtV4,
 }
 
 /// Fine relief that tilts the shading normal.
@@ -197,7 +211,7 @@ pub struct FourierTable {
 impl Material {
     /// An unnamed material with no relief.
     pub fn new(kind: MaterialKind) -> Self {
-        Self { name: String::new(), kind, relief: None }
+        Self { name: String::new(), kind, relief: None, convention: Convention::default() }
     }
 
     /// A Lambertian surface.

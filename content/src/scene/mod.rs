@@ -9,8 +9,10 @@ mod camera;
 mod geometry;
 mod light;
 mod material;
+mod parts;
 mod texture;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
@@ -35,6 +37,10 @@ pub struct Scene {
     pub film: Film,
     /// Features that would change the image, and that the loader replaced with a stand-in or left out.
     pub unsupported: Vec<Unsupported>,
+    /// The kind of file that it came from.
+    pub convention: Convention,
+    /// Every file that it was read from.
+    pub files: Vec<PathBuf>,
 }
 
 /// One place in the hierarchy, and what stands there.

@@ -50,7 +50,10 @@ impl TriangleMesh {
 /// Refuses a number of vertices or triangles before any memory is set aside for it.
 pub fn check_size(count: usize) -> Result<(), String> {
     if count > limits::MESH_ELEMENTS {
-        return Err(format!("the mesh needs {count} vertices or triangles, and the limit is {}", limits::MESH_ELEMENTS));
+        return Err(format!(
+            "the mesh needs {count} vertices or triangles, and the limit is {}",
+            limits::MESH_ELEMENTS
+        ));
     }
     Ok(())
 }

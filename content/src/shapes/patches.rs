@@ -16,7 +16,8 @@ impl TriangleMesh {
         Self::grid(columns, rows, |uv| {
             // Keeping clear of the edges also keeps clear of a pole, where one derivative vanishes.
             let inner = uv.clamp(Vec2::splat(STEP), Vec2::splat(1.0 - STEP));
-            let slope = |axis: Vec2| (position(inner + STEP * axis) - position(inner - STEP * axis)).normalize_or_zero();
+            let slope =
+                |axis: Vec2| (position(inner + STEP * axis) - position(inner - STEP * axis)).normalize_or_zero();
             (position(uv), slope(Vec2::X).cross(slope(Vec2::Y)).normalize_or_zero())
         })
     }

@@ -52,7 +52,8 @@ fn find_edges(mesh: &TriangleMesh) -> (Vec<Edge>, Vec<[u32; 3]>) {
         edges[index].triangles += 1;
         index as u32
     };
-    let sides = mesh.triangles.iter().map(|&[a, b, c]| [edge_of(a, b, c), edge_of(b, c, a), edge_of(c, a, b)]).collect();
+    let sides =
+        mesh.triangles.iter().map(|&[a, b, c]| [edge_of(a, b, c), edge_of(b, c, a), edge_of(c, a, b)]).collect();
     (edges, sides)
 }
 
@@ -66,7 +67,8 @@ fn smoothed(mesh: &TriangleMesh, edges: &[Edge], crease_weight: f32, weight: imp
             rings[vertex][usize::from(edge.is_crease())] += mesh.positions[neighbour].extend(1.0);
         }
     }
-    let blend = |position: Vec3, ring: glam::Vec4, weight: f32| position + weight * (ring.truncate() - ring.w * position);
+    let blend =
+        |position: Vec3, ring: glam::Vec4, weight: f32| position + weight * (ring.truncate() - ring.w * position);
     let smooth = |(&position, [interior, crease]): (&Vec3, [glam::Vec4; 2])| match crease.w {
         0.0 if interior.w > 0.0 => blend(position, interior, weight(interior.w)),
         2.0 => blend(position, crease, crease_weight),

@@ -75,7 +75,9 @@ impl Spectrum {
         const SECOND_RADIATION_CONSTANT: f64 = 1.438_777e7;
         const WIEN_DISPLACEMENT: f64 = 2.897_772e6;
         let planck = |product: f64| product.powi(-5) / (SECOND_RADIATION_CONSTANT / product).exp_m1();
-        Self::from_fn(|wavelength| (planck(f64::from(wavelength) * f64::from(kelvin)) / planck(WIEN_DISPLACEMENT)) as f32)
+        Self::from_fn(|wavelength| {
+            (planck(f64::from(wavelength) * f64::from(kelvin)) / planck(WIEN_DISPLACEMENT)) as f32
+        })
     }
 
     /// Its CIE XYZ coordinates, as a light.

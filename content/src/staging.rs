@@ -1,0 +1,139 @@
+//! Chooses a scene's camera and surroundings, and supplies them for a model that comes with none.
+
+use std::f32::consts::{PI, TAU};
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{Affine3A, BVec3, Mat3, UVec2, Vec3, vec3};
+
+use crate::{Bounds, Camera, Convention, EnvironmentMap, Error, Image, Light, Node, Scene, SphereLayout, look_at};
+
+impl Scene {
+    /// Surrounds the scene with an image, in place of any environment that it has.
+    ///
+    /// The image is a latitude-longitude panorama, or if it is square an equal-area map as in pbrt-v4. Its top is
+    /// +y for a model, and for a pbrt scene the axis nearest to the camera's up.
+    pub fn set_environment(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let image = Arc::new(Image::load(&path)?);
+        let layout = if image.size.x == image.size.y { SphereLayout::EqualArea } else { SphereLayout::LatLong };
+        for node in &mut self.nodes {
+            node.light.take_if(|light| matches!(light, Light::Environment { .. }));
+        }
+        self.add_environment(EnvironmentMap { image, layout });
+        self.files.push(path.as_ref().to_owned());
+        Ok(())
+    }
+
+    /// Makes the camera with this name, or this number from 0, the scene's only one.
+    pub fn select_camera(&mut self, name_or_number: &str) -> Result<(), Error> {
+        let cameras: Vec<usize> = (0..self.nodes.len()).filter(|&node| self.nodes[node].camera.is_some()).collect();
+        let named = cameras.iter().find(|&&node| self.nodes[node].name.as_deref() == Some(name_or_number));
+        let Some(&chosen) = named.or_else(|| cameras.get(name_or_number.parse::<usize>().ok()?)) else {
+            let known = if cameras.is_empty() { "none".into() } else { self.camera_labels().join(", ") };
+            return Err(Error::new(
+                format!("camera \"{name_or_number}\""),
+                format!("not found; the scene has {known}"),
+            ));
+        };
+        cameras.into_iter().filter(|&node| node != chosen).for_each(|node| self.nodes[node].camera = None);
+        Ok(())
+    }
+
+    /// Each camera's number and name.
+    pub(crate) fn camera_labels(&self) -> Vec<String> {
+        let label = |(number, node): (usize, &Node)| match &node.name {
+            Some(name) => format!("{number} {name:?}"),
+            None => number.to_string(),
+        };
+        self.nodes.iter().filter(|node| node.camera.is_some()).enumerate().map(label).collect()
+    }
+
+    /// Gives a model that has no camera one that shows all of it, and a model that has no light a soft studio.
+    /// A pbrt scene is left as it is.
+    pub fn frame_and_light(&mut self) {
+        if self.nodes.iter().all(|node| node.camera.is_none()) {
+            let camera = self.framing_camera();
+            self.nodes.push(camera);
+        }
+        if self.convention == Convention::Gltf && self.nodes.iter().all(|node| node.light.is_none()) {
+            self.add_environment(EnvironmentMap { image: Arc::new(studio()), layout: SphereLayout::LatLong });
+        }
+    }
+
+    fn add_environment(&mut self, map: EnvironmentMap) {
+        let up = self.up();
+        // The middle of a panorama lies straight ahead of a camera that looks along -z, and is not mirrored.
+        let behind = if up.z == 0.0 { Vec3::Z } else { Vec3::NEG_Y };
+        let transform = Affine3A::from_mat3(Mat3::from_cols(behind, behind.cross(up), up));
+        let light = Light::Environment { radiance: Vec3::ONE, map: Some(map) };
+        self.nodes.push(Node { name: Some("environment".into()), transform, ..light.into() });
+    }
+
+    fn up(&self) -> Vec3 {
+        let camera = self.nodes.iter().position(|node| node.camera.is_some());
+        let Some(camera) = camera.filter(|_| self.convention != Convention::Gltf) else { return Vec3::Y };
+        let up = Vec3::from(self.world_transforms()[camera].y_axis);
+        let axis = Vec3::AXES[up.abs().max_position()];
+        axis * axis.dot(up).signum()
+    }
+
+    fn framing_camera(&self) -> Node {
+        const FOV: f32 = 0.6;
+        const MARGIN: f32 = 1.08;
+        let bounds = self.bounds();
+        let turn = look_at(viewing_direction(bounds.size()), Vec3::ZERO, Vec3::Y);
+        let aspect = self.film.size.x as f32 / self.film.size.y as f32;
+        let slopes = (0.5 * FOV).tan() / MARGIN * glam::vec2(aspect, 1.0);
+        let distance_to_see = |corner: Vec3| {
+            let local = turn.matrix3.transpose() * corner;
+            local.z + (local.truncate().abs() / slopes).max_element()
+        };
+        let distance = corner_offsets(bounds).map(distance_to_see).fold(0.0, f32::max);
+        let distance = if distance > 0.0 { distance } else { 1.0 };
+        let translation = bounds.center().to_vec3a() + distance * turn.z_axis;
+        let camera = Camera { focus_distance: distance, ..Camera::perspective(FOV) };
+        Node { name: Some("framing camera".into()), transform: Affine3A { translation, ..turn }, ..camera.into() }
+    }
+}
+
+/// Towards the camera: a three-quarter view of a model's front, which is +z, and straight on for a flat one.
+fn viewing_direction(size: Vec3) -> Vec3 {
+    const FLAT: f32 = 0.25;
+    if size.z < FLAT * size.x.min(size.y) {
+        Vec3::Z
+    } else if size.y < FLAT * size.x.min(size.z) {
+        vec3(0.0, 1.0, 0.8)
+    } else if size.z > 2.0 * size.x {
+        vec3(1.0, 0.3, 0.6)
+    } else {
+        vec3(0.4, 0.3, 1.0)
+    }
+}
+
+/// From the middle of a box to its corners.
+fn corner_offsets(bounds: Bounds) -> impl Iterator<Item = Vec3> {
+    let half = 0.5 * bounds.size();
+    (0..8).map(move |bits| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), half, -half))
+}
+
+/// A neutral panorama: a grey gradient with a key, a fill and a rim light. A white surface shows at about 1.
+fn studio() -> Image {
+    // In the panorama's space +z is up, +x is towards the camera and +y is its left.
+    let lamps =
+        [(vec3(0.6, 0.5, 0.7), 0.3, 12.0), (vec3(0.5, -0.8, 0.2), 0.45, 2.0), (vec3(-0.7, -0.4, 0.6), 0.25, 8.0)];
+    panorama("studio", 256, |direction| {
+        let lamp = |&(center, radius, radiance): &(Vec3, f32, f32)| {
+            radiance * (4.0 * (1.0 - direction.angle_between(center) / radius)).clamp(0.0, 1.0)
+        };
+        Vec3::splat(0.3 + 0.18 * direction.z + lamps.iter().map(lamp).sum::<f32>())
+    })
+}
+
+/// A latitude-longitude image of the radiance from each direction.
+pub(crate) fn panorama(name: &str, width: u32, radiance: impl Fn(Vec3) -> Vec3) -> Image {
+    let size = UVec2::new(width, width / 2);
+    Image::from_fn(name, size, |pixel| {
+        let place = (pixel.as_vec2() + 0.5) / size.as_vec2();
+        radiance(Vec3::Z.rotate_y(PI * place.y).rotate_z(TAU * place.x))
+    })
+}
