@@ -1,8 +1,8 @@
 //! The structs that hold a scene on the GPU. `hlsl/lib/scene.hlsl` declares the buffers of them.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
-use lucerna_content::Medium;
-use lucerna_framegraph::{gpu_constants, gpu_struct};
+use lucerna_content::{Image, Medium, Pixels};
+use lucerna_framegraph::{Format, gpu_constants, gpu_struct};
 
 gpu_constants! { SceneConstants {
     /// An index that points to nothing.
@@ -173,6 +173,16 @@ impl VertexDetail {
         let color = color.to_array().map(|value| (value.clamp(0.0, 1.0).sqrt() * 255.0).round() as u8);
         let tangent = pack_direction(tangent.truncate()) & !1 | u32::from(tangent.w < 0.0);
         Self { second_uv, tangent, color: u32::from_le_bytes(color) }
+    }
+}
+
+/// The format that holds an image's pixels as they are.
+pub fn texture_format(image: &Image) -> Format {
+    match image.pixels {
+        Pixels::Srgb8(_) => Format::Rgba8Srgb,
+        Pixels::Linear8(_) => Format::Rgba8Unorm,
+        Pixels::Half(_) => Format::Rgba16Float,
+        Pixels::Float(_) => Format::Rgba32Float,
     }
 }
 

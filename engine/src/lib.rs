@@ -19,7 +19,10 @@
 //! ```
 
 pub mod layout;
+pub mod lights;
 mod mirror;
+mod placed;
+pub mod tracing;
 pub mod view;
 mod world;
 

@@ -1,1 +1,63 @@
-//! Lucerna's render passes, and its hybrid and path pipelines.
+//! Lucerna's render passes, and its two pipelines: [`hybrid()`] and [`path()`].
+//!
+//! A pass is a function that declares work on a [`Frame`], and a [`Pipeline`] is a function that lists passes. A
+//! [`Renderer`] runs a pipeline on a world:
+//!
+//! ```no_run
+//! use lucerna_engine::World;
+//! use lucerna_framegraph::{Device, DeviceOptions, Gpu};
+//! use lucerna_passes::{Options, Renderer, path, shader_sources};
+//!
+//! # fn main() -> Result<(), lucerna_framegraph::Error> {
+//! let device = Device::new(&DeviceOptions::default())?;
+//! let mut gpu = Gpu::new(&device, shader_sources())?;
+//! let mut world = World::from_scene(&lucerna_content::demo());
+//! let mut renderer = Renderer::new(&device, Options::default());
+//!
+//! let mut graph = gpu.graph();
+//! let output = renderer.declare(&mut graph, &mut world, &path);
+//! let radiance = graph.read_back(&output.radiance);
+//! gpu.submit(graph)?;
+//! let pixels = radiance.wait_texels(&mut gpu)?;
+//! # Ok(()) }
+//! ```
+#![forbid(unsafe_code)]
+
+mod controls;
+mod extensions;
+mod frame;
+mod options;
+pub mod path;
+mod renderer;
+pub mod testing;
+
+pub mod display;
+pub mod lighting;
+
+pub use controls::{Controls, Setting};
+pub use extensions::{Extensions, Point};
+pub use frame::Frame;
+use lucerna_framegraph::{Image, ShaderSources};
+pub use options::Options;
+pub use path::{Progress, path};
+pub use renderer::Renderer;
+
+/// What a pipeline makes.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// Linear radiance, before exposure, bloom and tonemapping.
+    pub radiance: Image,
+    /// The image to show: tonemapped and sRGB-encoded.
+    pub display: Image,
+}
+
+/// A function that declares one frame's passes. What must outlast the frame lives in the graph's history resources.
+pub type Pipeline = dyn Fn(&mut Frame) -> Output;
+
+/// Where the stock shaders are found.
+pub fn shader_sources() -> ShaderSources {
+    lucerna_hlsl::editable_folder()
+        .into_iter()
+        .fold(ShaderSources::new(), ShaderSources::folder)
+        .embedded(lucerna_hlsl::source)
+}

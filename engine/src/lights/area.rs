@@ -18,11 +18,14 @@ const RELATIVE_ERROR: f32 = 8.0 * f32::EPSILON;
 pub(super) fn lights_of(placed: Placed, extras: &[Extras], mean_radiance: Vec3) -> Vec<(GpuLight, LightBound)> {
     let extras = &extras[placed.instance.extras as usize];
     let varies = extras.emission_texture != NONE || placed.instance.flags & INSTANCE_CUTOUT != 0;
-    let flags = placed.instance.flags & (INSTANCE_EMITS_BACK | INSTANCE_REVERSED) | if varies { LIGHT_VARIES } else { 0 };
+    let flags =
+        placed.instance.flags & (INSTANCE_EMITS_BACK | INSTANCE_REVERSED) | if varies { LIGHT_VARIES } else { 0 };
     let light = GpuLight { instance: placed.slot, radiance: extras.radiance, flags, ..GpuLight::default() };
     let radiance = mean_radiance.abs().element_sum() / 3.0;
     match &*placed.mesh.geometry {
-        Geometry::Triangles(mesh) => (0..mesh.triangles.len()).map(|index| triangle(placed, mesh, index, light, radiance)).collect(),
+        Geometry::Triangles(mesh) => {
+            (0..mesh.triangles.len()).map(|index| triangle(placed, mesh, index, light, radiance)).collect()
+        }
         Geometry::Quadric(shape) => vec![quadric(placed, shape, light, radiance)],
     }
 }
@@ -33,7 +36,13 @@ fn bound(light: &GpuLight, bounds: Aabb, plane: Option<(Vec3A, Vec3A)>, intensit
     LightBound { id: 0, bounds, plane, intensity, is_area: true, reach: f32::MAX.sqrt() }
 }
 
-fn triangle(placed: Placed, mesh: &TriangleMesh, index: usize, mut light: GpuLight, radiance: f32) -> (GpuLight, LightBound) {
+fn triangle(
+    placed: Placed,
+    mesh: &TriangleMesh,
+    index: usize,
+    mut light: GpuLight,
+    radiance: f32,
+) -> (GpuLight, LightBound) {
     let transform = placed.instance.transform();
     let [a, b, c] = corners(mesh, index, &transform);
     // In doubles, so that the square of a tiny or huge area stays in range.
@@ -48,8 +57,17 @@ fn triangle(placed: Placed, mesh: &TriangleMesh, index: usize, mut light: GpuLig
         light.flags ^= INSTANCE_REVERSED;
     }
     let bounds = Aabb::from_points(&[a, b, c]);
-    let offset = RELATIVE_ERROR * (normal.abs().dot(bounds.min.abs().max(bounds.max.abs())) + bounds.diagonal().max_element());
-    let light = GpuLight { a: a.into(), b: b.into(), c: c.into(), kind: LIGHT_TRIANGLE, primitive: index as u32, offset, ..light };
+    let offset =
+        RELATIVE_ERROR * (normal.abs().dot(bounds.min.abs().max(bounds.max.abs())) + bounds.diagonal().max_element());
+    let light = GpuLight {
+        a: a.into(),
+        b: b.into(),
+        c: c.into(),
+        kind: LIGHT_TRIANGLE,
+        primitive: index as u32,
+        offset,
+        ..light
+    };
     (light, bound(&light, bounds, Some((a, normal)), radiance * (crossed.length() / 2.0) as f32))
 }
 
@@ -61,16 +79,28 @@ fn quadric(placed: Placed, shape: &Quadric, light: GpuLight, radiance: f32) -> (
     let (plane, projected_area) = match shape.kind {
         QuadricKind::Disk { height, .. } => {
             let crossed = linear.x_axis.cross(linear.y_axis) * linear.determinant().signum();
-            (Some((transform.transform_point3a(Vec3A::Z * height), crossed.normalize_or_zero())), shape.area() * crossed.length())
+            (
+                Some((transform.transform_point3a(Vec3A::Z * height), crossed.normalize_or_zero())),
+                shape.area() * crossed.length(),
+            )
         }
         QuadricKind::Cylinder { .. } => (None, shape.area() * scale * scale / PI),
         QuadricKind::Sphere { z_min, z_max } => {
             let is_whole = z_min <= -shape.radius && z_max >= shape.radius && shape.phi_max >= TAU;
             let unit = linear * scale.recip();
-            if is_whole && (unit.transpose() * unit).abs_diff_eq(Mat3A::IDENTITY, 1e-5) && light.flags & LIGHT_VARIES == 0 {
+            if is_whole
+                && (unit.transpose() * unit).abs_diff_eq(Mat3A::IDENTITY, 1e-5)
+                && light.flags & LIGHT_VARIES == 0
+            {
                 let radius = shape.radius * scale;
                 let offset = RELATIVE_ERROR * (transform.translation.abs().max_element() + 4.0 * radius);
-                light = GpuLight { kind: LIGHT_SPHERE, a: transform.translation.into(), b: Vec3::X * radius, offset, ..light };
+                light = GpuLight {
+                    kind: LIGHT_SPHERE,
+                    a: transform.translation.into(),
+                    b: Vec3::X * radius,
+                    offset,
+                    ..light
+                };
             }
             (None, shape.area() * scale * scale / 4.0)
         }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec3A, Vec4, uvec2, vec2};
 use lucerna_content::{EnvironmentMap, Image, Light, SphereLayout};
-use lucerna_framegraph::{Bindings, BindlessTexture, Graph, gpu_struct};
+use lucerna_framegraph::{Bindings, BindlessTexture, Filter, Graph, SamplerDesc, Wrap, gpu_struct};
 use rayon::prelude::*;
 
 use super::{LightSet, fill};
 use crate::PackedBuffer;
+use crate::layout::texture_format;
 
 /// The sampling grid's side stays within these powers of two.
 const MIN_CELLS: u32 = 32;
@@ -48,7 +49,9 @@ impl Map {
     fn brightness(&self, direction: Vec3A) -> f32 {
         let local = (self.to_local * direction).normalize_or(Vec3A::Z);
         let uv = match self.source.layout {
-            SphereLayout::LatLong => vec2(local.y.atan2(local.x).rem_euclid(TAU) / TAU, local.z.clamp(-1.0, 1.0).acos() / PI),
+            SphereLayout::LatLong => {
+                vec2(local.y.atan2(local.x).rem_euclid(TAU) / TAU, local.z.clamp(-1.0, 1.0).acos() / PI)
+            }
             SphereLayout::EqualArea => equal_area_uv(local),
         };
         let image = &self.source.image;
@@ -97,7 +100,11 @@ impl Environment {
         for (light, transform) in lights {
             match light {
                 Light::Environment { radiance, map: Some(map) } => {
-                    maps.push(Map { source: map.clone(), radiance: *radiance, to_local: transform.matrix3.inverse_or_zero() });
+                    maps.push(Map {
+                        source: map.clone(),
+                        radiance: *radiance,
+                        to_local: transform.matrix3.inverse_or_zero(),
+                    });
                 }
                 Light::Environment { radiance, map: None } => uniform_radiance += radiance,
                 _ => {}
@@ -118,7 +125,9 @@ impl Environment {
     }
 
     pub fn upload(&mut self, graph: &mut Graph) -> Bindings {
-        Bindings::new().read("environments", &self.packed.upload(graph)).read("environment_sums", &self.sums.upload(graph))
+        Bindings::new()
+            .read("environments", &self.packed.upload(graph))
+            .read("environment_sums", &self.sums.upload(graph))
     }
 
     fn pack_maps(&mut self, graph: &mut Graph) {
@@ -127,15 +136,16 @@ impl Environment {
             let image = &map.source.image;
             let texture = match known.iter().find(|(known, _)| Arc::ptr_eq(known, image)) {
                 Some((_, texture)) => texture.clone(),
-                None => graph.add_texture(&image.name, TEXTURE_FORMAT, image.size, &[image.pixels.as_bytes()]),
+                None => graph.add_texture(&image.name, texture_format(image), image.size, &[image.pixels.as_bytes()]),
             };
             let equal_area = map.source.layout == SphereLayout::EqualArea;
+            let wrap_u = if equal_area { Wrap::Clamp } else { Wrap::Repeat };
             let packed = GpuEnvironment {
                 rows: [0, 1, 2].map(|row| map.to_local.row(row).extend(0.0)),
                 radiance: map.radiance,
                 equal_area: equal_area.into(),
                 texture_index: texture.index(),
-                sampler_index: SAMPLER_INDEX,
+                sampler_index: SamplerDesc { filter: Filter::Linear, wrap_u, wrap_v: Wrap::Clamp }.index(),
                 _pad: [0; 2],
             };
             self.packed.set(index, packed);
@@ -145,7 +155,10 @@ impl Environment {
 
     fn build_distribution(&mut self) {
         self.mean = self.uniform_radiance.abs().element_sum() / 3.0;
-        let Some(pixels) = self.maps.iter().map(|map| map.source.image.size.as_u64vec2().element_product()).max() else { return };
+        let Some(pixels) = self.maps.iter().map(|map| map.source.image.size.as_u64vec2().element_product()).max()
+        else {
+            return;
+        };
         // Twice as fine as the finest map, so that no bright pixel is missed.
         let points = (2 * pixels.isqrt() as u32).max(MIN_CELLS);
         let cells = points.next_power_of_two().min(MAX_CELLS);
@@ -154,7 +167,8 @@ impl Environment {
             let corner = uvec2(cell % cells, cell / cells) * within;
             let places = (0..within * within).map(|i| (corner + uvec2(i % within, i / within)).as_vec2() + 0.5);
             let directions = places.map(|place| equal_area_direction(place / (cells * within) as f32));
-            let total: f32 = directions.flat_map(|direction| self.maps.iter().map(move |map| map.brightness(direction))).sum();
+            let total: f32 =
+                directions.flat_map(|direction| self.maps.iter().map(move |map| map.brightness(direction))).sum();
             self.mean + total / (within * within) as f32
         };
         let means: Vec<f32> = (0..cells * cells).into_par_iter().map(cell_mean).collect();

@@ -6,7 +6,7 @@ mod punctual;
 mod tree;
 
 use glam::Vec3;
-use lucerna_framegraph::{Bindings, Graph, gpu_constants, gpu_struct};
+use lucerna_framegraph::{Bindings, GpuType, Graph, gpu_constants, gpu_struct};
 use rayon::prelude::*;
 
 use self::environment::Environment;
@@ -104,7 +104,7 @@ impl Default for Lights {
 }
 
 /// Overwrites the start of a buffer. Only what differs is uploaded.
-fn fill<T: bytemuck::Pod + Send + Sync>(buffer: &mut PackedBuffer<T>, values: impl IntoIterator<Item = T>) -> u32 {
+fn fill<T: GpuType + Send + Sync>(buffer: &mut PackedBuffer<T>, values: impl IntoIterator<Item = T>) -> u32 {
     (0..).zip(values).map(|(index, value)| buffer.set(index, value)).count() as u32
 }
 
@@ -150,7 +150,10 @@ impl Lights {
 
     fn build_tree(&mut self, scene: &Snapshot) {
         let emitters = Vec::from_iter(
-            scene.emitters.iter().filter_map(|emitter| Some((Placed::at(scene, emitter.instance)?, emitter.mean_radiance))),
+            scene
+                .emitters
+                .iter()
+                .filter_map(|emitter| Some((Placed::at(scene, emitter.instance)?, emitter.mean_radiance))),
         );
         let mut first = 0;
         for (placed, _) in &emitters {
@@ -162,7 +165,8 @@ impl Lights {
         all.extend((0..self.set.punctual_count).map(|index| self.punctual.as_slice()[index as usize].leaf(index)));
 
         let numbered = (0..).zip(&all).map(|(id, (_, bound))| LightBound { id, ..*bound });
-        let mut bounds = Vec::from_iter(numbered.filter(|bound| bound.intensity.is_normal() && bound.bounds.diagonal().is_finite()));
+        let mut bounds =
+            Vec::from_iter(numbered.filter(|bound| bound.intensity.is_normal() && bound.bounds.diagonal().is_finite()));
         fill(&mut self.nodes, tree::build(&mut bounds));
         let mut ranks = vec![NONE; all.len()];
         (0..).zip(&bounds).for_each(|(rank, bound)| ranks[bound.id as usize] = rank);

@@ -49,7 +49,13 @@ pub struct Structures {
 
 impl Default for Structures {
     fn default() -> Self {
-        Self { bottoms: Vec::new(), instances: PackedBuffer::new("top_level_instances"), top: None, refits: 0, table: None }
+        Self {
+            bottoms: Vec::new(),
+            instances: PackedBuffer::new("top_level_instances"),
+            top: None,
+            refits: 0,
+            table: None,
+        }
     }
 }
 
@@ -78,7 +84,11 @@ impl Structures {
             Some(top) if !has_moved => graph.import_tlas(top),
             Some(top) => {
                 self.refits = if same_structures { (self.refits + 1) % MAX_REFITS } else { 0 };
-                if self.refits > 0 { graph.refit_tlas(top, &instances, count) } else { graph.build_tlas(top, &instances, count) }
+                if self.refits > 0 {
+                    graph.refit_tlas(top, &instances, count)
+                } else {
+                    graph.build_tlas(top, &instances, count)
+                }
             }
             None => {
                 let top = self.top.insert(Tlas::new(graph.device(), "top_level", count + count / 4 + 1)?);
@@ -92,8 +102,10 @@ impl Structures {
     fn update_bottoms(&mut self, graph: &mut Graph, scene: &Snapshot, changed: &[u32]) -> Result<bool> {
         self.bottoms.resize_with(scene.meshes.len(), || None);
         // Uploads come first, so that the builds run as one batch.
-        let shapes: Vec<_> =
-            changed.iter().map(|&slot| scene.meshes[slot as usize].as_ref().map(|mesh| (mesh.id, describe(graph, scene, mesh)))).collect();
+        let shapes: Vec<_> = changed
+            .iter()
+            .map(|&slot| scene.meshes[slot as usize].as_ref().map(|mesh| (mesh.id, describe(graph, scene, mesh))))
+            .collect();
         let mut replaced = false;
         for (&slot, shape) in changed.iter().zip(shapes) {
             let before = self.bottoms[slot as usize].take();
@@ -128,7 +140,10 @@ impl Structures {
         let opacity = if has(INSTANCE_CUTOUT) { TlasInstance::FORCE_NOT_OPAQUE } else { TlasInstance::FORCE_OPAQUE };
         let culling = if has(INSTANCE_CULL_BACK) { 0 } else { TlasInstance::NO_CULLING };
         let instance = TlasInstance::new(&bottom.blas, placed.instance.transform(), placed.slot);
-        Some(TlasInstance { id_and_mask: placed.slot | mask << 24, ..instance }.record(placed.instance.mesh * RAY_TYPES, opacity | culling))
+        Some(
+            TlasInstance { id_and_mask: placed.slot | mask << 24, ..instance }
+                .record(placed.instance.mesh * RAY_TYPES, opacity | culling),
+        )
     }
 
     /// The shaders of `hlsl/lib/trace/pipeline.hlsl`, and for each mesh one record of each ray type.

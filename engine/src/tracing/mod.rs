@@ -116,8 +116,9 @@ impl Tracing {
             let structures = self.structures.insert(structures.unwrap_or_default());
             (structures.update(graph, scene, changes), (tracer == Tracer::Pipeline).then(|| structures.table(scene)))
         };
-        let bindings =
-            bindings.define("TRACER_PIPELINE", tracer == Tracer::Pipeline).define("TRACER_QUERY", tracer == Tracer::Query);
+        let bindings = bindings
+            .define("TRACER_PIPELINE", tracer == Tracer::Pipeline)
+            .define("TRACER_QUERY", tracer == Tracer::Query);
         TraceBindings { bindings, table }
     }
 }
@@ -131,8 +132,14 @@ struct Changes {
 impl Changes {
     fn of(scene: &Snapshot, everything: bool) -> Self {
         if everything {
-            return Self { instances: (0..scene.instances.len() as u32).collect(), meshes: (0..scene.meshes.len() as u32).collect() };
+            return Self {
+                instances: (0..scene.instances.len() as u32).collect(),
+                meshes: (0..scene.meshes.len() as u32).collect(),
+            };
         }
-        Self { instances: scene.changed_instances.iter().cloned().flatten().collect(), meshes: scene.changed_meshes.to_vec() }
+        Self {
+            instances: scene.changed_instances.iter().cloned().flatten().collect(),
+            meshes: scene.changed_meshes.to_vec(),
+        }
     }
 }

@@ -107,7 +107,11 @@ impl Plot {
     /// One of the tree's nodes, with its links counted from the buffers' starts.
     pub fn node(&self, node: &CwBvhNode) -> BvhNode {
         let node: BvhNode = bytemuck::cast(*node);
-        BvhNode { first_child: node.first_child + self.nodes.start, first_leaf: node.first_leaf + self.leaves.start, ..node }
+        BvhNode {
+            first_child: node.first_child + self.nodes.start,
+            first_leaf: node.first_leaf + self.leaves.start,
+            ..node
+        }
     }
 }
 
@@ -125,9 +129,14 @@ impl Forest {
 
     /// Stores a tree, with the leaf that `leaf` gives for each of its items.
     pub fn plant(&mut self, tree: &Tree, leaf: impl Fn(u32) -> BvhLeaf + Sync) -> Plot {
-        let (nodes, leaves) = (self.nodes.allocate(tree.nodes.len() as u32), self.leaves.allocate(tree.items.len() as u32));
+        let (nodes, leaves) =
+            (self.nodes.allocate(tree.nodes.len() as u32), self.leaves.allocate(tree.items.len() as u32));
         let plot = Plot { nodes, leaves, depth: tree.depth };
-        self.nodes.slice_mut(plot.nodes.clone()).iter_mut().zip(&tree.nodes).for_each(|(to, node)| *to = plot.node(node));
+        self.nodes
+            .slice_mut(plot.nodes.clone())
+            .iter_mut()
+            .zip(&tree.nodes)
+            .for_each(|(to, node)| *to = plot.node(node));
         let leaves = self.leaves.slice_mut(plot.leaves.clone()).par_iter_mut().zip(&tree.items);
         leaves.with_min_len(1024).for_each(|(to, &item)| *to = leaf(item));
         plot

@@ -81,7 +81,8 @@ impl InstanceTrees {
             self.build_recent(forest, &entry);
         }
         let is_crowded = self.recent.len() > FEW_INSTANCES.max(self.settled_plot.leaves.len() / SETTLED_PER_RECENT);
-        if self.next.is_none() && (is_crowded || self.settled.as_ref().is_some_and(|settled| settled.moving.is_worn())) {
+        if self.next.is_none() && (is_crowded || self.settled.as_ref().is_some_and(|settled| settled.moving.is_worn()))
+        {
             self.next = Some((std::thread::spawn(in_background(Settled::job(slot_count, &entry))), Vec::new()));
         }
     }
@@ -102,7 +103,8 @@ impl InstanceTrees {
 
     fn settle(&mut self, forest: &mut Forest, settled: Settled, entry: &impl Entries) {
         forest.clear(&mut self.settled_plot);
-        self.settled_plot = forest.plant(&settled.moving.tree, |slot| entry(slot).map(|(_, leaf)| leaf).unwrap_or_default());
+        self.settled_plot =
+            forest.plant(&settled.moving.tree, |slot| entry(slot).map(|(_, leaf)| leaf).unwrap_or_default());
         forest.set_root(Root::Settled, &self.settled_plot);
         self.settled = Some(settled);
         self.recent.clear();
@@ -117,7 +119,9 @@ impl InstanceTrees {
             if let Some(Settled { moving, leaf_of }) = &mut self.settled
                 && let Some(&leaf) = leaf_of.get(slot as usize).filter(|&&leaf| leaf != NONE)
             {
-                let (bounds, record) = entry.take_if(|(bounds, _)| moving.is_near(leaf, bounds)).unwrap_or((Aabb::empty(), BvhLeaf::default()));
+                let (bounds, record) = entry
+                    .take_if(|(bounds, _)| moving.is_near(leaf, bounds))
+                    .unwrap_or((Aabb::empty(), BvhLeaf::default()));
                 moving.move_leaf(leaf, bounds);
                 forest.leaves.set(plot.leaves.start + leaf, record);
             }

@@ -25,11 +25,17 @@ struct Member {
 
 impl Member {
     fn new(placed: Placed) -> Self {
-        Self { rows: placed.instance.rows, flags: traced_flags(placed), geometry: placed.mesh.geometry.clone(), leaves: Vec::new() }
+        Self {
+            rows: placed.instance.rows,
+            flags: traced_flags(placed),
+            geometry: placed.mesh.geometry.clone(),
+            leaves: Vec::new(),
+        }
     }
 
     fn is(&self, placed: Placed) -> bool {
-        (self.rows, self.flags) == (placed.instance.rows, traced_flags(placed)) && Arc::ptr_eq(&self.geometry, &placed.mesh.geometry)
+        (self.rows, self.flags) == (placed.instance.rows, traced_flags(placed))
+            && Arc::ptr_eq(&self.geometry, &placed.mesh.geometry)
     }
 }
 
@@ -48,7 +54,8 @@ impl Merged {
         let mut uses = vec![0_u32; scene.meshes.len()];
         alive().for_each(|placed| uses[placed.instance.mesh as usize] += 1);
         let fits = |placed: &Placed| {
-            (uses[placed.instance.mesh as usize] == 1 || placed.triangles().is_none()) && placed.bounds().diagonal().is_finite()
+            (uses[placed.instance.mesh as usize] == 1 || placed.triangles().is_none())
+                && placed.bounds().diagonal().is_finite()
         };
         Self::over(forest, alive().filter(fits).collect())
     }
@@ -63,7 +70,11 @@ impl Merged {
             None => BvhLeaf::quadric(quadrics[item as usize - triangles.len()]),
         });
         forest.set_root(Root::Merged, &plot);
-        Self { plot, members: members.into_iter().map(|placed| (placed.slot, Member::new(placed))).collect(), ..Self::default() }
+        Self {
+            plot,
+            members: members.into_iter().map(|placed| (placed.slot, Member::new(placed))).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn contains(&self, slot: u32) -> bool {
@@ -77,7 +88,8 @@ impl Merged {
     /// Drops the members among `slots` that are no longer as they were.
     pub fn update(&mut self, forest: &mut Forest, scene: &Snapshot, slots: &[u32]) {
         for &slot in slots {
-            if self.members.get(&slot).is_some_and(|member| !Placed::at(scene, slot).is_some_and(|now| member.is(now))) {
+            if self.members.get(&slot).is_some_and(|member| !Placed::at(scene, slot).is_some_and(|now| member.is(now)))
+            {
                 self.evict(forest, slot);
             }
         }
@@ -107,7 +119,9 @@ fn world_triangles(placed: Placed) -> impl ParallelIterator<Item = BvhLeaf> {
     let transform = placed.instance.transform();
     let (flags, mirrored) = (traced_flags(placed), transform.matrix3.determinant() < 0.0);
     placed.triangles().into_par_iter().flat_map(move |mesh| {
-        let leaf = move |index| BvhLeaf::triangle(corners(mesh, index, &transform), placed.slot, index as u32, flags, mirrored);
+        let leaf = move |index| {
+            BvhLeaf::triangle(corners(mesh, index, &transform), placed.slot, index as u32, flags, mirrored)
+        };
         (0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(leaf)
     })
 }

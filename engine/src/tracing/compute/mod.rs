@@ -58,7 +58,9 @@ impl Trees {
             users[placed.instance.mesh as usize] = placed.slot;
         }
         shapes.update(forest, scene, &changes.meshes, slots.iter().filter_map(|&slot| loose(slot)));
-        let entry = |slot| loose(slot).map(|placed| (placed.bounds(), shapes.leaf(placed))).filter(|(b, _)| b.diagonal().is_finite());
+        let entry = |slot| {
+            loose(slot).map(|placed| (placed.bounds(), shapes.leaf(placed))).filter(|(b, _)| b.diagonal().is_finite())
+        };
         instances.update(forest, &slots, scene.instances.len() as u32, entry);
 
         self.has_instances |= instances.depth() > 0;

@@ -31,7 +31,13 @@ fn leaf(mesh: &TriangleMesh, triangle: u32) -> BvhLeaf {
 
 impl Shapes {
     /// Follows the changed meshes, and makes sure that the meshes of `wanted` have trees.
-    pub fn update<'a>(&mut self, forest: &mut Forest, scene: &Snapshot, changed: &[u32], wanted: impl Iterator<Item = Placed<'a>>) {
+    pub fn update<'a>(
+        &mut self,
+        forest: &mut Forest,
+        scene: &Snapshot,
+        changed: &[u32],
+        wanted: impl Iterator<Item = Placed<'a>>,
+    ) {
         self.shapes.resize_with(scene.meshes.len(), || None);
         let mut posed = Vec::new();
         for &slot in changed {
@@ -49,7 +55,8 @@ impl Shapes {
         missing.dedup_by_key(|placed| placed.instance.mesh);
         let build = |placed: Placed<'a>| {
             let mesh = placed.triangles()?;
-            let triangles: Vec<Triangle> = (0..mesh.triangles.len() as u32).map(|index| leaf(mesh, index).shape()).collect();
+            let triangles: Vec<Triangle> =
+                (0..mesh.triangles.len() as u32).map(|index| leaf(mesh, index).shape()).collect();
             Some((placed, mesh, Tree::over_triangles(&triangles, &[])))
         };
         for (placed, mesh, tree) in missing.into_par_iter().filter_map(build).collect::<Vec<_>>() {

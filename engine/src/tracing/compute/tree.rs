@@ -75,7 +75,8 @@ impl Tree {
         let finite = |triangle: &Triangle| [triangle.v0, triangle.v1, triangle.v2].iter().all(|v| v.is_finite());
         let areas = || triangles.par_iter().filter(|t| finite(t)).map(|t| t.aabb().half_area());
         // Summed in order, so that the tree does not depend on how threads share the work.
-        let mean_area = areas().collect::<Vec<_>>().iter().map(|&area| f64::from(area)).sum::<f64>() / triangles.len() as f64;
+        let mean_area =
+            areas().collect::<Vec<_>>().iter().map(|&area| f64::from(area)).sum::<f64>() / triangles.len() as f64;
         let largest_area = areas().reduce(|| 0.0, f32::max);
         let (mut boxes, mut items): (Vec<_>, Vec<_>) = (0..triangles.len() as u32)
             .into_par_iter()

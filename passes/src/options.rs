@@ -1,0 +1,24 @@
+//! What a render is asked for.
+
+use lucerna_content::Film;
+use lucerna_engine::tracing::Tracer;
+
+use crate::display::{Exposure, Tonemap};
+use crate::lighting::Quality;
+
+/// The choices that apply to whole pipelines. Those of single passes are [`Controls`](crate::Controls).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// The image's size, crop, filter and scale, and the path tracer's depth.
+    pub film: Film,
+    /// Picks the random numbers.
+    pub seed: u32,
+    /// How rays are traced.
+    pub tracer: Tracer,
+    /// How many rays the hybrid pipeline spends.
+    pub quality: Quality,
+    /// How bright the shown image is.
+    pub exposure: Exposure,
+    /// How radiance is fitted to a display.
+    pub tonemap: Tonemap,
+}

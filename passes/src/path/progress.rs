@@ -1,0 +1,73 @@
+//! Which samples the path tracer has taken, and is to take.
+
+use std::ops::Range;
+
+use lucerna_content::Filter;
+use lucerna_engine::view::View;
+
+/// All that decides what the samples converge to, and which they are.
+#[derive(Clone, Debug)]
+pub(super) struct Subject {
+    pub view: View,
+    pub scene_version: u64,
+    pub filter: Filter,
+    pub max_depth: u32,
+}
+
+impl Subject {
+    fn is(&self, other: &Self) -> bool {
+        let rest = |s: &Self| (s.view.seed, s.scene_version, s.filter, s.max_depth);
+        self.view.sees_as(&other.view) && rest(self) == rest(other)
+    }
+}
+
+/// The path tracer's place in a range of each pixel's samples. Renders of disjoint ranges can be averaged.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    /// The most samples that the next frame takes. With 0 it only prepares the scene and the shaders.
+    pub batch: u32,
+    samples: Range<u32>,
+    done: u32,
+    subject: Option<Subject>,
+}
+
+impl Default for Progress {
+    /// One sample a frame, without end.
+    fn default() -> Self {
+        Self { batch: 1, samples: 0..u32::MAX, done: 0, subject: None }
+    }
+}
+
+impl Progress {
+    /// Drops what has been accumulated, and takes these samples next.
+    pub fn restart(&mut self, samples: Range<u32>) {
+        (self.samples, self.done) = (samples, 0);
+    }
+
+    /// The samples to take in all.
+    pub fn samples(&self) -> Range<u32> {
+        self.samples.clone()
+    }
+
+    /// How many of them the frames declared so far have taken.
+    pub fn done(&self) -> u32 {
+        self.done
+    }
+
+    /// Whether all are taken. Further frames only show the result.
+    pub fn is_finished(&self) -> bool {
+        self.done as usize >= self.samples.len()
+    }
+
+    /// Starts again if the subject has changed or the sums are gone, and returns this frame's samples.
+    pub(super) fn advance(&mut self, subject: Subject, sums_are_lost: bool) -> Range<u32> {
+        if sums_are_lost || !self.subject.as_ref().is_some_and(|known| known.is(&subject)) {
+            self.done = 0;
+        }
+        self.subject = Some(subject);
+        let first = self.samples.start + self.done;
+        let count = self.batch.min(self.samples.end.saturating_sub(first));
+        self.done += count;
+        first..first + count
+    }
+}

@@ -1,0 +1,85 @@
+//! Renders small images under the validation layers, for tests of passes.
+
+use glam::{UVec2, Vec3, Vec4, uvec2};
+use lucerna_content::{Film, Filter, FilterKind};
+use lucerna_engine::World;
+use lucerna_framegraph::{Gpu, Image};
+
+use crate::{Frame, Options, Renderer, path, shader_sources};
+
+/// A world and a renderer on a device that reports every validation message. Each method panics on any error.
+pub struct Harness {
+    /// What is rendered.
+    pub world: World,
+    /// Its options, controls and extensions.
+    pub renderer: Renderer,
+    /// The device.
+    pub gpu: Gpu,
+}
+
+impl Harness {
+    /// Renders `world` at this size, with a box filter.
+    pub fn new(world: World, width: u32, height: u32) -> Self {
+        let gpu = Gpu::for_tests(shader_sources());
+        let film = Film { size: uvec2(width, height), filter: Filter::new(FilterKind::Box), ..Film::default() };
+        Self { world, renderer: Renderer::new(gpu.device(), Options { film, ..Options::default() }), gpu }
+    }
+
+    /// Starts again with another world, and keeps the device, its compiled shaders and the options.
+    pub fn reset(&mut self, world: World) {
+        self.world = world;
+        self.renderer = Renderer::new(self.gpu.device(), self.renderer.options.clone());
+    }
+
+    /// Runs one frame, and returns the image that `passes` gives.
+    pub fn frame(&mut self, passes: impl FnOnce(&mut Frame) -> Image) -> Picture {
+        let mut graph = self.gpu.graph();
+        let image = self.renderer.declare(&mut graph, &mut self.world, passes);
+        let pixels = graph.read_back(&image);
+        self.gpu.submit(graph).unwrap_or_else(|error| panic!("{error}"));
+        Picture {
+            size: image.extent(),
+            pixels: pixels.wait_texels(&mut self.gpu).unwrap_or_else(|error| panic!("{error}")),
+        }
+    }
+
+    /// Runs `count` frames, and returns the last one's image.
+    pub fn frames(&mut self, count: u32, passes: impl Fn(&mut Frame) -> Image) -> Picture {
+        (0..count).map(|_| self.frame(&passes)).last().expect("at least one frame")
+    }
+
+    /// The path tracer's radiance, from this many new samples.
+    pub fn path_trace(&mut self, samples: u32) -> Picture {
+        self.renderer.progress.restart(0..samples);
+        self.renderer.progress.batch = samples;
+        self.frame(|frame| path(frame).radiance)
+    }
+}
+
+/// An image on the CPU.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    /// Width and height.
+    pub size: UVec2,
+    /// Row by row from the top.
+    pub pixels: Vec<Vec4>,
+}
+
+impl Picture {
+    /// One pixel's colour.
+    pub fn at(&self, x: u32, y: u32) -> Vec3 {
+        self.pixels[(y * self.size.x + x) as usize].truncate()
+    }
+
+    /// The mean colour.
+    pub fn mean(&self) -> Vec3 {
+        self.pixels.iter().map(|pixel| pixel.truncate()).sum::<Vec3>() / self.pixels.len() as f32
+    }
+
+    /// The mean absolute difference from `reference`, over the reference's mean.
+    pub fn error_from(&self, reference: &Self) -> f32 {
+        let differences =
+            self.pixels.iter().zip(&reference.pixels).map(|(a, b)| (*a - *b).truncate().abs().element_sum());
+        differences.sum::<f32>() / self.pixels.len() as f32 / reference.mean().element_sum()
+    }
+}

@@ -1,0 +1,7 @@
+//! The three tracers, the light samplers and the path tracer, on the device.
+
+mod lights;
+mod path;
+mod rays;
+mod tracers;
+mod watertight;

@@ -1,0 +1,112 @@
+//! The path tracer against closed forms, and how it accumulates.
+
+use glam::{Affine3A, Vec3, vec3};
+use lucerna_content::{
+    self as content, Camera, Emission, Light, MaterialKind, Media, Medium, Quadric, Sides, TriangleMesh,
+};
+use lucerna_engine::{Material, Mesh, Transform, World};
+use lucerna_passes::path;
+use lucerna_passes::testing::Harness;
+
+const ALBEDO: Vec3 = vec3(0.2, 0.5, 0.8);
+
+/// The camera is inside a box that glows with radiance 1 and reflects `ALBEDO`.
+fn glowing_box() -> World {
+    let mut world = World::new();
+    world.spawn((Camera::perspective(1.5), Transform::looking_at(vec3(0.1, 0.2, 0.3), Vec3::NEG_ONE)));
+    let inwards = Sides { reversed: true, ..Sides::default() };
+    world.spawn((
+        Mesh::new(TriangleMesh::cube()),
+        Material::new(content::Material::diffuse(ALBEDO)),
+        Emission::new(Vec3::ONE),
+        inwards,
+    ));
+    world
+}
+
+fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {
+    assert!((found / expected - 1.0).abs().max_element() <= tolerance, "{found} is not {expected}");
+}
+
+#[test]
+fn each_bounce_adds_one_power_of_the_albedo() {
+    let mut harness = Harness::new(glowing_box(), 16, 16);
+    for depth in [0, 1, 2, 40] {
+        harness.renderer.options.film.max_depth = depth;
+        assert_near(harness.path_trace(128).mean(), (1.0 - ALBEDO.powf(depth as f32 + 1.0)) / (1.0 - ALBEDO), 0.01);
+    }
+}
+
+#[test]
+fn the_seed_alone_decides_the_image() {
+    let mut harness = Harness::new(glowing_box(), 16, 16);
+    let whole = harness.path_trace(21);
+    harness.renderer.progress.restart(0..21);
+    harness.renderer.progress.batch = 5;
+    assert_eq!(harness.frames(6, |frame| path(frame).radiance), whole);
+    harness.renderer.options.seed = 1;
+    assert_ne!(harness.path_trace(21), whole);
+}
+
+#[test]
+fn a_million_samples_lose_no_precision() {
+    let mut harness = Harness::new(glowing_box(), 1, 1);
+    let radiance = vec3(0.1, 0.7, 1234.567);
+    harness.world.query_mut::<&mut Emission>().into_iter().for_each(|emission| emission.radiance = radiance);
+    harness.renderer.options.film.max_depth = 0;
+    harness.renderer.progress.restart(0..1_000_000);
+    harness.renderer.progress.batch = 1000;
+    let image = harness.frames(1000, path::path_trace);
+    assert!(harness.renderer.progress.is_finished());
+    assert_near(image.mean(), radiance, 2.0 * f32::EPSILON);
+}
+
+#[test]
+fn accumulation_restarts_when_the_camera_or_the_world_changes() {
+    let mut harness = Harness::new(glowing_box(), 4, 4);
+    let done_after = |harness: &mut Harness, frames| {
+        harness.frames(frames, |frame| path(frame).radiance);
+        harness.renderer.progress.done()
+    };
+    assert_eq!(done_after(&mut harness, 3), 3);
+    harness.world.get_mut::<Transform>(harness.world.camera().unwrap()).unwrap().translation.x += 0.01;
+    assert_eq!(done_after(&mut harness, 2), 2);
+    harness.world.query_mut::<&mut Emission>().into_iter().for_each(|emission| emission.radiance *= 2.0);
+    assert_eq!(done_after(&mut harness, 1), 1);
+}
+
+#[test]
+fn fog_absorbs_by_beers_law_and_scattering_keeps_energy() {
+    let sigma = vec3(0.2, 0.7, 1.5);
+    let cases = [
+        (Medium { sigma_a: sigma, ..Medium::default() }, (-2.0 * sigma).exp()),
+        (Medium { sigma_s: sigma, g: 0.6, ..Medium::default() }, Vec3::ONE),
+    ];
+    let mut harness = Harness::new(World::new(), 16, 16);
+    harness.renderer.options.film.max_depth = 100;
+    for (inside, expected) in cases {
+        harness.reset(World::new());
+        harness.world.spawn((Camera::perspective(0.001), Transform::at(5.0 * Vec3::Z)));
+        harness.world.spawn((Light::Environment { radiance: Vec3::ONE, map: None },));
+        let boundary = Material::new(content::Material::new(MaterialKind::Interface));
+        harness.world.spawn((Mesh::new(Quadric::sphere(1.0)), boundary, Media { inside, ..Media::default() }));
+        assert_near(harness.path_trace(256).mean(), expected, 0.02);
+    }
+}
+
+#[test]
+fn empty_and_degenerate_scenes_give_finite_images() {
+    let mut harness = Harness::new(World::new(), 8, 8);
+    assert_eq!(harness.path_trace(2).mean(), Vec3::ZERO);
+
+    harness.reset(glowing_box());
+    harness.renderer.options.film.max_depth = 1;
+    let mut no_normals = TriangleMesh::cube();
+    no_normals.normals.fill(Vec3::ZERO);
+    no_normals.triangles.extend([[0, 0, 0], [0, 1, 1]]);
+    let look =
+        (Material::new(content::Material::diffuse(ALBEDO)), Emission { two_sided: true, ..Emission::new(Vec3::ONE) });
+    let place = Transform(Affine3A::from_translation(Vec3::splat(-0.2)) * Affine3A::from_scale(Vec3::splat(0.2)));
+    harness.world.spawn((Mesh::new(no_normals), place, look.0, look.1));
+    assert_near(harness.path_trace(256).mean(), 1.0 + ALBEDO, 0.01);
+}
