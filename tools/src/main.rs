@@ -1,2 +1,5 @@
 //! The `lucerna` command.
-fn main() {}
+
+fn main() -> std::process::ExitCode {
+    lucerna::App::new().run()
+}

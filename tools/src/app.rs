@@ -1,0 +1,113 @@
+//! What a program adds to the stock renderer.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use lucerna_content::Scene;
+use lucerna_engine::World;
+use lucerna_framegraph::{Image, ShaderSources};
+use lucerna_passes::{Extensions, Frame, Output, Pipeline, Point};
+
+use crate::cli;
+
+/// The name of the real-time pipeline.
+pub(crate) const HYBRID: &str = "hybrid";
+/// The name of the path tracer.
+pub(crate) const PATH: &str = "path";
+
+type Startup = Rc<RefCell<dyn FnMut(&mut World)>>;
+type System = Rc<RefCell<dyn FnMut(&mut World, f32)>>;
+
+/// The viewer and the whole command line, around any passes, pipelines and systems that are added.
+#[derive(Clone)]
+#[must_use = "nothing happens until `run` is called"]
+pub struct App {
+    /// The stock pipelines, then the program's.
+    pub(crate) pipelines: Vec<(String, Rc<Pipeline>)>,
+    /// The program's first pipeline.
+    pub(crate) default_mode: Option<String>,
+    pub(crate) extensions: Extensions,
+    pub(crate) startups: Vec<Startup>,
+    pub(crate) systems: Vec<System>,
+    pub(crate) shaders: ShaderSources,
+    pub(crate) scene: Arc<dyn Fn() -> Scene + Send + Sync>,
+}
+
+impl Default for App {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl App {
+    /// The stock `lucerna` program.
+    pub fn new() -> Self {
+        Self {
+            pipelines: vec![(HYBRID.into(), Rc::new(lucerna_passes::hybrid)), (PATH.into(), Rc::new(lucerna_passes::path))],
+            default_mode: None,
+            extensions: Extensions::default(),
+            startups: Vec::new(),
+            systems: Vec::new(),
+            shaders: ShaderSources::new(),
+            scene: Arc::new(lucerna_content::demo),
+        }
+    }
+
+    /// Looks for shaders in `folder` before the stock ones. Edits to them are reloaded in the viewer.
+    pub fn shaders(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.shaders = self.shaders.folder(folder);
+        self
+    }
+
+    /// As [`shaders`](Self::shaders), for any sources, such as text that is embedded in the program.
+    pub fn shader_sources(mut self, sources: ShaderSources) -> Self {
+        self.shaders = self.shaders.and(sources);
+        self
+    }
+
+    /// Runs `pass` at a point of the stock pipelines, after those added earlier.
+    pub fn extend(mut self, point: Point, pass: impl FnMut(&mut Frame, Image) -> Image + 'static) -> Self {
+        let pass = RefCell::new(pass);
+        self.extensions.add(point, move |frame, image| pass.borrow_mut()(frame, image));
+        self
+    }
+
+    /// Adds a pipeline, which `--mode name` picks. The first one added is the default of every command.
+    ///
+    /// # Panics
+    /// If the name is taken.
+    pub fn pipeline(mut self, name: &str, pipeline: impl FnMut(&mut Frame) -> Output + 'static) -> Self {
+        assert!(self.pipelines.iter().all(|(known, _)| known != name), "there is a pipeline called `{name}` already");
+        let pipeline = RefCell::new(pipeline);
+        self.pipelines.push((name.into(), Rc::new(move |frame| pipeline.borrow_mut()(frame))));
+        self.default_mode.get_or_insert_with(|| name.into());
+        self
+    }
+
+    /// Replaces the demo as the scene that is shown when the command line names none.
+    pub fn scene(mut self, scene: impl Fn() -> Scene + Send + Sync + 'static) -> Self {
+        self.scene = Arc::new(scene);
+        self
+    }
+
+    /// Runs once on each scene that is opened, to add entities and components to it.
+    pub fn startup(mut self, startup: impl FnMut(&mut World) + 'static) -> Self {
+        self.startups.push(Rc::new(RefCell::new(startup)));
+        self
+    }
+
+    /// Runs whenever the time is set, with that time in seconds: for each frame of the viewer while it plays, and for
+    /// each image of a render. The scene's own animation has been applied by then.
+    pub fn system(mut self, system: impl FnMut(&mut World, f32) + 'static) -> Self {
+        self.systems.push(Rc::new(RefCell::new(system)));
+        self
+    }
+
+    /// Does what the command line asks, and prints any error. Return the result from `main`.
+    pub fn run(self) -> ExitCode {
+        cli::run(&self)
+    }
+}

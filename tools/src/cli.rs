@@ -1,0 +1,58 @@
+//! The list of commands, and the one place where errors are printed.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::{App, compare, info, render, toolchain};
+
+/// A mistake in the command line that only running it could find. The exit status is 2, as for the others.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct UsageError(pub String);
+
+/// Renders pbrt and glTF scenes, in real time or by path tracing
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a scene to an image file
+    Render(Box<render::Arguments>),
+    /// Count what a scene holds, and list the features that it uses and those that are not supported
+    Info(info::Arguments),
+    /// Measure how far one image is from another
+    Compare(compare::Arguments),
+    /// Put the shards of a render together
+    Merge(render::merge::Arguments),
+    /// Fetch whatever is missing into your cache folder: DXC, a software driver, the validation layers
+    Setup(toolchain::setup::Arguments),
+    /// Show the devices and tools that were found, and what to do about those that were not
+    Doctor,
+}
+
+pub(crate) fn run(app: &App) -> ExitCode {
+    let command_line = CommandLine::parse();
+    // A program that has its own subscriber keeps it.
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false);
+    log.with_max_level(tracing::Level::WARN).try_init().ok();
+    let Err(error) = dispatch(app, command_line.command) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+}
+
+fn dispatch(app: &App, command: Command) -> Result<()> {
+    match command {
+        Command::Render(arguments) => render::run(app, &arguments),
+        Command::Info(arguments) => info::run(app, arguments),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::Merge(arguments) => render::merge::run(arguments),
+        Command::Setup(arguments) => toolchain::setup::run(arguments),
+        Command::Doctor => toolchain::doctor::run(),
+    }
+}

@@ -1,0 +1,19 @@
+//! `lucerna info`: what a scene holds. It needs no GPU.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::App;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A pbrt or glTF file [default: the demo]
+    scene: Option<PathBuf>,
+}
+
+pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+    let scene = arguments.scene.map_or_else(|| Ok((app.scene)()), lucerna_content::load)?;
+    println!("{}", scene.summary().to_string().trim_end());
+    Ok(())
+}

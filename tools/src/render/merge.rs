@@ -1,0 +1,119 @@
+//! `lucerna merge`: puts the shards of a render together.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+use super::part::{Header, Part, Shard};
+use crate::files::{ImageFormat, OutputFile};
+
+/// How many missing shards an error names.
+const MOST_NAMED: usize = 100;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The outputs of `lucerna render --shard`, in any order
+    #[arg(required = true, value_name = "PART")]
+    parts: Vec<PathBuf>,
+    /// The image to write: .exr or .pfm
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let format = ImageFormat::of(&arguments.output)?;
+    ensure!(
+        format != ImageFormat::Png,
+        "merge writes .exr or .pfm; for a PNG, merge into an EXR and give that to `lucerna render --resume=FILE`"
+    );
+    let output = OutputFile::new(arguments.output)?;
+    let whole = merge(&arguments.parts)?;
+    output.write(if format == ImageFormat::Exr { whole.encode()? } else { whole.picture.encode(format)? })?;
+    eprintln!("Wrote {} ({} samples)", output.path().display(), whole.header.samples.len());
+    Ok(())
+}
+
+/// Reads the parts twice, to check them and to add them, so that memory does not grow with their number.
+fn merge(paths: &[PathBuf]) -> Result<Part> {
+    let mut parts = paths.iter().map(|path| Ok((path, Part::read(path)?.header))).collect::<Result<Vec<_>>>()?;
+    parts.sort_by_key(|(_, header)| header.shard.index);
+    let faults = faults(&parts);
+    if !faults.is_empty() {
+        bail!("these parts do not make one render:\n  {}", faults.join("\n  "));
+    }
+    let mut whole = Part::read(parts[0].0)?;
+    for (path, _) in &parts[1..] {
+        whole.append(&Part::read(path)?)?;
+    }
+    whole.header.shard = Shard::WHOLE;
+    Ok(whole)
+}
+
+/// Names each part that is mismatched, repeated, unfinished or missing.
+fn faults(parts: &[(&PathBuf, Header)]) -> Vec<String> {
+    let kin = |header: &Header| parts.iter().filter(|(_, other)| check_alike(other, header).is_ok()).count();
+    let (usual_path, usual) = parts.iter().rev().max_by_key(|(_, header)| kin(header)).expect("there is a part");
+    let mut faults = Vec::new();
+    let mut found = std::collections::HashMap::new();
+    for (path, header) in parts {
+        let (path, Header { shard, samples, .. }) = (path.display(), header);
+        let share = shard.of(header.total_samples);
+        if let Err(difference) = check_alike(header, usual) {
+            faults.push(format!("{path} does not match {}: {difference}", usual_path.display()));
+        } else if let Some(earlier) = found.insert(shard.index, path.to_string()) {
+            faults.push(format!("shard {shard} is repeated: {earlier} and {path}"));
+        } else if *samples != share {
+            let (done, due) = (samples.len(), share.len());
+            faults.push(format!("{path} has {done} of shard {shard}'s {due} samples: finish it with --resume"));
+        }
+    }
+    let missing = (0..usual.shard.count).filter(|index| !found.contains_key(index)).take(MOST_NAMED);
+    faults.extend(missing.map(|index| format!("shard {} is missing", Shard { index, ..usual.shard })));
+    faults
+}
+
+fn check_alike(header: &Header, usual: &Header) -> Result<()> {
+    header.identity.check_against(&usual.identity)?;
+    ensure!(header.shard.count == usual.shard.count, "it is one of {}, not of {}", header.shard.count, usual.shard.count);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::part::tests::part;
+    use super::*;
+
+    fn merged(parts: &[Part]) -> Result<Part, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let paths: Vec<_> = (0..parts.len()).map(|index| folder.path().join(format!("part{index}.exr"))).collect();
+        paths.iter().zip(parts).for_each(|(path, part)| std::fs::write(path, part.encode().unwrap()).unwrap());
+        merge(&paths).map_err(|error| error.to_string().replace(folder.path().to_str().unwrap(), ""))
+    }
+
+    #[test]
+    fn parts_count_by_their_samples_in_any_order() {
+        let whole = merged(&[part("2/3", 10.0), part("0/3", 1.0), part("1/3", 2.0)]).unwrap();
+        assert_eq!(whole.header.samples, 0..10);
+        assert_eq!(whole.picture.channels["G"], [(3.0 * 1.0 + 3.0 * 2.0 + 4.0 * 10.0) / 10.0; 6]);
+    }
+
+    #[test]
+    fn every_fault_is_named_at_once() {
+        let (mut foreign, mut unfinished) = (part("0/5", 1.0), part("3/5", 1.0));
+        foreign.header.identity.0.insert("--seed".into(), "7".into());
+        unfinished.header.samples.end -= 1;
+        let message = merged(&[foreign, part("1/5", 1.0), part("1/5", 1.0), unfinished, part("4/6", 1.0)]).unwrap_err();
+        for expected in [
+            "part0.exr does not match",
+            "its --seed is 7, not absent",
+            "shard 1/5 is repeated",
+            "part3.exr has 1 of shard 3/5's 2 samples",
+            "it is one of 6, not of 5",
+            "shard 0/5 is missing",
+            "shard 2/5 is missing",
+            "shard 4/5 is missing",
+        ] {
+            assert!(message.contains(expected), "no {expected:?} in {message}");
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The frames of an animation: their times and their files. A still is a sequence of one.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::Arguments;
+use crate::Session;
+use crate::cli::UsageError;
+
+/// Keeps a length that is a whole number of frames, but for rounding, from gaining one.
+const FRAME_TOLERANCE: f64 = 1e-3;
+
+pub(super) struct Sequence {
+    /// This job's share.
+    pub frames: Range<u32>,
+    start: f64,
+    fps: f64,
+}
+
+impl Sequence {
+    pub fn new(arguments: &Arguments, session: &Session) -> Result<Self> {
+        let start = f64::from(arguments.scene.time.unwrap_or(0.0));
+        let Some(fps) = arguments.fps.map(f64::from) else { return Ok(Self { frames: 0..1, start, fps: 1.0 }) };
+        let end = f64::from(arguments.until.unwrap_or(session.world.duration()));
+        let count = ((end - start) * fps - FRAME_TOLERANCE).ceil() as u32;
+        ensure!(count > 0, UsageError(format!("there are no frames from {start} s to {end} s: set --time and --until")));
+        Ok(Self { frames: arguments.shard().of(count), start, fps })
+    }
+
+    pub fn time(&self, frame: u32) -> f32 {
+        (self.start + f64::from(frame) / self.fps) as f32
+    }
+}
+
+/// `pattern` with a frame's number in place of the last run of `#` in its name.
+pub(super) fn numbered(pattern: &Path, frame: Option<u32>) -> PathBuf {
+    let name = pattern.file_name().unwrap_or_default().to_string_lossy();
+    let (Some(frame), Some((head, tail))) = (frame, name.rsplit_once('#')) else { return pattern.into() };
+    let stem = head.trim_end_matches('#');
+    pattern.with_file_name(format!("{stem}{frame:0width$}{tail}", width = head.len() - stem.len() + 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_fill_the_last_run_of_the_name() {
+        assert_eq!(numbered("take#1/#2 ###.png".as_ref(), Some(7)), Path::new("take#1/#2 007.png"));
+        assert_eq!(numbered("#.png".as_ref(), Some(123)), Path::new("123.png"));
+        assert_eq!(numbered("a#.png".as_ref(), None), Path::new("a#.png"));
+    }
+}

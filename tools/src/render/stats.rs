@@ -1,0 +1,112 @@
+//! The times that `--stats` reports.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use lucerna_framegraph::Gpu;
+use serde_json::json;
+
+use crate::Session;
+use crate::app::PATH;
+
+/// How many of a pass's latest frames its median is taken over.
+const RECENT_FRAMES: usize = 256;
+
+struct PassTimes {
+    name: String,
+    total_ms: f64,
+    recent_ms: VecDeque<f64>,
+    last_frame: u64,
+}
+
+pub(super) struct Stats {
+    command_start: Instant,
+    /// From the command's start to the first sample.
+    startup: Option<Duration>,
+    render_time: Duration,
+    /// Samples for each pixel, or frames, in all images.
+    steps: u64,
+    summary: String,
+    passes: Vec<PassTimes>,
+}
+
+impl Stats {
+    pub fn new(command_start: Instant) -> Self {
+        let (render_time, summary, passes) = Default::default();
+        Self { command_start, startup: None, render_time, steps: 0, summary, passes }
+    }
+
+    /// Call this just before an image's first sample is submitted.
+    pub fn start_image(&mut self) -> Instant {
+        self.startup.get_or_insert_with(|| self.command_start.elapsed());
+        Instant::now()
+    }
+
+    /// Call this once its last sample has finished.
+    pub fn finish_image(&mut self, gpu: &mut Gpu, start: Instant, steps: u32, unit: &str) {
+        let time = start.elapsed();
+        self.render_time += time;
+        self.steps += u64::from(steps);
+        self.summary = format!("{steps} {unit} in {time:.2?}");
+        self.collect(gpu);
+    }
+
+    /// How the last image went.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// Adds the frames that have finished. Passes that share a name count as one.
+    pub fn collect(&mut self, gpu: &mut Gpu) {
+        for frame in gpu.take_timings() {
+            for pass in frame.passes {
+                let known = self.passes.iter().position(|known| known.name == pass.name).unwrap_or_else(|| {
+                    self.passes.push(PassTimes { name: pass.name, total_ms: 0.0, recent_ms: VecDeque::new(), last_frame: 0 });
+                    self.passes.len() - 1
+                });
+                self.passes[known].add(frame.frame, pass.gpu_ms);
+            }
+        }
+    }
+
+    pub fn to_json(&self, session: &Session) -> String {
+        let is_path = session.mode == PATH;
+        // What only a real-time pipeline's first frames run, such as uploads, is no part of a frame's cost.
+        let last_frame = self.passes.iter().map(|pass| pass.last_frame).max();
+        let passes = self.passes.iter().filter(|pass| is_path || Some(pass.last_frame) == last_frame);
+        let time = |pass: &PassTimes| if is_path { pass.total_ms } else { pass.median_ms() };
+        let stats = json!({
+            "device": session.gpu.device().info().name,
+            "tracer": session.tracer().to_string(),
+            "mode": session.mode,
+            "size": session.renderer.view().map(|view| view.size.to_array()),
+            (if is_path { "samples" } else { "frames" }): self.steps,
+            "load_seconds": session.load_seconds,
+            "compile_seconds": session.gpu.compile_seconds(),
+            "startup_seconds": self.startup.unwrap_or_default().as_secs_f64(),
+            "render_seconds": self.render_time.as_secs_f64(),
+            "passes": Vec::from_iter(passes.map(|pass| json!({ "name": pass.name, "gpu_ms": time(pass) }))),
+        });
+        format!("{stats:#}\n")
+    }
+}
+
+impl PassTimes {
+    fn add(&mut self, frame: u64, gpu_ms: f64) {
+        self.total_ms += gpu_ms;
+        match self.recent_ms.back_mut() {
+            Some(same_frame) if self.last_frame == frame => *same_frame += gpu_ms,
+            _ => self.recent_ms.push_back(gpu_ms),
+        }
+        if self.recent_ms.len() > RECENT_FRAMES {
+            self.recent_ms.pop_front();
+        }
+        self.last_frame = frame;
+    }
+
+    fn median_ms(&self) -> f64 {
+        let mut times = Vec::from(self.recent_ms.clone());
+        times.sort_by(f64::total_cmp);
+        times[(times.len() - 1) / 2]
+    }
+}

@@ -1,0 +1,177 @@
+//! From a command's options to a device, a world and a renderer, and from those to frames.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use lucerna_content::{Scene, Unsupported};
+use lucerna_engine::World;
+use lucerna_engine::tracing::Tracer;
+use lucerna_framegraph::{Device, DeviceOptions, Gpu, Graph, suggestion};
+use lucerna_passes::{Output, Pipeline, Point, Renderer};
+
+use crate::cli::UsageError;
+use crate::show::show;
+use crate::{App, SceneOptions};
+
+/// A scene on a device, ready to render as the options ask.
+pub struct Session {
+    /// The entities.
+    pub world: World,
+    /// The world's mirror on the GPU, and the passes' options and controls.
+    pub renderer: Renderer,
+    /// Runs the frames.
+    pub gpu: Gpu,
+    /// The name of the pipeline.
+    pub mode: String,
+    /// The image that replaces the pipeline's output.
+    pub shown: Option<String>,
+    /// What the scene asks for and does not get.
+    pub unsupported: Vec<Unsupported>,
+    /// The files that the scene was read from.
+    pub files: Vec<std::path::PathBuf>,
+    /// How long it took to read them.
+    pub load_seconds: f64,
+    pub(crate) app: App,
+}
+
+impl Session {
+    /// Opens the device while the scene loads. `default_mode` applies if neither the options nor the app choose one.
+    pub fn open(app: &App, options: &SceneOptions, default_mode: &str, device: &DeviceOptions) -> Result<Self> {
+        let mode = app.mode(options, default_mode)?;
+        let fallback = &*app.scene;
+        let load = || {
+            let start = Instant::now();
+            options.load(fallback, &|_| {}).map(|scene| (scene, start.elapsed()))
+        };
+        let (loaded, gpu) = std::thread::scope(|scope| {
+            let loader = scope.spawn(load);
+            let gpu = app.open_gpu(options, device);
+            (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
+        });
+        let (scene, load_time) = loaded?;
+        Ok(Self { load_seconds: load_time.as_secs_f64(), ..Self::new(app, options, mode, gpu?, scene)? })
+    }
+
+    pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, gpu: Gpu, scene: Scene) -> Result<Self> {
+        let mut renderer = Renderer::new(gpu.device(), options.render_options(&scene.film));
+        renderer.extensions = app.extensions.clone();
+        for path in &options.post {
+            let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+            renderer.extensions.add(Point::Hdr, move |frame, source| post(frame, source, &path));
+        }
+        options.disable.iter().for_each(|name| renderer.controls.switch(name, false));
+        for (name, values) in &options.set {
+            match values[..] {
+                [value] => renderer.controls.set(name, value),
+                _ => "xyzw".chars().zip(values).for_each(|(axis, &v)| renderer.controls.set(&format!("{name}.{axis}"), v)),
+            }
+        }
+        let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
+        let (unsupported, files) = Default::default();
+        let mut session = Self { world, renderer, gpu, mode, shown, unsupported, files, load_seconds: 0.0, app };
+        session.populate(scene, options.time.unwrap_or(0.0));
+        Ok(session)
+    }
+
+    fn populate(&mut self, scene: Scene, time: f32) {
+        self.world = World::from_scene(&scene);
+        (self.unsupported, self.files) = (scene.unsupported, scene.files);
+        self.app.startups.iter().for_each(|startup| startup.borrow_mut()(&mut self.world));
+        self.set_time(time);
+    }
+
+    /// Poses the scene's animation, and runs the app's systems.
+    pub fn set_time(&mut self, seconds: f32) {
+        self.world.set_time(seconds);
+        self.app.systems.iter().for_each(|system| system.borrow_mut()(&mut self.world, seconds));
+    }
+
+    /// The pipeline that [`mode`](Self::mode) names, with the [`shown`](Self::shown) image as its output.
+    pub fn pipeline(&self) -> Rc<Pipeline> {
+        let pipeline = self.app.find_pipeline(&self.mode).expect("the mode names a pipeline");
+        let Some(name) = self.shown.clone() else { return pipeline };
+        Rc::new(move |frame| {
+            let output = pipeline(frame);
+            show(frame.graph, &name).unwrap_or_else(|error| {
+                frame.graph.fail(error);
+                output
+            })
+        })
+    }
+
+    /// Declares one frame. Read back or keep its output, then give the graph to [`Gpu::submit`].
+    pub fn declare(&mut self) -> (Graph, Output) {
+        let (mut graph, pipeline) = (self.gpu.graph(), self.pipeline());
+        let output = self.renderer.declare(&mut graph, &mut self.world, &*pipeline);
+        (graph, output)
+    }
+
+    /// Runs one frame and discards its image. Returns the frame's number.
+    pub fn run_frame(&mut self) -> Result<u64> {
+        let (mut graph, output) = self.declare();
+        graph.keep(&output.display);
+        Ok(self.gpu.submit(graph)?)
+    }
+
+    /// The tracer in use.
+    pub fn tracer(&self) -> Tracer {
+        self.renderer.options.tracer.resolve(self.gpu.device())
+    }
+
+    /// Lists the features that are not supported: as an error, or if `allowed` as a warning.
+    pub fn check_supported(&self, allowed: bool) -> Result<()> {
+        let line = |Unsupported { location, feature }: &_| format!("\n  {location}: {feature}");
+        let list: String = self.unsupported.iter().map(line).collect();
+        if !allowed && !list.is_empty() {
+            bail!("the scene uses features that are not supported:{list}\n--allow-unsupported renders it with stand-ins");
+        } else if !list.is_empty() {
+            eprintln!("warning: stand-ins replace these features:{list}");
+        }
+        Ok(())
+    }
+
+    /// Fails if `--disable` or `--set` names something that no pass of the last frame has.
+    pub fn check_controls(&self) -> Result<()> {
+        let controls = &self.renderer.controls;
+        if let Some(name) = controls.unknown_switches().next() {
+            bail!(unknown("pass to disable", name, controls.switches().iter().map(|(name, _)| &**name)));
+        }
+        if let Some(name) = controls.unknown_settings().next() {
+            bail!(unknown("setting", name, controls.settings().iter().map(|setting| &*setting.name)));
+        }
+        Ok(())
+    }
+}
+
+impl App {
+    pub(crate) fn find_pipeline(&self, mode: &str) -> Option<Rc<Pipeline>> {
+        self.pipelines.iter().find(|(name, _)| name == mode).map(|(_, pipeline)| pipeline.clone())
+    }
+
+    pub(crate) fn mode(&self, options: &SceneOptions, default: &str) -> Result<String> {
+        let mode = options.mode.as_deref().or(self.default_mode.as_deref()).unwrap_or(default);
+        ensure!(self.find_pipeline(mode).is_some(), unknown("mode", mode, self.pipelines.iter().map(|(name, _)| &**name)));
+        Ok(mode.into())
+    }
+
+    pub(crate) fn open_gpu(&self, options: &SceneOptions, device: &DeviceOptions) -> Result<Gpu> {
+        let device = Device::new(device)?;
+        let (name, tracer) = (&device.info().name, options.tracer);
+        ensure!(tracer.runs_on(&device), "{name} cannot run the `{tracer}` tracer; `--tracer compute` runs on any device");
+        Ok(Gpu::new(&device, self.shaders.clone().and(lucerna_passes::shader_sources()))?)
+    }
+}
+
+fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> UsageError {
+    let known: Vec<_> = known.collect();
+    let nearest = suggestion(name, known.iter().copied());
+    UsageError(format!("there is no {kind} called `{name}`{nearest}\nThe choices are: {}", known.join(", ")))
+}
+
+fn post(frame: &mut lucerna_passes::Frame, source: lucerna_framegraph::Image, file: &std::path::Path) -> lucerna_framegraph::Image {
+    let others = frame.graph.all_resources();
+    let mut target = frame.graph.image("post", source.desc());
+    frame.compute(&file.to_string_lossy()).bind(&others).read("source", &source).write("target", &mut target).dispatch(source.extent());
+    target
+}
