@@ -46,7 +46,10 @@ impl App {
     /// The stock `lucerna` program.
     pub fn new() -> Self {
         Self {
-            pipelines: vec![(HYBRID.into(), Rc::new(lucerna_passes::hybrid)), (PATH.into(), Rc::new(lucerna_passes::path))],
+            pipelines: vec![
+                (HYBRID.into(), Rc::new(lucerna_passes::path)),
+                (PATH.into(), Rc::new(lucerna_passes::path)),
+            ],
             default_mode: None,
             extensions: Extensions::default(),
             startups: Vec::new(),

@@ -88,7 +88,8 @@ impl Denoiser {
         let guide = |layer: Layer| picture.pixels_of(layer.channels()).context("the denoiser needs albedo and normal");
         let (mut color, mut albedo, mut normal) = (picture.color(), guide(Layer::Albedo)?, guide(Layer::Normal)?);
         let mut output = color.clone();
-        let images = [(c"color", &mut color), (c"albedo", &mut albedo), (c"normal", &mut normal), (c"output", &mut output)];
+        let images =
+            [(c"color", &mut color), (c"albedo", &mut albedo), (c"normal", &mut normal), (c"output", &mut output)];
         self.filter(picture.size, images)?;
         Ok(output)
     }

@@ -13,8 +13,10 @@ use lucerna_passes::Options;
 use lucerna_passes::display::{Exposure, Tonemap};
 use lucerna_passes::lighting::Quality;
 
-pub(crate) const QUALITIES: [(Quality, &str); 3] = [(Quality::Low, "low"), (Quality::Medium, "medium"), (Quality::High, "high")];
-pub(crate) const TONEMAPS: [(Tonemap, &str); 3] = [(Tonemap::Agx, "agx"), (Tonemap::Aces, "aces"), (Tonemap::Reinhard, "reinhard")];
+pub(crate) const QUALITIES: [(Quality, &str); 3] =
+    [(Quality::Low, "low"), (Quality::Medium, "medium"), (Quality::High, "high")];
+pub(crate) const TONEMAPS: [(Tonemap, &str); 3] =
+    [(Tonemap::Agx, "agx"), (Tonemap::Aces, "aces"), (Tonemap::Reinhard, "reinhard")];
 
 /// A scene, and how to render it. Flatten it into a command's arguments, and open a [`Session`](crate::Session).
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -159,7 +161,11 @@ pub(crate) fn parse_size(text: &str) -> Result<UVec2, String> {
 }
 
 pub(crate) fn parse_number(text: &str) -> Result<f32, String> {
-    text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or_else(|| format!("`{text}` is not a number"))
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.is_finite())
+        .ok_or_else(|| format!("`{text}` is not a number"))
 }
 
 fn parse_exposure(text: &str) -> Result<Exposure, String> {

@@ -64,7 +64,10 @@ impl Session {
         for (name, values) in &options.set {
             match values[..] {
                 [value] => renderer.controls.set(name, value),
-                _ => "xyzw".chars().zip(values).for_each(|(axis, &v)| renderer.controls.set(&format!("{name}.{axis}"), v)),
+                _ => "xyzw"
+                    .chars()
+                    .zip(values)
+                    .for_each(|(axis, &v)| renderer.controls.set(&format!("{name}.{axis}"), v)),
             }
         }
         let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
@@ -124,7 +127,9 @@ impl Session {
         let line = |Unsupported { location, feature }: &_| format!("\n  {location}: {feature}");
         let list: String = self.unsupported.iter().map(line).collect();
         if !allowed && !list.is_empty() {
-            bail!("the scene uses features that are not supported:{list}\n--allow-unsupported renders it with stand-ins");
+            bail!(
+                "the scene uses features that are not supported:{list}\n--allow-unsupported renders it with stand-ins"
+            );
         } else if !list.is_empty() {
             eprintln!("warning: stand-ins replace these features:{list}");
         }
@@ -151,14 +156,20 @@ impl App {
 
     pub(crate) fn mode(&self, options: &SceneOptions, default: &str) -> Result<String> {
         let mode = options.mode.as_deref().or(self.default_mode.as_deref()).unwrap_or(default);
-        ensure!(self.find_pipeline(mode).is_some(), unknown("mode", mode, self.pipelines.iter().map(|(name, _)| &**name)));
+        ensure!(
+            self.find_pipeline(mode).is_some(),
+            unknown("mode", mode, self.pipelines.iter().map(|(name, _)| &**name))
+        );
         Ok(mode.into())
     }
 
     pub(crate) fn open_gpu(&self, options: &SceneOptions, device: &DeviceOptions) -> Result<Gpu> {
         let device = Device::new(device)?;
         let (name, tracer) = (&device.info().name, options.tracer);
-        ensure!(tracer.runs_on(&device), "{name} cannot run the `{tracer}` tracer; `--tracer compute` runs on any device");
+        ensure!(
+            tracer.runs_on(&device),
+            "{name} cannot run the `{tracer}` tracer; `--tracer compute` runs on any device"
+        );
         Ok(Gpu::new(&device, self.shaders.clone().and(lucerna_passes::shader_sources()))?)
     }
 }
@@ -169,9 +180,18 @@ fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
     UsageError(format!("there is no {kind} called `{name}`{nearest}\nThe choices are: {}", known.join(", ")))
 }
 
-fn post(frame: &mut lucerna_passes::Frame, source: lucerna_framegraph::Image, file: &std::path::Path) -> lucerna_framegraph::Image {
+fn post(
+    frame: &mut lucerna_passes::Frame,
+    source: lucerna_framegraph::Image,
+    file: &std::path::Path,
+) -> lucerna_framegraph::Image {
     let others = frame.graph.all_resources();
     let mut target = frame.graph.image("post", source.desc());
-    frame.compute(&file.to_string_lossy()).bind(&others).read("source", &source).write("target", &mut target).dispatch(source.extent());
+    frame
+        .compute(&file.to_string_lossy())
+        .bind(&others)
+        .read("source", &source)
+        .write("target", &mut target)
+        .dispatch(source.extent());
     target
 }

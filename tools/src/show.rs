@@ -15,8 +15,19 @@ pub(crate) fn show(graph: &mut Graph, name: &str) -> Result<Output> {
         .define("IS_BYTES", format == Format::Rgba8Unorm)
         .define("CHANNELS", format.channels())
         .read("source", &source);
-    graph.compute("passes/show.hlsl").name("show range").entry("measure").bind(&kind).write("measured", &mut range).dispatch(1);
-    graph.compute("passes/show.hlsl").bind(&kind).read("range", &range).write("display", &mut display).dispatch(source.extent());
+    graph
+        .compute("passes/show.hlsl")
+        .name("show range")
+        .entry("measure")
+        .bind(&kind)
+        .write("measured", &mut range)
+        .dispatch(1);
+    graph
+        .compute("passes/show.hlsl")
+        .bind(&kind)
+        .read("range", &range)
+        .write("display", &mut display)
+        .dispatch(source.extent());
     Ok(Output { radiance: source, display })
 }
 
@@ -29,7 +40,8 @@ fn find(graph: &Graph, name: &str) -> Result<Image> {
         Some(image) if level >= image.desc().mip_count => fault(format!("it has no mip level {level}")),
         Some(image) => Ok(image.mip(level).layer(0)),
         None => {
-            let (nearest, all) = (suggestion(name, graph.image_names()), Vec::from_iter(graph.image_names()).join(", "));
+            let (nearest, all) =
+                (suggestion(name, graph.image_names()), Vec::from_iter(graph.image_names()).join(", "));
             fault(format!("the frame has no such image{nearest}\nIts images are: {all}"))
         }
     }

@@ -12,7 +12,8 @@ use sha2::{Digest, Sha256};
 /// `path`, or if something is there already, the first free one of `stem-2.extension`, `stem-3.extension` and so on.
 pub(crate) fn unused_path(path: &Path) -> PathBuf {
     let (stem, extension) = (path.file_stem().unwrap_or_default(), path.extension().unwrap_or_default());
-    let numbered = (2..).map(|number| path.with_file_name(format!("{}-{number}.{}", stem.display(), extension.display())));
+    let numbered =
+        (2..).map(|number| path.with_file_name(format!("{}-{number}.{}", stem.display(), extension.display())));
     std::iter::once(path.into()).chain(numbered).find(|path: &PathBuf| !path.exists()).expect("some number is free")
 }
 

@@ -69,11 +69,15 @@ impl Arguments {
     pub(super) fn check(&self, mode: &str) -> Result<()> {
         let is_exr = ImageFormat::of(&self.output).map_err(|error| UsageError(error.to_string()))? == ImageFormat::Exr;
         let (is_path, is_still) = (mode == PATH, self.fps.is_none());
-        let is_finished = self.denoise || !self.layers.is_empty() || !self.scene.post.is_empty() || self.scene.show.is_some();
+        let is_finished =
+            self.denoise || !self.layers.is_empty() || !self.scene.post.is_empty() || self.scene.show.is_some();
         let rules = [
             (!is_exr && !self.layers.is_empty(), "only an .exr file can hold --layers"),
             (!is_path && self.denoise, "--denoise is for --mode path"),
-            (!is_path && is_still && self.shard.is_some(), "--shard splits the samples of --mode path, or the frames of --fps"),
+            (
+                !is_path && is_still && self.shard.is_some(),
+                "--shard splits the samples of --mode path, or the frames of --fps",
+            ),
             (!is_path && is_still && self.resume.is_some(), "--resume is for --mode path, or for the frames of --fps"),
             (
                 !is_still && !self.output.file_name().unwrap_or_default().to_string_lossy().contains('#'),

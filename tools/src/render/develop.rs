@@ -102,7 +102,9 @@ impl Developer {
         let (mut graph, pipeline) = (session.gpu.graph(), session.pipeline());
         let substitute = substitute.map(|picture| upload(&mut graph, "all samples", picture.size, &picture.color()));
         session.renderer.progress.batch = 0;
-        let images = session.renderer.declare(&mut graph, &mut session.world, |frame| self.tap.run(frame, &*pipeline, substitute));
+        let images = session
+            .renderer
+            .declare(&mut graph, &mut session.world, |frame| self.tap.run(frame, &*pipeline, substitute));
         (graph, images)
     }
 }

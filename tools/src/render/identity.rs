@@ -39,10 +39,15 @@ impl PendingIdentity {
         let mut files = session.files.clone();
         // The frames that an animation has already written are finished images, so their look has to match too.
         if let Some(fps) = arguments.fps {
-            let looks = (options.quality, options.tonemap, options.exposure, &options.set, &options.disable, &options.show);
+            let looks =
+                (options.quality, options.tonemap, options.exposure, &options.set, &options.disable, &options.show);
             note("--fps", fps.to_string());
             note("--until", arguments.until.map_or("the end".into(), |until| until.to_string()));
-            note("look", hash_of(format!("{looks:?} {:?}", (arguments.frames, arguments.denoise, &arguments.layers)))[..DIGITS].into());
+            note(
+                "look",
+                hash_of(format!("{looks:?} {:?}", (arguments.frames, arguments.denoise, &arguments.layers)))[..DIGITS]
+                    .into(),
+            );
             files.extend(options.post.iter().cloned());
         }
         Self { identity, scene: Some(thread::spawn(move || hash_files(&files))) }

@@ -73,6 +73,10 @@ impl LayerReadback {
     /// From the depth buffer's value to the distance in front of the camera, which is infinite where there is nothing.
     fn linear_depth(&self, depth: f32) -> f32 {
         let View { projection, depth_scale, .. } = self.view;
-        if projection == PROJECTION_ORTHOGRAPHIC && depth != 0.0 { (1.0 - depth) * depth_scale } else { depth_scale / depth }
+        if projection == PROJECTION_ORTHOGRAPHIC && depth != 0.0 {
+            (1.0 - depth) * depth_scale
+        } else {
+            depth_scale / depth
+        }
     }
 }

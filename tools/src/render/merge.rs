@@ -74,7 +74,12 @@ fn faults(parts: &[(&PathBuf, Header)]) -> Vec<String> {
 
 fn check_alike(header: &Header, usual: &Header) -> Result<()> {
     header.identity.check_against(&usual.identity)?;
-    ensure!(header.shard.count == usual.shard.count, "it is one of {}, not of {}", header.shard.count, usual.shard.count);
+    ensure!(
+        header.shard.count == usual.shard.count,
+        "it is one of {}, not of {}",
+        header.shard.count,
+        usual.shard.count
+    );
     Ok(())
 }
 

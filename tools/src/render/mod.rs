@@ -101,10 +101,12 @@ impl Job<'_> {
             if self.arguments.fps.is_some() {
                 self.session.set_time(sequence.time(frame));
             }
-            let (bytes, stop) = if self.session.mode == PATH { self.trace(resumed.take())? } else { self.rasterize(frame == first)? };
+            let (bytes, stop) =
+                if self.session.mode == PATH { self.trace(resumed.take())? } else { self.rasterize(frame == first)? };
             // In an animation, an unfinished frame would pass for a finished one.
             if stop.is_none() || self.arguments.fps.is_none() {
-                let output = OutputFile::new(sequence::numbered(&self.arguments.output, self.arguments.fps.map(|_| frame)))?;
+                let output =
+                    OutputFile::new(sequence::numbered(&self.arguments.output, self.arguments.fps.map(|_| frame)))?;
                 output.write_or_rescue(&bytes)?;
                 eprintln!("Wrote {} ({})", output.path().display(), self.stats.summary());
             }

@@ -25,7 +25,10 @@ impl Sequence {
         let Some(fps) = arguments.fps.map(f64::from) else { return Ok(Self { frames: 0..1, start, fps: 1.0 }) };
         let end = f64::from(arguments.until.unwrap_or(session.world.duration()));
         let count = ((end - start) * fps - FRAME_TOLERANCE).ceil() as u32;
-        ensure!(count > 0, UsageError(format!("there are no frames from {start} s to {end} s: set --time and --until")));
+        ensure!(
+            count > 0,
+            UsageError(format!("there are no frames from {start} s to {end} s: set --time and --until"))
+        );
         Ok(Self { frames: arguments.shard().of(count), start, fps })
     }
 

@@ -61,7 +61,12 @@ impl Stats {
         for frame in gpu.take_timings() {
             for pass in frame.passes {
                 let known = self.passes.iter().position(|known| known.name == pass.name).unwrap_or_else(|| {
-                    self.passes.push(PassTimes { name: pass.name, total_ms: 0.0, recent_ms: VecDeque::new(), last_frame: 0 });
+                    self.passes.push(PassTimes {
+                        name: pass.name,
+                        total_ms: 0.0,
+                        recent_ms: VecDeque::new(),
+                        last_frame: 0,
+                    });
                     self.passes.len() - 1
                 });
                 self.passes[known].add(frame.frame, pass.gpu_ms);

@@ -12,7 +12,10 @@ pub(crate) fn run() -> Result<()> {
     devices.iter().enumerate().for_each(|(number, device)| report(&format!("Device {number}"), describe(device)));
     let device = Device::new(&DeviceOptions::default());
     let default_tracer = |device| lucerna_engine::tracing::Tracer::Auto.resolve(device);
-    outcome("Default", device.as_ref().map(|device| format!("{}, tracer {}", device.info().name, default_tracer(device))));
+    outcome(
+        "Default",
+        device.as_ref().map(|device| format!("{}, tracer {}", device.info().name, default_tracer(device))),
+    );
     let dxc = toolchain::find_dxc();
     outcome("DXC", dxc.as_ref().map(|path| path.display()));
     let trial = device.ok().filter(|_| dxc.is_ok()).map(|device| run_a_shader(&device));

@@ -23,7 +23,9 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let cache = toolchain::cache_dir();
     let lock = fs::create_dir_all(&cache).and_then(|()| File::create(cache.join("setup.lock")));
-    let _lock = lock.and_then(|file| file.lock().map(|()| file)).with_context(|| format!("cannot write to {}", cache.display()))?;
+    let _lock = lock
+        .and_then(|file| file.lock().map(|()| file))
+        .with_context(|| format!("cannot write to {}", cache.display()))?;
 
     let mut results = vec![dxc(), driver()];
     if let Err(error) = layers() {
@@ -60,6 +62,7 @@ fn layers() -> Result<()> {
 }
 
 fn denoiser() -> Result<()> {
-    let advice = "--denoise needs Open Image Denoise 2. Install it where the system finds libraries, or install micromamba";
+    let advice =
+        "--denoise needs Open Image Denoise 2. Install it where the system finds libraries, or install micromamba";
     install::conda_unless(|| Denoiser::new().is_ok(), &denoise::prefix(), &DENOISER).context(advice)
 }
