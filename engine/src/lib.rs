@@ -20,6 +20,7 @@
 
 pub mod layout;
 pub mod lights;
+pub mod materials;
 mod mirror;
 mod placed;
 pub mod tracing;

@@ -6,10 +6,10 @@ use glam::Vec3;
 use lucerna_content::{self as content, AlphaMode, Cutout, Emission, Media, Sides, Texture};
 
 use super::PackedBuffer;
-use super::no_materials::{self as materials, Materials};
 use super::pool::Pool;
 use crate::Material;
 use crate::layout::*;
+use crate::materials::{self, Materials};
 
 /// The components that decide a look.
 pub(super) type LookQuery = (

@@ -9,7 +9,6 @@ mod lights;
 mod links;
 mod looks;
 mod meshes;
-mod no_materials;
 mod packed_buffer;
 mod pool;
 mod shapes;
@@ -26,11 +25,11 @@ use self::hierarchy::Hierarchy;
 use self::instances::Instances;
 use self::lights::PlacedLights;
 use self::looks::Looks;
-use self::no_materials::Materials;
 pub use self::packed_buffer::PackedBuffer;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
 use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA};
+use crate::materials::Materials;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
 
 /// A [`World`], packed into buffers on the GPU.
