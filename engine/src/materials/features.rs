@@ -1,7 +1,7 @@
 //! Which lobes a material has, and from that which code the scene's shaders need.
 
 use glam::Vec3;
-use lucerna_content::{Coating, Material, MaterialKind, Relief, Roughness, Standard, Texture};
+use lucerna_content::{Coating, Convention, Material, MaterialKind, Relief, Roughness, Standard, Texture};
 use lucerna_framegraph::Bindings;
 
 use super::layout::*;
@@ -84,7 +84,11 @@ fn lobe_flags(material: &Material) -> u32 {
 
 /// The material's `BSDF_` bits.
 pub fn bsdf_flags(material: &Material) -> u32 {
-    let convention = BSDF_GLTF;
+    let convention = match material.convention {
+        Convention::Gltf => BSDF_GLTF,
+        Convention::PbrtV3 => BSDF_PBRT_V3,
+        Convention::PbrtV4 => BSDF_PBRT_V4,
+    };
     let relief = match &material.relief {
         Some(Relief::Bump(Texture::Node(_))) => BSDF_BUMP,
         Some(Relief::NormalMap { .. }) => BSDF_NORMAL_MAP,
