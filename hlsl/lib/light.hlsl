@@ -31,35 +31,71 @@ LightSample sample_one_light(GpuLight light, float3 position, float2 u) {
     return sample_area_light(light, position, u);
 }
 
+// Some of the lights, and the probability with which they were chosen: the environment, the directional lights, the
+// whole tree, or one of the subtrees that it is cut into.
+struct LightChoice {
+    uint cluster;
+    float probability;
+};
+
+LightChoice choose_group(float3 position, float3 normal, bool punctual, inout float u) {
+    float3 groups = group_probabilities(position, normal, punctual);
+    LightChoice choice = { CLUSTER_DIRECTIONAL, groups.z };
+    if (HAS_LIGHT_TREE && choose(u, groups.x)) {
+        choice.cluster = CLUSTER_WHOLE_TREE;
+        choice.probability = groups.x;
+    } else if (HAS_ENVIRONMENT && groups.y > 0 && choose(u, groups.z > 0 ? groups.y / (groups.y + groups.z) : 1)) {
+        choice.cluster = CLUSTER_ENVIRONMENT;
+        choice.probability = groups.y;
+    }
+    return choice;
+}
+
+uint cluster_root(uint cluster) { return cluster == CLUSTER_WHOLE_TREE ? 0 : cluster_roots[cluster]; }
+
+// As `sample_light`, within a choice that the caller has made.
+LightSample sample_cluster(LightChoice choice, float3 position, float3 normal, float u_fine, float2 u, bool punctual = true) {
+    LightSample result = no_light();
+    if (HAS_DIRECTIONAL_LIGHTS && choice.cluster == CLUSTER_DIRECTIONAL) {
+        result = sample_directional_lights(normal, u.x);
+        result.cluster = CLUSTER_DIRECTIONAL;
+    } else if (HAS_ENVIRONMENT && choice.cluster == CLUSTER_ENVIRONMENT) {
+        result = sample_environment(normal, u_fine, u);
+        result.cluster = CLUSTER_ENVIRONMENT;
+    } else if (HAS_LIGHT_TREE && choice.probability > 0) {
+        float within;
+        GpuLight light = lights[choose_light(cluster_root(choice.cluster), position, normal, punctual, u.x, within)];
+        choice.probability *= within;
+        if (choice.probability > 0) result = sample_one_light(light, position, float2(refill(u.x, u_fine, choice.probability), u.y));
+        result.cluster = light.cluster;
+    }
+    result.pdf *= choice.probability;
+    return result;
+}
+
 // Picks a light with `u.x`, and a point of it with `u.y` and what is left of `u.x`, so stratified numbers cover all
 // the lights evenly. `u_fine` replaces the digits that the choice used up. With `punctual` false, point, spot and
 // directional lights are left out.
 LightSample sample_light(float3 position, float3 normal, float u_fine, float2 u, bool punctual = true) {
-    float3 groups = group_probabilities(position, normal, punctual);
-    LightSample result = no_light();
-    float probability = 0;
-    if (HAS_LIGHT_TREE && choose(u.x, groups.x)) {
-        uint light = choose_light(position, normal, punctual, u.x, probability);
-        probability *= groups.x;
-        if (probability > 0) result = sample_one_light(lights[light], position, float2(refill(u.x, u_fine, probability), u.y));
-    } else if (HAS_ENVIRONMENT && groups.y > 0 && choose(u.x, groups.z > 0 ? groups.y / (groups.y + groups.z) : 1)) {
-        probability = groups.y;
-        result = sample_environment(normal, u_fine, u);
-    } else if (HAS_DIRECTIONAL_LIGHTS) {
-        probability = groups.z;
-        result = sample_directional_lights(normal, u.x);
-    }
-    result.pdf *= probability;
-    return result;
+    LightChoice choice = choose_group(position, normal, punctual, u.x);
+    return sample_cluster(choice, position, normal, u_fine, u, punctual);
+}
+
+// The rank of the light that a point of an emissive surface belongs to, or NONE if it is never sampled.
+uint light_rank(Surface emitter) { return HAS_AREA_LIGHTS ? light_ranks[first_light_ranks[emitter.extras] + emitter.primitive] : NONE; }
+
+// The density with which `sample_cluster` picks this point of the light with this rank, which the choice holds.
+float cluster_pdf(LightChoice choice, float3 position, float3 normal, Surface emitter, uint rank, bool punctual = true) {
+    float probability = choice.probability * light_probability(cluster_root(choice.cluster), position, normal, punctual, rank);
+    return probability > 0 ? probability * area_light_pdf(lights[rank], position, emitter) : 0;
 }
 
 // The density with which `sample_light` picks this point of an emissive surface.
 float light_pdf(float3 position, float3 normal, Surface emitter, bool punctual = true) {
-    uint first = HAS_AREA_LIGHTS ? first_light_ranks[emitter.extras] : NONE;
-    uint rank = first == NONE ? NONE : light_ranks[first + emitter.primitive];
+    uint rank = light_rank(emitter);
     if (rank == NONE) return 0;
-    float probability = group_probabilities(position, normal, punctual).x * light_probability(position, normal, punctual, rank);
-    return probability > 0 ? probability * area_light_pdf(lights[rank], position, emitter) : 0;
+    LightChoice tree = { CLUSTER_WHOLE_TREE, group_probabilities(position, normal, punctual).x };
+    return cluster_pdf(tree, position, normal, emitter, rank, punctual);
 }
 
 // The density with which `sample_light` picks this direction of the environment.

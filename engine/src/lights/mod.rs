@@ -29,6 +29,17 @@ gpu_constants! { LightKinds {
     const LIGHT_VARIES: u32 = 1 << 31;
 } }
 
+gpu_constants! { LightClusters {
+    /// How many clusters the lights are divided into, at most. The first are subtrees.
+    pub const LIGHT_CLUSTERS: u32 = 16;
+    /// The environment lights.
+    const CLUSTER_ENVIRONMENT: u32 = LIGHT_CLUSTERS - 2;
+    /// The directional lights.
+    const CLUSTER_DIRECTIONAL: u32 = LIGHT_CLUSTERS - 1;
+    /// All the subtrees together.
+    const CLUSTER_WHOLE_TREE: u32 = LIGHT_CLUSTERS;
+} }
+
 gpu_struct! {
     /// A leaf of the light tree.
     struct GpuLight {
@@ -46,7 +57,9 @@ gpu_struct! {
         flags: u32,
         /// How far from the surface a shadow ray must stop to be clear of rounding errors.
         offset: f32,
-        _pad: [u32; 3],
+        /// The subtree that it is in.
+        cluster: u32,
+        _pad: [u32; 2],
     }
 }
 
@@ -65,6 +78,10 @@ gpu_struct! {
         pub punctual_count: u32,
         /// How many directional lights there are.
         pub directional_count: u32,
+        /// A bit for each cluster that holds a light.
+        pub clusters: u32,
+        /// Unused.
+        pub _pad: [u32; 3],
     }
 }
 
@@ -77,6 +94,8 @@ pub struct Lights {
     ranked: PackedBuffer<GpuLight>,
     first_ranks: PackedBuffer<u32>,
     ranks: PackedBuffer<u32>,
+    cluster_roots: PackedBuffer<u32>,
+    subtree_count: u32,
     environment: Environment,
     /// The versions of the scene's lights that the lists and the tree were made from.
     lists_version: Option<u64>,
@@ -95,6 +114,8 @@ impl Default for Lights {
             ranked: PackedBuffer::new("lights"),
             first_ranks: PackedBuffer::new("first_light_ranks"),
             ranks: PackedBuffer::new("light_ranks"),
+            cluster_roots: PackedBuffer::new("cluster_roots"),
+            subtree_count: 0,
             environment: Environment::default(),
             lists_version: None,
             tree_version: None,
@@ -135,8 +156,13 @@ impl Lights {
         if self.tree_version.replace(scene.lights_version) != Some(scene.lights_version) {
             self.build_tree(scene);
         }
+        let clusters = (1 << self.subtree_count) - 1
+            + (u32::from(self.set.environment_irradiance > 0.0) << CLUSTER_ENVIRONMENT)
+            + (u32::from(self.set.directional_count > 0) << CLUSTER_DIRECTIONAL);
         lists
             .bind(&self.tree_features)
+            .uniform("light_set", LightSet { clusters, ..self.set })
+            .read("cluster_roots", &self.cluster_roots.upload(graph))
             .read("light_nodes", &self.nodes.upload(graph))
             .read("lights", &self.ranked.upload(graph))
             .read("first_light_ranks", &self.first_ranks.upload(graph))
@@ -167,11 +193,17 @@ impl Lights {
         let numbered = (0..).zip(&all).map(|(id, (_, bound))| LightBound { id, ..*bound });
         let mut bounds =
             Vec::from_iter(numbered.filter(|bound| bound.intensity.is_normal() && bound.bounds.diagonal().is_finite()));
-        fill(&mut self.nodes, tree::build(&mut bounds));
+        let nodes = tree::build(&mut bounds);
+        let roots = tree::cut(&nodes, CLUSTER_ENVIRONMENT as usize);
+        let cluster = |rank| roots.partition_point(|&root| nodes[root as usize].first_rank <= rank) as u32 - 1;
         let mut ranks = vec![NONE; all.len()];
         (0..).zip(&bounds).for_each(|(rank, bound)| ranks[bound.id as usize] = rank);
         fill(&mut self.ranks, ranks);
-        fill(&mut self.ranked, bounds.iter().map(|bound| all[bound.id as usize].0));
+        let ranked =
+            (0..).zip(&bounds).map(|(rank, bound)| GpuLight { cluster: cluster(rank), ..all[bound.id as usize].0 });
+        fill(&mut self.ranked, ranked);
+        fill(&mut self.nodes, nodes);
+        self.subtree_count = fill(&mut self.cluster_roots, roots);
 
         let has = |kinds: &[u32]| bounds.iter().any(|bound| kinds.contains(&all[bound.id as usize].0.kind));
         self.tree_features = Bindings::new()

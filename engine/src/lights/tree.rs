@@ -63,6 +63,20 @@ pub fn build(lights: &mut [LightBound]) -> Vec<LightNode> {
     nodes
 }
 
+/// Cuts the tree into at most `count` subtrees, splitting the widest and brightest first. Returns their roots, in the
+/// order of their lights.
+pub fn cut(nodes: &[LightNode], count: usize) -> Vec<u32> {
+    let mut roots = Vec::from_iter(nodes.first().map(|_| 0));
+    while roots.len() < count {
+        let inner =
+            roots.iter().map(|&root| &nodes[root as usize]).enumerate().filter(|(_, node)| node.first_child != NONE);
+        let weight = |node: &LightNode| node.intensity.sqrt() * node.half_extent.length();
+        let Some((place, node)) = inner.max_by(|a, b| weight(a.1).total_cmp(&weight(b.1))) else { break };
+        roots.splice(place..=place, [node.first_child, node.first_child + 1]);
+    }
+    roots
+}
+
 /// Returns the node over `lights`, and puts its descendants in `below`, which starts at index `first_node`.
 fn build_subtree(
     lights: &mut [LightBound],

@@ -22,12 +22,12 @@ LightSample punctual_light_at(PunctualLight light, float3 position) {
     // glTF's window, which brings the light to zero at its range.
     float window = saturate(1 - square(distance_squared / light.range / light.range));
     float3 irradiance = light.intensity * (spot_factor(light, -direction) * window / distance_squared);
-    LightSample result = { direction, sqrt(distance_squared) * (1 - SHADOW_GAP), irradiance, 1, true };
+    LightSample result = { direction, sqrt(distance_squared) * (1 - SHADOW_GAP), irradiance, 1, true, 0 };
     return result;
 }
 
 LightSample directional_light_at(DirectionalLight light) {
-    LightSample result = { light.to_light, FAR_AWAY, light.irradiance, 1, true };
+    LightSample result = { light.to_light, FAR_AWAY, light.irradiance, 1, true, 0 };
     return result;
 }
 

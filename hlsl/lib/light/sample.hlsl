@@ -1,5 +1,6 @@
 // What sampling a light gives.
 #pragma once
+#include "gpu/LightClusters.hlsl"
 #include "gpu/LightKinds.hlsl"
 #include "gpu/LightSet.hlsl"
 #include "lib/sampling.hlsl"
@@ -17,6 +18,8 @@ struct LightSample {
     // Per solid angle, or for a delta light a probability. Zero if there is no sample.
     float pdf;
     bool is_delta;
+    // Which of the clusters the light is in.
+    uint cluster;
 };
 
 LightSample no_light() { return (LightSample)0; }

@@ -10,6 +10,8 @@ StructuredBuffer<GpuLight> lights;
 // For each slot of `extras`, where its instance's primitives start in `light_ranks`.
 StructuredBuffer<uint> first_light_ranks;
 StructuredBuffer<uint> light_ranks;
+// The nodes at which the tree is cut into clusters.
+StructuredBuffer<uint> cluster_roots;
 
 // The mean of max(x, 0) for x uniform in `center` plus or minus `spread`.
 float mean_positive_part(float center, float spread) {
@@ -35,17 +37,16 @@ float node_importance(LightNode node, float3 position, float3 normal, bool punct
     return (punctual ? node.intensity : node.area_intensity) * cos_light * cos_receiver / spread_squared;
 }
 
-// The probability of a node's first child, or a negative number if neither child gives light. Moves to neither.
+// The probability of a node's first child, or a negative number if neither child gives light.
 float first_child_probability(uint first_child, float3 position, float3 normal, bool punctual) {
     float first = node_importance(light_nodes[first_child], position, normal, punctual);
     float second = node_importance(light_nodes[first_child + 1], position, normal, punctual);
     return first + second > 0 ? (second > 0 ? first / (first + second) : 1) : -1;
 }
 
-// Gives a light's rank and its probability, which is 0 if the descent found no light.
-uint choose_light(float3 position, float3 normal, bool punctual, inout float u, out float probability) {
-    probability = punctual || light_nodes[0].area_intensity > 0;
-    uint node = 0;
+// Descends from `node`. Gives a light's rank and its probability, which is 0 if the descent found no light.
+uint choose_light(uint node, float3 position, float3 normal, bool punctual, inout float u, out float probability) {
+    probability = punctual || light_nodes[node].area_intensity > 0;
     for (uint child; (child = light_nodes[node].first_child) != NONE && probability > 0;) {
         float first = first_child_probability(child, position, normal, punctual);
         bool take_first = choose(u, first);
@@ -56,9 +57,8 @@ uint choose_light(float3 position, float3 normal, bool punctual, inout float u, 
 }
 
 // The probability that `choose_light` gives this rank.
-float light_probability(float3 position, float3 normal, bool punctual, uint rank) {
+float light_probability(uint node, float3 position, float3 normal, bool punctual, uint rank) {
     float probability = 1;
-    uint node = 0;
     for (uint child; (child = light_nodes[node].first_child) != NONE && probability > 0;) {
         float first = first_child_probability(child, position, normal, punctual);
         bool take_first = rank < light_nodes[child + 1].first_rank;

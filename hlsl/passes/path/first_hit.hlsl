@@ -39,7 +39,7 @@ TRACE_KERNEL(uint2 pixel) {
         }
         set_footprint(s, ray.direction, pixel_width_at(distance(s.position, ray.origin)));
         Bsdf bsdf = material_bsdf(s, -ray.direction, random.next());
-        normal_sum += face_forward(bsdf_normal(bsdf), face_forward(s.normal, -ray.direction));
+        normal_sum += bsdf_shading_normal(bsdf);
         albedo_sum += saturate(bsdf_albedo(bsdf, -ray.direction));
     }
     normal[pixel] = float4(normal_sum / SAMPLES, 1);

@@ -2,6 +2,7 @@
 
 mod filter;
 mod first_hit;
+mod guide;
 mod progress;
 mod trace;
 

@@ -5,6 +5,9 @@ use std::ops::Range;
 use lucerna_content::Filter;
 use lucerna_engine::view::View;
 
+/// A render without end starts with this many unguided samples, so that a moving camera never waits for training.
+const UNGUIDED_PREVIEW: u32 = 16;
+
 /// All that decides what the samples converge to, and which they are.
 #[derive(Clone, Debug)]
 pub(super) struct Subject {
@@ -28,20 +31,21 @@ pub struct Progress {
     pub batch: u32,
     samples: Range<u32>,
     done: u32,
+    is_trained: bool,
     subject: Option<Subject>,
 }
 
 impl Default for Progress {
     /// One sample a frame, without end.
     fn default() -> Self {
-        Self { batch: 1, samples: 0..u32::MAX, done: 0, subject: None }
+        Self { batch: 1, samples: 0..u32::MAX, done: 0, is_trained: false, subject: None }
     }
 }
 
 impl Progress {
     /// Drops what has been accumulated, and takes these samples next.
     pub fn restart(&mut self, samples: Range<u32>) {
-        (self.samples, self.done) = (samples, 0);
+        (self.samples, self.done, self.is_trained) = (samples, 0, false);
     }
 
     /// The samples to take in all.
@@ -59,10 +63,21 @@ impl Progress {
         self.done as usize >= self.samples.len()
     }
 
+    pub(super) fn first_guided_sample(&self) -> u32 {
+        if self.samples.end == u32::MAX { UNGUIDED_PREVIEW } else { 0 }
+    }
+
+    /// Whether the guide must be trained before the samples that `advance` last gave. Says so once.
+    pub(super) fn needs_training(&mut self, guide_is_lost: bool) -> bool {
+        let is_guided = self.samples.start + self.done > self.first_guided_sample();
+        let was_trained = std::mem::replace(&mut self.is_trained, is_guided);
+        is_guided && (guide_is_lost || !was_trained)
+    }
+
     /// Starts again if the subject has changed or the sums are gone, and returns this frame's samples.
     pub(super) fn advance(&mut self, subject: Subject, sums_are_lost: bool) -> Range<u32> {
         if sums_are_lost || !self.subject.as_ref().is_some_and(|known| known.is(&subject)) {
-            self.done = 0;
+            self.restart(self.samples());
         }
         self.subject = Some(subject);
         let first = self.samples.start + self.done;
