@@ -32,6 +32,7 @@ mod renderer;
 pub mod testing;
 
 pub mod display;
+pub mod geometry;
 pub mod lighting;
 
 pub use controls::{Controls, Setting};

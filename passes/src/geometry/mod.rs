@@ -1,0 +1,88 @@
+//! From the scene to the G-buffer, with no work on the CPU for each object.
+//!
+//! Compute passes cull instances into indirect draws. The rasteriser writes only depth and which triangle each pixel
+//! shows, so overdraw costs little. One more compute pass evaluates each pixel's material.
+
+mod culling;
+mod depth_pyramid;
+mod visibility;
+
+use lucerna_engine::layout::{INSTANCE_BLEND, INSTANCE_TRANSMISSIVE};
+use lucerna_framegraph::{Bindings, Format, Image};
+
+use self::culling::Draws;
+pub use self::visibility::Layer;
+use crate::Frame;
+
+/// The nearest opaque surface at each pixel. `hlsl/lib/gbuffer.hlsl` decodes it.
+#[derive(Clone, Debug)]
+pub struct GBuffer {
+    /// 1 nearest, 0 where there is no surface.
+    pub depth: Image,
+    /// Base colour and occlusion.
+    pub base_color: Image,
+    /// The shading normal, in octahedral coordinates.
+    pub normal: Image,
+    /// Metallic, roughness, specular reflectance and layers.
+    pub material: Image,
+    /// Emitted radiance.
+    pub emissive: Image,
+    /// In pixels, from where each point is to where it was in the last frame.
+    pub motion: Image,
+    /// The instance plus one, and the primitive. Its memory is free once the other images are filled, unless a later
+    /// pass reads it.
+    pub visibility: Image,
+    /// Where the transparent instances are listed, unless rays find them.
+    draws: Option<Draws>,
+}
+
+/// Draws the opaque instances.
+pub fn gbuffer(frame: &mut Frame) -> GBuffer {
+    let (Layer { depth, ids }, draws) = visibility::opaque(frame);
+    let mut gbuffer = GBuffer {
+        depth,
+        base_color: frame.image("base_color", Format::Rgba8Unorm),
+        normal: frame.image("packed_normal", Format::Rg16Snorm),
+        material: frame.image("material", Format::Rgba8Unorm),
+        emissive: frame.image("emissive", Format::Rg11B10Float),
+        motion: frame.image("motion", Format::Rg16Float),
+        visibility: ids,
+        draws,
+    };
+    let size = frame.size();
+    frame
+        .compute("passes/geometry/gbuffer.hlsl")
+        .read("visibility", &gbuffer.visibility)
+        .write("base_color_target", &mut gbuffer.base_color)
+        .write("normal_target", &mut gbuffer.normal)
+        .write("material_target", &mut gbuffer.material)
+        .write("emissive_target", &mut gbuffer.emissive)
+        .write("motion_target", &mut gbuffer.motion)
+        .dispatch(size);
+
+    // For `--show` and `--post`. The graph drops this pass unless one of them reads it.
+    let mut normal = frame.image("normal", Format::Rgba16Float);
+    let unpack = frame.compute("passes/geometry/unpack_normal.hlsl");
+    unpack.bind(&gbuffer.bindings()).write("target", &mut normal).dispatch(size);
+    gbuffer
+}
+
+impl GBuffer {
+    /// What `lib/gbuffer.hlsl` needs.
+    pub fn bindings(&self) -> Bindings {
+        Bindings::new()
+            .read("depth", &self.depth)
+            .read("base_color", &self.base_color)
+            .read("packed_normal", &self.normal)
+            .read("material", &self.material)
+            .read("emissive", &self.emissive)
+            .read("motion", &self.motion)
+    }
+
+    /// The nearest blended or transmissive surfaces that the opaque ones do not hide, behind the layer `in_front`.
+    /// `None` if the scene has no such surface.
+    pub fn transparent_layer(&self, frame: &mut Frame, in_front: Option<&Layer>) -> Option<Layer> {
+        let exists = frame.snapshot().instance_flags & (INSTANCE_BLEND | INSTANCE_TRANSMISSIVE) != 0;
+        exists.then(|| visibility::transparent(frame, self.draws.as_ref(), &self.depth, in_front))
+    }
+}
