@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use lucerna_content::{Image, Pixels};
-use lucerna_framegraph::{BindlessTexture, Buffer, Format, Graph};
+use lucerna_content::Image;
+use lucerna_framegraph::{BindlessTexture, Buffer, Graph};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::layout::TextureOp;
 use super::program::Program;
 use crate::PackedBuffer;
+use crate::layout::texture_format;
 
 /// Images are shared by the identity of their `Arc`.
 type ImageKey = usize;
@@ -100,17 +101,8 @@ impl Textures {
             let all = std::iter::once(&*image.source).chain(chain);
             let levels: Vec<_> = all.skip_while(|level| level.size.max_element() > self.max_side).collect();
             let bytes: Vec<_> = levels.iter().map(|level| level.pixels.as_bytes()).collect();
-            let Image { name, size, pixels } = levels[0];
-            image.texture = Some(graph.add_texture(name, format_of(pixels), *size, &bytes));
+            let Image { name, size, .. } = levels[0];
+            image.texture = Some(graph.add_texture(name, texture_format(levels[0]), *size, &bytes));
         }
-    }
-}
-
-fn format_of(pixels: &Pixels) -> Format {
-    match pixels {
-        Pixels::Srgb8(_) => Format::Rgba8Srgb,
-        Pixels::Linear8(_) => Format::Rgba8Unorm,
-        Pixels::Half(_) => Format::Rgba16Float,
-        Pixels::Float(_) => Format::Rgba32Float,
     }
 }

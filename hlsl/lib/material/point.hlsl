@@ -13,7 +13,7 @@
 #define MATERIAL_TYPES 0xffffffff
 #endif
 #ifndef TEXTURED_SLOTS
-#define TEXTURED_SLOTS 0
+#define TEXTURED_SLOTS 0u
 #endif
 #define IS_TYPE(entry, bit) ((MATERIAL_TYPES & (bit)) != 0 && ((MATERIAL_TYPES & ~(bit)) == 0 || entry.kind == (bit)))
 

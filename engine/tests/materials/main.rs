@@ -1,0 +1,32 @@
+//! Runs the BSDFs and textures on the device.
+
+mod appearance;
+mod catalogue;
+#[path = "../support/chi_square.rs"]
+mod chi_square;
+mod layered;
+mod probe;
+mod scattering;
+mod textures;
+
+use glam::Vec3;
+
+/// Collects failures, so that one run shows them all.
+#[derive(Default)]
+struct Failures(Vec<String>);
+
+impl Failures {
+    fn require(&mut self, holds: bool, what: impl FnOnce() -> String) {
+        self.0.extend((!holds).then(what));
+    }
+
+    fn near(&mut self, what: &str, actual: Vec3, expected: Vec3, tolerance: f32) {
+        self.require(actual.abs_diff_eq(expected, tolerance), || format!("{what}: {actual:.4} is not {expected:.4}"));
+    }
+}
+
+impl Drop for Failures {
+    fn drop(&mut self) {
+        assert!(self.0.is_empty() || std::thread::panicking(), "{}", self.0.join("\n"));
+    }
+}
