@@ -30,3 +30,7 @@ mod world;
 pub use hecs::{self, Entity};
 pub use mirror::{Emitter, GpuScene, MeshEntry, PackedBuffer, Snapshot};
 pub use world::*;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/world.md")]
+struct Manual;
