@@ -10,6 +10,8 @@ Texture2D<float4> source;
 RWStructuredBuffer<float4> measured;
 StructuredBuffer<float4> range;
 RWTexture2D<float4> display;
+StructuredBuffer<uint2> probed_pixel;
+RWStructuredBuffer<uint4> probed_bits;
 
 static const uint GRID = 64;
 static const float HUGE = 1e30;
@@ -62,3 +64,6 @@ float3 color_of(float4 value) {
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (all(pixel < source_size())) display[pixel] = float4(saturate(color_of(source[pixel])), 1);
 }
+
+[numthreads(1, 1, 1)]
+void probe() { probed_bits[0] = asuint(source[probed_pixel[0]]); }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::{App, compare, info, render, toolchain};
+use crate::{App, compare, info, render, toolchain, viewer};
 
 /// A mistake in the command line that only running it could find. The exit status is 2, as for the others.
 #[derive(Debug, thiserror::Error)]
@@ -17,11 +17,15 @@ pub(crate) struct UsageError(pub String);
 #[command(version, args_conflicts_with_subcommands = true)]
 struct CommandLine {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    view: viewer::Arguments,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show a scene in a window; this is the default. With no display, render it to PNG files
+    View(Box<viewer::Arguments>),
     /// Render a scene to an image file
     Render(Box<render::Arguments>),
     /// Count what a scene holds, and list the features that it uses and those that are not supported
@@ -41,13 +45,16 @@ pub(crate) fn run(app: &App) -> ExitCode {
     // A program that has its own subscriber keeps it.
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false);
     log.with_max_level(tracing::Level::WARN).try_init().ok();
-    let Err(error) = dispatch(app, command_line.command) else { return ExitCode::SUCCESS };
+    let Err(error) = dispatch(app, command_line.command.unwrap_or(Command::View(command_line.view.into()))) else {
+        return ExitCode::SUCCESS;
+    };
     eprintln!("error: {error:#}");
     ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
 }
 
 fn dispatch(app: &App, command: Command) -> Result<()> {
     match command {
+        Command::View(arguments) => viewer::run(app, *arguments),
         Command::Render(arguments) => render::run(app, &arguments),
         Command::Info(arguments) => info::run(app, arguments),
         Command::Compare(arguments) => compare::run(arguments),

@@ -31,6 +31,7 @@ mod session;
 mod show;
 mod tap;
 mod toolchain;
+mod viewer;
 
 pub use app::App;
 pub use options::SceneOptions;

@@ -4,11 +4,11 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use lucerna_content::{Scene, Unsupported};
+use lucerna_content::{Film, Scene, Unsupported};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Device, DeviceOptions, Gpu, Graph, suggestion};
-use lucerna_passes::{Output, Pipeline, Point, Renderer};
+use lucerna_passes::{Controls, Output, Pipeline, Point, Renderer};
 
 use crate::cli::UsageError;
 use crate::show::show;
@@ -50,11 +50,14 @@ impl Session {
             (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
         let (scene, load_time) = loaded?;
-        Ok(Self { load_seconds: load_time.as_secs_f64(), ..Self::new(app, options, mode, gpu?, scene)? })
+        let mut session = Self { load_seconds: load_time.as_secs_f64(), ..Self::new(app, options, mode, gpu?)? };
+        session.open_scene(options, scene);
+        Ok(session)
     }
 
-    pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, gpu: Gpu, scene: Scene) -> Result<Self> {
-        let mut renderer = Renderer::new(gpu.device(), options.render_options(&scene.film));
+    /// A session with an empty world.
+    pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, gpu: Gpu) -> Result<Self> {
+        let mut renderer = Renderer::new(gpu.device(), options.render_options(&Film::default()));
         renderer.extensions = app.extensions.clone();
         for path in &options.post {
             let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
@@ -72,16 +75,16 @@ impl Session {
         }
         let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
         let (unsupported, files) = Default::default();
-        let mut session = Self { world, renderer, gpu, mode, shown, unsupported, files, load_seconds: 0.0, app };
-        session.populate(scene, options.time.unwrap_or(0.0));
-        Ok(session)
+        Ok(Self { world, renderer, gpu, mode, shown, unsupported, files, load_seconds: 0.0, app })
     }
 
-    fn populate(&mut self, scene: Scene, time: f32) {
+    /// Replaces the world and the film. The renderer's other options and its controls stay.
+    pub fn open_scene(&mut self, options: &SceneOptions, scene: Scene) {
+        self.renderer.options.film = options.film(&scene.film);
         self.world = World::from_scene(&scene);
         (self.unsupported, self.files) = (scene.unsupported, scene.files);
         self.app.startups.iter().for_each(|startup| startup.borrow_mut()(&mut self.world));
-        self.set_time(time);
+        self.set_time(options.time.unwrap_or(0.0));
     }
 
     /// Poses the scene's animation, and runs the app's systems.
@@ -138,15 +141,18 @@ impl Session {
 
     /// Fails if `--disable` or `--set` names something that no pass of the last frame has.
     pub fn check_controls(&self) -> Result<()> {
-        let controls = &self.renderer.controls;
-        if let Some(name) = controls.unknown_switches().next() {
-            bail!(unknown("pass to disable", name, controls.switches().iter().map(|(name, _)| &**name)));
-        }
-        if let Some(name) = controls.unknown_settings().next() {
-            bail!(unknown("setting", name, controls.settings().iter().map(|setting| &*setting.name)));
-        }
-        Ok(())
+        check_controls(&self.renderer.controls)
     }
+}
+
+pub(crate) fn check_controls(controls: &Controls) -> Result<()> {
+    if let Some(name) = controls.unknown_switches().next() {
+        bail!(unknown("pass to disable", name, controls.switches().iter().map(|(name, _)| &**name)));
+    }
+    if let Some(name) = controls.unknown_settings().next() {
+        bail!(unknown("setting", name, controls.settings().iter().map(|setting| &*setting.name)));
+    }
+    Ok(())
 }
 
 impl App {

@@ -52,7 +52,7 @@ pub(crate) struct Arguments {
     pub resume: Option<Option<PathBuf>>,
     /// Render share I of N, counting from 0: of the samples, or of an animation's frames
     #[arg(long, value_name = "I/N", help_heading = LONG_RENDERS)]
-    pub(super) shard: Option<Shard>,
+    pub shard: Option<Shard>,
 }
 
 impl Arguments {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use glam::UVec2;
-use lucerna_framegraph::{Graph, Image, Readback};
+use lucerna_framegraph::{Gpu, Graph, Image, Readback};
 use lucerna_passes::Output;
 
 use super::Arguments;
@@ -24,8 +24,8 @@ impl Print {
         Self { size: image.extent(), pixels: graph.read_back(image) }
     }
 
-    pub fn wait(&self, session: &mut Session) -> Result<Picture> {
-        Ok(Picture::new(self.size, &self.pixels.wait_texels(&mut session.gpu)?))
+    pub fn wait(&self, gpu: &mut Gpu) -> Result<Picture> {
+        Ok(Picture::new(self.size, &self.pixels.wait_texels(gpu)?))
     }
 }
 
@@ -66,7 +66,7 @@ impl Developer {
         let (mut graph, (_, mean)) = self.declare(session, None);
         let print = Print::new(&mut graph, &mean);
         session.gpu.submit(graph)?;
-        print.wait(session)
+        print.wait(&mut session.gpu)
     }
 
     /// Runs the denoiser and the passes that follow the path tracer on `mean`.
@@ -90,7 +90,7 @@ impl Developer {
     }
 
     pub fn encode(&self, session: &mut Session, print: Print) -> Result<Vec<u8>> {
-        let mut picture = print.wait(session)?;
+        let mut picture = print.wait(&mut session.gpu)?;
         if !self.layers.is_empty() {
             add_layers(session, &mut picture, &self.layers)?;
         }

@@ -3,12 +3,12 @@
 mod arguments;
 mod checkpoint;
 mod clock;
-mod develop;
+pub(crate) mod develop;
 mod identity;
 pub(crate) mod layers;
 pub(crate) mod merge;
-mod pacing;
-mod part;
+pub(crate) mod pacing;
+pub(crate) mod part;
 mod sampling;
 mod sequence;
 mod stats;

@@ -66,7 +66,8 @@ fn edit_transform(ui: &mut Ui, transform: &mut Transform, scale: f32) -> bool {
     let step = 0.005 * stretch.abs().max_element();
     let stretched = row(ui, "scale", |ui| vector(ui, &mut stretch, step));
     let [pitch, yaw, roll] = degrees.map(f32::to_radians).to_array();
-    let edited = Affine3A::from_scale_rotation_translation(stretch, Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll), position);
+    let edited =
+        Affine3A::from_scale_rotation_translation(stretch, Quat::from_euler(EulerRot::YXZ, yaw, pitch, roll), position);
     if moved && position.is_finite() {
         // Moving alone keeps any shear, which the other two rows cannot express.
         transform.translation = position.into();

@@ -81,7 +81,11 @@ impl Editor<'_> {
     }
 
     fn coating(&mut self, coating: &mut Coating) -> &mut Self {
-        self.roughness("coat roughness", &mut coating.roughness).number("coat IOR", &mut coating.eta, INDEX_OF_REFRACTION)
+        self.roughness("coat roughness", &mut coating.roughness).number(
+            "coat IOR",
+            &mut coating.eta,
+            INDEX_OF_REFRACTION,
+        )
     }
 
     fn metal(&mut self, metal: &mut Metal) -> &mut Self {
@@ -118,7 +122,12 @@ impl Editor<'_> {
         self
     }
 
-    fn texture(&mut self, name: &str, texture: &mut Texture, edit: impl FnOnce(&mut Ui, &mut glam::Vec3) -> bool) -> &mut Self {
+    fn texture(
+        &mut self,
+        name: &str,
+        texture: &mut Texture,
+        edit: impl FnOnce(&mut Ui, &mut glam::Vec3) -> bool,
+    ) -> &mut Self {
         let edited = row(self.ui, name, |ui| match texture.constant() {
             Some(mut value) => edit(ui, &mut value).then_some(value),
             None => {

@@ -38,7 +38,9 @@ impl Navigation {
     pub fn steer(&mut self, image: &Response) {
         let drag = Vec2::new(image.drag_delta().x, image.drag_delta().y);
         let (shift, scroll) = image.ctx.input(|input| (input.modifiers.shift, input.smooth_scroll_delta.y));
-        if image.dragged_by(PointerButton::Middle) || (image.dragged() && shift && !image.dragged_by(PointerButton::Secondary)) {
+        if image.dragged_by(PointerButton::Middle)
+            || (image.dragged() && shift && !image.dragged_by(PointerButton::Secondary))
+        {
             self.shift(Vec3::new(-drag.x, drag.y, 0.0) * self.distance / image.rect.height());
         } else if image.dragged_by(PointerButton::Primary) {
             self.turn(drag * TURN_RATE, self.pivot());
@@ -92,7 +94,9 @@ impl Navigation {
         }
         let angles = -angles * self.transform.matrix3.determinant().signum();
         let about = |axis, angle| {
-            Affine3A::from_translation(centre) * Affine3A::from_axis_angle(axis, angle) * Affine3A::from_translation(-centre)
+            Affine3A::from_translation(centre)
+                * Affine3A::from_axis_angle(axis, angle)
+                * Affine3A::from_translation(-centre)
         };
         let pitched = about(axis(&self.transform, Vec3::X), angles.y) * self.transform;
         let is_upright = axis(&pitched, Vec3::Y).dot(self.up) > 0.0;

@@ -36,7 +36,8 @@ gpu_constants! { UiSources {
 } }
 
 /// How the interface refers to the two images given to [`Painter::paint`].
-pub(super) const VIEWS: [TextureId; 2] = [TextureId::User(UI_FIRST_VIEW as u64), TextureId::User(UI_SECOND_VIEW as u64)];
+pub(super) const VIEWS: [TextureId; 2] =
+    [TextureId::User(UI_FIRST_VIEW as u64), TextureId::User(UI_SECOND_VIEW as u64)];
 
 /// Keeps egui's atlas, the one texture of its own that the viewer uses.
 #[derive(Default)]

@@ -33,7 +33,7 @@ pub(super) fn table<R>(ui: &mut Ui, id: &str, rows: impl FnOnce(&mut Ui) -> R) -
     Grid::new(id).num_columns(2).min_col_width(84.0).show(ui, rows).inner
 }
 
-pub(super) fn row<R>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
+pub(super) fn row<R>(ui: &mut Ui, name: impl Into<egui::WidgetText>, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.label(name);
     let result = ui.horizontal(contents).inner;
     ui.end_row();

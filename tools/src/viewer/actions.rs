@@ -1,0 +1,190 @@
+//! What the keys and buttons do.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+use super::Viewer;
+use super::camera::CameraRig;
+use super::live_denoiser::LiveDenoiser;
+use super::loader::Loader;
+use crate::SceneOptions;
+use crate::app::{HYBRID, PATH};
+use crate::files::{ImageFormat, OutputFile, unused_path};
+use crate::render::develop::Print;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Action {
+    NextPipeline,
+    UsePipeline(String),
+    ToggleSplit,
+    ToggleDenoiser,
+    TogglePlay,
+    TogglePanels,
+    ToggleHelp,
+    NextCamera,
+    ResetCamera,
+    FrameSelection,
+    AskForFile,
+    Open(PathBuf),
+    Reload,
+    /// Puts the scene that has been loaded on screen.
+    Arrive,
+    Screenshot,
+    SaveRadiance,
+    Capture,
+    Dismiss,
+    Quit,
+}
+
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+/// The keys, for both the help and the input. One with a modifier comes before the same one without.
+pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 16] = [
+    (plain(Key::M), Action::NextPipeline, "Switch between hybrid and path"),
+    (plain(Key::V), Action::ToggleSplit, "Split view: both side by side"),
+    (plain(Key::N), Action::ToggleDenoiser, "Denoise the path tracer"),
+    (plain(Key::Space), Action::TogglePlay, "Play or pause"),
+    (plain(Key::F), Action::FrameSelection, "Frame the selection, or the scene"),
+    (plain(Key::R), Action::ResetCamera, "Put the camera back"),
+    (plain(Key::K), Action::NextCamera, "The scene's next camera"),
+    (KeyboardShortcut::new(Modifiers::SHIFT, Key::P), Action::SaveRadiance, "Save the radiance as an EXR"),
+    (plain(Key::P), Action::Screenshot, "Save the image as a PNG"),
+    (plain(Key::C), Action::Capture, "Capture a frame for RenderDoc"),
+    (KeyboardShortcut::new(Modifiers::COMMAND, Key::O), Action::AskForFile, "Open a file, or drop one on the window"),
+    (plain(Key::F5), Action::Reload, "Load the scene again"),
+    (plain(Key::U), Action::TogglePanels, "Hide or show the panels"),
+    (plain(Key::H), Action::ToggleHelp, "Hide or show this help"),
+    (plain(Key::Escape), Action::Dismiss, "Close messages, and select nothing"),
+    (KeyboardShortcut::new(Modifiers::COMMAND, Key::Q), Action::Quit, "Quit"),
+];
+
+impl Action {
+    /// Whether the window may stand still for a while, as shaders compile.
+    pub fn is_slow(&self) -> bool {
+        matches!(self, Self::NextPipeline | Self::UsePipeline(_) | Self::ToggleSplit | Self::Arrive | Self::Capture)
+    }
+}
+
+impl Viewer {
+    pub(super) fn read_keys(&mut self, context: &egui::Context) {
+        if !context.text_edit_focused() {
+            let pressed =
+                SHORTCUTS.into_iter().filter(|(keys, ..)| context.input_mut(|input| input.consume_shortcut(keys)));
+            self.actions.extend(pressed.map(|(_, action, _)| action));
+        }
+    }
+
+    /// Does what the last frame asked for. No failure here ends the viewer.
+    pub(super) fn perform_actions(&mut self) {
+        for action in std::mem::take(&mut self.actions) {
+            if let Err(error) = self.perform(action) {
+                self.notices.error(format!("{error:#}"));
+            }
+        }
+        if self.loader.as_ref().is_some_and(Loader::is_finished) {
+            self.actions.push(Action::Arrive);
+        }
+    }
+
+    fn perform(&mut self, action: Action) -> Result<()> {
+        let world = &mut self.session.world;
+        match action {
+            Action::NextPipeline => {
+                let names = || self.session.app.pipelines.iter().map(|(name, _)| name);
+                let next = names().cycle().skip_while(|&name| *name != self.session.mode).nth(1);
+                self.use_pipeline(next.cloned().unwrap_or(HYBRID.into()), None);
+            }
+            Action::UsePipeline(name) => self.use_pipeline(name, None),
+            Action::ToggleSplit => {
+                let first = if self.session.mode == PATH { HYBRID } else { &self.session.mode };
+                self.use_pipeline(first.into(), self.viewport.split.xor(Some(0.5)));
+            }
+            Action::ToggleDenoiser if self.denoiser.is_some() => self.denoiser = None,
+            Action::ToggleDenoiser => self.denoiser = Some(LiveDenoiser::new()?),
+            Action::TogglePlay => self.is_playing = !self.is_playing && self.is_animated(),
+            Action::TogglePanels => self.shows_panels ^= true,
+            Action::ToggleHelp => self.shows_help ^= true,
+            Action::NextCamera => self.rig.next_camera(world),
+            Action::ResetCamera => self.rig.reset(world),
+            Action::FrameSelection => {
+                let bounds =
+                    self.viewport.selection.as_ref().map_or_else(|| world.bounds(), |chosen| chosen.bounds(world));
+                self.rig.frame(world, bounds);
+            }
+            Action::AskForFile => self.path_to_open = Some(String::new()),
+            Action::Open(path) => self.open(path),
+            Action::Reload => self.loader = Some(Loader::start(&self.session.app, self.options.clone())),
+            Action::Arrive => self.arrive()?,
+            Action::Screenshot => self.save_image("png")?,
+            Action::SaveRadiance => self.save_image("exr")?,
+            Action::Capture => self.capture()?,
+            Action::Dismiss => {
+                (self.viewport.selection, self.shows_help) = (None, false);
+                self.notices.clear();
+            }
+            Action::Quit => {}
+        }
+        Ok(())
+    }
+
+    fn use_pipeline(&mut self, name: String, split: Option<f32>) {
+        (self.session.mode, self.viewport.split, self.fault) = (name, split, None);
+    }
+
+    /// An HDR image becomes the environment of the scene that is open. Anything else is a scene.
+    fn open(&mut self, path: PathBuf) {
+        let is_environment = ["hdr", "exr", "pfm"]
+            .iter()
+            .any(|&kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
+        let mut options: SceneOptions = self.options.clone();
+        if is_environment {
+            options.env = Some(path);
+        } else {
+            (options.scene, options.camera) = (Some(path), None);
+        }
+        self.loader = Some(Loader::start(&self.session.app, options));
+    }
+
+    fn arrive(&mut self) -> Result<()> {
+        let Some(loader) = self.loader.take_if(|loader| loader.is_finished()) else { return Ok(()) };
+        let (options, scene) = loader.finish()?;
+        let same_view = self.film.is_some() && options.scene == self.options.scene;
+        let place = same_view.then(|| self.rig.place(&self.session.world)).flatten();
+        self.film = Some(options.film(&scene.film));
+        self.session.open_scene(&options, scene);
+        self.rig = CameraRig::new(&self.session.world);
+        place.inspect(|&place| self.rig.go_to(&mut self.session.world, place));
+        (self.viewport.selection, self.clip, self.fault) = (None, None, None);
+        self.is_playing = self.is_animated() && options.time.is_none() && !self.is_tracing();
+        self.options = options;
+        self.notices.clear();
+        self.notices.note(format!("Opened {}. Press H for help.", self.options.scene_name()));
+        Ok(())
+    }
+
+    /// A name in the working folder that nothing has yet.
+    fn new_file(&self, extension: &str) -> PathBuf {
+        unused_path(Path::new(&format!("{}-{}.{extension}", self.options.scene_name(), self.session.mode)))
+    }
+
+    fn save_image(&mut self, extension: &str) -> Result<()> {
+        anyhow::ensure!(self.film.is_some(), "there is no image to save");
+        let file = OutputFile::new(self.new_file(extension))?;
+        let format = ImageFormat::of(file.path())?;
+        let mut graph = self.session.gpu.graph();
+        let output = self.declare_scene(&mut graph).swap_remove(0);
+        let print = Print::new(&mut graph, if format == ImageFormat::Png { &output.display } else { &output.radiance });
+        self.session.gpu.submit(graph)?;
+        file.write(print.wait(&mut self.session.gpu)?.encode(format)?)?;
+        self.notices.note(format!("Saved {}", file.path().display()));
+        Ok(())
+    }
+
+    fn capture(&mut self) -> Result<()> {
+        anyhow::bail!("captures are not connected yet")
+    }
+}

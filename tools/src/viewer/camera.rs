@@ -1,0 +1,100 @@
+//! Ties the [`Navigation`] to the world's camera entity, which an animation or the inspector may move too.
+
+use glam::{Affine3A, Vec3};
+use hecs::{Entity, With};
+use lucerna_content::{Bounds, Camera, Projection};
+use lucerna_engine::{Parent, Transform, World};
+
+use super::navigation::Navigation;
+
+/// How much room is left around what is framed.
+const MARGIN: f32 = 1.1;
+
+#[derive(Default)]
+pub(super) struct CameraRig {
+    navigation: Option<Navigation>,
+    /// Where the scene put the camera, and its optics there.
+    home: Option<(Navigation, Camera)>,
+}
+
+impl CameraRig {
+    /// The pivot is what the camera looks straight at.
+    pub fn new(world: &World) -> Self {
+        let home = world.camera().and_then(|entity| {
+            let transform = world.world_transform(entity);
+            let (position, forward) = (Vec3::from(transform.translation), -Vec3::from(transform.z_axis).normalize());
+            let to_centre = || world.bounds().center().distance(position);
+            let distance = world.pick(position, forward).map_or_else(to_centre, |pick| pick.distance);
+            let navigation = Navigation::new(transform, if distance.is_normal() { distance } else { 1.0 });
+            Some((navigation, Camera::clone(&*world.get::<Camera>(entity).ok()?)))
+        });
+        Self { navigation: home.as_ref().map(|home| home.0), home }
+    }
+
+    /// A length that is typical of the view, in world units.
+    pub fn scale(&self) -> f32 {
+        self.navigation.map_or(1.0, |navigation| navigation.distance)
+    }
+
+    /// Where the camera is now.
+    pub fn place(&self, world: &World) -> Option<Navigation> {
+        let mut navigation = self.navigation?;
+        navigation.transform = world.world_transform(world.camera()?);
+        Some(navigation)
+    }
+
+    pub fn go_to(&mut self, world: &mut World, place: Navigation) {
+        let Some(camera) = world.camera() else { return };
+        let parent = world.get::<Parent>(camera).map_or(Affine3A::IDENTITY, |parent| world.world_transform(parent.0));
+        world.insert_one(camera, Transform(parent.inverse() * place.transform)).ok();
+        self.navigation = Some(place);
+    }
+
+    /// Moves the camera, if `movement` does anything.
+    pub fn drive(&mut self, world: &mut World, movement: impl FnOnce(&mut Navigation)) {
+        let Some(before) = self.place(world) else { return };
+        let mut after = before;
+        movement(&mut after);
+        if after != before && after.transform.is_finite() && after.distance.is_normal() {
+            self.go_to(world, after);
+            // Coming closer makes nothing larger in a parallel projection.
+            if let Some(Projection::Orthographic { scale }) = optics(world).map(|camera| &mut camera.projection) {
+                *scale *= after.distance / before.distance;
+            }
+        }
+    }
+
+    /// Fits `bounds` in the view, without turning.
+    pub fn frame(&mut self, world: &mut World, bounds: Bounds) {
+        let fit = match optics(world).map(|camera| camera.projection) {
+            Some(Projection::Perspective { fov }) => bounds.radius() / (fov / 2.0).sin() * MARGIN,
+            Some(Projection::Orthographic { scale }) => bounds.radius() / scale * self.scale() * MARGIN,
+            _ => self.scale(),
+        };
+        self.drive(world, |navigation| {
+            navigation.focus_on(bounds.center());
+            navigation.approach(if fit > 0.0 { fit / navigation.distance } else { 1.0 });
+        });
+    }
+
+    pub fn reset(&mut self, world: &mut World) {
+        if let (Some((place, camera)), Some(current)) = (self.home.clone(), optics(world)) {
+            *current = camera;
+            self.go_to(world, place);
+        }
+    }
+
+    pub fn next_camera(&mut self, world: &mut World) {
+        let mut cameras: Vec<_> = world.query::<With<Entity, &Camera>>().iter().collect();
+        cameras.sort_by_key(|camera| camera.id());
+        if let Some(current) = cameras.iter().position(|&camera| Some(camera) == world.camera()) {
+            self.reset(world);
+            world.set_camera(cameras[(current + 1) % cameras.len()]);
+            *self = Self::new(world);
+        }
+    }
+}
+
+fn optics(world: &mut World) -> Option<&mut Camera> {
+    world.get_mut::<Camera>(world.camera()?).ok()
+}

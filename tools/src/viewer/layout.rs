@@ -1,0 +1,192 @@
+//! The window's layout: the bars around the image, and what floats over it.
+
+use egui::{
+    Align, Align2, Area, CentralPanel, ComboBox, Id, Key, Layout, Panel, ProgressBar, Rect, Slider, TextEdit, Ui,
+};
+use lucerna_framegraph::format_bytes;
+
+use super::Viewer;
+use super::actions::{Action, SHORTCUTS};
+use super::widgets::{ACCENT, card, row, table};
+
+const SIDE_PANEL_WIDTH: f32 = 310.0;
+/// In a window narrower than this, in points, the side panel would leave no image.
+const NARROW: f32 = 560.0;
+
+const MOUSE_HELP: [(&str, &str); 7] = [
+    ("Drag", "Orbit"),
+    ("Right drag", "Look around"),
+    ("Middle or Shift drag", "Pan"),
+    ("Wheel", "Come closer"),
+    ("W A S D, Q E", "Fly; faster with Shift"),
+    ("Click", "Select an entity"),
+    ("Double click", "Orbit around that point"),
+];
+
+impl Viewer {
+    pub(super) fn show(&mut self, ui: &mut Ui) {
+        self.read_keys(ui.ctx());
+        if self.shows_panels {
+            Panel::top("toolbar").show(ui, |ui| ui.horizontal(|ui| self.show_toolbar(ui)));
+            Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| self.show_status(ui)));
+            if self.film.is_some() && ui.available_width() > NARROW {
+                Panel::right("side").default_size(SIDE_PANEL_WIDTH).show(ui, |ui| self.show_side_panel(ui));
+            }
+            if self.is_animated() {
+                Panel::bottom("timeline").show(ui, |ui| ui.horizontal(|ui| self.show_timeline(ui)));
+            }
+        }
+        let image = CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui)).response.rect;
+        self.show_overlays(ui, image);
+    }
+
+    fn button(&mut self, ui: &mut Ui, text: &str, is_on: bool, action: Action) {
+        let shortcut = SHORTCUTS.into_iter().find(|(_, known, _)| *known == action);
+        let mut response = ui.selectable_label(is_on, text);
+        if let Some((keys, _, meaning)) = shortcut {
+            response = response.on_hover_text(format!("{meaning} ({})", ui.ctx().format_shortcut(&keys)));
+        }
+        if response.clicked() {
+            self.actions.push(action);
+        }
+    }
+
+    fn show_toolbar(&mut self, ui: &mut Ui) {
+        ui.label(egui::RichText::new("Lucerna").color(ACCENT).size(16.0));
+        self.button(ui, "Open", self.path_to_open.is_some(), Action::AskForFile);
+        ui.separator();
+        let is_split = self.viewport.split.is_some();
+        for (name, _) in self.session.app.pipelines.clone() {
+            self.button(ui, &name, !is_split && name == self.session.mode, Action::UsePipeline(name.clone()));
+        }
+        self.button(ui, "split", is_split, Action::ToggleSplit);
+        ui.separator();
+        ui.label("Show");
+        let shown = &mut self.session.shown;
+        ComboBox::from_id_salt("show").height(500.0).selected_text(shown.as_deref().unwrap_or("the image")).show_ui(
+            ui,
+            |ui| {
+                ui.selectable_value(shown, None, "the image");
+                self.images.iter().for_each(|name| _ = ui.selectable_value(shown, Some(name.clone()), name));
+            },
+        );
+        ui.separator();
+        self.button(ui, "Screenshot", false, Action::Screenshot);
+        self.button(ui, "Capture", false, Action::Capture);
+        self.button(ui, "Help", self.shows_help, Action::ToggleHelp);
+    }
+
+    fn show_status(&mut self, ui: &mut Ui) {
+        let (size, device) = (self.viewport.size, self.session.gpu.device());
+        ui.monospace(format!("{:5.1} ms", self.times.frame_ms()));
+        ui.separator();
+        ui.label(format!("{}x{}", size.x, size.y));
+        if self.is_tracing() {
+            ui.separator();
+            ui.label(format!("{} samples", self.session.renderer.progress.done()));
+        }
+        if self.viewport.cursor.is_some() {
+            ui.separator();
+            ui.monospace(&self.viewport.probed);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let text = format!("{}, {}", device.info().name, format_bytes(device.memory_usage().allocated_bytes));
+            ui.add(egui::Label::new(egui::RichText::new(text).weak()).truncate());
+        });
+    }
+
+    fn show_timeline(&mut self, ui: &mut Ui) {
+        self.button(ui, if self.is_playing { "⏸" } else { "⏵" }, false, Action::TogglePlay);
+        let world = &mut self.session.world;
+        let names =
+            Vec::from_iter(world.animations().enumerate().map(|(number, clip)| format!("{number} {}", clip.name)));
+        let mut clip = self.clip;
+        if names.len() > 1 {
+            ComboBox::from_id_salt("clip").selected_text(clip.map_or("All clips", |clip| &names[clip])).show_ui(
+                ui,
+                |ui| {
+                    ui.selectable_value(&mut clip, None, "All clips");
+                    names
+                        .iter()
+                        .enumerate()
+                        .for_each(|(number, name)| _ = ui.selectable_value(&mut clip, Some(number), name));
+                },
+            );
+        }
+        if std::mem::replace(&mut self.clip, clip) != clip {
+            world.play(clip);
+        }
+        let (duration, mut time) = (world.duration(), world.time());
+        ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(40.0);
+        let scrubber = if duration > 0.0 {
+            time = if time > duration { time % duration } else { time };
+            ui.add(
+                Slider::new(&mut time, 0.0..=duration)
+                    .suffix(" s")
+                    .clamping(egui::SliderClamping::Edits)
+                    .fixed_decimals(2),
+            )
+        } else {
+            ui.add(egui::DragValue::new(&mut time).speed(0.02).suffix(" s").fixed_decimals(2))
+        };
+        if scrubber.changed() {
+            self.is_playing = false;
+            self.session.set_time(time);
+        }
+    }
+
+    fn show_overlays(&mut self, ui: &Ui, image: Rect) {
+        let float = |name: &str, align: Align2, contents: &mut dyn FnMut(&mut Ui)| {
+            let inside = image.shrink(12.0);
+            Area::new(Id::new(name)).pivot(align).fixed_pos(align.pos_in_rect(&inside)).fade_in(false).show(
+                ui.ctx(),
+                |ui| {
+                    ui.set_max_width(inside.width().clamp(100.0, 900.0));
+                    contents(ui);
+                },
+            );
+        };
+        float("notices", Align2::LEFT_BOTTOM, &mut |ui| self.notices.show(ui));
+        let centred = |name, contents: &mut dyn FnMut(&mut Ui)| {
+            float(name, Align2::CENTER_CENTER, &mut |ui| _ = card().inner_margin(16.0).show(ui, &mut *contents));
+        };
+        if self.actions.iter().any(Action::is_slow) {
+            centred("busy", &mut |ui| _ = ui.strong("Preparing the scene and its shaders"));
+        } else if self.path_to_open.is_some() {
+            centred("open", &mut |ui| self.show_open_box(ui));
+        } else if let Some(loader) = &self.loader {
+            let text = format!("Loading {}", loader.options.scene_name());
+            centred("loading", &mut |ui| {
+                _ = ui.add(ProgressBar::new(loader.progress()).desired_width(300.0).text(&text))
+            });
+        } else if self.shows_help {
+            centred("help", &mut show_help);
+        } else if self.film.is_none() || ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            centred("drop", &mut |ui| _ = ui.heading("Drop a pbrt or glTF scene here, or an HDR environment"));
+        }
+    }
+
+    fn show_open_box(&mut self, ui: &mut Ui) {
+        let Some(path) = &mut self.path_to_open else { return };
+        ui.label("The path of a pbrt or glTF scene, or of an HDR environment. You can also drop the file here.");
+        ui.add(TextEdit::singleline(path).desired_width(480.0)).request_focus();
+        let (is_confirmed, is_cancelled) =
+            ui.input(|input| (input.key_pressed(Key::Enter), input.key_pressed(Key::Escape)));
+        if is_confirmed && !path.trim().is_empty() {
+            self.actions.push(Action::Open(path.trim().into()));
+        }
+        if is_confirmed || is_cancelled {
+            self.path_to_open = None;
+        }
+    }
+}
+
+fn show_help(ui: &mut Ui) {
+    let context = ui.ctx().clone();
+    let keys = SHORTCUTS.into_iter().map(|(keys, _, meaning)| (context.format_shortcut(&keys), meaning));
+    table(ui, "help", |ui| {
+        for (input, meaning) in MOUSE_HELP.into_iter().map(|(input, meaning)| (input.to_owned(), meaning)).chain(keys) {
+            row(ui, egui::RichText::new(input).color(ACCENT), |ui| ui.label(meaning));
+        }
+    });
+}

@@ -1,0 +1,159 @@
+//! `lucerna view`: the window.
+//!
+//! Each frame, [`layout`] runs the interface, which changes the [`Viewer`]; then [`draw`] declares the scene's passes
+//! and the interface's own in one graph.
+
+mod actions;
+mod camera;
+mod draw;
+mod headless;
+mod inspector;
+mod layout;
+mod live_denoiser;
+mod loader;
+mod material_editor;
+mod navigation;
+mod notices;
+mod painter;
+mod pass_list;
+mod side_panel;
+mod viewport;
+mod widgets;
+mod window;
+
+use std::time::Instant;
+
+use anyhow::Result;
+use glam::UVec2;
+use lucerna_content::Film;
+use lucerna_framegraph::DeviceOptions;
+use winit::event_loop::EventLoop;
+
+use self::actions::Action;
+use self::camera::CameraRig;
+use self::live_denoiser::LiveDenoiser;
+use self::loader::Loader;
+use self::notices::Notices;
+use self::pass_list::PassTimes;
+use self::viewport::Viewport;
+use crate::app::{HYBRID, PATH};
+use crate::render::pacing::Pacer;
+use crate::tap::Tap;
+use crate::{App, SceneOptions, Session};
+
+/// The path tracer takes as many samples as fit in a frame of this length.
+const FRAME_MS: f64 = 14.0;
+/// The share of the window's resolution that a software driver starts at.
+const SOFTWARE_SCALE: f32 = 0.4;
+
+#[derive(clap::Args)]
+#[group(id = "view")]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    scene: SceneOptions,
+    /// Remove the path tracer's noise with Intel Open Image Denoise
+    #[arg(long)]
+    denoise: bool,
+    /// With no display: how many frames the hybrid pipeline runs to make its image
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+}
+
+pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+    let Ok(events) = EventLoop::new() else { return headless::run(app, arguments) };
+    // A mistyped name should not open a window.
+    if let Some(path) = &arguments.scene.scene {
+        std::fs::metadata(path).map_err(|error| anyhow::anyhow!("{}: {error}", path.display()))?;
+    }
+    let size = arguments.scene.size;
+    window::run(events, Viewer::new(app, arguments)?, size)
+}
+
+/// Everything that the viewer remembers between frames.
+struct Viewer {
+    session: Session,
+    /// The command line's options, with the scene that is open now.
+    options: SceneOptions,
+    /// The scene's own film, once there is a scene.
+    film: Option<Film>,
+    loader: Option<Loader>,
+    rig: CameraRig,
+    viewport: Viewport,
+    is_playing: bool,
+    clip: Option<usize>,
+    shows_panels: bool,
+    shows_help: bool,
+    /// The text of the box for a file's name, while that is open.
+    path_to_open: Option<String>,
+    /// What the user has asked for in this frame. It is done before the next, so that one frame can say that a slow
+    /// thing is coming.
+    actions: Vec<Action>,
+    notices: Notices,
+    times: PassTimes,
+    /// The names of the last frame's images.
+    images: Vec<String>,
+    /// Why the scene cannot be drawn, and when that was last tried.
+    fault: Option<(String, Instant)>,
+    /// Whether `--disable` and `--set` have been checked against a frame.
+    has_checked_controls: bool,
+    reloads: u64,
+    pacer: Pacer,
+    tap: Tap,
+    denoiser: Option<LiveDenoiser>,
+}
+
+impl Viewer {
+    fn new(app: &App, Arguments { scene: options, denoise, .. }: Arguments) -> Result<Self> {
+        let mode = app.mode(&options, HYBRID)?;
+        let loader = Loader::start(app, options.clone());
+        let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device_options() })?;
+        gpu.set_hot_reload(true);
+        let mut session = Session::new(app, &options, mode, gpu)?;
+        session.renderer.progress.restart(0..options.spp.unwrap_or(u32::MAX));
+        Ok(Self {
+            viewport: Viewport::new(if session.gpu.device().info().is_software { SOFTWARE_SCALE } else { 1.0 }),
+            pacer: Pacer::new(&session.gpu, UVec2::MAX, FRAME_MS),
+            tap: Tap::install(&mut session.renderer.extensions),
+            denoiser: denoise.then(LiveDenoiser::new).transpose()?,
+            session,
+            options,
+            film: None,
+            loader: Some(loader),
+            rig: CameraRig::default(),
+            is_playing: false,
+            clip: None,
+            shows_panels: true,
+            shows_help: false,
+            path_to_open: None,
+            actions: Vec::new(),
+            notices: Notices::default(),
+            times: PassTimes::default(),
+            images: Vec::new(),
+            fault: None,
+            has_checked_controls: false,
+            reloads: 0,
+        })
+    }
+
+    /// Whether the path tracer is on screen, alone or in a split view.
+    fn is_tracing(&self) -> bool {
+        self.session.mode == PATH || self.viewport.split.is_some()
+    }
+
+    /// Whether time changes anything.
+    fn is_animated(&self) -> bool {
+        self.session.world.animations().len() > 0 || !self.session.app.systems.is_empty()
+    }
+
+    /// Whether the next frame would look like the last, unless the user or a file changes something.
+    fn is_idle(&self) -> bool {
+        let is_converged =
+            self.session.mode == PATH && self.session.renderer.progress.is_finished() && !self.is_playing;
+        self.actions.is_empty() && (self.film.is_none() || self.fault.is_some() || is_converged)
+    }
+
+    fn title(&self) -> String {
+        let split = if self.viewport.split.is_some() { " | path" } else { "" };
+        format!("{} - {}{split} - Lucerna", self.options.scene_name(), self.session.mode)
+    }
+}
