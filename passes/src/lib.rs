@@ -26,6 +26,7 @@
 mod controls;
 mod extensions;
 mod frame;
+mod hybrid;
 mod options;
 pub mod path;
 mod renderer;
@@ -38,6 +39,7 @@ pub mod lighting;
 pub use controls::{Controls, Setting};
 pub use extensions::{Extensions, Point};
 pub use frame::Frame;
+pub use hybrid::hybrid;
 use lucerna_framegraph::{Image, ShaderSources};
 pub use options::Options;
 pub use path::{Progress, path};

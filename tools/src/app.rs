@@ -47,7 +47,7 @@ impl App {
     pub fn new() -> Self {
         Self {
             pipelines: vec![
-                (HYBRID.into(), Rc::new(lucerna_passes::path)),
+                (HYBRID.into(), Rc::new(lucerna_passes::hybrid)),
                 (PATH.into(), Rc::new(lucerna_passes::path)),
             ],
             default_mode: None,

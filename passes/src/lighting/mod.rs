@@ -1,5 +1,125 @@
-//! The hybrid pipeline's light.
+//! The hybrid pipeline's light: direct, indirect and reflected, and the denoiser that they share.
+//!
+//! Every pass here works on a [`Layer`], which holds one surface for each pixel. So opaque surfaces, transparent ones
+//! and those seen in mirrors are all lit by the same code. A layer goes through [`Lighting::trace`], which makes noisy
+//! signals, and then [`Lighting::shade`], which denoises them and multiplies them by the albedos.
 
+mod cache;
+mod changes;
+mod compose;
+mod denoise;
+mod effects;
+mod gather;
+mod layer;
+mod punctual;
 mod quality;
+mod sampled;
+mod taa;
 
-pub use quality::Quality;
+use lucerna_framegraph::{Bindings, Buffer, Image};
+
+use self::cache::Cache;
+pub use self::compose::Lit;
+use self::denoise::Signal;
+use self::effects::Effects;
+use self::gather::{Lobe, Rays};
+pub use self::layer::Layer;
+use self::punctual::PunctualLight;
+pub use self::quality::Quality;
+pub use self::taa::{jitter, taa};
+use crate::Frame;
+use crate::geometry::GBuffer;
+
+/// What the layers of one frame share.
+pub struct Lighting {
+    effects: Effects,
+    changes: Buffer,
+    clusters: Bindings,
+    cache: Option<Cache>,
+}
+
+/// A layer with the noisy light that this frame found for it. Each part is missing if the scene or a switch rules it out.
+pub struct TracedLayer {
+    layer: Layer,
+    punctual: Option<PunctualLight>,
+    openness: Bindings,
+    direct: Option<Image>,
+    highlights: Option<Image>,
+    diffuse_rays: Option<Rays>,
+    specular_rays: Option<Rays>,
+}
+
+impl Lighting {
+    /// Reads the switches, sorts the lights into clusters, and readies the radiance cache.
+    pub fn new(frame: &mut Frame) -> Self {
+        let effects = Effects::of(frame);
+        let changes = changes::changes(frame);
+        let clusters = punctual::light_clusters(frame);
+        let cache = effects.global_illumination.then(|| Cache::new(frame, &changes));
+        Self { effects, changes, clusters, cache }
+    }
+
+    /// The blended and transmissive surfaces, nearest first.
+    pub fn transparent_layers(&self, frame: &mut Frame, gbuffer: &GBuffer) -> Vec<Layer> {
+        layer::transparent_layers(frame, gbuffer, self.effects)
+    }
+
+    /// The opaque surfaces, as seen through the transparent layer `in_front` and in mirrors.
+    pub fn opaque_layer(&self, frame: &mut Frame, gbuffer: &GBuffer, in_front: Option<&Layer>) -> Layer {
+        layer::opaque_layer(frame, gbuffer, in_front, self.effects)
+    }
+
+    /// Samples the light that reaches a layer.
+    pub fn trace(&self, frame: &mut Frame, layer: Layer) -> TracedLayer {
+        let effects = self.effects;
+        layer.clone().scope(frame, |frame| {
+            let punctual =
+                effects.punctual_lights.then(|| punctual::deferred_lighting(frame, &layer, &self.clusters, effects));
+            let openness = sampled::ambient_occlusion(frame, &layer, effects);
+            let (direct, highlights) =
+                effects.sampled_lights.then(|| sampled::sampled_lights(frame, &layer, &openness, effects)).unzip();
+            let mut gather = |lobe| gather::gather(frame, &layer, lobe, self.cache.as_ref(), effects);
+            let diffuse_rays = effects.global_illumination.then(|| gather(Lobe::Diffuse));
+            let specular_rays = (effects.reflections || effects.sampled_lights).then(|| gather(Lobe::Specular));
+            TracedLayer { layer, punctual, openness, direct, highlights, diffuse_rays, specular_rays }
+        })
+    }
+
+    /// Brings up to date the cells of the cache that rays have ended in. It comes after every layer's
+    /// [`trace`](Self::trace), so that even a first frame has all its bounces.
+    pub fn train_cache(&self, frame: &mut Frame) {
+        if let Some(cache) = &self.cache {
+            cache.train(frame);
+        }
+    }
+
+    /// Denoises a layer's light, and draws the layer over what is `behind` it.
+    pub fn shade(&self, frame: &mut Frame, traced: &TracedLayer, behind: Option<Lit>) -> Lit {
+        let TracedLayer { layer, punctual, openness, direct, highlights, diffuse_rays, specular_rays } = traced;
+        layer.scope(frame, |frame| {
+            let noisy = [
+                (Signal::Visibility, punctual.as_ref().and_then(|light| light.visibility.clone())),
+                (Signal::Direct, direct.clone()),
+                (Signal::Indirect, diffuse_rays.as_ref().map(|rays| rays.collect(frame, layer, None, openness))),
+                (
+                    Signal::Specular,
+                    specular_rays.as_ref().map(|rays| rays.collect(frame, layer, highlights.as_ref(), openness)),
+                ),
+            ];
+            let mut parts = Vec::from_iter(punctual.as_ref().map(|light| ("unshadowed", light.unshadowed.clone())));
+            for (signal, image) in noisy {
+                let Some(image) = image else { continue };
+                let is_denoised = self.effects.denoise && layer.is_denoised();
+                let image =
+                    if is_denoised { denoise::denoise(frame, layer, signal, &image, &self.changes) } else { image };
+                parts.push((signal.name(), image));
+            }
+            compose::compose(frame, layer, &parts, behind)
+        })
+    }
+
+    /// How lately the scene has changed, which tells temporal passes how much history to trust.
+    pub fn changes(&self) -> &Buffer {
+        &self.changes
+    }
+}

@@ -1,0 +1,45 @@
+// Multiplies a layer's denoised signals by its albedos, and sums them. With OVER, the layer goes over those behind it.
+#include "passes/lighting/lib/layer.hlsl"
+
+// Each is bound only if its HAS_ macro is set.
+Texture2D<float4> unshadowed, visibility, direct, indirect, specular;
+Texture2D<float4> passed;
+RWTexture2D<float4> radiance;
+// With OVER: the tracks of what each pixel mostly shows, for anti-aliasing.
+RWTexture2D<float4> shown_tracks;
+
+float3 reflected_light(uint2 pixel, ShadingPoint p) {
+    AppearanceLobes lobes = appearance_lobes(p.appearance, p.wo);
+    float3 sum = 0;
+#if HAS_UNSHADOWED
+    sum = unshadowed[pixel].rgb;
+#endif
+#if HAS_VISIBILITY
+    sum *= visibility[pixel].rgb;
+#endif
+#if HAS_DIRECT
+    sum += (lobes.diffuse + lobes.diffuse_transmission) * direct[pixel].rgb;
+#endif
+#if HAS_INDIRECT
+    sum += (lobes.diffuse + lobes.diffuse_transmission) * indirect[pixel].rgb;
+#endif
+#if HAS_SPECULAR
+    sum += p.specular_albedo(lobes) * specular[pixel].rgb;
+#endif
+    return is_finite(sum) ? sum : 0;
+}
+
+[numthreads(8, 8, 1)]
+void main(uint2 pixel : SV_DispatchThreadID) {
+    if (any(pixel >= view.size)) return;
+    ShadingPoint p = load_point(pixel);
+    if (OVER && !p.exists) return;
+    float3 sum = emissions[pixel].rgb;
+    if (p.exists) sum += p.weight * reflected_light(pixel, p);
+#if OVER
+    sum += passed[pixel].rgb * radiance[pixel].rgb;
+    // Radiance is fainter inside glass, so this share is below a half even for a clear pane.
+    if (average(passed[pixel].rgb) < 0.2) shown_tracks[pixel] = tracks[pixel];
+#endif
+    radiance[pixel] = float4(sum, 1);
+}

@@ -1,0 +1,83 @@
+// One step of an edge-avoiding à-trous filter (Dammertz et al. 2010), which blurs only what the variance cannot tell
+// from noise. Two pixels give each other the same weight, so a rare bright sample is spread out and not lost.
+#include "gpu/Denoising.hlsl"
+#include "passes/lighting/lib/guide.hlsl"
+
+ConstantBuffer<Denoising> constants;
+// A mean, then its variance, which is negative where the signal is absent.
+Texture2D<float4> source;
+RWTexture2D<float4> target;
+Texture2D<uint4> guides;
+Texture2D<float4> tracks;
+Texture2D<float2> ages;
+
+// The weight of a tap one step away along one axis.
+static const float SIDE_WEIGHT = 0.7;
+// Noise below this share of the mean is left alone.
+static const float INVISIBLE_NOISE = 0.002;
+// How far a tap may lie off the pixel's plane, in pixel widths: at no distance, and for each pixel of distance.
+static const float2 PLANE_TOLERANCE = float2(0.5, 0.25);
+// The angle between normals, in radians, over which diffuse light is taken to be the same.
+static const float DIFFUSE_ANGLE = 0.3;
+
+// What is needed to weigh a pixel's taps. Each `per_` factor turns a squared difference into an exponent.
+struct Filter {
+    Guide here;
+    float per_plane, per_angle, per_step;
+};
+
+Filter filter_at(uint2 pixel) {
+    Filter filter;
+    filter.here = unpack_guide(guides[pixel]);
+    float2 age = ages[pixel];
+    float width = pixel_width_at(track_length(tracks[pixel]));
+    filter.per_plane = 1 / square(width * (PLANE_TOLERANCE.x + PLANE_TOLERANCE.y * constants.step));
+    // With few frames, noise is worse than blur.
+    float slack = 1 + 2 / max(age.x, 1);
+    float angle = DIFFUSE_ANGLE;
+    filter.per_step = 0;
+    if (SPECULAR) {
+        float alpha = square(filter.here.roughness);
+        angle = clamp(alpha, 0.03, DIFFUSE_ANGLE);
+        // The lobe's own blur, in pixels.
+        float blur = alpha * age.y * track_length(tracks[pixel]) / width;
+        filter.per_step = square(constants.step / (slack * (0.5 + blur)));
+    }
+    filter.per_angle = 1 / square(angle * slack);
+    return filter;
+}
+
+float surface_exponent(Filter filter, Guide there) {
+    float exponent = square(dot(there.position - filter.here.position, filter.here.normal)) * filter.per_plane;
+    exponent += length_squared(there.normal - filter.here.normal) * filter.per_angle;
+    if (SPECULAR) exponent += filter.per_step + square(10 * (there.roughness - filter.here.roughness));
+    return exponent;
+}
+
+float4 filtered(int2 pixel, float4 center) {
+    Filter filter = filter_at(pixel);
+    float4 sum = center;
+    float total = 1;
+    [unroll] for (int i = 0; i < 9; i++) {
+        if (i == 4) continue;
+        int2 offset = int2(i % 3, i / 3) - 1, other = pixel + offset * int(constants.step);
+        float4 tap = source[clamp_to_image(other)];
+        float exponent = surface_exponent(filter, unpack_guide(guides[clamp_to_image(other)]));
+        exponent += square(average(tap.rgb - center.rgb)) / (constants.tolerance * (tap.a + center.a) + 1e-36);
+        float weight = (all(offset != 0) ? square(SIDE_WEIGHT) : SIDE_WEIGHT) * exp(-exponent);
+        if (tap.a < 0 || !is_in_image(other) || !(weight > 0)) continue;
+        sum += float4(weight.xxx, square(weight)) * tap;
+        total += weight;
+    }
+    return sum / float4(total.xxx, square(total));
+}
+
+[numthreads(8, 8, 1)]
+void main(uint2 pixel : SV_DispatchThreadID) {
+    if (any(pixel >= view.size)) return;
+    float4 center = source[pixel];
+    float brightness = average(center.rgb);
+    bool is_done = center.a < 0 || center.a < square(INVISIBLE_NOISE * brightness);
+    if (!is_done) center = filtered(pixel, center);
+    target[pixel] = center;
+}

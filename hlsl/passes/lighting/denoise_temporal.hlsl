@@ -1,0 +1,148 @@
+// Adds a signal to its own history, and estimates the variance of the mean (Schied et al. 2017). Values are never
+// clamped, and the filtered result is never fed back, so that history stays an unbiased mean.
+#include "gpu/Changes.hlsl"
+#include "gpu/Denoising.hlsl"
+#include "passes/lighting/lib/guide.hlsl"
+#include "passes/lighting/lib/signal.hlsl"
+
+ConstantBuffer<Denoising> constants;
+StructuredBuffer<Changes> changes;
+Texture2D<float4> signal;
+Texture2D<uint4> guides, previous_guides;
+Texture2D<float4> tracks;
+// The mean, then the mean square of its brightness.
+Texture2D<float4> previous_means;
+RWTexture2D<float4> means;
+// The number of frames in the mean, then the mean of the signal's distance share.
+Texture2D<float2> previous_ages;
+RWTexture2D<float2> ages;
+// The mean, then its variance, which is negative where the signal is absent.
+RWTexture2D<float4> estimate;
+
+// With fewer frames than this, the variance is taken from the neighbours.
+static const float YOUNG = 4;
+// Resampling blurs, so history is shorter while the camera moves. Reflections also slide over their surfaces.
+static const float MOVING_HISTORY = 32;
+static const float MOVING_MIRROR_HISTORY = 10;
+
+// The signal's brightness around a pixel.
+struct Neighborhood {
+    float4 mean;
+    float mean_square, least, most;
+};
+
+Neighborhood neighborhood(int2 pixel) {
+    Neighborhood n = { (float4)0, 0, FAR_AWAY, 0 };
+    float count = 0;
+    [unroll] for (int i = 0; i < 9; i++) {
+        float4 value = signal[clamp_to_image(pixel + int2(i % 3, i / 3) - 1)];
+        if (value.a < 0) continue;
+        float brightness = average(value.rgb);
+        n.mean += value;
+        n.mean_square += square(brightness);
+        n.least = min(n.least, brightness);
+        n.most = max(n.most, brightness);
+        count++;
+    }
+    n.mean /= max(count, 1);
+    n.mean_square /= max(count, 1);
+    return n;
+}
+
+struct History {
+    float4 mean;
+    float2 age;
+    float weight;
+
+    // Adds a pixel of the last frame, if it showed the same surface to within `tolerance`.
+    void add(int2 pixel, float share, Guide here, float tolerance) {
+        if (!is_in_image(pixel)) return;
+        Guide there = unpack_guide(previous_guides[pixel]);
+        float2 its_age = previous_ages[pixel];
+        bool is_same = there.exists && its_age.x > 0 && abs(dot(there.position - here.position, here.normal)) < tolerance
+            && dot(there.normal, here.normal) > 0.8 && (!SPECULAR || abs(there.roughness - here.roughness) < 0.15);
+        if (!is_same) return;
+        mean += share * previous_means[pixel];
+        age += share * its_age;
+        weight += share;
+    }
+};
+
+History history_at(float2 place, Guide here, float tolerance) {
+    History history = (History)0;
+    int2 first = int2(floor(place));
+    float2 along = place - first;
+    [unroll] for (int corner = 0; corner < 4; corner++) {
+        int2 offset = int2(corner & 1, corner >> 1);
+        float2 shares = select(offset == 1, along, 1 - along);
+        if (shares.x * shares.y > 1e-3) history.add(first + offset, shares.x * shares.y, here, tolerance);
+    }
+    // At an edge, jitter shows now one surface and now the other. The pixels around have seen this one.
+    if (history.weight < 0.02) {
+        for (int i = 0; i < 9; i++) history.add(int2(round(place)) + int2(i % 3, i / 3) - 1, 1, here, 1.5 * tolerance);
+    }
+    if (history.weight > 0) {
+        history.mean /= history.weight;
+        history.age /= history.weight;
+    }
+    return history;
+}
+
+// What a sharp reflection's motion adds to its surface's.
+float2 reflection_parallax(uint2 pixel, Guide here, float path_length, float distance_share) {
+    float behind = path_length * distance_share / max(1 - distance_share, 1e-3) * square(saturate(1 - 1.5 * here.roughness));
+    behind = image_distance(behind, guide_curvature(guides, pixel, pixel_width_at(path_length)));
+    return camera_motion(pixel, path_length + behind) - camera_motion(pixel, path_length);
+}
+
+// The share of its age that history keeps. It falls when the mean lies outside all that this frame found nearby.
+float trust(History history, Neighborhood now) {
+    float brightness = average(history.mean.rgb);
+    float variance = max(history.mean.a - square(brightness), 0) + square(0.05 * brightness);
+    float outside = brightness - clamp(brightness, now.least, max(now.most, now.least));
+    return outside == 0 ? 1 : variance / (variance + 4 * square(outside));
+}
+
+[numthreads(8, 8, 1)]
+void main(uint2 pixel : SV_DispatchThreadID) {
+    if (any(pixel >= view.size)) return;
+    float4 value = signal[pixel];
+    if (value.a == ABSENT) {
+        ages[pixel] = 0;
+        estimate[pixel] = float4(0, 0, 0, -1);
+        return;
+    }
+    Guide here = unpack_guide(guides[pixel]);
+    Neighborhood now = neighborhood(pixel);
+    float path_length = track_length(tracks[pixel]), width = pixel_width_at(path_length);
+    float2 motion = track_motion(tracks[pixel]);
+    float tolerance = 1.5 * width, limit = changes[0].pixel_history;
+    bool is_restless = changes[0].unrest > 0;
+    // Motion is known only across the image. An object may have moved as far again towards the camera.
+    if (is_restless) tolerance += 2 * width * length(motion - camera_motion(pixel, path_length)) + 0.01 * path_length;
+    if (constants.camera_moved) {
+        limit = min(limit, SPECULAR ? lerp(MOVING_MIRROR_HISTORY, MOVING_HISTORY, saturate(2 * here.roughness)) : MOVING_HISTORY);
+        if (SPECULAR) {
+            float2 parallax = reflection_parallax(pixel, here, path_length, now.mean.a);
+            motion += parallax;
+            tolerance += 0.1 * width * length(parallax);
+        }
+    }
+    History history = history_at(pixel + motion, here, tolerance);
+    float age = min(history.age.x, limit - 1);
+    if (is_restless && now.least <= now.most) age *= trust(history, now);
+
+    float weight = 1;
+    if (value.a == SKIPPED) {
+        value = now.mean;
+        weight = age > 0 ? 0 : 0.5;
+    }
+    age += weight;
+    float4 mean = lerp(history.mean, float4(value.rgb, square(average(value.rgb))), weight / age);
+    means[pixel] = mean;
+    ages[pixel] = float2(age, lerp(history.age.y, value.a, weight / age));
+
+    float variance = max(mean.a - square(average(mean.rgb)), 0);
+    if (age < YOUNG) variance = max(variance, now.mean_square - square(average(now.mean.rgb))) * YOUNG / age;
+    estimate[pixel] = float4(mean.rgb, min(variance / age, FAR_AWAY));
+}

@@ -1,0 +1,107 @@
+// Traces diffuse rays, or with SPECULAR rays of the specular lobes. A ray finds emitted light by itself, and with CACHE
+// names the cell that holds the rest. `collect.hlsl` reads that cell once this frame has trained it.
+//
+// With WALK_SCATTERS, a sharp reflection is lit where it lands, and only then goes on to the cache.
+#include "gpu/GatheredRay.hlsl"
+#include "passes/lighting/lib/cache.hlsl"
+#include "passes/lighting/lib/clusters.hlsl"
+#include "passes/lighting/lib/layer.hlsl"
+#include "passes/lighting/lib/noise.hlsl"
+#include "passes/lighting/lib/rays.hlsl"
+#include "passes/lighting/lib/walk.hlsl"
+
+RWStructuredBuffer<GatheredRay> rays;
+
+static const uint MAX_SHARP_BOUNCES = 3;
+// A reflection that gives less than this share of a surface's albedo is too faint to show the cache's blur.
+static const float NOTICEABLE_SHARE = 0.3;
+// Rays shorter than a cell is wide use cells up to this many times finer, which keeps corners dark.
+static const float MAX_REFINEMENT = 4;
+
+// How fast the ray's cone widens, which is infinite if nothing sharp can be seen along it.
+float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
+    float2 u = noise.next2();
+    float3 normal = p.appearance.normal, direction;
+#if SPECULAR
+    AppearanceLobes lobes = appearance_lobes(p.appearance, p.wo);
+    float chance = p.reflection_chance(lobes);
+    if (!p.transmits() || choose(u.x, chance)) {
+        SpecularSample reflection = appearance_sample_specular(lobes, u);
+        direction = reflection.wi;
+        walk.pdf = chance * reflection.pdf;
+        walk.throughput = reflection.weight / (p.transmits() ? chance : 1);
+    } else {
+        float3 facet = lobes.frame.to_world(sample_ggx(lobes.wo, lobes.alpha, u));
+        walk.throughput = lobes.transmitted / (1 - chance);
+        // A thin wall sends the reflected lobe out of its back.
+        direction = p.eta == 1 ? reflect(reflect(-p.wo, facet), normal) : pass_glass(p.wo, facet, p.eta, walk.throughput);
+    }
+    float3 albedo = p.specular_albedo(lobes);
+    walk.throughput /= albedo;
+    walk.ray = p.ray(direction);
+    return average(albedo) > NOTICEABLE_SHARE * average(albedo + lobes.diffuse) ? lobes.alpha : FAR_AWAY;
+#else
+    direction = frame_around(choose(u.x, p.appearance.translucency) ? -normal : normal).to_world(sample_cosine_hemisphere(u));
+    walk.pdf = p.diffuse_shape(direction);
+    walk.throughput = 1;
+    walk.ray = p.ray(direction);
+    return FAR_AWAY;
+#endif
+}
+
+// The cell that stands for a hit.
+uint cell_for(ShadingPoint p, Walk walk, Hit hit, Surface s, inout Random random) {
+    float width = cell_width_at(max(distance(s.position, view.position), p.path_length / 2));
+    width = clamp(hit.t, width / MAX_REFINEMENT, width);
+    float3 position = s.position;
+    if (SPECULAR) {
+        // Dithering turns the cells' borders into a blur.
+        position += frame_around(s.normal).to_world(float3(1.4 * width * (random.next2() - 0.5), 0));
+    }
+    uint slot = claim_cell(cell_name(s, position, -walk.ray.direction, width));
+    if (slot != NONE) use_cell(slot, hit, walk.ray.direction, random.next());
+    return slot;
+}
+
+KERNEL(uint2 thread) {
+    uint2 pixel = pixel_of_ray(thread);
+    if (any(pixel >= view.size) || thread.y >= view.size.y * ray_grid.rays) return;
+    ShadingPoint p = load_point(pixel);
+    if (!has_lobe(p)) return;
+
+    uint stream = SPECULAR ? STREAM_SPECULAR : STREAM_DIFFUSE;
+    Random random = random_at(thread, stream);
+    Walk walk = (Walk)0;
+    walk.normal = p.receiver_normal();
+    walk.punctual = (HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) && !is_clustered(p.position);
+    uint index = view.frame / ray_grid.stride * ray_grid.rays + thread.y % ray_grid.rays;
+    float spread = start_walk(p, noise_at(pixel, stream, index), walk);
+
+    GatheredRay result = { (float3)0, NONE, (float3)0, 1 };
+    float cone_width = pixel_width_at(p.path_length);
+    [loop] for (uint bounce = 0; any(walk.throughput > 0); bounce++) {
+        Hit hit;
+        Surface s;
+        if (!advance(walk, hit, s)) break;
+        if (bounce == 0) result.distance_share = hit.t / (hit.t + p.path_length);
+#if WALK_SCATTERS
+        cone_width += (min(spread, 1) + view.cone_spread) * hit.t;
+        bool is_sharp = spread < 1 && cone_width < cell_width_at(p.path_length + hit.t);
+        if (bounce < min(MAX_SHARP_BOUNCES, ray_grid.max_bounces) && (is_sharp || (!CACHE && bounce == 0))) {
+            set_footprint(s, walk.ray.direction, cone_width);
+            float alpha;
+            if (!scatter(walk, s, random, alpha)) break;
+            spread += alpha;
+            continue;
+        }
+#endif
+#if CACHE
+        result.cell = cell_for(p, walk, hit, s, random);
+#endif
+        break;
+    }
+    bool is_usable = is_finite(walk.radiance + walk.throughput);
+    result.radiance = is_usable ? walk.radiance : 0;
+    result.throughput = is_usable ? walk.throughput : 0;
+    rays[ray_index(thread)] = result;
+}

@@ -1,0 +1,58 @@
+// What the denoiser knows of a layer's surfaces: where each lies, and where it was.
+#pragma once
+#include "lib/view.hlsl"
+
+struct Guide {
+    float3 position, normal;
+    float roughness;
+    bool exists;
+};
+
+static const float GUIDE_NORMAL_STEPS = 2047;
+
+// The position, then twelve bits for each octahedral coordinate and eight for the roughness. All zeros is no surface.
+uint4 pack_guide(float3 position, float3 normal, float roughness) {
+    uint2 direction = uint2(round((to_octahedral(normal) + 1) * GUIDE_NORMAL_STEPS)) + 1;
+    return uint4(asuint(position), direction.x << 20 | direction.y << 8 | uint(round(saturate(roughness) * 255)));
+}
+
+Guide unpack_guide(uint4 packed) {
+    float2 direction = (float2(packed.w >> 20, packed.w >> 8 & 0xfff) - 1) / GUIDE_NORMAL_STEPS - 1;
+    Guide guide = { asfloat(packed.xyz), from_octahedral(direction), (packed.w & 0xff) / 255.0, packed.w != 0 };
+    return guide;
+}
+
+bool is_in_image(int2 pixel) { return all(uint2(pixel) < view.size); }
+uint2 clamp_to_image(int2 pixel) { return clamp(pixel, 0, int2(view.size) - 1); }
+
+// A layer's `tracks` image holds the motion in pixels to the last frame, then the length of the camera's path.
+float2 track_motion(float4 track) { return track.xy; }
+float track_length(float4 track) { return track.z; }
+
+// The motion that the camera alone gives to the point at `distance` along a pixel's ray.
+float2 camera_motion(uint2 pixel, float distance) {
+    if (view_is_spherical()) return 0;
+    Ray ray = camera_ray(jittered_center(pixel));
+    float4 position = float4(ray.origin + min(distance, 1e3 * view.scene_size) * ray.direction, 1);
+    float4 before = mul(view.previous_world_to_clip, position);
+    return before.w > 0 ? pixel_of_clip(before) - pixel_of_clip(mul(view.steady_world_to_clip, position)) : float2(view.size);
+}
+
+// How far the normal turns from one pixel to the next, given those to the left, to the right, above and below.
+// On each axis the smaller turn counts, so that an edge is not taken for a curve.
+float normal_turn(float3 center, float3 around[4]) {
+    float across = min(length(around[0] - center), length(around[1] - center));
+    return max(across, min(length(around[2] - center), length(around[3] - center)));
+}
+
+static const int2 FOUR_NEIGHBORS[4] = { int2(-1, 0), int2(1, 0), int2(0, -1), int2(0, 1) };
+
+// The curvature of a layer's surface, in radians for each unit of length.
+float guide_curvature(Texture2D<uint4> guides, int2 pixel, float pixel_width) {
+    float3 around[4];
+    [unroll] for (uint i = 0; i < 4; i++) around[i] = unpack_guide(guides[clamp_to_image(pixel + FOUR_NEIGHBORS[i])]).normal;
+    return normal_turn(unpack_guide(guides[pixel]).normal, around) / pixel_width;
+}
+
+// How far behind a convex mirror the image of something `distance` in front of it lies.
+float image_distance(float distance, float curvature) { return distance / (1 + 2 * curvature * distance); }

@@ -1,0 +1,112 @@
+// A layer holds one surface to light for each pixel. Every lighting pass works on a layer, be it opaque or transparent.
+#pragma once
+#include "lib/material/appearance.hlsl"
+#include "passes/lighting/lib/guide.hlsl"
+
+// The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share clear of the surface.
+static const float CLEARANCE = 0.03;
+// The least albedo that light is divided by before it is denoised.
+static const float MIN_ALBEDO = 1e-4;
+
+float clearance_at(float3 position, float path_length) {
+    return CLEARANCE * pixel_width_at(path_length) + 8 * EPSILON * (max_component(abs(position)) + path_length);
+}
+
+struct ShadingPoint {
+    // A little in front of the surface, so that rays can start here.
+    float3 position;
+    float3 wo;
+    Appearance appearance;
+    // The index behind the surface over that in front, or 0 if another layer shows what is behind.
+    float eta;
+    // From the camera, by way of any mirrors and glass.
+    float path_length;
+    // The factor on this point's radiance in the image.
+    float3 weight;
+    bool exists;
+
+    bool has_diffuse() { return exists && appearance.metallic < 1 && appearance.transmission < 1; }
+    bool transmits() { return eta > 0 && appearance.transmission > 0; }
+    bool has_specular() { return exists && (appearance.specular + appearance.metallic + appearance.clearcoat > 0 || transmits()); }
+
+    // What `sample_light` takes as the receiver's normal.
+    float3 receiver_normal() { return appearance.translucency > 0 ? 0 : appearance.normal; }
+
+    // The diffuse lobe times the cosine, over its albedo. It is also the density of diffuse rays.
+    float diffuse_shape(float3 wi) {
+        float cosine = dot(wi, appearance.normal);
+        return abs(cosine) * INV_PI * (cosine > 0 ? 1 - appearance.translucency : appearance.translucency);
+    }
+
+    // The albedo that the specular signal is divided by.
+    float3 specular_albedo(AppearanceLobes lobes) { return max(lobes.specular + (transmits() ? lobes.transmitted : 0), MIN_ALBEDO); }
+
+    // The share of specular rays that are reflected.
+    float reflection_chance(AppearanceLobes lobes) { return saturate(average(lobes.specular) / average(specular_albedo(lobes))); }
+
+    Ray ray(float3 direction, float t_max = FAR_AWAY) {
+        if (dot(direction, appearance.normal) >= 0) return make_ray(position, direction, t_max);
+        float step = 3 * clearance_at(position, path_length);
+        return make_ray(position - step * appearance.normal, direction, max(t_max - step, 0));
+    }
+};
+
+uint pack_bytes(float4 values) {
+    uint4 bytes = uint4(round(saturate(values) * 255));
+    return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+}
+
+float4 unpack_bytes(uint packed) { return float4(packed >> uint4(0, 8, 16, 24) & 0xff) / 255; }
+
+#if WRITES_LAYER
+RWTexture2D<uint4> guides;
+RWTexture2D<uint4> appearances;
+RWTexture2D<float4> tracks;
+RWTexture2D<float4> weights;
+RWTexture2D<float4> emissions;
+
+// Stores a point that lies on its surface, whose geometric normal on the viewer's side is `normal`.
+void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, float3 emission) {
+    tracks[pixel] = float4(motion, p.path_length, 0);
+    emissions[pixel] = float4(emission, 1);
+    if (!p.exists) {
+        guides[pixel] = 0;
+        return;
+    }
+    Appearance a = p.appearance;
+    // Stepping back along the camera's path keeps the point on this side of any wall beside it.
+    guides[pixel] = pack_guide(p.position + clearance_at(p.position, p.path_length) * (p.wo + normal / 2), a.normal, a.roughness);
+    uint finish = pack_bytes(float4(a.metallic, a.transmission, sqrt(a.specular), appearance_layer_bits(a) / 255.0));
+    appearances[pixel] = uint4(pack_bytes(float4(sqrt(a.base_color), a.occlusion)), finish, pack_direction(a.normal), pack_direction(p.wo));
+    weights[pixel] = float4(p.weight, p.eta);
+}
+#else
+Texture2D<uint4> guides;
+Texture2D<uint4> appearances;
+Texture2D<float4> tracks;
+Texture2D<float4> weights;
+Texture2D<float4> emissions;
+
+ShadingPoint load_point(uint2 pixel) {
+    ShadingPoint p = (ShadingPoint)0;
+    Guide guide = unpack_guide(guides[pixel]);
+    if (!guide.exists) return p;
+    uint4 packed = appearances[pixel];
+    float4 color = unpack_bytes(packed.x), finish = unpack_bytes(packed.y);
+    p.exists = true;
+    p.position = guide.position;
+    p.wo = unpack_direction(packed.w);
+    p.weight = weights[pixel].rgb;
+    p.eta = weights[pixel].a;
+    p.path_length = track_length(tracks[pixel]);
+    p.appearance.base_color = square(color.rgb);
+    p.appearance.occlusion = color.a;
+    p.appearance.normal = unpack_direction(packed.z);
+    p.appearance.roughness = guide.roughness;
+    p.appearance.metallic = finish.x;
+    p.appearance.transmission = finish.y;
+    p.appearance.specular = square(finish.z);
+    set_layer_bits(p.appearance, packed.y >> 24);
+    return p;
+}
+#endif

@@ -1,0 +1,8 @@
+// A signal is one frame's noisy estimate of light, with the albedo divided out. Its alpha is one of these markers, or
+// says how far the light came from: that distance's share of the whole path from the camera.
+#pragma once
+
+// The pixel took no sample in this frame.
+static const float SKIPPED = -1;
+// The pixel has no surface, or none with this kind of reflection.
+static const float ABSENT = -2;

@@ -1,0 +1,76 @@
+// The part of a light path beyond the first surface, with the path tracer's own materials and lights.
+#pragma once
+#include "lib/light.hlsl"
+#include "passes/lighting/lib/glass.hlsl"
+#include "passes/lighting/lib/kernel.hlsl"
+
+// How many boundaries of media a ray may cross before it finds a surface.
+static const uint MAX_CROSSINGS = 8;
+
+struct Walk {
+    Ray ray;
+    float3 throughput, radiance;
+    // How lights were sampled at the ray's origin: the receiver's normal, and whether punctual lights took part.
+    float3 normal;
+    bool punctual;
+    // The density of the ray's direction, or 0 if light sampling cannot find it.
+    float pdf;
+};
+
+// Traces the walk's ray, and adds the light that is emitted along it. False if it leaves the scene.
+bool advance(inout Walk walk, out Hit hit, out Surface s) {
+    Ray ray = walk.ray;
+    float3 origin = ray.origin, wo = -ray.direction;
+    s = (Surface)0;
+    [loop] for (uint crossing = 1; ; crossing++) {
+        hit = trace_closest(ray);
+        if (hit.instance == NONE) break;
+        s = surface_at(hit);
+        walk.throughput *= absorption(s, wo, hit.t);
+        float3 emitted = surface_emission(s, wo);
+        if (any(emitted > 0)) {
+            if (walk.pdf > 0) emitted *= mis_weight(walk.pdf, light_pdf(origin, walk.normal, s, walk.punctual));
+            walk.radiance += walk.throughput * emitted;
+        }
+        if (!HAS_INTERFACES || !(s.flags & INSTANCE_INTERFACE) || crossing == MAX_CROSSINGS) return true;
+        ray = ray_from(s, ray.direction);
+    }
+    if (HAS_ENVIRONMENT) {
+        float weight = walk.pdf > 0 ? mis_weight(walk.pdf, environment_light_pdf(origin, walk.normal, -wo, walk.punctual)) : 1;
+        walk.radiance += walk.throughput * weight * environment_radiance(-wo);
+    }
+    return false;
+}
+
+#if WALK_SCATTERS
+#include "lib/material.hlsl"
+
+// Adds the direct light that `s` reflects along the walk, and picks the next ray. `alpha` is the width of the lobe
+// that was sampled. False if the walk ends.
+bool scatter(inout Walk walk, Surface s, inout Random random, out float alpha) {
+    float3 wo = -walk.ray.direction;
+    Bsdf bsdf = material_bsdf(s, wo, random.next());
+    walk.normal = bsdf_transmits(bsdf) ? 0 : face_forward(bsdf_normal(bsdf), wo);
+    walk.punctual = true;
+    float3 direct = 0;
+    Ray to_light = walk.ray;
+    if (bsdf_has_smooth_lobes(bsdf)) {
+        float u_fine = random.next();
+        LightSample light = sample_light(s.position, walk.normal, u_fine, random.next2());
+        if (light.pdf > 0) {
+            BsdfValue value = bsdf_evaluate(bsdf, wo, light.direction);
+            direct = walk.throughput * value.f_cos * light.radiance * (light.is_delta ? 1 : mis_weight(light.pdf, value.pdf)) / light.pdf;
+            to_light = shadow_ray(s, light);
+        }
+    }
+    float u_lobe = random.next();
+    BsdfSample next = bsdf_sample(bsdf, wo, u_lobe, random.next2());
+    walk.ray = ray_from(s, next.wi);
+    walk.throughput *= next.weight;
+    walk.pdf = next.is_delta ? 0 : next.pdf;
+    alpha = next.is_delta ? 0 : next.alpha;
+    // Last, so that the material's registers are free during the trace.
+    if (any(direct > 0) && !trace_shadow(to_light)) walk.radiance += direct;
+    return next.pdf > 0 && any(walk.throughput > 0);
+}
+#endif

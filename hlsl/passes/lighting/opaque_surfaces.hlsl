@@ -1,0 +1,157 @@
+// Makes the opaque layer from the G-buffer. Where a pixel shows a mirror or clear glass, rays find the surface that is
+// seen in it, which is then lit and denoised like any other ("primary surface replacement").
+#define WRITES_LAYER 1
+#include "gpu/OpaqueSurfaces.hlsl"
+#include "lib/gbuffer.hlsl"
+#include "lib/light/environment.hlsl"
+#include "passes/lighting/lib/glass.hlsl"
+#include "passes/lighting/lib/kernel.hlsl"
+#include "passes/lighting/lib/layer.hlsl"
+
+#if TRACING
+#include "lib/light/area.hlsl"
+#include "lib/material.hlsl"
+
+ConstantBuffer<OpaqueSurfaces> constants;
+// With REFRACTION, the nearest transparent layer.
+Texture2D<uint4> front_guides;
+Texture2D<float4> front_tracks;
+Texture2D<float4> front_passed;
+Texture2D<uint4> front_onward;
+
+static const uint MAX_STEPS = 10;
+
+bool is_mirror(Appearance a) { return REFLECTIONS && a.metallic > 0.99 && a.roughness < SHARP_ROUGHNESS && a.clearcoat == 0; }
+
+bool is_clear_glass(Appearance a) {
+    return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && a.roughness < SHARP_ROUGHNESS;
+}
+
+// The camera's path through one pixel.
+struct Sight {
+    Ray ray;
+    float3 weight, emission;
+    float length;
+    // Where the path first bent, and the surface's curvature there.
+    float first_length, curvature;
+    uint bounces;
+    bool is_bent;
+
+    // The length at which a straight path would have as wide a cone.
+    float apparent_length() { return length + (length - first_length) * min(2 * curvature * first_length, 16); }
+};
+
+// Follows the path to the first surface that shows no sharp image.
+ShadingPoint follow(inout Sight sight, out float3 normal) {
+    ShadingPoint p = (ShadingPoint)0;
+    normal = 0;
+    [loop] for (uint step = 1; ; step++) {
+        Hit hit = trace_closest(sight.ray);
+        p.wo = -sight.ray.direction;
+        if (hit.instance == NONE) {
+            sight.emission += sight.weight * environment_radiance(-p.wo);
+            sight.length += view.scene_size;
+            break;
+        }
+        Surface s = surface_at(hit);
+        sight.length += hit.t;
+        set_footprint(s, p.wo, pixel_width_at(sight.apparent_length()));
+        Appearance a = material_appearance(s, p.wo);
+        sight.weight *= absorption(s, p.wo, hit.t);
+        sight.emission += sight.weight * (surface_emission(s, p.wo) + a.glow);
+        if (sight.bounces >= constants.max_bounces) break;
+
+        float3 direction = -p.wo;
+        float eta = relative_index(s, a, p.wo);
+        bool may_go_on = step < MAX_STEPS;
+        if (may_go_on && (s.flags & INSTANCE_INTERFACE)) {
+            sight.ray.origin = ray_from(s, direction).origin;
+            continue;
+        } else if (may_go_on && is_mirror(a)) {
+            sight.weight *= appearance_lobes(a, p.wo).specular;
+            direction = reflect(direction, a.normal);
+        } else if (may_go_on && is_clear_glass(a)) {
+            // Only one way can be followed, so it also stands for the light that this face reflects.
+            sight.weight *= a.base_color;
+            direction = pass_glass(p.wo, a.normal, eta, sight.weight);
+        } else {
+            p.exists = true;
+            p.position = s.position;
+            p.appearance = a;
+            p.eta = eta;
+            normal = face_forward(s.normal, p.wo);
+            break;
+        }
+        sight.bounces++;
+        sight.is_bent = sight.is_bent || eta != 1 || is_mirror(a);
+        sight.ray = ray_from(s, direction);
+    }
+    p.weight = sight.weight;
+    p.path_length = sight.apparent_length();
+    return p;
+}
+
+float gbuffer_curvature(int2 pixel, float pixel_width) {
+    float3 around[4];
+    [unroll] for (uint i = 0; i < 4; i++) around[i] = gbuffer_normal(clamp_to_image(pixel + FOUR_NEIGHBORS[i]));
+    return normal_turn(gbuffer_normal(pixel), around) / pixel_width;
+}
+
+// Starts a path if the G-buffer's point `p` is not the one to light.
+bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) {
+    sight = (Sight)0;
+    sight.ray = from_camera;
+    sight.weight = 1;
+#if REFRACTION
+    if (unpack_guide(front_guides[pixel]).exists) {
+        if (all(front_passed[pixel].rgb == 0)) return false;
+        sight.ray.origin = asfloat(front_onward[pixel].xyz);
+        sight.ray.direction = unpack_direction(front_onward[pixel].w);
+        sight.first_length = sight.length = track_length(front_tracks[pixel]);
+        sight.is_bent = front_passed[pixel].a > 0;
+        sight.bounces = sight.is_bent;
+        sight.ray.cull_back = !sight.is_bent;
+        if (sight.is_bent) sight.curvature = guide_curvature(front_guides, pixel, pixel_width_at(sight.length));
+        return true;
+    }
+#endif
+    bool reflects = p.exists && is_mirror(p.appearance);
+    if (reflects) {
+        sight.first_length = p.path_length;
+        sight.curvature = gbuffer_curvature(pixel, pixel_width_at(p.path_length));
+    }
+    // Mirrors are traced from the camera too, because the G-buffer's normals are too coarse for a steady image.
+    return reflects || view_is_spherical() || (p.exists && gbuffer_is_quadric(pixel));
+}
+#endif
+
+KERNEL(uint2 pixel) {
+    if (any(pixel >= view.size)) return;
+    Ray ray = camera_ray(jittered_center(pixel));
+    ShadingPoint p = (ShadingPoint)0;
+    p.exists = gbuffer_depth(pixel) > 0;
+    p.wo = -ray.direction;
+    p.weight = 1;
+    p.path_length = FAR_AWAY;
+    float3 emission;
+    if (p.exists) {
+        p.position = position_from_depth(pixel, gbuffer_depth(pixel));
+        p.path_length = distance(ray.origin, p.position);
+        p.appearance = gbuffer_appearance(pixel);
+        emission = gbuffer_emission(pixel);
+    } else {
+        emission = environment_radiance(ray.direction);
+    }
+    float3 normal = p.appearance.normal;
+    float2 motion = gbuffer_motion(pixel);
+#if TRACING
+    Sight sight;
+    if (start_sight(pixel, p, ray, sight)) {
+        p = follow(sight, normal);
+        emission = sight.emission;
+        float behind = image_distance(max(sight.length - sight.first_length, 0), sight.curvature);
+        if (sight.is_bent) motion = camera_motion(pixel, sight.first_length + behind);
+    }
+#endif
+    store_point(pixel, p, normal, motion, emission);
+}

@@ -1,0 +1,64 @@
+// Makes a layer from one rasterised layer of blended and transmissive surfaces.
+#define WRITES_LAYER 1
+#include "lib/cutout.hlsl"
+#include "lib/light/area.hlsl"
+#include "lib/material.hlsl"
+#include "lib/visible.hlsl"
+#include "passes/lighting/lib/glass.hlsl"
+#include "passes/lighting/lib/layer.hlsl"
+
+Texture2D<uint2> ids;
+// The share of the light from behind that gets through. Alpha is 1 where the way on is bent.
+RWTexture2D<float4> passed;
+// With REFRACTION, the origin and packed direction of the ray that goes on.
+RWTexture2D<uint4> onward;
+
+// Moves a point of a quadric's stand-in triangles to the exact surface, which is the one that rays meet.
+void snap_to_quadric(inout Surface s, Ray ray) {
+#if HAS_QUADRICS
+    Instance instance = instances[s.instance];
+    MeshInfo mesh = meshes[instance.mesh];
+    if (mesh.shape == SHAPE_TRIANGLES) return;
+    float3 origin = point_to_object(instance, s.position), direction = vector_to_object(instance, ray.direction);
+    float2 roots = quadric_roots(quadric_of(mesh), origin, direction), uv;
+    float t = mesh.shape == SHAPE_DISK || abs(roots.x) < abs(roots.y) ? roots.x : roots.y;
+    if (all(roots == -1) || !quadric_of(mesh).locate(origin + t * direction, uv)) return;
+    float footprint = s.footprint;
+    s = quadric_surface(s.instance, instance, mesh, uv);
+    s.footprint = footprint;
+#endif
+}
+
+[numthreads(8, 8, 1)]
+void main(uint2 pixel : SV_DispatchThreadID) {
+    if (any(pixel >= view.size)) return;
+    ShadingPoint p = (ShadingPoint)0;
+    if (!ids_hit(ids[pixel])) {
+        guides[pixel] = 0;
+        return;
+    }
+    float2 motion;
+    Surface s = visible_surface(pixel, ids[pixel], p.wo, motion);
+    Ray ray = camera_ray(jittered_center(pixel));
+    snap_to_quadric(s, ray);
+    float coverage = cutout_coverage(s, false);
+    Appearance a = material_appearance(s, p.wo);
+    float eta = relative_index(s, a, p.wo);
+    // Rough glass shows no image, so the specular rays take over.
+    bool shows_behind = !(REFRACTION && REFLECTIONS) || a.roughness < SHARP_ROUGHNESS;
+    p.exists = true;
+    p.position = s.position;
+    p.appearance = a;
+    p.eta = shows_behind ? 0 : eta;
+    p.path_length = distance(ray.origin, s.position);
+    p.weight = coverage;
+    store_point(pixel, p, face_forward(s.normal, p.wo), motion, coverage * (surface_emission(s, p.wo) + a.glow));
+
+    float3 transmitted = shows_behind ? coverage * appearance_lobes(a, p.wo).transmitted : 0;
+    bool bends = REFRACTION && eta != 1 && average(transmitted) > 1 - coverage;
+#if REFRACTION
+    float3 direction = bends ? pass_glass(p.wo, a.normal, eta, transmitted) : ray.direction;
+    onward[pixel] = uint4(asuint(ray_from(s, direction).origin), pack_direction(direction));
+#endif
+    passed[pixel] = float4(1 - coverage + transmitted, bends);
+}

@@ -1,0 +1,47 @@
+//! Tells temporal passes when the scene has changed.
+
+use lucerna_framegraph::{Buffer, gpu_struct};
+
+use crate::Frame;
+
+gpu_struct! {
+    /// The low words of the scene's version numbers.
+    struct SceneVersions {
+        scene: u32,
+        lights: u32,
+        _pad: [u32; 2],
+    }
+
+    /// How much history may be trusted.
+    struct Changes {
+        /// The versions that the last frame saw.
+        scene_version: u32,
+        lights_version: u32,
+        /// The most frames that a pixel's mean may hold.
+        pixel_history: f32,
+        /// The same for a cell of the radiance cache.
+        cache_history: f32,
+        /// The factor on a cell's weight that keeps it to that.
+        cache_retention: f32,
+        /// Counts down the frames after a change.
+        unrest: u32,
+        _pad: [u32; 2],
+    }
+}
+
+/// A buffer of one `Changes`.
+pub(super) fn changes(frame: &mut Frame) -> Buffer {
+    let scene = frame.snapshot();
+    let mut changes = frame.graph.persistent_buffer::<Changes>("changes", 1);
+    (frame.graph.compute("passes/lighting/changes.hlsl"))
+        .read_write("changes", &mut changes)
+        .constants(SceneVersions { scene: scene.version as u32, lights: scene.lights_version as u32, _pad: [0; 2] })
+        .dispatch(1);
+    changes
+}
+
+/// Whether the camera has moved since the last frame.
+pub(super) fn camera_moved(frame: &Frame) -> bool {
+    // The depth row may change with the scene's bounds, and moves nothing in the image.
+    [0, 1, 3].iter().any(|&row| frame.view.steady_world_to_clip.row(row) != frame.view.previous_world_to_clip.row(row))
+}

@@ -1,0 +1,77 @@
+//! Which passes run in a frame.
+
+use lucerna_content::Light;
+use lucerna_framegraph::{Bindings, ComputePass};
+
+use crate::Frame;
+
+/// The switches, less those that have nothing to do in this scene.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Effects {
+    /// Point, spot and directional lights are summed exactly.
+    pub punctual_lights: bool,
+    /// Emissive surfaces and the environment are sampled.
+    pub sampled_lights: bool,
+    pub shadows: bool,
+    pub global_illumination: bool,
+    pub reflections: bool,
+    pub refraction: bool,
+    pub ambient_occlusion: bool,
+    pub forward: bool,
+    pub denoise: bool,
+}
+
+impl Effects {
+    pub fn of(frame: &mut Frame) -> Self {
+        let bounces = frame.options.film.max_depth;
+        let lit = frame.enabled("lighting") && bounces > 0;
+        let shadows = frame.enabled("shadows") && lit;
+        let global_illumination = frame.enabled("global-illumination") && lit && bounces > 1;
+        let reflections = frame.enabled("reflections") && lit;
+        let forward = frame.enabled("forward");
+        let refraction = frame.enabled("refraction") && forward && bounces > 0;
+
+        let scene = frame.snapshot();
+        let environments = scene.lights.iter().filter(|(light, _)| matches!(light, Light::Environment { .. })).count();
+        let punctual_lights = lit && scene.lights.len() > environments;
+        // Mirrors and glass show points outside the view, where there are no clusters.
+        let sees_past_clusters = reflections || refraction || frame.view.is_spherical();
+        let sampled_lights =
+            lit && (environments + scene.emitters.len() > 0 || (punctual_lights && sees_past_clusters));
+        Self {
+            punctual_lights,
+            sampled_lights,
+            shadows,
+            global_illumination,
+            reflections,
+            refraction,
+            ambient_occlusion: frame.enabled("ambient-occlusion") && sampled_lights && !shadows && !global_illumination,
+            forward,
+            denoise: frame.enabled("denoise"),
+        }
+    }
+
+    /// Whether specular rays meet the scene. If not, they all reach the environment.
+    pub fn traces_specular(self) -> bool {
+        self.reflections || self.shadows
+    }
+
+    /// Whether any pass traces rays.
+    pub fn traces(self) -> bool {
+        self.shadows || self.global_illumination || self.reflections || self.refraction
+    }
+}
+
+/// Starts a pass that includes `lib/kernel.hlsl` and samples lights, and that traces only if told to.
+pub(super) fn kernel<'f>(frame: &'f mut Frame, file: &str, traces: bool) -> ComputePass<'f> {
+    if traces {
+        return frame.trace(file).define("TRACING", true);
+    }
+    let lights = if frame.snapshot().emitters.is_empty() && !frame.view.is_spherical() {
+        let no_tree = ["HAS_LIGHT_TREE", "HAS_AREA_LIGHTS", "HAS_QUADRIC_LIGHTS"];
+        no_tree.iter().fold(frame.light_lists(), |lights: Bindings, name| lights.define(name, false))
+    } else {
+        frame.lights()
+    };
+    frame.compute(file).bind(&lights).define("TRACING", false)
+}

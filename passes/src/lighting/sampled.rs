@@ -1,0 +1,67 @@
+//! Direct light from emissive surfaces and the environment, with shadow rays or with ambient occlusion.
+
+use lucerna_framegraph::{Bindings, Format, Image, gpu_struct};
+
+use super::Layer;
+use super::effects::{Effects, kernel};
+use crate::Frame;
+
+gpu_struct! {
+    /// The constants of `sampled_lights.hlsl`.
+    struct SampledLights {
+        /// Shadow rays for each pixel, and points on lights for each of those.
+        rays: u32,
+        candidates: u32,
+        /// Whether other rays find these lights too.
+        has_diffuse_rays: u32,
+        specular_rays_are_traced: u32,
+    }
+
+    /// The constants of `ambient_occlusion.hlsl`.
+    struct AmbientOcclusion {
+        /// How far to look, as a share of the image's height.
+        radius: f32,
+        _pad: [u32; 3],
+    }
+}
+
+/// The diffuse signal and the specular one.
+pub(super) fn sampled_lights(
+    frame: &mut Frame,
+    layer: &Layer,
+    openness: &Bindings,
+    effects: Effects,
+) -> (Image, Image) {
+    let (budget, size) = (frame.options.quality.budget(), frame.size());
+    let mut diffuse = frame.image("noisy_direct", Format::Rgba32Float);
+    let mut specular = frame.image("highlights", Format::Rgba32Float);
+    kernel(frame, "passes/lighting/sampled_lights.hlsl", effects.shadows)
+        .bind(&layer.bindings())
+        .bind(openness)
+        .write("diffuse", &mut diffuse)
+        .write("specular", &mut specular)
+        .constants(SampledLights {
+            rays: budget.rays,
+            candidates: budget.light_candidates,
+            has_diffuse_rays: effects.global_illumination.into(),
+            specular_rays_are_traced: effects.traces_specular().into(),
+        })
+        .dispatch(size);
+    (diffuse, specular)
+}
+
+/// Binds `openness`, and defines whether there is one.
+pub(super) fn ambient_occlusion(frame: &mut Frame, layer: &Layer, effects: Effects) -> Bindings {
+    let radius = frame.setting("ambient-occlusion.radius", 0.15, 0.01..=0.5);
+    let bindings = Bindings::new().define("AMBIENT_OCCLUSION", effects.ambient_occlusion);
+    if !effects.ambient_occlusion {
+        return bindings;
+    }
+    let mut openness = frame.image("openness", Format::R16Float);
+    (frame.compute("passes/lighting/ambient_occlusion.hlsl"))
+        .bind(&layer.bindings())
+        .write("openness", &mut openness)
+        .constants(AmbientOcclusion { radius, _pad: [0; 3] })
+        .dispatch(openness.extent());
+    bindings.read("openness", &openness)
+}
