@@ -1,108 +1,261 @@
-//! Runs frames.
-#![allow(unused)]
-use std::sync::{Arc, Mutex};
+//! Runs frames: owns what lasts from one to the next, and takes each through its stages.
 
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use crate::compile::{self, Frame, Plan, Schedule};
 use crate::declare::retained::Retained;
-use crate::{Device, DeviceOptions, Graph, Result, ShaderSources};
+use crate::device::lock;
+use crate::device::staging::{SPARE_LIFETIME, Staging};
+use crate::execute::Recorder;
+use crate::execute::shader_tables::ShaderTables;
+use crate::execute::slot::FrameSlot;
+use crate::execute::transients::Transients;
+use crate::pipeline::library::{Library, Reloader};
+use crate::resolve::resolve;
+use crate::{Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
 
 /// The most frames that the GPU works on at once.
 pub const FRAMES_IN_FLIGHT: usize = 2;
 
-/// The times of one pass.
-#[derive(Clone, Debug)]
-pub struct PassTiming {
-    /// The pass's name.
-    pub name: String,
-    /// How long the GPU took.
-    pub gpu_ms: f64,
-    /// How long the CPU took to record it.
-    pub cpu_ms: f64,
+/// The plans of this many different frames are kept.
+const KEPT_PLANS: usize = 8;
+
+/// The times of this many frames are kept until they are taken.
+const KEPT_TIMINGS: usize = 1024;
+
+/// A frame's structure, and the plan for running it.
+#[derive(Debug)]
+pub struct CompiledFrame {
+    /// The passes and resources.
+    pub frame: Frame,
+    /// The order, the barriers and the memory.
+    pub plan: Plan,
 }
 
-/// The times of one finished frame.
-#[derive(Clone, Debug, Default)]
-pub struct FrameTimings {
-    /// The number that `submit` returned.
-    pub frame: u64,
-    /// From the start of the first pass to the end of the last.
-    pub gpu_ms: f64,
-    /// Each pass that ran, in order.
-    pub passes: Vec<PassTiming>,
-}
-
-/// Compiles and runs graphs.
-pub struct Gpu {
-    device: Device,
-    retained: Arc<Mutex<Retained>>,
+struct InFlight {
+    submission: u64,
+    slot: FrameSlot,
     timings: FrameTimings,
 }
 
+/// Compiles and runs graphs. It owns the pipelines, the history resources, the transient heaps and the timers.
+pub struct Gpu {
+    reloader: Option<Reloader>,
+    device: Device,
+    library: Arc<Library>,
+    retained: Arc<Mutex<Retained>>,
+    transients: Transients,
+    tables: ShaderTables,
+    schedule: Schedule,
+    /// The one used last comes first.
+    plans: VecDeque<Arc<CompiledFrame>>,
+    in_flight: VecDeque<InFlight>,
+    idle_slots: Vec<FrameSlot>,
+    frame_count: u64,
+    latest_timings: FrameTimings,
+    timings: VecDeque<FrameTimings>,
+    wait_time: Duration,
+}
+
 impl Gpu {
-    /// Sets up for running graphs on `device`.
+    /// Sets up for running graphs on `device`, with compiled shaders kept in the user's cache folder.
     pub fn new(device: &Device, sources: ShaderSources) -> Result<Self> {
-        Ok(Self { device: device.clone(), retained: Default::default(), timings: Default::default() })
+        Self::with_cache_folder(device, sources, &toolchain::cache_dir().join("shaders"))
     }
-    /// A device under validation, for tests.
+
+    /// Like [`new`](Self::new), with compiled shaders kept in `folder`.
+    pub fn with_cache_folder(device: &Device, sources: ShaderSources, folder: &Path) -> Result<Self> {
+        Ok(Self {
+            reloader: None,
+            device: device.clone(),
+            library: Arc::new(Library::new(device, sources, folder)?),
+            retained: Arc::default(),
+            transients: Transients::default(),
+            tables: ShaderTables::default(),
+            schedule: Schedule::default(),
+            plans: VecDeque::new(),
+            in_flight: VecDeque::new(),
+            idle_slots: Vec::new(),
+            frame_count: 0,
+            latest_timings: FrameTimings::default(),
+            timings: VecDeque::new(),
+            wait_time: Duration::ZERO,
+        })
+    }
+
+    /// Opens the best device under the validation layers. Any message is an error of the next submit or wait, or else a
+    /// panic when the device is dropped.
+    ///
+    /// # Panics
+    /// If there is no usable device, or the layers are missing.
     pub fn for_tests(sources: ShaderSources) -> Self {
-        Self::new(&Device::new(&DeviceOptions { validate: true, ..Default::default() }).unwrap(), sources).unwrap()
+        let device = Device::new(&DeviceOptions { validate: true, ..Default::default() });
+        let gpu = device.and_then(|device| Self::new(&device, sources)).unwrap_or_else(|error| panic!("{error}"));
+        gpu.device.0.is_strict.store(true, Ordering::Relaxed);
+        gpu
     }
+
     /// The device.
     pub fn device(&self) -> &Device {
         &self.device
     }
-    /// Starts a frame, first waiting until fewer than two are in flight.
+
+    /// Starts a frame, first waiting until fewer than [`FRAMES_IN_FLIGHT`] are running.
     pub fn graph(&mut self) -> Graph {
-        Graph::new(&self.device, &self.retained)
+        let waited = self.wait_for_free_slot();
+        let mut graph = Graph::new(&self.device, &self.retained, &self.library);
+        if let Err(error) = waited {
+            graph.fail(error);
+        }
+        graph
     }
-    /// Compiles the pipelines that `graph` needs, without running it.
+
+    /// Compiles the shaders of `graph` and plans it, without running it. The graph can then be submitted with no wait.
     pub fn prepare(&mut self, graph: &Graph) -> Result<()> {
-        unimplemented!()
+        let resolved = resolve(graph, &self.library, &mut self.transients.footprints)?;
+        let compiled = self.plan(&resolved.frame)?;
+        self.transients.realize(graph, &resolved.image_usages, &compiled.plan).map(drop)
     }
-    /// Runs a frame, and returns its number.
-    pub fn submit(&mut self, graph: Graph) -> Result<u64> {
-        unimplemented!()
+
+    /// Runs a frame, without waiting for it, and returns its number, counting from 1. If it fails, none of it runs.
+    pub fn submit(&mut self, mut graph: Graph) -> Result<u64> {
+        let declare_time = graph.started.elapsed();
+        self.wait_for_free_slot()?;
+        lock(&self.library.shelf).frame += 1;
+        let mut staging = std::mem::replace(&mut graph.staging, Staging::new(&self.device));
+
+        let (start, compile_seconds) = (Instant::now(), self.compile_seconds());
+        let resolved = resolve(&graph, &self.library, &mut self.transients.footprints)?;
+        let compiled = self.plan(&resolved.frame)?;
+        let physical = self.transients.realize(&graph, &resolved.image_usages, &compiled.plan)?;
+        let planned = Instant::now();
+
+        let mut slot = self.idle_slots.pop().map_or_else(|| FrameSlot::new(&self.device), Ok)?;
+        self.tables.begin_frame();
+        let submission = Recorder::begin(&graph, &physical, &mut slot, &mut staging, &mut self.tables)?
+            .run(&resolved, &compiled.plan)?;
+        self.frame_count += 1;
+        let timings = FrameTimings {
+            frame: self.frame_count,
+            declare_ms: declare_time.as_secs_f64() * 1e3,
+            plan_ms: ((planned - start).as_secs_f64() - (self.compile_seconds() - compile_seconds)) * 1e3,
+            record_ms: planned.elapsed().as_secs_f64() * 1e3,
+            ..Default::default()
+        };
+        self.in_flight.push_back(InFlight { submission, slot, timings });
+        drop(resolved);
+        graph.is_submitted = true;
+        lock(&self.retained).end_frame();
+        self.device.check_validation()?;
+        Ok(self.frame_count)
     }
-    /// Waits for the frame of that number.
+
+    /// Waits for the frame whose number [`submit`](Self::submit) returned.
     pub fn wait_for_frame(&mut self, frame: u64) -> Result<()> {
-        unimplemented!()
+        let running = self.in_flight.iter().rfind(|running| running.timings.frame <= frame);
+        self.wait_for_submission(running.map_or(0, |running| running.submission))
     }
+
     /// Waits for every frame.
     pub fn wait_idle(&mut self) -> Result<()> {
-        unimplemented!()
+        self.wait_for_submission(self.device.submitted())
     }
-    /// The times of the newest finished frame.
+
+    /// The structure and plan of the graph that was last prepared or submitted.
+    pub fn last_frame(&self) -> Option<Arc<CompiledFrame>> {
+        self.plans.front().cloned()
+    }
+
+    /// Changes how later frames are ordered and placed in memory.
+    pub fn set_schedule(&mut self, schedule: Schedule) {
+        self.schedule = schedule;
+        self.plans.clear();
+    }
+
+    /// The times of the newest frame that is known to have finished.
     pub fn timings(&self) -> &FrameTimings {
-        &self.timings
+        &self.latest_timings
     }
+
     /// The times of each frame that has finished since the last call, up to the last 1024.
     pub fn take_timings(&mut self) -> Vec<FrameTimings> {
-        unimplemented!()
+        self.timings.drain(..).collect()
     }
+
     /// The wall-clock time spent waiting for shaders and pipelines to compile.
     pub fn compile_seconds(&self) -> f64 {
-        0.0
+        lock(&self.library.shelf).compile_time.as_secs_f64()
     }
+
     /// The wall-clock time spent waiting for the GPU.
     pub fn wait_seconds(&self) -> f64 {
-        0.0
+        self.wait_time.as_secs_f64()
     }
-    /// Watches shader files, and swaps in new pipelines when they are ready.
-    pub fn set_hot_reload(&mut self, on: bool) {}
-    /// The compiler's message for each edit that is broken now.
+
+    /// Watches the files of the shaders in use. An edited shader is compiled on another thread, and used once it is ready.
+    /// If it is broken, the last good one stays in use.
+    pub fn set_hot_reload(&mut self, on: bool) {
+        let running = self.reloader.take();
+        self.reloader = on.then(|| running.unwrap_or_else(|| Reloader::start(self.library.clone())));
+    }
+
+    /// What is wrong with each shader in use whose latest edit is broken.
     pub fn reload_errors(&self) -> Vec<String> {
-        Vec::new()
+        let shelf = lock(&self.library.shelf);
+        let mut errors: Vec<_> =
+            shelf.recent().filter_map(|(_, entry)| Some(entry.edit_error.as_ref()?.to_string())).collect();
+        errors.sort();
+        errors.dedup();
+        errors
     }
+
     /// How many times a pipeline has been replaced after an edit.
     pub fn reload_count(&self) -> u64 {
-        0
+        lock(&self.library.shelf).reload_count
     }
+
+    /// The plan for `frame`, which is made only if no recent frame had the same structure.
+    fn plan(&mut self, frame: &Frame) -> Result<Arc<CompiledFrame>> {
+        let known = self.plans.iter().position(|known| known.frame == *frame);
+        let compiled = match known.and_then(|index| self.plans.remove(index)) {
+            Some(compiled) => compiled,
+            None => {
+                let plan = compile::compile(frame, self.schedule, self.device.info().limits.allocation_bytes)?;
+                Arc::new(CompiledFrame { frame: frame.clone(), plan })
+            }
+        };
+        self.plans.truncate(KEPT_PLANS - 1);
+        self.plans.push_front(compiled.clone());
+        Ok(compiled)
+    }
+
+    fn wait_for_free_slot(&mut self) -> Result<()> {
+        let oldest = self.in_flight.front().filter(|_| self.in_flight.len() >= FRAMES_IN_FLIGHT);
+        self.wait_for_submission(oldest.map_or(0, |oldest| oldest.submission))
+    }
+
+    /// Waits, then collects the times and the memory of every frame that has finished.
     pub(crate) fn wait_for_submission(&mut self, submission: u64) -> Result<()> {
-        self.device.wait(submission)
-    }
-}
-impl Graph {
-    /// How many earlier graphs of the same [`Gpu`] were dropped or failed, so that their uploads never happened.
-    pub fn discarded(&self) -> u64 {
-        0
+        let start = Instant::now();
+        let completed = self.device.wait(submission)?;
+        self.wait_time += start.elapsed();
+        while let Some(InFlight { slot, mut timings, .. }) =
+            self.in_flight.pop_front_if(|oldest| oldest.submission <= completed)
+        {
+            timings.passes = slot.timings()?;
+            timings.gpu_ms = timings.passes.iter().map(|pass| pass.gpu_ms).sum();
+            self.idle_slots.push(slot);
+            self.latest_timings.clone_from(&timings);
+            if self.timings.len() == KEPT_TIMINGS {
+                self.timings.pop_front();
+            }
+            self.timings.push_back(timings);
+        }
+        lock(&self.device.0.staging).trim(&self.device.0, completed.saturating_sub(SPARE_LIFETIME));
+        self.device.check_validation()
     }
 }

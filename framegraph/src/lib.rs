@@ -3,7 +3,7 @@
 //! A pass is a plain function from handles to handles. The graph works out barriers, image layouts, usage flags and
 //! memory, drops the passes that nothing needs, and checks each binding and struct against the compiled shader.
 //!
-//! ```no_run
+//! ```
 //! use lucerna_framegraph::{Gpu, ShaderSources};
 //!
 //! let shader = "
@@ -28,17 +28,20 @@
 
 // This crate holds all of the project's calls into Vulkan and DXC.
 #![allow(unsafe_code)]
-#![allow(dead_code)]
 
 pub mod compile;
 mod declare;
 mod device;
 mod error;
+mod execute;
 mod format;
 mod gpu;
 mod layout;
+mod pipeline;
 mod readback;
+mod resolve;
 mod shader;
+mod timing;
 pub mod toolchain;
 
 pub use declare::Graph;
@@ -56,10 +59,12 @@ pub use device::swapchain::Swapchain;
 pub use device::{Device, DeviceOptions, MemoryUsage};
 pub use error::{Error, Result, format_bytes, suggestion};
 pub use format::{Format, ImageDesc};
-pub use gpu::{FRAMES_IN_FLIGHT, FrameTimings, Gpu, PassTiming};
+pub use gpu::{CompiledFrame, FRAMES_IN_FLIGHT, Gpu};
+pub use layout::members::Member;
 pub use layout::{Field, GpuType, Layout, Scalar, Shape};
 pub use readback::Readback;
 pub use shader::sources::ShaderSources;
+pub use timing::{FrameTimings, PassTiming};
 pub use {bytemuck, glam};
 
 /// What the macros expand to.

@@ -27,6 +27,7 @@ pub fn cached_dxc() -> PathBuf {
 
 /// The DXC library: `LUCERNA_DXC`, else the Vulkan SDK's, else the system's, else the one from `lucerna setup`.
 pub fn find_dxc() -> Result<PathBuf> {
+    prefer_newest_cpp_runtime();
     let name = PathBuf::from(library_filename("dxcompiler"));
     if let Some(path) = env::var_os("LUCERNA_DXC").map(PathBuf::from) {
         return if path.is_file() {
@@ -67,6 +68,7 @@ pub(crate) fn loader() -> Result<&'static ash::Entry> {
     if let Some(entry) = LOADER.get() {
         return Ok(entry);
     }
+    prefer_newest_cpp_runtime();
     let cached = installed().join(if cfg!(windows) { "bin/vulkan-1.dll" } else { "lib/libvulkan.so.1" });
     // SAFETY: a Vulkan loader's initialisation has no preconditions, and it is never unloaded once in use.
     let entry = unsafe { ash::Entry::load().or_else(|_| ash::Entry::load_from(cached)) };
@@ -109,6 +111,21 @@ pub(crate) fn set_loader_variable(name: &str, value: OsString) {
     // SAFETY: the environment is the loader's only interface for this. Rust's own readers take the same lock as this
     // call, and each variable is set once, while the lock on making instances keeps the loader from reading.
     unsafe { env::set_var(name, value) };
+}
+
+/// A process gets whichever `libstdc++` is loaded first. If the prefix has a newer one than the system, its libraries
+/// need that, and the system's work with it too.
+fn prefer_newest_cpp_runtime() {
+    static RUNTIME: OnceLock<Option<Library>> = OnceLock::new();
+    const NAME: &str = "libstdc++.so.6";
+    // The name is a link to a file such as `libstdc++.so.6.0.33`.
+    let version = |folder: &Path| folder.join(NAME).canonicalize().ok()?.extension()?.to_str()?.parse::<u32>().ok();
+    RUNTIME.get_or_init(|| {
+        let multiarch = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
+        let system = [&multiarch, "/usr/lib64", "/usr/lib"].into_iter().find_map(|folder| version(Path::new(folder)));
+        let folder = installed().join("lib");
+        (version(&folder) > system).then(|| open_library(&folder.join(NAME))).flatten()
+    });
 }
 
 /// The folder of the prefix under which conda installs native libraries.

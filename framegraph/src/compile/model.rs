@@ -173,3 +173,32 @@ pub struct Frame {
     /// The resources.
     pub resources: Vec<ResourceNode>,
 }
+
+/// Numbers every subresource of a frame, so that each phase can keep its state in one flat array.
+pub(super) struct Cells {
+    /// For each resource, its first cell and its number of mip levels.
+    starts: Vec<(u32, u32)>,
+    pub count: usize,
+}
+
+impl Cells {
+    pub fn new(frame: &Frame) -> Self {
+        let mut count = 0;
+        let start = |resource: &ResourceNode| {
+            let start = count;
+            count += resource.whole.mip_count * resource.whole.layer_count;
+            (start, resource.whole.mip_count)
+        };
+        let starts = frame.resources.iter().map(start).collect();
+        Self { starts, count: count as usize }
+    }
+
+    pub fn cell(&self, resource: u32, (mip, layer): (u32, u32)) -> usize {
+        let (start, mip_count) = self.starts[resource as usize];
+        (start + layer * mip_count + mip) as usize
+    }
+
+    pub fn of(&self, access: &Access) -> impl Iterator<Item = usize> {
+        access.range.each().map(|subresource| self.cell(access.resource, subresource))
+    }
+}

@@ -9,7 +9,7 @@ use smol_str::{SmolStr, ToSmolStr};
 
 use super::handle::{Handle, Resource};
 use crate::compile::Effect;
-use crate::{GpuType, Layout};
+use crate::{GpuType, Layout, Member};
 
 /// What a name is bound to.
 #[derive(Clone, Debug)]
@@ -20,15 +20,15 @@ pub(crate) enum Bound {
 
 /// The contents of a constant buffer.
 #[derive(Clone, Debug)]
-pub(crate) struct Constants {
-    pub bytes: Vec<u8>,
-    /// Absent when the bytes were laid out from the shader's own reflection.
-    pub layout: Option<&'static Layout>,
+pub(crate) enum Constants {
+    Typed(Vec<u8>, &'static Layout),
+    /// Laid out from the shader's own reflection.
+    Named(Vec<Member>),
 }
 
 impl Constants {
     pub fn new<T: GpuType>(value: T) -> Self {
-        Self { bytes: bytemuck::bytes_of(&value).to_vec(), layout: Some(T::LAYOUT) }
+        Self::Typed(bytemuck::bytes_of(&value).to_vec(), T::LAYOUT)
     }
 }
 

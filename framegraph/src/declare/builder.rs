@@ -10,7 +10,7 @@ use glam::{UVec2, UVec3};
 use super::bindings::{Bound, Constants};
 use super::pass::{Launch, Pass, Place, ShaderWork, Stages, Use, Work};
 use crate::compile::{Effect, Usage};
-use crate::{Bindings, Buffer, Error, GpuType, Graph, Resource, ShaderTable};
+use crate::{Bindings, Buffer, Error, GpuType, Graph, Member, Resource, ShaderTable};
 
 /// Marks a [`PassBuilder`] that ends with a dispatch.
 pub enum Dispatched {}
@@ -133,6 +133,19 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
     /// Fills the `ConstantBuffer<T>` or `cbuffer` called `name`.
     pub fn uniform<T: GpuType>(self, name: &str, value: T) -> Self {
         self.with(name, Bound::Constants(Constants::new(value)))
+    }
+
+    /// Like [`constants`](Self::constants), for a shader that has no Rust struct: `adjust` gets the scalars and vectors
+    /// of its unbound constant buffer, each with its initialiser or else zeros, and may change their values.
+    ///
+    /// Call it last before the launch, because it compiles the shader as declared so far.
+    pub fn reflected_constants(mut self, adjust: impl FnOnce(&mut [Member])) -> Self {
+        let library = self.graph.library.clone();
+        let work = self.work();
+        let mut members = library.unbound_members(work);
+        adjust(&mut members);
+        work.constants = Some(Constants::Named(members));
+        self
     }
 
     /// Runs this pass after the one called `pass`, which may be declared later. Resources order passes by themselves, so

@@ -13,6 +13,7 @@ mod transfer;
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
@@ -23,7 +24,9 @@ use self::pass::{Pass, Use, Work};
 use self::retained::Retained;
 use self::textures::TextureUpload;
 use crate::compile::{Effect, Subresources, Usage};
+use crate::device::lock;
 use crate::device::staging::Staging;
+use crate::pipeline::library::Library;
 use crate::{Bindings, Buffer, Device, DeviceBuffer, DeviceImage, Error, GpuType, Image, ImageDesc, Layout, Result};
 
 /// Where a resource's memory comes from.
@@ -61,6 +64,15 @@ impl Declared {
         }
     }
 
+    pub fn whole(&self) -> Subresources {
+        self.latest.range
+    }
+
+    /// Whether nothing has written the resource, in an earlier frame or before `handle` was made.
+    pub fn is_unwritten(&self, handle: &Handle) -> bool {
+        self.fresh && handle.version == 0
+    }
+
     fn image(&self) -> Option<Image> {
         Some(Image { handle: self.latest, whole: self.image_desc()?, fresh: self.fresh })
     }
@@ -85,6 +97,9 @@ pub struct Graph {
     pub(crate) mistake: Option<Error>,
     /// The index of the [`Storage::BottomLevels`] resource, once there is one.
     pub(crate) bottom_levels: Option<u32>,
+    pub(crate) started: Instant,
+    pub(crate) is_submitted: bool,
+    library: Arc<Library>,
     retained: Arc<Mutex<Retained>>,
     /// Resource indices by the identity of what was imported.
     imports: FxHashMap<usize, u32>,
@@ -94,7 +109,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(crate) fn new(device: &Device, retained: &Arc<Mutex<Retained>>) -> Self {
+    pub(crate) fn new(device: &Device, retained: &Arc<Mutex<Retained>>, library: &Arc<Library>) -> Self {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
         Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -105,6 +120,9 @@ impl Graph {
             staging: Staging::new(device),
             mistake: None,
             bottom_levels: None,
+            started: Instant::now(),
+            is_submitted: false,
+            library: library.clone(),
             retained: retained.clone(),
             imports: FxHashMap::default(),
             first_mergeable_write: 0,
@@ -115,6 +133,12 @@ impl Graph {
     /// The device that will run this graph.
     pub fn device(&self) -> &Device {
         &self.device
+    }
+
+    /// How many earlier graphs of the same [`Gpu`](crate::Gpu) were dropped or failed, so that their uploads never
+    /// happened.
+    pub fn discarded(&self) -> u64 {
+        lock(&self.retained).discarded
     }
 
     /// An image that lives for this frame only, and shares memory with others. It starts undefined.
@@ -247,6 +271,11 @@ impl Graph {
         self.resources.get(handle.resource as usize).filter(|_| handle.graph == self.id)
     }
 
+    /// The shape of the whole image behind a handle that has been checked.
+    pub(crate) fn image_desc(&self, handle: &Handle) -> ImageDesc {
+        self.declared(handle).and_then(Declared::image_desc).expect("the handle is an image's")
+    }
+
     pub(crate) fn name_of(&self, handle: &Handle) -> &str {
         self.declared(handle).map_or("(from another frame)", |declared| &declared.name)
     }
@@ -264,5 +293,11 @@ impl Graph {
     /// A write through `handle` by the pass that will be added next.
     fn next_pass_writes(&mut self, handle: &mut Handle, usage: Usage, effect: Effect) -> Use {
         Use { handle: self.advance(handle, self.passes.len()), usage, effect }
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        lock(&self.retained).discarded += u64::from(!self.is_submitted);
     }
 }

@@ -99,7 +99,28 @@ pub(crate) enum Launch {
     DrawIndirect { commands: Place, count: Option<Place>, max_draws: u32 },
 }
 
+impl ShaderWork {
+    /// What `name` is bound to, and whether by the pass itself rather than by a bag.
+    pub fn find(&self, name: &SmolStr) -> Option<(&Bound, bool)> {
+        let own = self.named.iter().rev().find(|(known, _)| known == name).map(|(_, bound)| (bound, true));
+        own.or_else(|| self.bags.iter().rev().find_map(|bag| Some((bag.0.named.get(name)?, false))))
+    }
+}
+
+impl Raster {
+    pub fn attachments(&self) -> impl Iterator<Item = &Handle> {
+        self.colors.iter().map(|(handle, _)| handle).chain(self.depth.iter().map(|(handle, _)| handle))
+    }
+}
+
 impl Pass {
+    pub fn shader(&self) -> Option<&ShaderWork> {
+        match &self.work {
+            Work::Shader(work) => Some(work),
+            _ => None,
+        }
+    }
+
     pub fn kind(&self) -> PassKind {
         match &self.work {
             Work::Shader(shader) => match shader.stages {

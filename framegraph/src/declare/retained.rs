@@ -24,6 +24,8 @@ pub(crate) struct Retained {
     images: Kept<DeviceImage>,
     buffers: Kept<DeviceBuffer>,
     frame: u64,
+    /// How many graphs were dropped or failed.
+    pub discarded: u64,
 }
 
 impl Retained {

@@ -41,6 +41,8 @@ pub(crate) struct Records {
     pub groups: Vec<u32>,
     /// Each record's data, one after another.
     pub data: Vec<u8>,
+    pub data_size: usize,
+    pub highest_group: Option<u32>,
 }
 
 /// The hit records of a shader binding table. Cheap to clone.
@@ -54,7 +56,8 @@ impl HitRecords {
     /// `[[vk::shader_record_ext]] ConstantBuffer<T>`.
     pub fn new<T: Pod>(records: impl IntoIterator<Item = (u32, T)>) -> Self {
         let (groups, data): (Vec<u32>, Vec<T>) = records.into_iter().unzip();
-        Self(Arc::new(Records { groups, data: data.iter().flat_map(bytemuck::bytes_of).copied().collect() }))
+        let data = data.iter().flat_map(bytemuck::bytes_of).copied().collect();
+        Self(Arc::new(Records { highest_group: groups.iter().copied().max(), groups, data, data_size: size_of::<T>() }))
     }
 }
 

@@ -204,7 +204,7 @@ pub struct Blas(pub(crate) Arc<BlasObject>);
 
 pub(crate) struct BlasObject {
     pub structure: Structure,
-    pub is_built: AtomicBool,
+    is_built: AtomicBool,
     address: u64,
     primitive_counts: Vec<u32>,
 }
@@ -240,6 +240,18 @@ impl Blas {
         self.0.structure.scratch_bytes
     }
 
+    pub(crate) fn name(&self) -> &str {
+        self.0.structure.storage.name()
+    }
+
+    pub(crate) fn is_built(&self) -> bool {
+        self.0.is_built.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn note_build(&self) {
+        self.0.is_built.store(true, Ordering::Relaxed);
+    }
+
     pub(crate) fn is_shared(&self) -> bool {
         Arc::strong_count(&self.0) > 1
     }
@@ -254,7 +266,7 @@ impl Blas {
         } else {
             return Ok(());
         };
-        Err(Error::resource(self.0.structure.storage.name(), problem))
+        Err(Error::resource(self.name(), problem))
     }
 }
 

@@ -112,7 +112,7 @@ impl Features {
                    full_draw_index_uint32 vertex_pipeline_stores_and_atomics shader_image_gather_extended
                    shader_storage_image_read_without_format shader_storage_image_write_without_format]
             v11: [] [shader_draw_parameters storage_buffer16_bit_access]
-            v12: [timeline_semaphore buffer_device_address scalar_block_layout draw_indirect_count host_query_reset
+            v12: [timeline_semaphore buffer_device_address scalar_block_layout draw_indirect_count
                   runtime_descriptor_array descriptor_binding_partially_bound
                   descriptor_binding_sampled_image_update_after_bind descriptor_binding_update_unused_while_pending
                   shader_sampled_image_array_non_uniform_indexing]

@@ -55,7 +55,7 @@ impl Instance {
     pub fn with_best_drivers(options: &DeviceOptions) -> Result<Self> {
         let entry = toolchain::loader()?;
         if options.validate && !has_validation_layers(entry) {
-            let advice = "Run `lucerna setup --tests`, or install the Vulkan SDK.";
+            let advice = "Run `lucerna setup`, or install the Vulkan SDK.";
             return Err(missing("the Vulkan validation layers were not found", advice));
         }
         let _guard = lock(&LOADER_LOCK);

@@ -165,8 +165,8 @@ impl Device {
         Ok(unsafe { self.raw().get_semaphore_counter_value(self.0.timeline) }?)
     }
 
-    /// Blocks until a submission has finished, then destroys what is no longer needed.
-    pub(crate) fn wait(&self, submission: u64) -> Result<()> {
+    /// Blocks until a submission has finished, then destroys what is no longer needed. Returns the last that has.
+    pub(crate) fn wait(&self, submission: u64) -> Result<u64> {
         let (semaphores, values) = ([self.0.timeline], [submission]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the semaphore lives as long as the device.
@@ -174,7 +174,7 @@ impl Device {
         let completed = self.completed()?;
         let due: Vec<_> = lock(&self.0.destructors).extract_if(.., |(after, _)| *after <= completed).collect();
         due.into_iter().for_each(|(_, destructor)| destructor(&self.0));
-        Ok(())
+        Ok(completed)
     }
 
     /// Runs `destructor` once everything submitted so far has finished. It must not hold a [`Device`].

@@ -4,6 +4,7 @@
 pub(crate) mod check;
 pub(crate) mod hlsl;
 mod macros;
+pub(crate) mod members;
 
 use bytemuck::Pod;
 

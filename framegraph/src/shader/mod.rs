@@ -1,3 +1,8 @@
 //! From HLSL files to reflected SPIR-V.
 
+pub(crate) mod cache;
+pub(crate) mod dxc;
+pub(crate) mod includes;
+pub(crate) mod reflect;
 pub(crate) mod sources;
+pub(crate) mod spirv;

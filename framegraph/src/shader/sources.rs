@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::includes::Watched;
+
 type Lookup = dyn Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync;
 
 #[derive(Clone)]
@@ -58,9 +60,13 @@ impl ShaderSources {
         self
     }
 
-    pub(crate) fn read(&self, path: &str) -> Option<Source> {
+    /// Reads a file, and notes each place on disk that was tried.
+    pub(crate) fn read(&self, path: &str, watched: &mut Watched) -> Option<Source> {
         let decode = |bytes: &[u8], path| Source { text: encoding_rs::UTF_8.decode(bytes).0.into_owned(), path };
-        let from_disk = |path: PathBuf| Some(decode(&std::fs::read(&path).ok()?, Some(path)));
+        let mut from_disk = |path: PathBuf| {
+            watched.add(&path);
+            Some(decode(&std::fs::read(&path).ok()?, Some(path)))
+        };
         if Path::new(path).is_absolute() {
             return from_disk(path.into());
         }
@@ -68,5 +74,16 @@ impl ShaderSources {
             Root::Folder(folder) => from_disk(folder.join(path)),
             Root::Embedded(lookup) => Some(decode(&lookup(path)?, None)),
         })
+    }
+
+    /// A clause that says where `path` was looked for.
+    pub(crate) fn describe_search(&self, path: &str) -> String {
+        let describe = |root: &Root| match root {
+            Root::Folder(folder) => folder.display().to_string(),
+            Root::Embedded(_) => "the program's own shaders".to_owned(),
+        };
+        let mut places: Vec<_> = self.roots.iter().filter(|_| Path::new(path).is_relative()).map(describe).collect();
+        places.dedup();
+        if places.is_empty() { String::new() } else { format!(" in {}", places.join(" or ")) }
     }
 }

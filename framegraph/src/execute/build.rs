@@ -1,0 +1,52 @@
+//! Records builds of acceleration structures.
+
+use ash::vk;
+
+use super::Recorder;
+use crate::declare::acceleration::{BlasBuild, TlasBuild};
+use crate::declare::handle::Handle;
+use crate::device::acceleration::describe_instances;
+use crate::{Buffer, Geometry};
+
+fn range(primitive_count: u32) -> vk::AccelerationStructureBuildRangeInfoKHR {
+    vk::AccelerationStructureBuildRangeInfoKHR { primitive_count, ..Default::default() }
+}
+
+impl Recorder<'_> {
+    pub(super) fn build_bottom_levels(&self, builds: &[BlasBuild], scratch: &Handle) {
+        let address = |buffer: &Buffer| self.buffer(buffer.handle.resource).address();
+        let describe = |geometry: &Geometry| (geometry.describe(address), range(geometry.primitive_count()));
+        let described: Vec<(Vec<_>, Vec<_>)> =
+            builds.iter().map(|build| build.geometries.iter().map(describe).unzip()).collect();
+        let scratch = self.scratch_address(scratch);
+        let (infos, ranges): (Vec<_>, Vec<_>) = (builds.iter().zip(&described))
+            .map(|(build, (geometries, ranges))| {
+                (
+                    build.blas.0.structure.build_info(geometries, build.refit, scratch + build.scratch_offset),
+                    &ranges[..],
+                )
+            })
+            .unzip();
+        // SAFETY: see `commands`. Each build in a batch has its own structure and its own part of the scratch buffer.
+        unsafe { self.graph.device.0.structures.cmd_build_acceleration_structures(self.commands.raw, &infos, &ranges) };
+    }
+
+    pub(super) fn build_top_level(&self, build: &TlasBuild, scratch: &Handle) {
+        let geometries = [describe_instances(self.buffer(build.instances).address())];
+        let refit = build.tlas.note_build(build.count) && build.refit;
+        let info = build.tlas.0.structure.build_info(&geometries, refit, self.scratch_address(scratch));
+        // SAFETY: see `commands`.
+        unsafe {
+            self.graph.device.0.structures.cmd_build_acceleration_structures(
+                self.commands.raw,
+                &[info],
+                &[&[range(build.count)]],
+            )
+        };
+    }
+
+    /// The buffer was declared larger by the alignment.
+    fn scratch_address(&self, scratch: &Handle) -> u64 {
+        self.buffer(scratch.resource).address().next_multiple_of(self.graph.device.scratch_alignment())
+    }
+}

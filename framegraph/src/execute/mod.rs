@@ -1,0 +1,158 @@
+//! The third stage: records a planned frame into a command buffer, and submits it.
+
+mod build;
+mod commands;
+mod prologue;
+mod shader;
+pub(crate) mod shader_tables;
+pub(crate) mod slot;
+mod transfer;
+pub(crate) mod transients;
+
+use std::sync::atomic::Ordering;
+use std::time::Instant;
+
+use ash::vk;
+
+use self::commands::Commands;
+use self::shader_tables::ShaderTables;
+use self::slot::FrameSlot;
+use crate::compile::{Barrier, Plan, Scope};
+use crate::declare::pass::{Pass, Work};
+use crate::device::staging::Staging;
+use crate::device::swapchain::Acquired;
+use crate::resolve::{Call, Resolved};
+use crate::{DeviceBuffer, DeviceImage, Graph, Result};
+
+/// What stands behind a resource in this frame.
+#[derive(Clone)]
+pub(crate) enum Physical {
+    Image(DeviceImage),
+    Buffer(DeviceBuffer),
+    /// No live pass uses it, or it is only a name for other things.
+    Absent,
+}
+
+/// Records one frame.
+pub(crate) struct Recorder<'a> {
+    graph: &'a Graph,
+    physical: &'a [Physical],
+    commands: Commands<'a>,
+    slot: &'a mut FrameSlot,
+    staging: &'a mut Staging,
+    tables: &'a mut ShaderTables,
+    /// The window images that this frame draws.
+    acquired: Vec<Acquired>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn begin(
+        graph: &'a Graph,
+        physical: &'a [Physical],
+        slot: &'a mut FrameSlot,
+        staging: &'a mut Staging,
+        tables: &'a mut ShaderTables,
+    ) -> Result<Self> {
+        let commands = Commands::new(&graph.device, slot.begin(graph.passes.len())?);
+        Ok(Self { graph, physical, commands, slot, staging, tables, acquired: Vec::new() })
+    }
+
+    /// Records and submits the frame, and returns the number of the submission.
+    pub fn run(mut self, resolved: &Resolved, plan: &Plan) -> Result<u64> {
+        self.commands.barrier(Scope::EVERYTHING, Scope::EVERYTHING, &[]);
+        self.prologue(resolved, plan)?;
+        self.slot.start_timing();
+        let mut start = Instant::now();
+        for step in &plan.steps {
+            let pass = &self.graph.passes[step.pass];
+            self.commands.begin_label(&pass.name);
+            self.barriers(plan.barriers_before(step));
+            self.pass(pass, resolved.calls[step.pass].as_ref())?;
+            self.commands.end_label();
+            let end = Instant::now();
+            self.slot.end_pass(&pass.name, end - std::mem::replace(&mut start, end));
+        }
+        self.barriers(plan.closing_barriers());
+        let submission = self.slot.submit(&self.acquired)?;
+        self.note_effects(resolved, plan, submission);
+        self.acquired.into_iter().try_for_each(Acquired::present)?;
+        Ok(submission)
+    }
+
+    fn pass(&mut self, pass: &Pass, call: Option<&Call>) -> Result<()> {
+        let handle = |index: usize| &pass.uses[index].handle;
+        match &pass.work {
+            Work::Shader(work) => self.shader(work, call.expect("each shader pass was resolved"))?,
+            Work::Clear(value) => self.clear(handle(0), *value),
+            Work::WriteBuffer(regions) => self.write_buffer(handle(0), regions),
+            Work::WriteImage(staged) => {
+                self.commands.upload_image(*staged, self.image(handle(0).resource), handle(0).range)
+            }
+            Work::CopyBuffer(region) => self.commands.copy_buffer(
+                self.buffer(handle(0).resource).0.raw,
+                self.buffer(handle(1).resource).0.raw,
+                &[*region],
+            ),
+            Work::CopyImage => self.copy_image(handle(0), handle(1)),
+            Work::ReadBack(target) => self.read_back(handle(0), target),
+            Work::BuildBlas(builds) => self.build_bottom_levels(builds, handle(0)),
+            Work::BuildTlas(build) => self.build_top_level(build, handle(0)),
+            Work::Present(swapchain) => self.present(handle(0), swapchain)?,
+            Work::Keep => {}
+        }
+        Ok(())
+    }
+
+    /// One batch: a single barrier on memory for everything, which also covers aliasing, and one for each change of layout.
+    fn barriers(&self, barriers: &[Barrier]) {
+        if barriers.is_empty() {
+            return;
+        }
+        let (mut from, mut to) = (Scope::default(), Scope::default());
+        let mut transitions = Vec::new();
+        for barrier in barriers {
+            from |= barrier.from;
+            to |= barrier.to;
+            if let Some(layouts) = barrier.transition {
+                let image = self.image(barrier.resource);
+                let range = image.subresource_range(barrier.range);
+                transitions.push(commands::transition(image.0.raw, range, (barrier.from, barrier.to), layouts));
+            }
+        }
+        self.commands.barrier(from, to, &transitions);
+    }
+
+    /// Tells what outlives the frame that it has been submitted.
+    fn note_effects(&mut self, resolved: &Resolved, plan: &Plan, submission: u64) {
+        self.tables.note_submission(submission);
+        for step in &plan.steps {
+            for access in &resolved.frame.passes[step.pass].accesses {
+                match &self.physical[access.resource as usize] {
+                    Physical::Image(image) => image.0.history.note_use(submission, access.effect.writes()),
+                    Physical::Buffer(buffer) => buffer.0.history.note_use(submission, access.effect.writes()),
+                    Physical::Absent => {}
+                }
+            }
+            if let Work::ReadBack(target) = &self.graph.passes[step.pass].work {
+                target.submission.store(submission, Ordering::Release);
+            }
+        }
+    }
+
+    fn image(&self, resource: u32) -> &'a DeviceImage {
+        match &self.physical[resource as usize] {
+            Physical::Image(image) => image,
+            _ => unreachable!("resource {resource} was resolved as an image"),
+        }
+    }
+
+    fn buffer(&self, resource: u32) -> &'a DeviceBuffer {
+        match &self.physical[resource as usize] {
+            Physical::Buffer(buffer) => buffer,
+            _ => unreachable!("resource {resource} was resolved as a buffer"),
+        }
+    }
+}
+
+const TRANSFER_WRITE: Scope =
+    Scope { stages: vk::PipelineStageFlags2::ALL_TRANSFER, access: vk::AccessFlags2::TRANSFER_WRITE };

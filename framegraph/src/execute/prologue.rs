@@ -1,0 +1,71 @@
+//! What comes before a frame's first pass: it fills the objects that are new, which nothing can be using yet.
+
+use ash::vk::ImageLayout;
+use glam::Vec4;
+
+use super::commands::transition;
+use super::{Physical, Recorder, TRANSFER_WRITE};
+use crate::compile::{Plan, RESTING_LAYOUT, Scope, Subresources};
+use crate::declare::pass::Stages;
+use crate::resolve::Resolved;
+use crate::{DeviceImage, Result};
+
+impl Recorder<'_> {
+    pub(super) fn prologue(&mut self, resolved: &Resolved, plan: &Plan) -> Result<()> {
+        let (mut images, mut buffers) = (Vec::new(), Vec::new());
+        for (physical, _) in
+            self.physical.iter().zip(&resolved.frame.resources).filter(|(_, node)| node.transient.is_none())
+        {
+            match physical {
+                Physical::Image(image) if image.0.history.needs_zeroing() => images.push(image),
+                Physical::Buffer(buffer) if buffer.0.history.needs_zeroing() && buffer.0.structure.is_none() => {
+                    buffers.push(buffer)
+                }
+                _ => {}
+            }
+        }
+        let mut tables = Vec::new();
+        for step in &plan.steps {
+            if let (Some(work), Some(call)) = (self.graph.passes[step.pass].shader(), &resolved.calls[step.pass])
+                && let Stages::RayTracing(table) = &work.stages
+            {
+                tables.extend(self.tables.stage(&self.graph.device, &call.pipeline, table, self.staging)?);
+            }
+        }
+        let textures: Vec<_> = self
+            .graph
+            .textures
+            .iter()
+            .filter_map(|upload| Some((upload.texture.0.as_ref()?, &upload.levels)))
+            .collect();
+        if images.is_empty() && buffers.is_empty() && tables.is_empty() && textures.is_empty() {
+            return Ok(());
+        }
+
+        let change = |image: &DeviceImage, scopes, layouts| {
+            transition(image.0.raw, image.subresource_range(image.whole()), scopes, layouts)
+        };
+        let resting = images.iter().map(|image| (*image, RESTING_LAYOUT));
+        let targets: Vec<_> =
+            resting.chain(textures.iter().map(|(image, _)| (*image, ImageLayout::READ_ONLY_OPTIMAL))).collect();
+        let (before, after) = ((Scope::EVERYTHING, TRANSFER_WRITE), (TRANSFER_WRITE, Scope::EVERYTHING));
+        let filling = ImageLayout::TRANSFER_DST_OPTIMAL;
+
+        self.commands.begin_label("fill new resources");
+        let opening: Vec<_> =
+            targets.iter().map(|(image, _)| change(image, before, (ImageLayout::UNDEFINED, filling))).collect();
+        self.commands.barrier(before.0, before.1, &opening);
+        images.iter().for_each(|image| self.commands.clear_image(image, image.whole(), Vec4::ZERO));
+        buffers.iter().for_each(|buffer| self.commands.fill_buffer(buffer.0.raw, 0));
+        tables.iter().for_each(|&(from, to, region)| self.commands.copy_buffer(from, to, &[region]));
+        for (image, levels) in textures {
+            for (first_mip, staged) in (0..).zip(levels) {
+                self.commands.upload_image(*staged, image, Subresources { first_mip, ..Subresources::SINGLE });
+            }
+        }
+        let closing: Vec<_> = targets.iter().map(|(image, layout)| change(image, after, (filling, *layout))).collect();
+        self.commands.barrier(after.0, after.1, &closing);
+        self.commands.end_label();
+        Ok(())
+    }
+}

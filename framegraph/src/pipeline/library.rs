@@ -1,0 +1,154 @@
+//! Keeps pipelines by their recipes, and builds those that a frame lacks in parallel.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::driver_cache::DriverCache;
+use super::{Pipeline, Recipe, create};
+use crate::declare::pass::ShaderWork;
+use crate::device::lock;
+use crate::layout::members::members;
+use crate::shader::cache::DiskCache;
+use crate::shader::includes::Watched;
+use crate::shader::reflect::SlotKind;
+use crate::{Device, Error, Member, Result, ShaderSources};
+
+pub(crate) use super::reload::Reloader;
+
+/// DXC and the drivers' compilers recurse deeply on large shaders.
+pub(super) const COMPILER_STACK_BYTES: usize = 64 << 20;
+
+/// Beyond this many pipelines, those that have been unused the longest are dropped.
+const MOST_PIPELINES: usize = 1024;
+
+pub(crate) struct Entry {
+    pub(super) recipe: Arc<Recipe>,
+    pub(super) watched: Arc<Watched>,
+    /// The last good pipeline, or why there has never been one.
+    pub current: Result<Arc<Pipeline>>,
+    /// Built after an edit. It replaces `current` once a pass's bindings are seen to fit it.
+    pub edited: Option<Arc<Pipeline>>,
+    /// What is wrong with the latest edit.
+    pub edit_error: Option<Error>,
+    pub(super) last_used: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Shelf {
+    pub entries: FxHashMap<u64, Entry>,
+    pub frame: u64,
+    pub reload_count: u64,
+    pub compile_time: Duration,
+}
+
+pub(crate) struct Library {
+    pub(super) device: Device,
+    pub(super) sources: ShaderSources,
+    pub(super) disk: DiskCache,
+    pub(super) driver: DriverCache,
+    pub shelf: Mutex<Shelf>,
+}
+
+impl Library {
+    pub fn new(device: &Device, sources: ShaderSources, cache_folder: &Path) -> Result<Self> {
+        let disk = DiskCache::new(cache_folder);
+        Ok(Self {
+            device: device.clone(),
+            sources,
+            driver: DriverCache::load(device, &disk)?,
+            disk,
+            shelf: Mutex::default(),
+        })
+    }
+
+    /// Makes sure that the shelf has an entry, good or failed, for each of `works`, and returns their keys.
+    pub fn require<'a>(&self, works: impl Iterator<Item = &'a ShaderWork>) -> Vec<u64> {
+        let mut missing = FxHashMap::default();
+        let mut shelf = lock(&self.shelf);
+        let frame = shelf.frame;
+        let key_of = |work| {
+            let key = Recipe::key(work);
+            match shelf.entries.get_mut(&key) {
+                Some(entry) if entry.current.is_ok() || !entry.watched.has_changed() => entry.last_used = frame,
+                _ => _ = missing.entry(key).or_insert_with(|| Arc::new(Recipe::of(work))),
+            }
+            key
+        };
+        let keys = works.map(key_of).collect();
+        drop(shelf);
+        if !missing.is_empty() {
+            self.build_all(&missing.into_iter().collect::<Vec<_>>(), frame);
+        }
+        keys
+    }
+
+    /// The members of the first constant buffer that `work` does not bind by name, or none if its shader is broken.
+    pub fn unbound_members(&self, work: &ShaderWork) -> Vec<Member> {
+        let key = self.require([work].into_iter())[0];
+        let shelf = lock(&self.shelf);
+        let entry = &shelf.entries[&key];
+        let Some(pipeline) = entry.edited.as_ref().or(entry.current.as_ref().ok()) else { return Vec::new() };
+        let layout = pipeline.interface.slots.iter().find_map(|slot| match &slot.kind {
+            SlotKind::Constants(layout) if work.find(&slot.name).is_none() => Some(layout),
+            _ => None,
+        });
+        layout.map_or_else(Vec::new, |layout| members(layout, &pipeline.text))
+    }
+
+    pub(super) fn build(&self, recipe: &Recipe) -> (Result<Arc<Pipeline>>, Watched) {
+        let (mut watched, start) = (Watched::default(), Instant::now());
+        let pipeline = create::create(self, recipe, &mut watched).map(Arc::new);
+        tracing::debug!("built {} ({}) in {:.3} s", recipe.file, recipe.entry, start.elapsed().as_secs_f64());
+        (pipeline, watched)
+    }
+
+    fn build_all(&self, recipes: &[(u64, Arc<Recipe>)], frame: u64) {
+        let start = Instant::now();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some((key, recipe)) = recipes.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let (current, watched) = self.build(recipe);
+                let entry = Entry {
+                    recipe: recipe.clone(),
+                    watched: Arc::new(watched),
+                    current,
+                    edited: None,
+                    edit_error: None,
+                    last_used: frame,
+                };
+                lock(&self.shelf).entries.insert(*key, entry);
+            }
+        };
+        let thread_count = std::thread::available_parallelism().map_or(1, usize::from).min(recipes.len());
+        std::thread::scope(|scope| {
+            let spawn = |_: &usize| {
+                std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work).is_ok()
+            };
+            if (0..thread_count).filter(spawn).count() == 0 {
+                work();
+            }
+        });
+        let mut shelf = lock(&self.shelf);
+        shelf.compile_time += start.elapsed();
+        shelf.drop_oldest();
+    }
+}
+
+impl Shelf {
+    /// The entries that the last two frames used.
+    pub fn recent(&self) -> impl Iterator<Item = (&u64, &Entry)> {
+        self.entries.iter().filter(|(_, entry)| entry.last_used + 2 >= self.frame)
+    }
+
+    fn drop_oldest(&mut self) {
+        if self.entries.len() > MOST_PIPELINES {
+            let mut uses: Vec<_> = self.entries.values().map(|entry| entry.last_used).collect();
+            let (_, &mut median, _) = uses.select_nth_unstable(MOST_PIPELINES / 2);
+            self.entries.retain(|_, entry| entry.last_used >= median);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Files of compiled code that any number of processes can share.
+//!
+//! Each is written under another name and then renamed, so a reader never sees part of one, and each starts with a
+//! checksum, so a damaged one reads as absent. The cache only saves time: a failure to write it is logged and no more.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+/// Beyond this many files, the oldest quarter is removed.
+const MOST_ENTRIES: usize = 8192;
+
+#[derive(Clone)]
+pub(crate) struct DiskCache {
+    folder: PathBuf,
+}
+
+/// A file name that depends on each of `parts`, and on where each ends.
+pub(crate) fn key<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
+    let hasher = parts
+        .into_iter()
+        .fold(Sha256::new(), |hasher, part| hasher.chain_update(part.len().to_le_bytes()).chain_update(part));
+    hasher.finalize()[..20].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl DiskCache {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned() }
+    }
+
+    pub fn load(&self, key: &str) -> Option<Vec<u8>> {
+        let file = std::fs::read(self.folder.join(key)).ok()?;
+        let (stored, contents) = file.split_at_checked(Sha256::output_size())?;
+        (*stored == checksum(key, contents)[..]).then(|| contents.to_vec())
+    }
+
+    pub fn store(&self, key: &str, contents: &[u8]) {
+        let write = || -> std::io::Result<()> {
+            std::fs::create_dir_all(&self.folder)?;
+            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+            file.write_all(&checksum(key, contents))?;
+            file.write_all(contents)?;
+            file.persist(self.folder.join(key))?;
+            Ok(())
+        };
+        if let Err(error) = write() {
+            tracing::debug!("cannot write to the shader cache in {}: {error}", self.folder.display());
+        }
+    }
+
+    /// Keeps the folder from growing without end as shaders are edited.
+    pub fn prune(&self) {
+        let mut entries: Vec<_> = std::fs::read_dir(&self.folder).into_iter().flatten().flatten().collect();
+        if entries.len() > MOST_ENTRIES {
+            entries.sort_by_cached_key(|entry| entry.metadata().and_then(|metadata| metadata.modified()).ok());
+            entries[..MOST_ENTRIES / 4].iter().for_each(|entry| drop(std::fs::remove_file(entry.path())));
+        }
+    }
+}
+
+fn checksum(key: &str, contents: &[u8]) -> Vec<u8> {
+    Sha256::new().chain_update(key).chain_update(contents).finalize().to_vec()
+}

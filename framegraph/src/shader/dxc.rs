@@ -1,0 +1,106 @@
+//! Compiles HLSL to SPIR-V with DXC, through the on-disk cache.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use hassle_rs::{Dxc, DxcBlob, DxcIncludeHandler, DxcOperationResult, HassleError};
+
+use super::cache::{self, DiskCache};
+use super::includes::{Unit, alias};
+use crate::toolchain::{find_dxc, missing};
+use crate::{Error, Result};
+
+/// Direct3D's packing rules apply: constant buffers have 16-byte slots, and structured buffers are tight.
+const ARGUMENTS: [&str; 6] = ["-spirv", "-fspv-target-env=vulkan1.3", "-fvk-use-dx-layout", "-HV", "2021", "-O3"];
+
+/// For captures: ties each instruction to its file and line.
+const DEBUG_ARGUMENTS: [&str; 2] = ["-fspv-debug=file", "-fspv-debug=line"];
+
+/// What to compile a unit as.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    /// Such as `cs_6_6`.
+    pub profile: &'a str,
+    /// Empty for a library.
+    pub entry: &'a str,
+    pub debug: bool,
+}
+
+struct Installed {
+    path: PathBuf,
+    /// Tells one build of DXC from another, without loading it.
+    identity: String,
+    loaded: OnceLock<Result<Dxc>>,
+}
+
+fn installed() -> Result<&'static Installed> {
+    static INSTALLED: OnceLock<Installed> = OnceLock::new();
+    if let Some(installed) = INSTALLED.get() {
+        return Ok(installed);
+    }
+    let path = find_dxc()?;
+    let identity = format!("{:?} {:?}", path.file_name(), path.metadata().map(|metadata| metadata.len()).ok());
+    Ok(INSTALLED.get_or_init(|| Installed { path, identity, loaded: OnceLock::new() }))
+}
+
+impl Installed {
+    fn unusable(&self, error: HassleError) -> Error {
+        let advice = "Remove it and run `lucerna setup`, or set LUCERNA_DXC to another copy.";
+        missing(format!("DXC at {} cannot be used: {error}", self.path.display()), advice)
+    }
+
+    fn load(&self) -> Result<&Dxc> {
+        let loaded =
+            self.loaded.get_or_init(|| Dxc::new(Some(self.path.clone())).map_err(|error| self.unusable(error)));
+        loaded.as_ref().map_err(Error::clone)
+    }
+}
+
+/// The SPIR-V for `unit`, which messages call `file`.
+pub(crate) fn compile(file: &str, unit: &Unit, target: Target, cache: &DiskCache) -> Result<Vec<u32>> {
+    let dxc = installed()?;
+    let mut arguments = ARGUMENTS.to_vec();
+    arguments.extend(DEBUG_ARGUMENTS.iter().filter(|_| target.debug));
+
+    let settings =
+        [&*dxc.identity, target.profile, target.entry, &unit.defines].into_iter().chain(arguments.iter().copied());
+    let names = unit.files.iter().filter(|_| target.debug).map(|file| &*file.name);
+    let key = cache::key(settings.chain(names).chain(unit.files.iter().map(|file| &*file.linked)).map(str::as_bytes));
+    if let Some(bytes) = cache.load(&key) {
+        return Ok(bytemuck::pod_collect_to_vec(&bytes));
+    }
+
+    let (spirv, message) = run(dxc.load()?, unit, target, &arguments).map_err(|error| dxc.unusable(error))?;
+    let Some(spirv) = spirv else { return Err(Error::Shader { file: file.to_owned(), message }) };
+    if !message.is_empty() {
+        tracing::warn!("{message}");
+    }
+    cache.store(&key, &spirv);
+    Ok(bytemuck::pod_collect_to_vec(&spirv))
+}
+
+/// The code, if the unit compiles, and the compiler's message.
+fn run(dxc: &Dxc, unit: &Unit, target: Target, arguments: &[&str]) -> Result<(Option<Vec<u8>>, String), HassleError> {
+    let (compiler, library) = (dxc.create_compiler()?, dxc.create_library()?);
+    // The blob borrows this text, though its type does not say so.
+    let text = unit.input(0);
+    let blob = library.create_blob_with_encoding_from_str(&text)?;
+    let mut includes = Includes(unit);
+    match compiler.compile(&blob, &alias(0), target.entry, target.profile, arguments, Some(&mut includes), &[]) {
+        Ok(result) => Ok((Some(result.get_result()?.to_vec()), message(&result))),
+        Err((result, _)) => Ok((None, message(&result))),
+    }
+}
+
+fn message(result: &DxcOperationResult) -> String {
+    let Ok(blob) = result.get_error_buffer().map(DxcBlob::from) else { return String::new() };
+    String::from_utf8_lossy(blob.as_ref()).trim_end_matches(['\0', '\n']).to_owned()
+}
+
+struct Includes<'a>(&'a Unit);
+
+impl DxcIncludeHandler for Includes<'_> {
+    fn load_source(&mut self, name: String) -> Option<String> {
+        (0..self.0.files.len()).find(|&index| name.ends_with(&alias(index))).map(|index| self.0.input(index))
+    }
+}

@@ -1,0 +1,176 @@
+//! Gathers a shader and everything that it may include, before the compiler sees any of it.
+//!
+//! The text gathered is then the whole input of a compile, so it can key the cache, and it lists the files to watch.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::sources::{ShaderSources, Source};
+use crate::declare::bindings::Variant;
+use crate::layout::hlsl::generated_include;
+
+/// One file of a [`Unit`].
+pub(crate) struct File {
+    /// What messages call it: its path on disk if it has one.
+    pub name: String,
+    /// As written.
+    pub text: String,
+    /// With each `#include` naming its file as [`alias`] does. So a file has one name however it is reached, which
+    /// `#pragma once` needs, and DXC never sees a user's path.
+    pub linked: String,
+}
+
+/// A shader with its defines and includes. The shader itself is the first file.
+pub(crate) struct Unit {
+    pub defines: String,
+    pub files: Vec<File>,
+}
+
+/// Files on disk, each with its time and size when it was read, or `None` if it was not there.
+#[derive(Clone, Default)]
+pub(crate) struct Watched(FxHashMap<PathBuf, Option<(SystemTime, u64)>>);
+
+impl Watched {
+    pub fn add(&mut self, path: &Path) {
+        self.0.entry(path.to_owned()).or_insert_with(|| stamp(path));
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.0.iter().any(|(path, known)| stamp(path) != *known)
+    }
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+/// The name under which DXC asks for the file at `index`.
+pub(crate) fn alias(index: usize) -> String {
+    format!("include{index}.hlsl")
+}
+
+struct Gatherer<'a> {
+    sources: &'a ShaderSources,
+    variant: &'a Variant,
+    watched: &'a mut Watched,
+    /// Each file's path among the sources, in the order of `files`.
+    paths: Vec<String>,
+    files: Vec<File>,
+}
+
+impl Unit {
+    /// Fails only if the shader itself is missing. A missing include becomes an `#error`, which a condition may skip.
+    pub fn gather(
+        sources: &ShaderSources,
+        file: &str,
+        variant: &Variant,
+        watched: &mut Watched,
+    ) -> Result<Self, String> {
+        let mut gatherer = Gatherer { sources, variant, watched, paths: Vec::new(), files: Vec::new() };
+        gatherer
+            .open(normalize(file))
+            .map_err(|_| format!("there is no such file{}", sources.describe_search(file)))?;
+        let mut next = 0;
+        while next < gatherer.files.len() {
+            gatherer.files[next].linked = gatherer.link(next);
+            next += 1;
+        }
+        let defines =
+            variant.defines.iter().map(|(name, value)| format!("#undef {name}\n#define {name} {value}\n")).collect();
+        Ok(Self { defines, files: gatherer.files })
+    }
+
+    /// What DXC compiles for the file at `index`.
+    pub fn input(&self, index: usize) -> String {
+        let File { name, linked, .. } = &self.files[index];
+        let defines = if index == 0 { &self.defines } else { "" };
+        format!("{defines}#line 1 \"{name}\"\n{linked}")
+    }
+
+    /// The names that are declared as resources anywhere in the text, even where a condition or the optimiser drops them.
+    pub fn declared_resources(&self) -> FxHashSet<String> {
+        let is_word = |character: char| character.is_alphanumeric() || character == '_';
+        let is_resource_type = |word: &str| {
+            let word = word.trim_start_matches("RW");
+            word.starts_with("Texture")
+                || word.ends_with("Buffer")
+                || matches!(word, "cbuffer" | "RaytracingAccelerationStructure")
+        };
+        let lines = self.files.iter().flat_map(|file| file.text.lines()).filter_map(|line| line.split("//").next());
+        let name = |statement: &str| {
+            let is_bare = !statement.contains('<');
+            let mut words = statement.split(|character| !is_word(character)).filter(|word| !word.is_empty());
+            words.find(|word| is_resource_type(word))?;
+            let after_type =
+                statement.rsplit('>').next()?.split(|character| !is_word(character)).find(|word| !word.is_empty());
+            (if is_bare { words.next() } else { after_type }).map(str::to_owned)
+        };
+        lines.flat_map(|line| line.split(';')).filter_map(name).collect()
+    }
+}
+
+impl Gatherer<'_> {
+    fn link(&mut self, index: usize) -> String {
+        let text = self.files[index].text.clone();
+        let mut linked = String::with_capacity(text.len());
+        for line in text.lines() {
+            let _ = match included_path(line).map(|path| self.resolve(index, path)) {
+                Some(Ok(included)) => writeln!(linked, "#include \"{}\"", alias(included)),
+                Some(Err(problem)) => writeln!(linked, "#error {problem}"),
+                None => writeln!(linked, "{line}"),
+            };
+        }
+        linked
+    }
+
+    fn resolve(&mut self, from: usize, path: &str) -> Result<usize, String> {
+        let beside = Path::new(&self.paths[from]).with_file_name("").join(path);
+        self.open(normalize(&beside.to_string_lossy())).or_else(|_| self.open(normalize(path)))
+    }
+
+    /// The index of the file at `path`, which is read if it is new.
+    fn open(&mut self, path: String) -> Result<usize, String> {
+        if let Some(index) = self.paths.iter().position(|known| *known == path) {
+            return Ok(index);
+        }
+        let given = self.variant.includes.iter().rev().find(|(name, _)| *name == path);
+        let given = given.map(|(_, text)| Source { text: text.to_string(), path: None });
+        let source = match given.or_else(|| self.sources.read(&path, self.watched)) {
+            Some(source) => source,
+            None => {
+                let generated = path.strip_prefix("gpu/").and_then(|name| name.strip_suffix(".hlsl"));
+                let name = generated
+                    .filter(|name| !name.contains('/'))
+                    .ok_or(format!("cannot find the include \"{path}\""))?;
+                Source { text: generated_include(name)?, path: None }
+            }
+        };
+        let name = source.path.map_or_else(|| path.clone(), |path| path.to_string_lossy().into_owned());
+        let name = name.replace('\\', "/").replace(['"', '\n'], "_");
+        self.files.push(File { name, text: source.text, linked: String::new() });
+        self.paths.push(path);
+        Ok(self.files.len() - 1)
+    }
+}
+
+fn included_path(line: &str) -> Option<&str> {
+    let quoted = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include")?.trim_start();
+    Some(quoted.strip_prefix(['"', '<'])?.split_once(['"', '>'])?.0)
+}
+
+/// The path with forward slashes, and without `.` and `..`.
+fn normalize(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "." => {}
+            ".." if parts.last().is_some_and(|last| !matches!(*last, ".." | "")) => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
