@@ -35,7 +35,12 @@ fn every_material_keeps_its_albedo() {
             let answers = probe.ask("appearance", &material, &questions(viewer(cosine), &vec![Vec3::Z; 4096]));
             let expected = probe.albedo(&material, cosine);
             let name = format!("{} at {cosine}", material.name);
-            failures.near(&name, mean(&answers, |answer| answer.weight), expected, 0.01 + 0.05 * expected.max_element());
+            failures.near(
+                &name,
+                mean(&answers, |answer| answer.weight),
+                expected,
+                0.01 + 0.05 * expected.max_element(),
+            );
         }
     }
 }
@@ -43,7 +48,9 @@ fn every_material_keeps_its_albedo() {
 #[test]
 fn specular_samples_follow_their_density() {
     let (mut probe, nodes) = (probe(), chi_square::nodes());
-    for material in materials().iter().filter(|material| ["gltf half metal", "gltf clearcoat"].contains(&&*material.name)) {
+    for material in
+        materials().iter().filter(|material| ["gltf half metal", "gltf clearcoat"].contains(&&*material.name))
+    {
         let answers = probe.ask("appearance", material, &questions(viewer(0.5), &nodes));
         let samples: Vec<_> = answers.iter().map(rough_direction).collect();
         let densities: Vec<_> = answers.iter().map(|answer| answer.density).collect();

@@ -30,7 +30,8 @@ pub fn v4(name: &str, kind: MaterialKind) -> Arc<Material> {
 }
 
 pub fn gltf(name: &str, edit: impl FnOnce(&mut lucerna_content::Standard)) -> Arc<Material> {
-    let mut standard = lucerna_content::Standard { base_color: CLAY.into(), roughness: 0.5.into(), ..Default::default() };
+    let mut standard =
+        lucerna_content::Standard { base_color: CLAY.into(), roughness: 0.5.into(), ..Default::default() };
     edit(&mut standard);
     named(name, Convention::Gltf, Standard(Box::new(standard)))
 }
@@ -53,17 +54,26 @@ pub fn fourier() -> MaterialKind {
             coefficients.extend([FOURIER_SERIES; 3].concat().iter().map(|term| term * albedo * cosine.abs() / PI));
         }
     }
-    Fourier(Arc::new(FourierTable { eta: 1.0, channels: 3, cdf: vec![0.0; series.len()], cosines, series, coefficients }))
+    Fourier(Arc::new(FourierTable {
+        eta: 1.0,
+        channels: 3,
+        cdf: vec![0.0; series.len()],
+        cosines,
+        series,
+        coefficients,
+    }))
 }
 
 /// At least one of each kind. None should gain energy.
 pub fn materials() -> Vec<Arc<Material>> {
-    let [clay, white, grey, dim] = [CLAY, Vec3::ONE, Vec3::splat(0.5), Vec3::splat(0.2)].map(|color| move || Texture::from(color));
+    let [clay, white, grey, dim] =
+        [CLAY, Vec3::ONE, Vec3::splat(0.5), Vec3::splat(0.2)].map(|color| move || Texture::from(color));
     let gold = || Metal::Ior { eta: vec3(0.14, 0.37, 1.44).into(), k: vec3(3.98, 2.39, 1.6).into() };
     let remapped = |value: f32, remap| Roughness { remap, ..rough(value, value) };
     let matte = v3("matte", Diffuse { reflectance: clay(), sigma: 0.0.into() });
     let metal = v4("conductor", Conductor { metal: gold(), roughness: remapped(0.09, Remap::SquareRoot) });
-    let uber = |kr, kt, opacity| Uber { kd: dim(), ks: grey(), kr, kt, opacity, eta: 1.4.into(), roughness: rough(0.3, 0.2) };
+    let uber =
+        |kr, kt, opacity| Uber { kd: dim(), ks: grey(), kr, kt, opacity, eta: 1.4.into(), roughness: rough(0.3, 0.2) };
     vec![
         matte.clone(),
         metal.clone(),
@@ -79,20 +89,33 @@ pub fn materials() -> Vec<Arc<Material>> {
         v3("substrate", Substrate { kd: clay(), ks: dim(), roughness: rough(0.3, 0.2) }),
         v3("uber", uber(0.0.into(), 0.0.into(), white())),
         v3("uber with everything", uber(dim(), grey(), grey())),
-        v3("translucent", Translucent { kd: clay(), ks: dim(), reflect: dim(), transmit: grey(), roughness: rough(0.4, 0.4) }),
+        v3(
+            "translucent",
+            Translucent { kd: clay(), ks: dim(), reflect: dim(), transmit: grey(), roughness: rough(0.4, 0.4) },
+        ),
         v3("fourier", fourier()),
         v4("coateddiffuse", CoatedDiffuse { reflectance: clay(), coating: coating(0.2, 1.5, 0.01, 0.0, 0.0) }),
         v4("varnished", CoatedDiffuse { reflectance: clay(), coating: coating(0.0, 1.5, 0.1, 0.0, 0.0) }),
         v4("hazy", CoatedDiffuse { reflectance: clay(), coating: coating(0.3, 1.4, 0.5, 0.8, 0.3) }),
-        v4("coatedconductor", CoatedConductor { metal: gold(), roughness: rough(0.3, 0.2), coating: coating(0.2, 1.5, 0.01, 0.0, 0.0) }),
-        v4("lacquered mirror", CoatedConductor { metal: gold(), roughness: rough(0.0, 0.0), coating: coating(0.0, 1.5, 0.01, 0.0, 0.0) }),
+        v4(
+            "coatedconductor",
+            CoatedConductor { metal: gold(), roughness: rough(0.3, 0.2), coating: coating(0.2, 1.5, 0.01, 0.0, 0.0) },
+        ),
+        v4(
+            "lacquered mirror",
+            CoatedConductor { metal: gold(), roughness: rough(0.0, 0.0), coating: coating(0.0, 1.5, 0.01, 0.0, 0.0) },
+        ),
         v3("mix", Mix { first: matte, second: metal, amount: clay() }),
         v4("interface", Interface),
         gltf("gltf dielectric", |_| {}),
         gltf("gltf half metal", |standard| standard.metallic = 0.5.into()),
-        gltf("gltf specular", |standard| (standard.ior, standard.specular, standard.specular_color) = (2.0, grey(), clay())),
+        gltf("gltf specular", |standard| {
+            (standard.ior, standard.specular, standard.specular_color) = (2.0, grey(), clay())
+        }),
         gltf("gltf thin", |standard| standard.transmission = 0.7.into()),
-        gltf("gltf solid", |standard| (standard.transmission, standard.solid, standard.roughness) = (0.7.into(), true, 0.65.into())),
+        gltf("gltf solid", |standard| {
+            (standard.transmission, standard.solid, standard.roughness) = (0.7.into(), true, 0.65.into())
+        }),
         gltf("gltf clearcoat", |standard| (standard.clearcoat, standard.clearcoat_roughness) = (white(), 0.4.into())),
         gltf("gltf sheen", |standard| (standard.sheen_color, standard.sheen_roughness) = (grey(), 0.6.into())),
     ]
@@ -133,7 +156,10 @@ pub fn textures() -> Vec<Texture> {
     let origin = Affine3A::IDENTITY;
     let sources = [Coordinates::SecondUv, Coordinates::Spherical(origin), Coordinates::Cylindrical(origin)];
     let mut textures: Vec<_> = sources.map(|source| checkerboard(0.0.into(), 1.0.into(), source)).into();
-    textures.extend([NoiseKind::Wrinkled, NoiseKind::Windy, NoiseKind::Marble { scale: 1.0, variation: 0.2 }].map(|kind| noise(kind, 2)));
+    textures.extend(
+        [NoiseKind::Wrinkled, NoiseKind::Windy, NoiseKind::Marble { scale: 1.0, variation: 0.2 }]
+            .map(|kind| noise(kind, 2)),
+    );
     textures.push(TextureNode::VertexColor(Channel::Alpha).into());
     textures.push(disguised(disguised(disguised(TextureNode::Image(ramp())))));
     textures
@@ -148,7 +174,10 @@ pub fn feature_holders() -> Vec<Material> {
         (standard.base_color, standard.metallic, standard.roughness) = (node(), node(), node());
         (standard.clearcoat, standard.clearcoat_relief) = (node(), normal_map());
     });
-    let coated = CoatedDiffuse { reflectance: node(), coating: Coating { roughness: roughness.clone(), ..coating(0.0, 1.5, 0.0, 0.0, 0.0) } };
+    let coated = CoatedDiffuse {
+        reflectance: node(),
+        coating: Coating { roughness: roughness.clone(), ..coating(0.0, 1.5, 0.0, 0.0, 0.0) },
+    };
     let mut holders: Vec<_> = materials().iter().map(|material| Material::clone(material)).collect();
     holders.push(Material { relief: normal_map(), ..Material::clone(&standard) });
     holders.push(Material { relief: Some(Relief::Bump(node())), ..Material::new(coated) });

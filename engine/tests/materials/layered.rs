@@ -47,7 +47,11 @@ fn facet(ray: Vec3, alpha: f32, random: &mut Rng) -> Vec3 {
 /// The chance that a ray which a facet sent along `after` leaves on the intended side, and is not shadowed.
 fn survival(before: Vec3, after: Vec3, reflects: bool, alpha: f32) -> f32 {
     let lambda = |w: Vec3| ((1.0 + alpha * alpha * (1.0 / (w.z * w.z) - 1.0)).sqrt() - 1.0) / 2.0;
-    if reflects == (before.z * after.z < 0.0) { (1.0 + lambda(before)) / (1.0 + lambda(before) + lambda(after)) } else { 0.0 }
+    if reflects == (before.z * after.z < 0.0) {
+        (1.0 + lambda(before)) / (1.0 + lambda(before) + lambda(after))
+    } else {
+        0.0
+    }
 }
 
 impl Case {
@@ -103,13 +107,24 @@ impl Case {
 
     fn kind(&self, is_textured: bool) -> MaterialKind {
         let roughness = |alpha: f32| {
-            if is_textured { Roughness { u: disguised(alpha), v: disguised(alpha), remap: Remap::None } } else { rough(alpha, alpha) }
+            if is_textured {
+                Roughness { u: disguised(alpha), v: disguised(alpha), remap: Remap::None }
+            } else {
+                rough(alpha, alpha)
+            }
         };
         let coating = coating(self.coat_alpha, self.eta, self.thickness, self.albedo, self.g);
         let reflectance = self.reflectance.into();
         match self.metal_alpha {
-            Some(alpha) => MaterialKind::CoatedConductor { metal: Metal::Reflectance(reflectance), roughness: roughness(alpha), coating },
-            None => MaterialKind::CoatedDiffuse { reflectance, coating: Coating { roughness: roughness(self.coat_alpha), ..coating } },
+            Some(alpha) => MaterialKind::CoatedConductor {
+                metal: Metal::Reflectance(reflectance),
+                roughness: roughness(alpha),
+                coating,
+            },
+            None => MaterialKind::CoatedDiffuse {
+                reflectance,
+                coating: Coating { roughness: roughness(self.coat_alpha), ..coating },
+            },
         }
     }
 }
@@ -117,7 +132,8 @@ impl Case {
 /// All the energy, that within 25 degrees of the mirror direction, and that within 45 of the normal.
 fn shares(wo: Vec3, samples: impl Iterator<Item = (Vec3, f32)>) -> Vec3 {
     let mirror = (-wo).reflect(Vec3::Z);
-    let share = |(wi, weight): (Vec3, f32)| weight * Vec3::new(1.0, f32::from(wi.dot(mirror) > 0.906), f32::from(wi.z > 0.707));
+    let share =
+        |(wi, weight): (Vec3, f32)| weight * Vec3::new(1.0, f32::from(wi.dot(mirror) > 0.906), f32::from(wi.z > 0.707));
     (samples.map(|sample| share(sample).as_dvec3()).sum::<glam::DVec3>() / WALKS as f64).as_vec3()
 }
 
@@ -131,13 +147,15 @@ fn compare(cases: &[Case], is_textured: bool, albedo_tolerance: f32, shape_toler
             let expected = shares(wo, (0..WALKS).map(|_| case.walk(wo, &mut random)));
             let answers = probe().ask("scatter", &material, &questions(wo, &vec![Vec3::Z; WALKS]));
             let actual = shares(wo, answers.iter().map(|answer| (answer.sampled, answer.weight.x)));
-            let holds = (actual.x - expected.x).abs() < albedo_tolerance && actual.abs_diff_eq(expected, shape_tolerance);
+            let holds =
+                (actual.x - expected.x).abs() < albedo_tolerance && actual.abs_diff_eq(expected, shape_tolerance);
             failures.require(holds, || format!("{case:?} at {cosine}: {actual:.4} is not {expected:.4}"));
         }
     }
 }
 
-const PAINT: Case = Case { coat_alpha: 0.0, eta: 1.5, thickness: 0.01, albedo: 0.0, g: 0.0, reflectance: 0.7, metal_alpha: None };
+const PAINT: Case =
+    Case { coat_alpha: 0.0, eta: 1.5, thickness: 0.01, albedo: 0.0, g: 0.0, reflectance: 0.7, metal_alpha: None };
 const LACQUER: Case = Case { reflectance: 0.85, metal_alpha: Some(0.3), ..PAINT };
 
 #[test]

@@ -69,7 +69,8 @@ pub fn mean(answers: &[ProbeAnswer], field: impl Fn(&ProbeAnswer) -> Vec3) -> Ve
 
 impl Probe {
     fn new() -> Self {
-        let sources = ShaderSources::new().embedded(lucerna_hlsl::source).file("probe.hlsl", include_str!("probe.hlsl"));
+        let sources =
+            ShaderSources::new().embedded(lucerna_hlsl::source).file("probe.hlsl", include_str!("probe.hlsl"));
         let gpu = Gpu::for_tests(lucerna_hlsl::editable_folder().into_iter().fold(sources, ShaderSources::folder));
         let mut materials = Materials::new(gpu.device());
         for material in catalogue::feature_holders() {
@@ -86,7 +87,8 @@ impl Probe {
         let padded: Vec<_> = padded.map(|question| ProbeQuestion { subject, ..*question }).collect();
         let mut graph = self.gpu.graph();
         let bindings = self.materials.upload(&mut graph);
-        let (instances, meshes) = (graph.upload("instances", &[Instance::default()]), graph.upload("meshes", &[MeshInfo::default()]));
+        let (instances, meshes) =
+            (graph.upload("instances", &[Instance::default()]), graph.upload("meshes", &[MeshInfo::default()]));
         let bindings = bindings.read("instances", &instances).read("meshes", &meshes);
         let asked = graph.upload("questions", &padded);
         let mut answers = graph.buffer::<ProbeAnswer>("answers", padded.len());
@@ -107,12 +109,15 @@ impl Probe {
 
     /// The share of energy that is scattered, by sampling.
     pub fn albedo(&mut self, material: &Arc<Material>, cosine: f32) -> Vec3 {
-        mean(&self.ask("scatter", material, &questions(viewer(cosine), &vec![Vec3::Z; 1 << 15])), |answer| answer.weight)
+        mean(&self.ask("scatter", material, &questions(viewer(cosine), &vec![Vec3::Z; 1 << 15])), |answer| {
+            answer.weight
+        })
     }
 
     pub fn look_up(&mut self, texture: &Texture, footprint: f32, positions: &[Vec3]) -> Vec<Vec3> {
         let index = self.materials.add_texture(texture);
-        let questions: Vec<_> = positions.iter().map(|&position| ProbeQuestion { position, footprint, ..Default::default() }).collect();
+        let questions: Vec<_> =
+            positions.iter().map(|&position| ProbeQuestion { position, footprint, ..Default::default() }).collect();
         let answers = self.run("look_up", index, &questions);
         self.materials.remove_texture(index);
         answers.iter().map(|answer| answer.value).collect()

@@ -26,7 +26,9 @@ fn samples_follow_the_density_and_carry_the_integral_of_the_value() {
             let densities: Vec<_> = answers.iter().map(|answer| answer.density).collect();
             failures.0.extend(chi_square::check(&samples, &densities).err().map(|error| format!("{name}: {error}")));
 
-            let radiance = |answer: &ProbeAnswer| rough_direction(answer).map_or(Vec3::ZERO, |_| answer.weight / answer.eta.powi(2));
+            let radiance = |answer: &ProbeAnswer| {
+                rough_direction(answer).map_or(Vec3::ZERO, |_| answer.weight / answer.eta.powi(2))
+            };
             let integral = 4.0 * PI * mean(&answers, |answer| answer.value);
             failures.near(&name, mean(&answers, radiance), integral, 0.01 + 0.03 * integral.max_element());
         }
@@ -38,7 +40,8 @@ fn the_chi_square_test_rejects_a_slightly_wrong_density() {
     let nodes = chi_square::nodes();
     let answers = probe().ask("scatter", &materials()[0], &questions(Vec3::Z, &nodes));
     let samples: Vec<_> = answers.iter().map(rough_direction).collect();
-    let densities = |power: f32| nodes.iter().map(|wi| wi.z.max(0.0).powf(power) * (power + 1.0) / (2.0 * PI)).collect::<Vec<_>>();
+    let densities =
+        |power: f32| nodes.iter().map(|wi| wi.z.max(0.0).powf(power) * (power + 1.0) / (2.0 * PI)).collect::<Vec<_>>();
     assert_eq!(chi_square::check(&samples, &densities(1.0)), Ok(()));
     assert!(chi_square::check(&samples, &densities(1.2)).is_err());
 }
@@ -63,7 +66,10 @@ fn a_white_furnace_stays_white() {
             edit(standard);
         })
     };
-    let (paper, mirror) = (v4("diffuse", Diffuse { reflectance: 1.0.into(), sigma: 0.0.into() }), v3("mirror", Mirror { reflectance: 1.0.into() }));
+    let (paper, mirror) = (
+        v4("diffuse", Diffuse { reflectance: 1.0.into(), sigma: 0.0.into() }),
+        v3("mirror", Mirror { reflectance: 1.0.into() }),
+    );
     let lossless = [
         v3("mix", Mix { first: paper.clone(), second: mirror.clone(), amount: CLAY.into() }),
         paper,
@@ -79,7 +85,9 @@ fn a_white_furnace_stays_white() {
         white("clearcoat", |standard| standard.clearcoat = 1.0.into()),
         white("sheen", |standard| (standard.sheen_color, standard.sheen_roughness) = (1.0.into(), 0.4.into())),
         white("window", |standard| (standard.transmission, standard.roughness) = (1.0.into(), 0.0.into())),
-        white("solid", |standard| (standard.transmission, standard.roughness, standard.solid) = (1.0.into(), 0.0.into(), true)),
+        white("solid", |standard| {
+            (standard.transmission, standard.roughness, standard.solid) = (1.0.into(), 0.0.into(), true)
+        }),
     ];
     let (mut probe, mut failures) = (probe(), Failures::default());
     for material in lossless {
@@ -95,14 +103,28 @@ fn extreme_parameters_and_directions_stay_finite() {
     for value in [0.0, 1e-3, 1.0, 50.0] {
         let (texture, roughness) = (|| value.into(), || rough(value, 1e-5));
         subjects.extend([
-            v4("glass", Dielectric { reflectance: texture(), transmittance: texture(), eta: texture(), roughness: roughness() }),
+            v4(
+                "glass",
+                Dielectric { reflectance: texture(), transmittance: texture(), eta: texture(), roughness: roughness() },
+            ),
             v3("metal", Conductor { metal: Metal::Ior { eta: texture(), k: texture() }, roughness: roughness() }),
             v3("substrate", Substrate { kd: texture(), ks: texture(), roughness: roughness() }),
-            v4("coated", CoatedConductor { metal: Metal::Reflectance(texture()), roughness: roughness(), coating: coating(value, value, value, value, value) }),
-            gltf("gltf", |standard| (standard.ior, standard.solid, standard.transmission, standard.sheen_color) = (value, true, texture(), texture())),
+            v4(
+                "coated",
+                CoatedConductor {
+                    metal: Metal::Reflectance(texture()),
+                    roughness: roughness(),
+                    coating: coating(value, value, value, value, value),
+                },
+            ),
+            gltf("gltf", |standard| {
+                (standard.ior, standard.solid, standard.transmission, standard.sheen_color) =
+                    (value, true, texture(), texture())
+            }),
         ]);
     }
-    let directions = [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, viewer(1e-7), -viewer(1e-7), viewer(0.5), -viewer(0.5)];
+    let directions =
+        [Vec3::Z, Vec3::NEG_Z, Vec3::X, Vec3::NEG_X, viewer(1e-7), -viewer(1e-7), viewer(0.5), -viewer(0.5)];
     let numbers = [0.0, 0.5, 1.0 - f32::EPSILON / 2.0].map(Vec4::splat);
     let pairs = directions.iter().flat_map(|&wo| questions(wo, &directions));
     let questions: Vec<_> = pairs.flat_map(|question| numbers.map(|u| ProbeQuestion { u, ..question })).collect();
@@ -114,7 +136,8 @@ fn extreme_parameters_and_directions_stay_finite() {
                 let is_unit = answer.sampled_density == 0.0 || (answer.sampled.length() - 1.0).abs() < 1e-2;
                 is_unit && values.iter().all(|value| value.is_finite() && value.min_element() >= 0.0)
             };
-            let bad = questions.iter().zip(probe.ask(entry, &material, &questions)).find(|(_, answer)| !is_sound(answer));
+            let bad =
+                questions.iter().zip(probe.ask(entry, &material, &questions)).find(|(_, answer)| !is_sound(answer));
             failures.require(bad.is_none(), || format!("{entry} of {material:?}: {bad:?}"));
         }
     }
@@ -125,18 +148,29 @@ fn values_at_normal_incidence_are_the_formats_own() {
     let peak = |alpha: f32| 1.0 / (4.0 * PI * alpha * alpha);
     let (clay, half) = (|| CLAY.into(), || 0.5.into());
     let cases = [
-        (v3("plastic", Plastic { kd: clay(), ks: half(), roughness: rough(0.2, 0.2) }), CLAY / PI + 0.5 * 0.04 * peak(0.2)),
+        (
+            v3("plastic", Plastic { kd: clay(), ks: half(), roughness: rough(0.2, 0.2) }),
+            CLAY / PI + 0.5 * 0.04 * peak(0.2),
+        ),
         (
             v3("substrate", Substrate { kd: clay(), ks: half(), roughness: rough(0.2, 0.2) }),
             28.0 / (23.0 * PI) * CLAY * 0.5 * (31.0f32 / 32.0).powi(2) + 0.5 * peak(0.2),
         ),
-        (v4("conductor", Conductor { metal: Metal::Reflectance(clay()), roughness: rough(0.2, 0.2) }), CLAY * peak(0.2)),
+        (
+            v4("conductor", Conductor { metal: Metal::Reflectance(clay()), roughness: rough(0.2, 0.2) }),
+            CLAY * peak(0.2),
+        ),
         (gltf("dielectric", |_| {}), 0.96 * CLAY / PI + 0.04 * peak(0.25)),
         (gltf("metal", |standard| standard.metallic = 1.0.into()), CLAY * peak(0.25)),
     ];
     let (mut probe, mut failures) = (probe(), Failures::default());
     for (material, expected) in cases {
-        failures.near(&material.name, probe.ask("scatter", &material, &questions(Vec3::Z, &[Vec3::Z]))[0].value, expected, 2e-3);
+        failures.near(
+            &material.name,
+            probe.ask("scatter", &material, &questions(Vec3::Z, &[Vec3::Z]))[0].value,
+            expected,
+            2e-3,
+        );
     }
 }
 
@@ -145,7 +179,8 @@ fn a_fourier_table_gives_the_sum_of_its_series() {
     let (mut probe, mut failures, material) = (probe(), Failures::default(), v3("fourier", fourier()));
     let wo = viewer(0.7);
     for (turn, cosine, albedo) in [(0.0f32, 0.5f32, 0.6), (1.0, 0.9, 0.6), (-2.5, 0.3, 0.6), (0.4, -0.6, 0.2)] {
-        let wi = (Vec2::from_angle(turn).rotate(-wo.truncate().normalize()) * (1.0 - cosine * cosine).sqrt()).extend(cosine);
+        let wi =
+            (Vec2::from_angle(turn).rotate(-wo.truncate().normalize()) * (1.0 - cosine * cosine).sqrt()).extend(cosine);
         let series: f32 = (0..3).map(|order| FOURIER_SERIES[order] * (order as f32 * turn).cos()).sum();
         let value = probe.ask("scatter", &material, &questions(wo, &[wi]))[0].value;
         failures.near(&format!("{wi}"), value, Vec3::splat(albedo * series * cosine.abs() / PI), 3e-3);
@@ -154,7 +189,8 @@ fn a_fourier_table_gives_the_sum_of_its_series() {
 
 #[test]
 fn relief_tilts_the_normal() {
-    let heights = TextureNode::Image(lucerna_content::ImageTexture { channel: lucerna_content::Channel::Red, ..ramp() });
+    let heights =
+        TextureNode::Image(lucerna_content::ImageTexture { channel: lucerna_content::Channel::Red, ..ramp() });
     let cases = [
         (Relief::Bump(lucerna_content::Texture::from(heights).times(0.5)), vec3(-0.5, 0.0, 1.0)),
         (Relief::NormalMap { texture: disguised(vec3(0.5, 0.7, 0.9)), scale: 2.0 }, vec3(0.0, 0.8, 0.8)),
@@ -175,7 +211,9 @@ fn each_format_keeps_its_rule_where_the_normals_disagree() {
     let lights = [vec3(-1.0, 0.0, 0.3), vec3(1.0, 0.0, -0.3)].map(Vec3::normalize);
     let relief = Some(Relief::NormalMap { texture: disguised(vec3(0.9, 0.5, 0.9)), scale: 1.0 });
     let mut probe = probe();
-    for (convention, expected) in [(Convention::PbrtV3, [true, false]), (Convention::PbrtV4, [false, true]), (Convention::Gltf, [false, false])] {
+    for (convention, expected) in
+        [(Convention::PbrtV3, [true, false]), (Convention::PbrtV4, [false, true]), (Convention::Gltf, [false, false])]
+    {
         let material = Arc::new(Material { convention, relief: relief.clone(), ..Material::diffuse(CLAY) });
         let answers = probe.ask("scatter", &material, &questions(Vec3::Z, &lights));
         assert_eq!([0, 1].map(|light| answers[light].value.x > 0.0), expected, "{convention:?}");

@@ -43,7 +43,8 @@ fn images_wrap_and_give_their_channels() {
 
 #[test]
 fn mappings_give_their_coordinates() {
-    let mapped = |source, transform| TextureNode::Image(ImageTexture { mapping: Mapping { source, transform }, ..ramp() });
+    let mapped =
+        |source, transform| TextureNode::Image(ImageTexture { mapping: Mapping { source, transform }, ..ramp() });
     let from = |source| mapped(source, Affine2::IDENTITY);
     let shift = Affine3A::from_translation(vec3(0.0, 0.0, 0.2));
     let turn = Affine2::from_cols(vec2(0.0, 1.0), vec2(-0.5, 0.0), vec2(0.9, 0.1));
@@ -63,7 +64,8 @@ fn mappings_give_their_coordinates() {
 fn nodes_nest() {
     let picture = || Texture::from(TextureNode::Image(ramp()));
     let solid = || checkerboard(CLAY.into(), picture().times(2.0), Coordinates::Solid(Affine3A::IDENTITY));
-    let graph = || TextureNode::Mix { from: solid(), to: picture().times(picture()), amount: disguised(vec3(0.0, 0.5, 1.0)) };
+    let graph =
+        || TextureNode::Mix { from: solid(), to: picture().times(picture()), amount: disguised(vec3(0.0, 0.5, 1.0)) };
     let blend = |from: Vec3| from + (uv(0.3, 0.6) * uv(0.3, 0.6) - from) * vec3(0.0, 0.5, 1.0);
     let cases = [
         (graph(), vec3(0.3, 0.6, 0.5), blend(CLAY)),
@@ -106,7 +108,10 @@ fn noise_has_perlins_values_and_fades_with_distance() {
 fn images_are_shared_and_slots_are_reused() {
     let mut probe = probe();
     let textured = |texture: &ImageTexture| {
-        Arc::new(Material::new(MaterialKind::Diffuse { reflectance: TextureNode::Image(texture.clone()).into(), sigma: 0.0.into() }))
+        Arc::new(Material::new(MaterialKind::Diffuse {
+            reflectance: TextureNode::Image(texture.clone()).into(),
+            sigma: 0.0.into(),
+        }))
     };
     let question = ProbeQuestion { wo: Vec3::Z, wi: Vec3::Z, position: uv(0.3, 0.6), ..Default::default() };
     probe.run("scatter", 0, &[question]);

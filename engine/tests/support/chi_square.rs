@@ -21,7 +21,9 @@ pub fn nodes() -> Vec<Vec3> {
     let mut random = fastrand::Rng::with_seed(1);
     let node = |index: usize| {
         let (bin, cell) = (index / (2 * GRID * GRID), index % (GRID * GRID));
-        let mut place = |bin: usize, cell: usize, bins: usize| (bin as f32 + (cell as f32 + random.f32()) / GRID as f32) / bins as f32;
+        let mut place = |bin: usize, cell: usize, bins: usize| {
+            (bin as f32 + (cell as f32 + random.f32()) / GRID as f32) / bins as f32
+        };
         let z = 2.0 * place(bin / SECTORS, cell / GRID, BANDS) - 1.0;
         (Vec2::from_angle(TAU * place(bin % SECTORS, cell % GRID, SECTORS)) * (1.0 - z * z).sqrt()).extend(z)
     };
@@ -56,9 +58,14 @@ pub fn check(samples: &[Option<Vec3>], densities: &[f32]) -> Result<(), String> 
 
     let pool = |bins: &[Bin]| {
         let sum = |field: fn(&Bin) -> f64| bins.iter().map(field).sum();
-        Bin { observed: sum(|bin| bin.observed), expected: sum(|bin| bin.expected), uncertainty: sum(|bin| bin.uncertainty) }
+        Bin {
+            observed: sum(|bin| bin.observed),
+            expected: sum(|bin| bin.expected),
+            uncertainty: sum(|bin| bin.uncertainty),
+        }
     };
-    let deviation = |bin: &Bin| (bin.observed - bin.expected).powi(2) / (bin.expected.max(LEAST_EXPECTED) + bin.uncertainty);
+    let deviation =
+        |bin: &Bin| (bin.observed - bin.expected).powi(2) / (bin.expected.max(LEAST_EXPECTED) + bin.uncertainty);
     let all = pool(&bins);
     let (small, mut bins): (Vec<_>, Vec<_>) = bins.into_iter().partition(|bin| bin.expected < LEAST_EXPECTED);
     bins.push(pool(&small));
@@ -70,5 +77,7 @@ pub fn check(samples: &[Option<Vec3>], densities: &[f32]) -> Result<(), String> 
         return Ok(());
     }
     let Bin { observed, expected, .. } = all;
-    Err(format!("chi-square is {score:.1} deviations high over {freedom} bins; {observed} samples where {expected:.0} were expected"))
+    Err(format!(
+        "chi-square is {score:.1} deviations high over {freedom} bins; {observed} samples where {expected:.0} were expected"
+    ))
 }

@@ -1,0 +1,78 @@
+//! Renders one-feature pbrt scenes with the `lucerna` command, and compares each with pbrt's own image of it.
+//!
+//! Each `NAME.exr` in `scenes` is pbrt-v3's (`path`) or pbrt-v4's (`volpath`) image of `NAME.pbrt`, at 2048 samples.
+
+mod metric;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use lucerna_content::Image;
+use metric::Errors;
+
+/// More samples remove noise and leave bias, so a scene that fails is tried again with the next count.
+const SAMPLES: [u32; 3] = [16, 128, 1024];
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/scenes")
+}
+
+fn reference(name: &str) -> Image {
+    Image::load(folder().join(name).with_extension("exr")).expect("each scene has a reference")
+}
+
+fn render(name: &str, tracer: &str, size: glam::UVec2, samples: u32) -> Image {
+    let scratch = tempfile::tempdir().expect("a temporary folder");
+    let file = scratch.path().join("image.exr");
+    let options = format!("--mode path --validate --tracer {tracer} --size {}x{} --spp {samples}", size.x, size.y);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
+    command.arg("render").arg(folder().join(name).with_extension("pbrt")).args(options.split(' ')).arg("-o").arg(&file);
+    let output = command.output().expect("lucerna starts");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Image::load(file).expect("lucerna writes an image")
+}
+
+/// A test's name is its scene's, with underscores.
+fn check(test: &str, tracer: &str) {
+    let name = test.replace('_', "-");
+    let reference = reference(&name);
+    let limit = if name.starts_with("v3") { Errors::PBRT_V3_LIMIT } else { Errors::PBRT_V4_LIMIT };
+    let passes = |samples| {
+        let errors = Errors::between(&render(&name, tracer, reference.size, samples), &reference);
+        println!("{samples} samples: {errors:?}");
+        errors.is_within(limit)
+    };
+    assert!(SAMPLES.into_iter().any(passes), "{name} is not within {limit:?}");
+}
+
+macro_rules! scenes {
+    ($tracer:ident: $($scene:ident)*) => {
+        mod $tracer {
+            $(#[test]
+            fn $scene() {
+                super::check(stringify!($scene), stringify!($tracer));
+            })*
+        }
+    };
+}
+
+scenes! { compute:
+    v3_alpha v3_blackbody v3_bump v3_environment_map v3_glass_rough v3_glass v3_image_texture v3_instances
+    v3_light_sides v3_loopsubdiv v3_matte_sigma v3_metal_anisotropic v3_metal v3_mirror v3_mirrored_portrait v3_mix
+    v3_one_bounce v3_orthographic v3_plastic v3_point_spot_distant v3_procedural_textures v3_quadrics v3_shadow_alpha
+    v3_shape_overrides_material v3_spectrum_file v3_sphere_lights v3_substrate v3_thin_lens v3_translucent v3_uber
+    v4_alpha v4_bilinear_light_power v4_blackbody v4_coatedconductor v4_coateddiffuse v4_conductor_named
+    v4_dielectric_rough v4_diffuse v4_diffusetransmission v4_environment_map v4_film_iso v4_image_texture
+    v4_instances v4_light_sides v4_mix v4_normal_map v4_point_spot_distant v4_spectrum_file v4_thindielectric
+}
+
+// Opaque triangles in instances, alpha for both kinds of ray, and quadrics.
+scenes! { pipeline: v3_instances v3_alpha v3_shadow_alpha v3_quadrics }
+scenes! { query: v3_instances v3_alpha v3_shadow_alpha v3_quadrics }
+
+#[test]
+fn the_metric_tells_one_material_from_another() {
+    let (plastic, substrate) = (reference("v3-plastic"), reference("v3-substrate"));
+    assert_eq!(Errors::between(&plastic, &plastic), Errors { whole: 0.0, tiles: 0.0 });
+    assert!(!Errors::between(&plastic, &substrate).is_within(Errors::PBRT_V4_LIMIT));
+}
