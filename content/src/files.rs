@@ -40,18 +40,23 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+fn too_large() -> String {
+    format!("the file is larger than the limit of {} GiB", limits::FILE_BYTES >> 30)
+}
+
+/// A file's bytes. A device or a pipe, which might never end, is refused.
+pub fn read_raw(path: &Path) -> Result<Vec<u8>, String> {
+    let unreadable = |error| format!("cannot read the file: {error}");
+    match fs::metadata(path).map_err(unreadable)? {
+        metadata if !metadata.is_file() => Err("this is not an ordinary file".into()),
+        metadata if metadata.len() > limits::FILE_BYTES => Err(too_large()),
+        _ => fs::read(path).map_err(unreadable),
+    }
+}
+
 /// A file's bytes, decompressed if it is gzipped.
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
-    let too_large = || format!("the file is larger than the limit of {} GiB", limits::FILE_BYTES >> 30);
-    let unreadable = |error| format!("cannot read the file: {error}");
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    if !metadata.is_file() {
-        return Err("this is not an ordinary file".into());
-    }
-    if metadata.len() > limits::FILE_BYTES {
-        return Err(too_large());
-    }
-    let bytes = fs::read(path).map_err(unreadable)?;
+    let bytes = read_raw(path)?;
     if !bytes.starts_with(&GZIP_SIGNATURE) {
         return Ok(bytes);
     }

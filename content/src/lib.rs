@@ -11,6 +11,7 @@ mod error;
 mod files;
 mod fourier;
 mod gaps;
+mod gltf;
 mod images;
 pub mod limits;
 mod pbrt;
@@ -41,7 +42,8 @@ pub fn load_with_progress(path: impl AsRef<Path>, progress: &(dyn Fn(f32) + Sync
     let path = path.as_ref();
     progress(0.0);
     let bytes = files::read(path).map_err(|cause| Error::new(path.display(), cause))?;
-    let scene = pbrt::load(path, &bytes, progress)?;
+    let load = if gltf::recognizes(path, &bytes) { gltf::load } else { pbrt::load };
+    let scene = load(path, &bytes, progress)?;
     progress(1.0);
     Ok(scene)
 }

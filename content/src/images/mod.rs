@@ -38,7 +38,7 @@ impl Encoding {
 }
 
 impl Image {
-    /// Reads a PNG, JPEG, TGA, EXR, PFM or HDR file. The first three are taken as sRGB. Floats keep full precision.
+    /// Reads a PNG, JPEG, WebP, TGA, EXR, PFM or HDR file. The first four are taken as sRGB. Floats keep full precision.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         Ok(match Stored::read(path).map_err(|cause| Error::new(&name, cause))? {
@@ -73,8 +73,9 @@ impl Stored {
         let stored = match image::guess_format(bytes).ok().or(fallback) {
             _ if bytes.starts_with(b"PF") || bytes.starts_with(b"Pf") => pfm::decode(bytes)?,
             Some(ImageFormat::OpenExr) => openexr::decode(bytes)?,
+            Some(ImageFormat::WebP) => decode_webp(bytes)?,
             Some(format) => decode_common(bytes, format)?,
-            None => return Err("this is not a PNG, JPEG, TGA, EXR, PFM or HDR image".into()),
+            None => return Err("this is not a PNG, JPEG, WebP, TGA, EXR, PFM or HDR image".into()),
         };
         if let Values::Floats(pixels) = &stored.values
             && let Some(index) = pixels.par_iter().position_first(|&pixel| !Vec4::from(pixel).is_finite())
@@ -163,10 +164,7 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
     let color = decoder.color_type();
     let decoded = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     let values = match (decoded, color) {
-        // The commonest case, several times faster than the library's general conversion.
-        (DynamicImage::ImageRgb8(rgb), _) => {
-            Values::Bytes(rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect())
-        }
+        (DynamicImage::ImageRgb8(rgb), _) => opaque(&rgb),
         (decoded, ColorType::L8 | ColorType::La8 | ColorType::Rgba8) => {
             Values::Bytes(decoded.into_rgba8().as_chunks().0.to_vec())
         }
@@ -174,4 +172,19 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
         (decoded, _) => Values::Deep(decoded.into_rgba32f().as_chunks().0.to_vec()),
     };
     Ok(Stored { size, values, is_rgba: color.has_alpha() && color.has_color() })
+}
+
+fn decode_webp(bytes: &[u8]) -> Result<Stored, String> {
+    let damaged = |error| format!("cannot decode the WebP image: {error}");
+    let mut decoder = image_webp::WebPDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
+    let ((width, height), is_rgba) = (decoder.dimensions(), decoder.has_alpha());
+    let size = checked_size(width.into(), height.into())?;
+    let mut decoded = vec![0; decoder.output_buffer_size().unwrap_or_default()];
+    decoder.read_image(&mut decoded).map_err(damaged)?;
+    let values = if is_rgba { Values::Bytes(decoded.as_chunks().0.to_vec()) } else { opaque(&decoded) };
+    Ok(Stored { size, values, is_rgba })
+}
+
+fn opaque(rgb: &[u8]) -> Values {
+    Values::Bytes(rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect())
 }

@@ -6,6 +6,7 @@ mod patches;
 mod primitives;
 mod quadric;
 mod subdivision;
+mod tangents;
 
 use std::ops::Range;
 

@@ -1,0 +1,81 @@
+//! Reads a glTF document's animations.
+
+use super::Source;
+use super::nodes::Placed;
+use super::schema::{self, entry};
+use crate::{Animation, Error, Interpolation, Node, Property, Track};
+
+pub fn read_all(source: &Source, placed: &[Placed], nodes: &[Node]) -> Result<Vec<Animation>, Error> {
+    let read = |(index, animation): (usize, &schema::Animation)| {
+        let mut tracks = Vec::new();
+        for (number, channel) in animation.channels.iter().enumerate() {
+            let fault = |cause| source.error(format!("animations[{index}].channels[{number}]"), cause);
+            tracks.extend(read_channel(source, animation, channel, placed, nodes).map_err(fault)?);
+        }
+        Ok(Animation { name: animation.name.clone(), tracks })
+    };
+    source.document.animations.iter().enumerate().map(read).collect()
+}
+
+/// One track, or for morph weights one for each of the node's objects.
+fn read_channel(
+    source: &Source,
+    animation: &schema::Animation,
+    channel: &schema::Channel,
+    placed: &[Placed],
+    nodes: &[Node],
+) -> Result<Vec<Track>, String> {
+    // A channel with no node belongs to an extension.
+    let Some(target) = channel.target.node else { return Ok(Vec::new()) };
+    let rest = entry(&source.document.nodes, "nodes", target)?.rest();
+    let sampler = entry(&animation.samplers, "samplers", channel.sampler)?;
+    let (interpolation, parts) = match sampler.interpolation.as_deref() {
+        None | Some("LINEAR") => (Interpolation::Linear, 1),
+        Some("STEP") => (Interpolation::Step, 1),
+        Some("CUBICSPLINE") => (Interpolation::CubicSpline, 3),
+        Some(other) => return Err(format!("\"{other}\" is not an interpolation")),
+    };
+    let (times, values) = (source.elements::<f32>(sampler.input)?, source.floats(sampler.output)?.values);
+    if times.is_empty() || !times.is_sorted() {
+        return Err("the keys' times must ascend, and there must be at least one".into());
+    }
+    let track = |node: usize, property, width: usize| {
+        if values.len() != times.len() * parts * width {
+            return Err(format!(
+                "{} keys need {} numbers, not {}",
+                times.len(),
+                times.len() * parts * width,
+                values.len()
+            ));
+        }
+        Ok(Track { node, rest, property, interpolation, times: times.clone(), values: values.clone() })
+    };
+    let Placed { node, holders } = placed[target].clone();
+    match channel.target.path.as_str() {
+        "translation" => Ok(vec![track(node, Property::Translation, 3)?]),
+        "scale" => Ok(vec![track(node, Property::Scale, 3)?]),
+        "rotation" => Ok(vec![with_unit_rotations(track(node, Property::Rotation, 4)?)]),
+        "weights" => {
+            let width = |holder: usize| nodes[holder].object.as_ref().map_or(0, |object| object.morph_weights.len());
+            let morphed = holders.filter(|&holder| width(holder) > 0);
+            let rest_of = |holder: usize| nodes[holder].transform.to_scale_rotation_translation();
+            let weights = |holder| track(holder, Property::MorphWeights, width(holder));
+            morphed
+                .map(|holder| {
+                    Ok(Track { rest: if holder == node { rest } else { rest_of(holder) }, ..weights(holder)? })
+                })
+                .collect()
+        }
+        other => Err(format!("\"{other}\" cannot be animated")),
+    }
+}
+
+/// Quantized keys are a little off unit length, which interpolation along an arc assumes.
+fn with_unit_rotations(mut track: Track) -> Track {
+    if track.interpolation != Interpolation::CubicSpline {
+        for key in track.values.as_chunks_mut().0 {
+            *key = glam::Vec4::from(*key).normalize_or(glam::Vec4::W).into();
+        }
+    }
+    track
+}

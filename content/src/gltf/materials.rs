@@ -1,0 +1,228 @@
+//! Builds glTF's materials, and the emission, holes and media that come with them.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::schema::{self, SpecularGlossiness, TextureUse};
+use super::textures::Images;
+use crate::images::Encoding;
+use crate::{
+    AlphaMode, Channel, Coordinates, Cutout, Emission, Geometry, Mapping, Material, MaterialKind, Media, Medium,
+    Object, Relief, Sides, Standard, Texture, TextureNode,
+};
+
+/// An index so high that the reflectance is the specular colour itself. glTF writes it as 0.
+const INFINITE_INDEX: f32 = 1000.0;
+
+/// The parts of an image that glTF uses. Alpha is linear in any encoding, so it can share a colour's image.
+type Part = (Channel, Encoding);
+const COLOR: Part = (Channel::Rgb, Encoding::Srgb);
+const ALPHA: Part = (Channel::Alpha, Encoding::Srgb);
+const DIRECTION: Part = (Channel::Rgb, Encoding::Linear);
+const RED: Part = (Channel::Red, Encoding::Linear);
+const GREEN: Part = (Channel::Green, Encoding::Linear);
+const BLUE: Part = (Channel::Blue, Encoding::Linear);
+
+/// All that a glTF material decides about an object.
+pub struct Look {
+    material: Arc<Material>,
+    sides: Sides,
+    emission: Option<Emission>,
+    cutout: Option<Cutout>,
+    media: Option<Media>,
+    pub needs: Needs,
+    pub unsupported: Vec<&'static str>,
+}
+
+/// What a material asks of a mesh.
+#[derive(Clone, Default, PartialEq)]
+pub struct Needs {
+    /// The `TEXCOORD` sets that become the mesh's first and second coordinates.
+    pub uv_sets: Vec<u32>,
+    /// How the normal map is looked up, if there is one.
+    pub normal_mapping: Option<Mapping>,
+}
+
+impl Look {
+    pub fn new(material: &schema::Material, has_colors: bool, images: &mut Images) -> Result<Self, String> {
+        let mut reader = Reader { material, has_colors, images, needs: Needs::default(), unsupported: Vec::new() };
+        let (color, alpha) = reader.base_color()?;
+        let (kind, relief, emission) = match material.extensions.unlit {
+            Some(_) => (MaterialKind::Unlit { color }, None, None),
+            None => {
+                let relief = reader.normal_map(&material.normal_texture)?;
+                (MaterialKind::Standard(Box::new(reader.standard(color)?)), relief, reader.emission()?)
+            }
+        };
+        Ok(Self {
+            media: matches!(&kind, MaterialKind::Standard(it) if it.solid).then(|| attenuation(material)).flatten(),
+            material: Arc::new(Material { name: material.name.clone(), relief, ..Material::new(kind) }),
+            sides: Sides { reversed: false, cull_back: !material.double_sided },
+            emission,
+            cutout: cutout(material, alpha)?,
+            needs: reader.needs,
+            unsupported: reader.unsupported,
+        })
+    }
+
+    pub fn on(&self, geometry: Arc<Geometry>) -> Object {
+        let (emission, cutout) = (self.emission.clone(), self.cutout.clone());
+        Object {
+            sides: self.sides,
+            emission,
+            cutout,
+            media: self.media,
+            ..Object::new(geometry, self.material.clone())
+        }
+    }
+}
+
+fn cutout(material: &schema::Material, alpha: Texture) -> Result<Option<Cutout>, String> {
+    let (mode, solid_from) = match material.alpha_mode.as_deref() {
+        None | Some("OPAQUE") => return Ok(None),
+        Some("MASK") => (AlphaMode::Mask(material.alpha_cutoff), material.alpha_cutoff),
+        Some("BLEND") => (AlphaMode::Blend, 1.0),
+        Some(other) => return Err(format!("\"{other}\" is not an alpha mode")),
+    };
+    Ok(alpha.constant().is_none_or(|alpha| alpha.x < solid_from).then_some(Cutout { alpha, mode, shadow_alpha: None }))
+}
+
+/// The medium in which white light has turned to the attenuation colour after the attenuation distance.
+fn attenuation(material: &schema::Material) -> Option<Media> {
+    const DARKEST: f32 = 1e-6;
+    let volume = &material.extensions.volume;
+    let sigma_a =
+        Vec3::from(volume.attenuation_color.map(|it| -it.clamp(DARKEST, 1.0).ln())) / volume.attenuation_distance;
+    let inside = Medium { sigma_a, ..Medium::default() };
+    (sigma_a.is_finite() && sigma_a.max_element() > 0.0).then(|| Media { inside, ..Media::default() })
+}
+
+struct Reader<'a, 'b> {
+    material: &'a schema::Material,
+    has_colors: bool,
+    images: &'a mut Images<'b>,
+    needs: Needs,
+    unsupported: Vec<&'static str>,
+}
+
+impl Reader<'_, '_> {
+    fn coordinates(&mut self, usage: &TextureUse) -> Coordinates {
+        let (set, sets) = (usage.extensions.transform.tex_coord.unwrap_or(usage.tex_coord), &mut self.needs.uv_sets);
+        if !sets.contains(&set) {
+            match sets.len() {
+                2 => self.unsupported.push("a third set of texture coordinates (drawn with the first)"),
+                _ => sets.push(set),
+            }
+        }
+        if sets.get(1) == Some(&set) { Coordinates::SecondUv } else { Coordinates::Uv }
+    }
+
+    fn lookup(&mut self, usage: &TextureUse, part: Part) -> Result<Option<crate::ImageTexture>, String> {
+        let coordinates = self.coordinates(usage);
+        let lookup = self.images.lookup(usage, coordinates, part)?;
+        if lookup.is_none() {
+            self.unsupported.push("a texture with no PNG, JPEG or WebP image (left out)");
+        }
+        Ok(lookup)
+    }
+
+    /// A factor, times part of a texture if there is one.
+    fn scaled(&mut self, factor: Vec3, usage: &Option<TextureUse>, part: Part) -> Result<Texture, String> {
+        let factor = factor.max(Vec3::ZERO);
+        let Some(usage) = usage.as_ref().filter(|_| factor != Vec3::ZERO) else { return Ok(factor.into()) };
+        Ok(self.lookup(usage, part)?.map_or(factor.into(), |it| Texture::from(TextureNode::Image(it)).times(factor)))
+    }
+
+    fn number(&mut self, factor: f32, usage: &Option<TextureUse>, part: Part) -> Result<Texture, String> {
+        self.scaled(Vec3::splat(factor.min(1.0)), usage, part)
+    }
+
+    /// The colour and the alpha.
+    fn base_color(&mut self) -> Result<(Texture, Texture), String> {
+        let (pbr, older) = (&self.material.pbr_metallic_roughness, &self.material.extensions.specular_glossiness);
+        let (factor, usage) = match older {
+            Some(older) => (older.diffuse_factor, &older.diffuse_texture),
+            None => (pbr.base_color_factor, &pbr.base_color_texture),
+        };
+        let color = self.scaled(Vec3::from_slice(&factor).min(Vec3::ONE), usage, COLOR)?;
+        let alpha = self.number(factor[3], usage, ALPHA)?;
+        Ok(match self.has_colors {
+            true => (
+                color.times(TextureNode::VertexColor(Channel::Rgb)),
+                alpha.times(TextureNode::VertexColor(Channel::Alpha)),
+            ),
+            false => (color, alpha),
+        })
+    }
+
+    fn normal_map(&mut self, usage: &Option<TextureUse>) -> Result<Option<Relief>, String> {
+        let Some(usage) = usage else { return Ok(None) };
+        Ok(self.lookup(usage, DIRECTION)?.map(|lookup| {
+            self.needs.normal_mapping.get_or_insert(lookup.mapping);
+            Relief::NormalMap { texture: TextureNode::Image(lookup).into(), scale: usage.scale }
+        }))
+    }
+
+    fn emission(&mut self) -> Result<Option<Emission>, String> {
+        let material = self.material;
+        let radiance = Vec3::from(material.emissive_factor) * material.extensions.emissive_strength.emissive_strength;
+        if !radiance.is_finite() {
+            return Err("the emission is too large to represent".into());
+        }
+        if radiance.max_element() <= 0.0 {
+            return Ok(None);
+        }
+        let texture =
+            Some(self.scaled(Vec3::ONE, &material.emissive_texture, COLOR)?).filter(|it| it.constant().is_none());
+        Ok(Some(Emission { radiance: radiance.max(Vec3::ZERO), texture, two_sided: material.double_sided }))
+    }
+
+    fn standard(&mut self, base_color: Texture) -> Result<Standard, String> {
+        let material = self.material;
+        let strength = material.occlusion_texture.as_ref().map_or(1.0, |usage| usage.strength.clamp(0.0, 1.0));
+        let occlusion = self.number(1.0, &material.occlusion_texture, RED)?;
+        let occlusion = if strength == 1.0 { occlusion } else { Texture::from(1.0).mixed(occlusion, strength.into()) };
+        let schema::MaterialExtensions { ior, specular, transmission, volume, clearcoat, sheen, .. } =
+            &material.extensions;
+        if let Some(older) = &material.extensions.specular_glossiness {
+            return Ok(Standard { base_color, occlusion, ..self.specular_glossiness(older)? });
+        }
+        let pbr = &material.pbr_metallic_roughness;
+        Ok(Standard {
+            base_color,
+            metallic: self.number(pbr.metallic_factor, &pbr.metallic_roughness_texture, BLUE)?,
+            roughness: self.number(pbr.roughness_factor, &pbr.metallic_roughness_texture, GREEN)?,
+            occlusion,
+            ior: if ior.ior == 0.0 { INFINITE_INDEX } else { ior.ior.clamp(1.0, INFINITE_INDEX) },
+            specular: self.number(specular.specular_factor, &specular.specular_texture, ALPHA)?,
+            specular_color: self.scaled(
+                specular.specular_color_factor.into(),
+                &specular.specular_color_texture,
+                COLOR,
+            )?,
+            transmission: self.number(transmission.transmission_factor, &transmission.transmission_texture, RED)?,
+            solid: volume.thickness_factor > 0.0 && transmission.transmission_factor > 0.0,
+            clearcoat: self.number(clearcoat.clearcoat_factor, &clearcoat.clearcoat_texture, RED)?,
+            clearcoat_roughness: self.number(
+                clearcoat.clearcoat_roughness_factor,
+                &clearcoat.clearcoat_roughness_texture,
+                GREEN,
+            )?,
+            clearcoat_relief: self.normal_map(&clearcoat.clearcoat_normal_texture)?,
+            sheen_color: self.scaled(sheen.sheen_color_factor.into(), &sheen.sheen_color_texture, COLOR)?,
+            sheen_roughness: self.number(sheen.sheen_roughness_factor, &sheen.sheen_roughness_texture, ALPHA)?,
+        })
+    }
+
+    /// The older model is a dielectric whose reflectance is given outright.
+    fn specular_glossiness(&mut self, older: &SpecularGlossiness) -> Result<Standard, String> {
+        let glossiness = self.number(older.glossiness_factor, &older.specular_glossiness_texture, ALPHA)?;
+        Ok(Standard {
+            roughness: Texture::from(1.0).mixed(0.0.into(), glossiness),
+            ior: INFINITE_INDEX,
+            specular_color: self.scaled(older.specular_factor.into(), &older.specular_glossiness_texture, COLOR)?,
+            ..Standard::default()
+        })
+    }
+}
