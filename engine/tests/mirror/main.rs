@@ -1,0 +1,6 @@
+//! Tests of the world and its mirror on the GPU.
+
+mod changes;
+mod random_edits;
+mod rig;
+mod world;
