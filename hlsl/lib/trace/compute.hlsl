@@ -77,7 +77,7 @@ Hit traverse(Ray ray, bool shadow) {
             BvhNode node = bvh_nodes[take_node(nodes, local.box.octant)];
             if (nodes.y > PRIMITIVE_BITS) stack[depth++] = nodes;
             uint hits = intersect_children(node, local.box, hit.t);
-            nodes = Group(node.first_child, hits & ~PRIMITIVE_BITS | node.exponents_and_inner >> 24);
+            nodes = Group(node.first_child, (hits & ~PRIMITIVE_BITS) | node.exponents_and_inner >> 24);
             leaves = Group(node.first_leaf, hits & PRIMITIVE_BITS);
         }
         while (leaves.y != 0) {

@@ -26,8 +26,8 @@ BoxRay box_ray(float3 origin, float3 direction) {
 }
 
 float4 biased_bytes(uint bytes) {
-    uint even = bytes & 0x00ff00ff | HALF_1024_TWICE;
-    uint odd = bytes >> 8 & 0x00ff00ff | HALF_1024_TWICE;
+    uint even = (bytes & 0x00ff00ff) | HALF_1024_TWICE;
+    uint odd = (bytes >> 8 & 0x00ff00ff) | HALF_1024_TWICE;
     return f16tof32(uint4(even, odd, even >> 16, odd >> 16));
 }
 

@@ -51,7 +51,8 @@ impl Tree {
         }
         let (search, reinserted) = match effort {
             Effort::Quick => (PlocSearchDistance::Minimum, 0.0),
-            Effort::Thorough => (PlocSearchDistance::Medium, 0.02),
+            // Reinserting the few largest nodes gains nearly all that there is to gain.
+            Effort::Thorough => (PlocSearchDistance::Minimum, 0.025),
         };
         let mut binary = PlocBuilder::with_capacity(boxes.len()).build(search, boxes, items, SortPrecision::U64, 2);
         ReinsertionOptimizer::default().run(&mut binary, reinserted, None);
