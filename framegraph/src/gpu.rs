@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::compile::{self, Frame, Plan, Schedule};
+use crate::compile::{self, Frame, Schedule};
 use crate::declare::retained::Retained;
 use crate::device::lock;
 use crate::device::staging::{SPARE_LIFETIME, Staging};
@@ -16,7 +16,7 @@ use crate::execute::slot::FrameSlot;
 use crate::execute::transients::Transients;
 use crate::pipeline::library::{Library, Reloader};
 use crate::resolve::resolve;
-use crate::{Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
+use crate::{CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
 
 /// The most frames that the GPU works on at once.
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -26,15 +26,6 @@ const KEPT_PLANS: usize = 8;
 
 /// The times of this many frames are kept until they are taken.
 const KEPT_TIMINGS: usize = 1024;
-
-/// A frame's structure, and the plan for running it.
-#[derive(Debug)]
-pub struct CompiledFrame {
-    /// The passes and resources.
-    pub frame: Frame,
-    /// The order, the barriers and the memory.
-    pub plan: Plan,
-}
 
 struct InFlight {
     submission: u64,
@@ -246,7 +237,7 @@ impl Gpu {
         while let Some(InFlight { slot, mut timings, .. }) =
             self.in_flight.pop_front_if(|oldest| oldest.submission <= completed)
         {
-            timings.passes = slot.timings()?;
+            (timings.gpu_start_ms, timings.passes) = slot.timings()?;
             timings.gpu_ms = timings.passes.iter().map(|pass| pass.gpu_ms).sum();
             self.idle_slots.push(slot);
             self.latest_timings.clone_from(&timings);

@@ -29,6 +29,7 @@
 // This crate holds all of the project's calls into Vulkan and DXC.
 #![allow(unsafe_code)]
 
+mod capture;
 pub mod compile;
 mod declare;
 mod device;
@@ -39,6 +40,7 @@ mod gpu;
 mod layout;
 mod pipeline;
 mod readback;
+mod report;
 mod resolve;
 mod shader;
 mod timing;
@@ -59,10 +61,11 @@ pub use device::swapchain::Swapchain;
 pub use device::{Device, DeviceOptions, MemoryUsage};
 pub use error::{Error, Result, format_bytes, suggestion};
 pub use format::{Format, ImageDesc};
-pub use gpu::{CompiledFrame, FRAMES_IN_FLIGHT, Gpu};
+pub use gpu::{FRAMES_IN_FLIGHT, Gpu};
 pub use layout::members::Member;
 pub use layout::{Field, GpuType, Layout, Scalar, Shape};
 pub use readback::Readback;
+pub use report::CompiledFrame;
 pub use shader::sources::ShaderSources;
 pub use timing::{FrameTimings, PassTiming};
 pub use {bytemuck, glam};

@@ -16,6 +16,8 @@ pub struct PassTiming {
 pub struct FrameTimings {
     /// The number that [`Gpu::submit`](crate::Gpu::submit) returned.
     pub frame: u64,
+    /// When the first pass started, on the GPU's own clock.
+    pub gpu_start_ms: f64,
     /// How long the GPU took, from the start of the first pass to the end of the last.
     pub gpu_ms: f64,
     /// How long the CPU took from [`Gpu::graph`](crate::Gpu::graph) to the submit, the caller's own work included.

@@ -1,7 +1,6 @@
 //! Finds the Vulkan loader, the software driver, the validation layers and DXC, with no environment variables to set.
 
 use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -58,6 +57,11 @@ pub fn has_validation_layers() -> bool {
     loader().is_ok_and(crate::device::instance::has_validation_layers)
 }
 
+/// Whether RenderDoc's Vulkan layer is installed.
+pub fn has_renderdoc() -> bool {
+    loader().is_ok_and(crate::device::instance::has_renderdoc)
+}
+
 pub(crate) fn missing(problem: impl Into<String>, advice: impl Into<String>) -> Error {
     Error::Toolchain { problem: problem.into(), advice: advice.into() }
 }
@@ -106,13 +110,6 @@ pub(crate) fn add_cached_driver() -> bool {
     exists
 }
 
-/// Sets a variable that the loader reads when an instance is made.
-pub(crate) fn set_loader_variable(name: &str, value: OsString) {
-    // SAFETY: the environment is the loader's only interface for this. Rust's own readers take the same lock as this
-    // call, and each variable is set once, while the lock on making instances keeps the loader from reading.
-    unsafe { env::set_var(name, value) };
-}
-
 /// A process gets whichever `libstdc++` is loaded first. If the prefix has a newer one than the system, its libraries
 /// need that, and the system's work with it too.
 fn prefer_newest_cpp_runtime() {
@@ -136,7 +133,9 @@ fn installed() -> PathBuf {
 fn add_to_path_variable(name: &str, path: PathBuf) {
     let earlier = env::var_os(name);
     if let Ok(joined) = env::join_paths(earlier.iter().flat_map(env::split_paths).chain([path])) {
-        set_loader_variable(name, joined);
+        // SAFETY: the environment is the loader's only interface for this. Rust's own readers take the same lock as this
+        // call, and each variable is set once, while the lock on making instances keeps the loader from reading.
+        unsafe { env::set_var(name, joined) };
     }
 }
 

@@ -29,6 +29,7 @@ mod frame;
 mod hybrid;
 mod options;
 pub mod path;
+pub mod post;
 mod renderer;
 pub mod testing;
 

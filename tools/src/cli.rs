@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::{App, compare, info, render, toolchain, viewer};
+use crate::{App, compare, info, inspect, render, toolchain, viewer};
 
 /// A mistake in the command line that only running it could find. The exit status is 2, as for the others.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +30,14 @@ enum Command {
     Render(Box<render::Arguments>),
     /// Count what a scene holds, and list the features that it uses and those that are not supported
     Info(info::Arguments),
+    /// Draw the compiled frame: its passes, resources, barriers and memory
+    Graph(Box<inspect::graph::Arguments>),
+    /// Capture a frame for RenderDoc
+    Capture(Box<inspect::capture::Arguments>),
+    /// Time each pass, and write a trace for Perfetto
+    Profile(Box<inspect::profile::Arguments>),
+    /// Write a working pass to start from
+    NewPass(inspect::new_pass::Arguments),
     /// Measure how far one image is from another
     Compare(compare::Arguments),
     /// Put the shards of a render together
@@ -57,6 +65,10 @@ fn dispatch(app: &App, command: Command) -> Result<()> {
         Command::View(arguments) => viewer::run(app, *arguments),
         Command::Render(arguments) => render::run(app, &arguments),
         Command::Info(arguments) => info::run(app, arguments),
+        Command::Graph(arguments) => inspect::graph::run(app, *arguments),
+        Command::Capture(arguments) => inspect::capture::run(app, *arguments),
+        Command::Profile(arguments) => inspect::profile::run(app, *arguments),
+        Command::NewPass(arguments) => inspect::new_pass::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Merge(arguments) => render::merge::run(arguments),
         Command::Setup(arguments) => toolchain::setup::run(arguments),

@@ -25,6 +25,7 @@ pub mod compare;
 mod denoise;
 pub mod files;
 mod info;
+mod inspect;
 mod options;
 mod render;
 mod session;
@@ -34,6 +35,7 @@ mod toolchain;
 mod viewer;
 
 pub use app::App;
+pub use inspect::source_folder::folder_of_source;
 pub use options::SceneOptions;
 pub use session::Session;
 pub use {

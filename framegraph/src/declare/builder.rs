@@ -130,7 +130,7 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
         self
     }
 
-    /// Fills the `ConstantBuffer<T>` or `cbuffer` called `name`.
+    /// Fills the `ConstantBuffer<T>` or `cbuffer` called `name`, if the shader has one.
     pub fn uniform<T: GpuType>(self, name: &str, value: T) -> Self {
         self.with(name, Bound::Constants(Constants::new(value)))
     }

@@ -12,6 +12,10 @@ use crate::{DeviceOptions, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
+const RENDERDOC_LAYER: &CStr = c"VK_LAYER_RENDERDOC_Capture";
+
+const RENDERDOC_ADVICE: &str = "Install it with your package manager (`apt install renderdoc`, `dnf install renderdoc`, `pacman -S renderdoc`), or from https://renderdoc.org. With its archive, then run `renderdoccmd vulkanlayer --register --user`.";
+
 const SURFACE_EXTENSIONS: [&CStr; 6] = [
     khr::surface::NAME,
     khr::xlib_surface::NAME,
@@ -36,17 +40,23 @@ pub(crate) struct Instance {
     messages: Box<Mutex<Vec<String>>>,
 }
 
+fn has_layer(entry: &ash::Entry, name: &CStr) -> bool {
+    // SAFETY: the call has no preconditions.
+    let layers = unsafe { entry.enumerate_instance_layer_properties() }.unwrap_or_default();
+    layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(name))
+}
+
 pub(crate) fn has_validation_layers(entry: &ash::Entry) -> bool {
     let _guard = lock(&LOADER_LOCK);
-    let listed = || {
-        // SAFETY: the call has no preconditions.
-        let layers = unsafe { entry.enumerate_instance_layer_properties() }.unwrap_or_default();
-        layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER))
-    };
-    listed() || {
+    has_layer(entry, VALIDATION_LAYER) || {
         toolchain::add_cached_layers();
-        listed()
+        has_layer(entry, VALIDATION_LAYER)
     }
+}
+
+pub(crate) fn has_renderdoc(entry: &ash::Entry) -> bool {
+    let _guard = lock(&LOADER_LOCK);
+    has_layer(entry, RENDERDOC_LAYER)
 }
 
 impl Instance {
@@ -57,6 +67,9 @@ impl Instance {
         if options.validate && !has_validation_layers(entry) {
             let advice = "Run `lucerna setup`, or install the Vulkan SDK.";
             return Err(missing("the Vulkan validation layers were not found", advice));
+        }
+        if options.capture && !has_renderdoc(entry) {
+            return Err(missing("RenderDoc was not found", RENDERDOC_ADVICE));
         }
         let _guard = lock(&LOADER_LOCK);
         let system = Self::new(entry, options);
@@ -81,15 +94,22 @@ impl Instance {
 
         let application = vk::ApplicationInfo::default().engine_name(c"Lucerna").api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&names);
-        let layers = [VALIDATION_LAYER.as_ptr()];
+        let layers = [(options.validate, VALIDATION_LAYER), (options.capture, RENDERDOC_LAYER)];
+        let layers: Vec<_> = layers.iter().filter(|layer| layer.0).map(|layer| layer.1.as_ptr()).collect();
+        info = info.enabled_layer_names(&layers);
         let settings = [c"validate_sync", c"syncval_shader_accesses_heuristic"].map(switched_on);
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
         if options.validate {
-            info = info.enabled_layer_names(&layers).push_next(&mut settings);
+            info = info.push_next(&mut settings);
         }
         // SAFETY: everything that `info` points to outlives the call.
-        let raw = unsafe { entry.create_instance(&info, None) }
-            .map_err(|error| missing(format!("no Vulkan 1.3 driver was found ({error:?})"), DRIVER_ADVICE))?;
+        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => missing(
+                "a Vulkan layer (validation, or RenderDoc) is listed but does not load",
+                "Set VK_LOADER_DEBUG=error to see why, or install it again.",
+            ),
+            _ => missing(format!("no Vulkan 1.3 driver was found ({error:?})"), DRIVER_ADVICE),
+        })?;
 
         let mut instance = Self { entry, raw, extensions, messenger: None, messages: Box::default() };
         if options.validate {

@@ -152,8 +152,8 @@ impl FrameSlot {
         Ok(submission)
     }
 
-    /// The times of the slot's last frame, which must have finished.
-    pub fn timings(&self) -> Result<Vec<PassTiming>> {
+    /// When the slot's last frame started, and the times of its passes. It must have finished.
+    pub fn timings(&self) -> Result<(f64, Vec<PassTiming>)> {
         let adapter = &self.device.0.adapter;
         let mut ticks = vec![0u64; self.passes.len() + 1];
         if adapter.timestamp_bits > 0 {
@@ -172,7 +172,7 @@ impl FrameSlot {
             gpu_ms: elapsed(pair),
             cpu_ms: recording.as_secs_f64() * 1e3,
         };
-        Ok(self.passes.iter().zip(ticks.windows(2)).map(timing).collect())
+        Ok((ticks[0] as f64 * tick_ms, self.passes.iter().zip(ticks.windows(2)).map(timing).collect()))
     }
 }
 

@@ -298,6 +298,13 @@ impl Builder<'_> {
 
 /// Checks that the pixel shader's outputs are the pass's colour attachments.
 fn check_targets(state: &RasterState, interface: &Interface, device: &Device) -> Result<(), String> {
+    let depth = state.depth.map(|format| (format, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT));
+    let colors = state.colors.iter().map(|color| (color.0, vk::ImageUsageFlags::COLOR_ATTACHMENT));
+    if let Some((format, usage)) =
+        colors.chain(depth).find(|&(format, usage)| !device.format_usage(format).contains(usage))
+    {
+        return Err(format!("a {format:?} image cannot be a {usage:?}"));
+    }
     if let Some((index, _)) = interface.targets.iter().find(|(index, _)| *index as usize >= state.colors.len()) {
         return Err(format!("it writes SV_Target{index}, but the pass has {} colour attachments", state.colors.len()));
     }

@@ -120,20 +120,22 @@ fn is_structure(declared: &Declared) -> bool {
     matches!(&declared.storage, Storage::Buffer(buffer) if buffer.0.structure.is_some())
 }
 
-/// A pass's own binding may be unused in this variant of its shader, but must be declared somewhere in it.
+/// A pass's own resource may be unused in this variant of its shader, but must be declared somewhere in it.
 fn check_names_exist(work: &ShaderWork, pipeline: &Pipeline) -> Result<(), String> {
     let used = || pipeline.interface.slots.iter().map(|slot| &*slot.name);
     let is_known = |name: &str| pipeline.declared.contains(name) || used().any(|used| used == name);
-    let Some((name, _)) = work.named.iter().find(|(name, _)| !is_known(name)) else { return Ok(()) };
+    let mut resources = work.named.iter().filter(|(_, bound)| matches!(bound, Bound::Resource(..)));
+    let Some((name, _)) = resources.find(|(name, _)| !is_known(name)) else { return Ok(()) };
     let hint = suggestion(name, used().chain(pipeline.declared.iter().map(String::as_str)));
     Err(format!("it binds `{name}`, but {} declares no such resource{hint}", work.file))
 }
 
 fn unbound(work: &ShaderWork, slot: &Slot) -> String {
-    let offered = work.bags.iter().flat_map(|bag| bag.0.named.keys()).map(|name| &**name);
+    let uniforms = work.named.iter().filter(|(_, bound)| matches!(bound, Bound::Constants(_))).map(|(name, _)| name);
+    let offered = work.bags.iter().flat_map(|bag| bag.0.named.keys()).chain(uniforms).map(|name| &**name);
     let hint = match (suggestion(&slot.name, offered), &slot.kind) {
-        (hint, _) if !hint.is_empty() => hint,
         (_, SlotKind::Constants(_)) if work.constants.is_none() => "; add `.constants(..)`".to_owned(),
+        (hint, _) if !hint.is_empty() => hint,
         (_, SlotKind::Constants(_)) => {
             format!("; `constants` fills one buffer, so add `.uniform(\"{}\", ..)`", slot.name)
         }

@@ -60,6 +60,8 @@ pub(crate) fn resolve<'graph>(
     for (index, pass) in graph.passes.iter().enumerate() {
         let in_pass = |problem| Error::pass(&pass.name, problem);
         let mut accesses = resolver.fixed_accesses(pass).map_err(in_pass)?;
+        resolver.note_image_usages(&accesses).map_err(in_pass)?;
+        let fixed_count = accesses.len();
         calls.push(match pass.shader() {
             Some(work) => {
                 let entry = keys.next().and_then(|key| shelf.entries.get_mut(&key)).expect("each shader was required");
@@ -69,7 +71,7 @@ pub(crate) fn resolve<'graph>(
             }
             None => None,
         });
-        resolver.note_image_usages(&accesses).map_err(in_pass)?;
+        resolver.note_image_usages(&accesses[fixed_count..]).map_err(in_pass)?;
         resolver.advance_versions(index, pass);
         let after = resolver.explicit_order(pass).map_err(in_pass)?;
         passes.push(PassNode {

@@ -79,8 +79,9 @@ impl Interface {
         let entries = ReflectConfig::new().spv(spirv).ref_all_rscs(true).reflect();
         for entry in entries.map_err(|error| format!("its SPIR-V cannot be read: {error}"))? {
             for mode in entry.exec_modes.iter().filter(|mode| mode.exec_mode == ExecutionMode::LocalSize) {
-                self.group_size = UVec3::from_array(std::array::from_fn(|axis| {
-                    mode.operands[axis].value.to_u32().unwrap_or(1) as u32
+                self.group_size = UVec3::from_array(std::array::from_fn(|axis| match mode.operands[axis].value {
+                    ConstantValue::U32(size) => size,
+                    _ => unreachable!("a group's size is a literal word"),
                 }));
             }
             for variable in &entry.vars {

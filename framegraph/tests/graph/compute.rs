@@ -209,6 +209,19 @@ fn bindless_textures_are_sampled_by_index_and_their_slots_reused() -> Result<()>
 }
 
 #[test]
+fn a_dispatch_runs_the_fewest_groups_that_hold_its_threads() -> Result<()> {
+    let shader = "RWByteAddressBuffer count; [numthreads(8, 4, 2)] void main() { count.InterlockedAdd(0, 1); }";
+    let mut gpu = gpu_with(&[("count.hlsl", shader)]);
+    let mut graph = gpu.graph();
+    let mut count = graph.upload("count", &[0u32]);
+    graph.compute("count.hlsl").read_write("count", &mut count).dispatch(uvec3(17, 4, 3));
+    let count = graph.read_back(&count);
+    gpu.submit(graph)?;
+    assert_eq!(count.wait::<u32>(&mut gpu)?, [24 * 4 * 4]);
+    Ok(())
+}
+
+#[test]
 fn an_indirect_dispatch_takes_its_size_from_the_gpu() -> Result<()> {
     let shader = "RWByteAddressBuffer count; [numthreads(4, 1, 1)] void main() { count.InterlockedAdd(0, 1); }";
     let mut gpu = gpu_with(&[("count.hlsl", shader)]);

@@ -1,0 +1,97 @@
+//! The on-disk cache of compiled shaders.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use lucerna_framegraph::*;
+
+use crate::gpu_with;
+use crate::reload::{run, save};
+
+/// Runs the shader in `folder` on a new `Gpu` whose cache is `folder/cache`.
+fn run_in(device: &Device, folder: &Path) -> u32 {
+    run(&mut Gpu::with_cache_folder(device, ShaderSources::new().folder(folder), &folder.join("cache")).unwrap())
+        .unwrap()
+}
+
+/// The cache's files, each with its contents and the time at which it was written.
+fn entries(folder: &Path) -> Vec<(PathBuf, Vec<u8>, std::time::SystemTime)> {
+    let paths = fs::read_dir(folder.join("cache")).unwrap().map(|entry| entry.unwrap().path());
+    let mut entries: Vec<_> = paths
+        .map(|path| (path.clone(), fs::read(&path).unwrap(), path.metadata().unwrap().modified().unwrap()))
+        .collect();
+    entries.sort();
+    entries
+}
+
+#[test]
+fn a_shader_is_compiled_once_until_an_include_changes() {
+    let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
+    save(folder.path(), "uint value() { return 1; }");
+    assert_eq!(run_in(gpu.device(), folder.path()), 1);
+    let first = entries(folder.path());
+    assert_eq!(run_in(gpu.device(), folder.path()), 1);
+    assert_eq!(entries(folder.path()), first);
+    save(folder.path(), "uint value() { return 2; }");
+    assert_eq!(run_in(gpu.device(), folder.path()), 2);
+}
+
+#[test]
+fn damaged_entries_are_rebuilt() {
+    let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
+    save(folder.path(), "uint value() { return 5; }");
+    run_in(gpu.device(), folder.path());
+    let damages: [fn(&mut Vec<u8>); 3] =
+        [Vec::clear, |bytes| bytes.truncate(bytes.len() - 9), |bytes| *bytes.last_mut().unwrap() ^= 1];
+    for damage in damages {
+        let mut damaged = entries(folder.path());
+        for (path, bytes, _) in &mut damaged {
+            damage(bytes);
+            fs::write(path, bytes).unwrap();
+        }
+        assert_eq!(run_in(gpu.device(), folder.path()), 5);
+        assert!(damaged.iter().all(|(path, bytes, _)| fs::read(path).unwrap() != *bytes));
+    }
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_only_costs_time() {
+    let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
+    save(folder.path(), "uint value() { return 9; }");
+    fs::write(folder.path().join("cache"), "a file, where the folder should be").unwrap();
+    assert_eq!(run_in(gpu.device(), folder.path()), 9);
+}
+
+/// Runs itself again in several processes, which fill one empty cache with the same shaders at once.
+#[test]
+fn processes_share_one_cache() {
+    const VARIABLE: &str = "LUCERNA_TEST_SHARED_CACHE";
+    const SHADERS: u32 = 12;
+    let fill = |cache: &Path| {
+        let gpu = gpu_with(&[]);
+        for value in 0..SHADERS {
+            let text = format!(
+                "RWStructuredBuffer<uint> result; [numthreads(1, 1, 1)] void main() {{ result[0] = {value}; }}"
+            );
+            let mut gpu =
+                Gpu::with_cache_folder(gpu.device(), ShaderSources::new().file("main.hlsl", text), cache).unwrap();
+            assert_eq!(run(&mut gpu).unwrap(), value);
+        }
+    };
+    if let Some(cache) = std::env::var_os(VARIABLE) {
+        return fill(cache.as_ref());
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command
+        .args(["--exact", "cache::processes_share_one_cache"])
+        .env(VARIABLE, folder.path().join("cache"))
+        .stdout(Stdio::piped());
+    for child in [(); 3].map(|()| command.spawn().unwrap()) {
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    }
+    assert_eq!(entries(folder.path()).len(), SHADERS as usize + 1, "one for each shader, and the driver's own");
+    fill(&folder.path().join("cache"));
+}

@@ -1,0 +1,110 @@
+//! Random programs on the device give what the CPU computes, in any valid order, with and without aliasing.
+
+use lucerna_framegraph::compile::Schedule;
+use lucerna_framegraph::glam::{Vec4, uvec2};
+use lucerna_framegraph::*;
+
+use crate::gpu_with;
+
+const SHADER: &str = "
+    Texture2D<uint> source; StructuredBuffer<uint> numbers; RWTexture2D<uint> target; RWStructuredBuffer<uint> sums;
+    uint mixed() { return (source[uint2(0, 0)] * 3 + numbers[0]) & 0xffff; }
+    [numthreads(8, 8, 1)] void to_image(uint2 p : SV_DispatchThreadID) { target[p] = mixed(); }
+    [numthreads(1, 1, 1)] void to_buffer() { sums[0] += source[uint2(0, 0)]; }
+    float4 vertex(uint i : SV_VertexID) : SV_Position { return float4(float2(i & 1, i >> 1) * 4 - 1, 0, 1); }
+    uint pixel() : SV_Target { return mixed(); }";
+
+/// Declares a random program, and returns some of its images, each with the value that all its texels must have.
+fn declare(graph: &mut Graph, seed: u64) -> Vec<(Readback, u32)> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut images: Vec<(Image, u32)> = Vec::new();
+    let mut buffers = vec![(graph.upload("numbers", &[1u32]), 1)];
+    let mut blank: Vec<Image> = Vec::new();
+    for step in 0..40 {
+        if blank.is_empty() {
+            let image = graph.image(
+                "image",
+                ImageDesc::new(Format::R32Uint, uvec2(8, 8)).mips(random.u32(1..4)).layers(random.u32(1..3)),
+            );
+            let parts = (0..image.desc().mip_count)
+                .flat_map(|mip| (0..image.desc().layer_count).map(move |layer| (mip, layer)));
+            blank.extend(parts.map(|(mip, layer)| image.mip(mip).layer(layer)));
+        }
+        let is_reused = images.len() > 2 && random.u8(..4) == 0;
+        let mut target = if is_reused { images.remove(random.usize(..images.len())).0 } else { blank.pop().unwrap() };
+        let source = random.choice(&images[images.len().saturating_sub(5)..]);
+        let buffer = random.usize(..buffers.len());
+        let value = match (random.u8(..6), source) {
+            (0, _) | (_, None) => {
+                graph.clear_to(&mut target, Vec4::splat(step as f32));
+                buffers.push((graph.upload("numbers", &[step]), step));
+                step
+            }
+            (1, Some((source, value))) => {
+                graph.copy(source, &mut target);
+                graph
+                    .compute("mix.hlsl")
+                    .entry("to_buffer")
+                    .read("source", source)
+                    .read_write("sums", &mut buffers[buffer].0)
+                    .dispatch(1);
+                buffers[buffer].1 += value;
+                *value
+            }
+            (kind, Some((source, value))) => {
+                let inputs = Bindings::new().read("source", source).read("numbers", &buffers[buffer].0);
+                if kind == 2 {
+                    graph.raster("mix.hlsl").bind(&inputs).color(&mut target, Load::Discard).draw(3, 1);
+                } else {
+                    graph
+                        .compute("mix.hlsl")
+                        .entry("to_image")
+                        .bind(&inputs)
+                        .write("target", &mut target)
+                        .dispatch(target.extent());
+                }
+                (value * 3 + buffers[buffer].1) & 0xffff
+            }
+        };
+        images.push((target, value));
+    }
+    images.iter().rev().take(4).map(|(image, value)| (graph.read_back(image), *value)).collect()
+}
+
+#[test]
+fn order_and_aliasing_never_change_the_result() -> Result<()> {
+    let mut gpu = gpu_with(&[("mix.hlsl", SHADER)]);
+    let mut saved = 0;
+    for seed in 0..12 {
+        for (shuffle, no_aliasing) in [(None, false), (None, true), (Some(seed), false), (Some(!seed), false)] {
+            gpu.set_schedule(Schedule { shuffle, no_aliasing });
+            let mut graph = gpu.graph();
+            let results = declare(&mut graph, seed);
+            gpu.submit(graph)?;
+            for (result, expected) in results {
+                let texels = result.wait::<u32>(&mut gpu)?;
+                assert!(
+                    texels.iter().all(|&texel| texel == expected),
+                    "seed {seed}, {shuffle:?}: {texels:?} for {expected}"
+                );
+            }
+            let bytes = gpu.last_frame().unwrap().plan.transient_bytes;
+            saved += bytes.unaliased.saturating_sub(bytes.allocated);
+        }
+    }
+    assert!(saved > 0, "no memory was shared");
+    Ok(())
+}
+
+#[test]
+fn an_unchanged_frame_reuses_its_plan() -> Result<()> {
+    let mut gpu = gpu_with(&[("mix.hlsl", SHADER)]);
+    let [first, other, again] = [1, 2, 1].map(|seed| {
+        let mut graph = gpu.graph();
+        drop(declare(&mut graph, seed));
+        gpu.submit(graph).unwrap();
+        gpu.last_frame().unwrap()
+    });
+    assert!(std::sync::Arc::ptr_eq(&first, &again) && !std::sync::Arc::ptr_eq(&first, &other));
+    gpu.wait_idle()
+}

@@ -1,0 +1,57 @@
+//! `lucerna graph`: shows the compiled frame.
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use super::{WARM_UP_FRAMES, open, warm_up};
+use crate::files::OutputFile;
+use crate::{App, SceneOptions};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// What to write [default: by the output's extension, else svg]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Where to write it [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Show the first frame, which uploads the scene, instead of a steady one
+    #[arg(long)]
+    first_frame: bool,
+    #[command(flatten)]
+    scene: SceneOptions,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// A picture of the passes, their resources and barriers, and memory against time
+    Svg,
+    /// A graph for Graphviz
+    Dot,
+    /// Everything, for programs
+    Json,
+}
+
+pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+    let extension = arguments.output.as_ref().and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
+    let output = arguments.output.map(OutputFile::new).transpose()?;
+    let mut session = open(app, &arguments.scene)?;
+    warm_up(&mut session, if arguments.first_frame { 1 } else { WARM_UP_FRAMES })?;
+    let frame = session.gpu.last_frame().context("no frame was compiled")?;
+    let text = match arguments.format.or(extension).unwrap_or(Format::Svg) {
+        Format::Svg => frame.to_svg(),
+        Format::Dot => frame.to_dot(),
+        Format::Json => frame.to_json(),
+    };
+    match output {
+        Some(output) => output.write(text),
+        None => match std::io::stdout().write_all(text.as_bytes()) {
+            // The reader, such as `head`, has all that it wants.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        },
+    }
+}

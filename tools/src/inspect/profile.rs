@@ -1,0 +1,140 @@
+//! `lucerna profile`: what each pass costs.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use lucerna_framegraph::{CompiledFrame, FrameTimings, format_bytes};
+
+use super::trace::{self, Sample};
+use super::{WARM_UP_FRAMES, open, percentile, warm_up};
+use crate::files::OutputFile;
+use crate::{App, SceneOptions, Session};
+
+const DEFAULT_FRAMES: u32 = 200;
+
+/// Without `--frames`, a slow device stops after this long.
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Where to write the trace, which https://ui.perfetto.dev opens
+    #[arg(short, long, value_name = "FILE.json", default_value = "profile.json")]
+    #[allow(rustdoc::bare_urls, reason = "this is help text")]
+    output: PathBuf,
+    /// How many frames to measure, after the warm-up [default: 200, or as many as take 10 s]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    #[command(flatten)]
+    scene: SceneOptions,
+}
+
+pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+    let output = OutputFile::new(arguments.output)?;
+    let mut session = open(app, &arguments.scene)?;
+    warm_up(&mut session, WARM_UP_FRAMES)?;
+    let time_limit = if arguments.frames.is_some() { Duration::MAX } else { DEFAULT_TIME };
+    let samples = measure(&mut session, arguments.frames.unwrap_or(DEFAULT_FRAMES), time_limit)?;
+    let frame = session.gpu.last_frame().context("no frame was compiled")?;
+    output.write(trace::to_json(&samples, &frame))?;
+
+    let (device, size) = (session.gpu.device(), session.renderer.options.film.size);
+    let (name, mode, tracer) = (&device.info().name, &session.mode, session.tracer());
+    println!("{name}: {mode}, {}x{}, {tracer} tracer, {} frames\n", size.x, size.y, samples.len());
+    print_table(&samples, &frame);
+    let bytes = frame.plan.transient_bytes;
+    let [all, allocated, peak, unaliased] =
+        [device.memory_usage().allocated_bytes, bytes.allocated, bytes.peak_live, bytes.unaliased].map(format_bytes);
+    println!(
+        "\nGPU memory: {all}, of which {allocated} is transient ({peak} live at the peak, {unaliased} without sharing)"
+    );
+    println!("Wrote {}; open it at https://ui.perfetto.dev", output.path().display());
+    Ok(())
+}
+
+/// Runs frames back to back, and returns the times of each.
+pub(super) fn measure(session: &mut Session, frames: u32, time_limit: Duration) -> Result<Vec<Sample>> {
+    let start = Instant::now();
+    let (mut submitted, mut timings) = (Vec::new(), Vec::new());
+    while submitted.len() < frames as usize && start.elapsed() < time_limit {
+        session.run_frame()?;
+        submitted.push(start.elapsed().as_secs_f64() * 1e3);
+        timings.extend(session.gpu.take_timings());
+    }
+    session.gpu.wait_idle()?;
+    timings.extend(session.gpu.take_timings());
+    Ok(submitted.into_iter().zip(timings).map(|(submitted_ms, timings)| Sample { submitted_ms, timings }).collect())
+}
+
+/// One line of the table. Passes of the same name, such as the levels of a pyramid, add up.
+struct Line<'a> {
+    name: &'a str,
+    /// One for each frame in which it ran.
+    gpu_ms: Vec<f64>,
+    cpu_ms: Vec<f64>,
+}
+
+fn lines(samples: &[Sample]) -> Vec<Line<'_>> {
+    let mut lines: Vec<Line> = Vec::new();
+    for passes in samples.iter().map(|sample| &sample.timings.passes) {
+        let is_first = |index: &usize| passes[..*index].iter().all(|earlier| earlier.name != passes[*index].name);
+        for name in (0..passes.len()).filter(is_first).map(|index| &*passes[index].name) {
+            let index = lines.iter().position(|line| line.name == name).unwrap_or_else(|| {
+                lines.push(Line { name, gpu_ms: Vec::new(), cpu_ms: Vec::new() });
+                lines.len() - 1
+            });
+            let runs = passes.iter().filter(|pass| pass.name == name);
+            lines[index].gpu_ms.push(runs.clone().map(|pass| pass.gpu_ms).sum());
+            lines[index].cpu_ms.push(runs.map(|pass| pass.cpu_ms).sum());
+        }
+    }
+    lines
+}
+
+fn print_table(samples: &[Sample], compiled: &CompiledFrame) {
+    let lines = lines(samples);
+    let width = lines.iter().map(|line| line.name.chars().count()).max().unwrap_or(0).max(24);
+    let row = |name: &str, gpu: &str, cpu: &str, memory: &str| {
+        println!("{}", format!("{name:width$} {gpu:>19} {cpu:>19} {memory:>21}").trim_end())
+    };
+    let spread = |values: &[f64]| {
+        let [median, worst] = [0.5, 0.99].map(|share| percentile(values.iter().copied(), share));
+        format!("{median:9.3} {worst:9.3}")
+    };
+    row("", "GPU ms", "CPU ms", "transient memory");
+    row("pass", "median       p99", "median       p99", "written       live");
+    for line in &lines {
+        let (written, live) = memory(compiled, line.name);
+        row(
+            line.name,
+            &spread(&line.gpu_ms),
+            &spread(&line.cpu_ms),
+            &format!("{:>10} {:>10}", format_bytes(written), format_bytes(live)),
+        );
+    }
+    let over_frames =
+        |time: fn(&FrameTimings) -> f64| spread(&Vec::from_iter(samples.iter().map(|sample| time(&sample.timings))));
+    println!();
+    row(
+        "frame",
+        &over_frames(|frame| frame.gpu_ms),
+        &over_frames(|frame| frame.declare_ms + frame.plan_ms + frame.record_ms),
+        "",
+    );
+    row("  update and declare", "", &over_frames(|frame| frame.declare_ms), "");
+    row("  check and plan", "", &over_frames(|frame| frame.plan_ms), "");
+    row("  record and submit", "", &over_frames(|frame| frame.record_ms), "");
+}
+
+/// The size of the transient resources that the passes called `name` write, and the most that is live while one runs.
+fn memory(compiled: &CompiledFrame, name: &str) -> (u64, u64) {
+    let CompiledFrame { frame, plan } = compiled;
+    let steps =
+        plan.steps.iter().map(|step| &frame.passes[step.pass]).enumerate().filter(|(_, pass)| pass.name == name);
+    let accesses = steps.clone().flat_map(|(_, pass)| &pass.accesses);
+    let written = std::collections::BTreeSet::from_iter(
+        accesses.filter(|access| access.effect.writes()).map(|access| access.resource),
+    );
+    let sizes = written.into_iter().filter_map(|resource| frame.resources[resource as usize].transient);
+    (sizes.map(|footprint| footprint.size).sum(), steps.map(|(step, _)| compiled.live_bytes(step)).max().unwrap_or(0))
+}

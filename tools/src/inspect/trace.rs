@@ -1,0 +1,69 @@
+//! Writes frames in the Trace Event format, which Perfetto and Chrome's `about:tracing` open.
+
+use lucerna_framegraph::{CompiledFrame, FrameTimings};
+use serde_json::json;
+
+const CPU_TRACK: u32 = 1;
+const GPU_TRACK: u32 = 2;
+
+/// One measured frame.
+pub(super) struct Sample {
+    /// When its submit returned, on the CPU's clock.
+    pub submitted_ms: f64,
+    pub timings: FrameTimings,
+}
+
+/// A track for the CPU and one for the GPU, and a counter of live transient memory in frames shaped like `compiled`.
+pub(super) fn to_json(samples: &[Sample], compiled: &CompiledFrame) -> String {
+    let label = |kind: &str, track: u32, name: &str| json!({ "ph": "M", "name": kind, "pid": 1, "tid": track, "args": { "name": name } });
+    let mut events = vec![
+        label("process_name", CPU_TRACK, "Lucerna"),
+        label("thread_name", CPU_TRACK, "CPU"),
+        label("thread_name", GPU_TRACK, "GPU"),
+    ];
+    let live_bytes: Vec<_> = (0..compiled.plan.steps.len()).map(|step| compiled.live_bytes(step)).collect();
+    // The two clocks are lined up so that the frame that waited least starts on the GPU as it is submitted.
+    let gpu_to_cpu =
+        samples.iter().map(|sample| sample.submitted_ms - sample.timings.gpu_start_ms).fold(f64::MIN, f64::max);
+
+    for Sample { submitted_ms, timings } in samples {
+        let frame = format!("frame {}", timings.frame);
+        let recording = submitted_ms - timings.record_ms;
+        let declaring = recording - timings.plan_ms - timings.declare_ms;
+        let stages = [
+            ("update and declare", timings.declare_ms),
+            ("check and plan", timings.plan_ms),
+            ("record and submit", timings.record_ms),
+        ];
+        let gpu_start = timings.gpu_start_ms + gpu_to_cpu;
+        let passes = |time: fn(&lucerna_framegraph::PassTiming) -> f64| {
+            timings.passes.iter().map(move |pass| (&*pass.name, time(pass)))
+        };
+
+        events.extend(spans(CPU_TRACK, declaring, [(&*frame, submitted_ms - declaring)]));
+        events.extend(spans(CPU_TRACK, declaring, stages));
+        events.extend(spans(CPU_TRACK, recording, passes(|pass| pass.cpu_ms)));
+        events.extend(spans(GPU_TRACK, gpu_start, [(&*frame, timings.gpu_ms)]));
+        let on_gpu = spans(GPU_TRACK, gpu_start, passes(|pass| pass.gpu_ms));
+        let counts = on_gpu.iter().zip(&live_bytes).filter(|_| on_gpu.len() == live_bytes.len());
+        events.extend(counts.map(|(span, bytes)| json!({ "ph": "C", "name": "transient", "pid": 1, "ts": span["ts"], "args": { "bytes": bytes } })));
+        events.extend(on_gpu);
+    }
+    json!({ "traceEvents": events, "displayTimeUnit": "ms" }).to_string()
+}
+
+/// Spans of the given names and lengths, one after another. Their ends are rounded to whole nanoseconds, so that they nest.
+fn spans<'a>(
+    track: u32,
+    start_ms: f64,
+    lengths_ms: impl IntoIterator<Item = (&'a str, f64)>,
+) -> Vec<serde_json::Value> {
+    let nanoseconds = |ms: f64| (ms * 1e6).round();
+    let mut now = start_ms;
+    let span = |(name, length): (&str, f64)| {
+        let (start, end) = (nanoseconds(now), nanoseconds(now + length));
+        now += length;
+        json!({ "ph": "X", "name": name, "pid": 1, "tid": track, "ts": start / 1e3, "dur": (end - start) / 1e3 })
+    };
+    lengths_ms.into_iter().map(span).collect()
+}
