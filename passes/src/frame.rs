@@ -64,21 +64,28 @@ impl<'a> Frame<'a> {
 
     /// Starts a compute pass that may include the scene, material and view libraries.
     pub fn compute(&mut self, file: &str) -> ComputePass<'_> {
-        self.graph.compute(file).bind(self.scene.bindings()).uniform("view", self.view)
+        let view = self.view_bindings();
+        self.graph.compute(file).bind(self.scene.bindings()).bind(&view)
     }
 
     /// Starts a raster pass that may include the same.
     pub fn raster(&mut self, file: &str) -> RasterPass<'_> {
-        self.graph.raster(file).bind(self.scene.bindings()).uniform("view", self.view)
+        let view = self.view_bindings();
+        self.graph.raster(file).bind(self.scene.bindings()).bind(&view)
     }
 
     /// Starts a pass that may also include `lib/trace.hlsl` and `lib/light.hlsl`, on whichever tracer is in use.
     pub fn trace(&mut self, file: &str) -> ComputePass<'_> {
-        let lights = self.lights();
+        let (lights, view) = (self.lights(), self.view_bindings());
         let Self { graph, scene, on_demand, options, .. } = self;
         let traced =
             self.traced.get_or_insert_with(|| on_demand.tracing.update(graph, &scene.snapshot(), options.tracer));
-        traced.pass(graph, file).bind(scene.bindings()).bind(&lights).uniform("view", self.view)
+        traced.pass(graph, file).bind(scene.bindings()).bind(&lights).bind(&view)
+    }
+
+    /// What `lib/view.hlsl` needs.
+    pub fn view_bindings(&self) -> Bindings {
+        Bindings::new().uniform("view", self.view)
     }
 
     /// What `lib/light.hlsl` needs, for a pass that does not trace.
