@@ -161,6 +161,14 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
     let decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     let size = checked_size(width.into(), height.into())?;
+    // Only PNG can be packed much tighter than this. Believing a header would set gigabytes aside for a few bytes.
+    const MOST_PIXELS_IN_A_BYTE: usize = 1024;
+    if format != ImageFormat::Png && width as usize * height as usize > bytes.len() * MOST_PIXELS_IN_A_BYTE {
+        return Err(format!("{} bytes cannot hold an image of {width}x{height}", bytes.len()));
+    }
+    if format == ImageFormat::Jpeg && !jpeg_has_an_end(bytes) {
+        return Err("cannot decode the image: the JPEG data is cut short".into());
+    }
     let color = decoder.color_type();
     let decoded = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     let values = match (decoded, color) {
@@ -172,6 +180,19 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
         (decoded, _) => Values::Deep(decoded.into_rgba32f().as_chunks().0.to_vec()),
     };
     Ok(Stored { size, values, is_rgba: color.has_alpha() && color.has_color() })
+}
+
+/// The decoder would fill what is missing with grey. Segments are stepped over, because a thumbnail has its own end.
+fn jpeg_has_an_end(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+    let mut rest = bytes.get(2..).unwrap_or_default();
+    while let &[0xff, marker @ 0xc0..0xff, high, low, ..] = rest
+        && marker != START_OF_SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }
 
 fn decode_webp(bytes: &[u8]) -> Result<Stored, String> {

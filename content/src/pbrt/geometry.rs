@@ -44,7 +44,7 @@ pub fn build_all(shapes: &[Shape], folder: &Folder, progress: &Progress) -> Resu
 
 fn build(entity: &Entity, folder: &Folder) -> Result<Surface, Error> {
     let shape = match entity.kind() {
-        "sphere" | "disk" | "cylinder" => return Ok(quadric(entity)),
+        "sphere" | "disk" | "cylinder" => return quadric(entity),
         "plymesh" => {
             let path = folder.resolve(entity.required_string("filename")?);
             let surface = files::read(&path).and_then(|bytes| ply::parse(&bytes)).and_then(checked);
@@ -80,7 +80,7 @@ fn heights(entity: &Entity, low: f32, high: f32) -> [f32; 2] {
     [low.min(high), low.max(high)]
 }
 
-fn quadric(entity: &Entity) -> Surface {
+fn quadric(entity: &Entity) -> Result<Surface, Error> {
     let radius = entity.float("radius", 1.0).abs();
     let kind = match entity.kind() {
         "sphere" => {
@@ -97,7 +97,11 @@ fn quadric(entity: &Entity) -> Surface {
         }
     };
     let quadric = Quadric { kind, radius, phi_max: sweep(entity) };
-    if quadric.area() > 0.0 { Surface::Drawn(Arc::new(quadric.into()), Arc::default()) } else { Surface::Empty }
+    match quadric.area() {
+        ..=0.0 => Ok(Surface::Empty),
+        0.0..=f32::MAX => Ok(Surface::Drawn(Arc::new(quadric.into()), Arc::default())),
+        _ => Err(entity.error("the shape is too large to represent")),
+    }
 }
 
 fn revolved(entity: &Entity) -> TriangleMesh {

@@ -1,7 +1,5 @@
 //! Joins pbrt's shapes to their materials, lights and media, and places their instances.
 
-use std::path::Path;
-
 use glam::Vec3;
 
 use super::Version;
@@ -24,7 +22,7 @@ impl<'a> Builder<'a> {
         for (shape, surface) in description.shapes.iter().zip(surfaces) {
             let target = shape.prototype.map_or(&mut *nodes, |prototype| &mut prototypes[prototype]);
             let entity = &shape.entity;
-            let file = entity.string("filename").and_then(|name| Path::new(name).file_stem()?.to_str());
+            let file = entity.string("filename").and_then(|path| path.rsplit(['/', '\\']).next());
             let name = Some(file.unwrap_or(entity.kind()).to_owned());
             let node = |object: Object| Node { name: name.clone(), transform: entity.transform, ..object.into() };
             target.extend(self.objects(shape, surface)?.into_iter().map(node));

@@ -6,6 +6,7 @@
 mod animation;
 mod bounds;
 mod camera;
+mod check;
 mod geometry;
 mod light;
 mod material;

@@ -5,8 +5,15 @@ use glam::{Affine3A, Vec3};
 use crate::{TriangleMesh, limits};
 
 impl TriangleMesh {
-    /// Refuses what would mislead the GPU, and gives each normal a length of 1.
+    /// The mesh if it passes its check, with each normal of length 1.
     pub(crate) fn checked(mut self) -> Result<Self, String> {
+        self.check()?;
+        self.normalize_normals();
+        Ok(self)
+    }
+
+    /// Refuses what would mislead the GPU.
+    pub(crate) fn check(&self) -> Result<(), String> {
         let vertices = self.positions.len();
         check_size(vertices.max(self.triangles.len()))?;
         check_indices(self.triangles.as_flattened(), vertices)?;
@@ -22,8 +29,7 @@ impl TriangleMesh {
                 check_attribute("morph offsets", offsets, vertices)?;
             }
         }
-        self.normalize_normals();
-        Ok(self)
+        Ok(())
     }
 
     /// A normal with no length takes the direction of the triangles around it.

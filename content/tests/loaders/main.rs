@@ -1,0 +1,15 @@
+//! Loads files that the tests write, and checks the scene data or the error.
+
+mod bad_gltf;
+mod bad_meshes_and_images;
+mod bad_pbrt;
+mod gltf;
+mod gltf_geometry;
+mod mutations;
+mod pbrt_lights;
+mod pbrt_materials;
+mod pbrt_shapes;
+mod pbrt_structure;
+mod saved_files;
+mod scene_data;
+mod support;
