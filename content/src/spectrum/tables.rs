@@ -40,7 +40,8 @@ pub const D65: [f32; 41] = [
     69.72, 71.61, 74.35, 61.6, 69.89, 75.09, 63.59, 46.42, 66.81, 63.38,
 ];
 
-/// The chromaticities of the CIE's standard illuminants, and of the Academy's ACES white.
+/// The chromaticities of the CIE's standard illuminants and of the Academy's ACES white, as pbrt-v4 renders them.
+/// Its D50 is a little bluer than the CIE's (0.3457, 0.3585).
 #[rustfmt::skip]
 pub const ILLUMINANTS: [(&str, [f32; 2]); 16] = [
     ("stdillum-A", [0.4476, 0.4074]), ("stdillum-D50", [0.3368, 0.358]), ("stdillum-D65", [0.3127, 0.329]),
