@@ -1,0 +1,183 @@
+//! How close the hybrid pipeline comes to the path tracer, with the camera still and moving.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use glam::{Affine3A, UVec2, Vec3, Vec4, uvec2};
+use lucerna_content::{Camera, Image as Texels};
+use lucerna_engine::Transform;
+use lucerna_framegraph::{Format, Image};
+use lucerna_passes::display::{self, Exposure};
+use lucerna_passes::{Frame, Output, hybrid, path};
+use serde::Serialize;
+
+use crate::compare::Flip;
+use crate::files::{ImageFormat, OutputFile, Picture, encode_png};
+use crate::{App, SceneOptions, Session};
+
+const SIZE: UVec2 = uvec2(1280, 720);
+const BOUNCES: u32 = 16;
+const REFERENCE_SAMPLES: u32 = 4096;
+const SAMPLES_PER_FRAME: u32 = 8;
+/// The moving camera's step in each frame: an angle, and a share of the diagonal of the scene's bounds.
+const TURN: f32 = 0.5_f32.to_radians();
+const STRIDE: f32 = 0.002;
+
+/// The options of `lucerna bench agreement`.
+#[derive(Clone, Debug, clap::Args)]
+pub struct Agreement {
+    #[command(flatten)]
+    scene: SceneOptions,
+    /// Frames before each image is taken
+    #[arg(long, default_value_t = 64, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Keep the path-traced radiance in this .exr file, and use it from there if it exists
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+    /// Write the three images, and FLIP's heat maps, to this folder
+    #[arg(long, value_name = "FOLDER")]
+    images: Option<PathBuf>,
+}
+
+/// What `lucerna bench agreement` prints.
+#[derive(Serialize)]
+pub struct Report {
+    device: String,
+    still: Difference,
+    moving: Difference,
+}
+
+#[derive(Serialize)]
+struct Difference {
+    /// The mean over the image.
+    flip: f64,
+    /// The mean radiance, over the reference's.
+    energy: f32,
+}
+
+/// A frame's radiance, and its bytes as shown.
+struct Shot {
+    size: UVec2,
+    radiance: Vec<Vec4>,
+    shown: Vec<u8>,
+}
+
+impl Agreement {
+    /// Renders the reference and the two hybrid images, all with the reference's exposure.
+    pub fn run(&self) -> Result<Report> {
+        let mut options = self.scene.clone();
+        options.size.get_or_insert(SIZE);
+        options.max_depth.get_or_insert(BOUNCES);
+        let session = &mut Session::open(&App::new(), &options, "hybrid", &options.device_options())?;
+        session.check_supported(options.allow_unsupported)?;
+        session.renderer.options.film.scale = 1.0;
+        session.world.query_mut::<&mut Camera>().into_iter().for_each(|camera| camera.lens_radius = 0.0);
+
+        let radiance = self.reference_radiance(session)?;
+        fix_exposure(session, &radiance)?;
+        let reference = shoot(session, "reference", |frame| show(frame, &radiance))?;
+        self.save("reference", reference.size, &reference.shown)?;
+        let mut measure = |name, pace| {
+            let shot = self.approach(session, name, pace)?;
+            session.check_controls()?;
+            let flip = Flip::new(shot.size, &shot.shown, &reference.shown);
+            self.save(name, shot.size, &shot.shown)?;
+            self.save(&format!("{name}-flip"), shot.size, &flip.heat_map())?;
+            anyhow::Ok(Difference { flip: flip.mean(), energy: total(&shot.radiance) / total(&radiance) })
+        };
+        let (still, moving) = (measure("still", 0.0)?, measure("moving", 1.0)?);
+        Ok(Report { device: session.gpu.device().info().name.clone(), still, moving })
+    }
+
+    fn reference_radiance(&self, session: &mut Session) -> Result<Vec<Vec4>> {
+        let size = lucerna_engine::view::cropped(&session.renderer.options.film).1;
+        if let Some(file) = self.reference.as_ref().filter(|file| file.exists()) {
+            let image = Texels::load(file)?;
+            ensure!(image.size == size, "{} is not {}x{}", file.display(), size.x, size.y);
+            return Ok((0..size.element_product()).map(|index| image.texel(index % size.x, index / size.x)).collect());
+        }
+        let file = self.reference.as_ref().map(OutputFile::new).transpose()?;
+        session.renderer.progress.restart(0..self.scene.spp.unwrap_or(REFERENCE_SAMPLES));
+        session.renderer.progress.batch = SAMPLES_PER_FRAME;
+        while !session.renderer.progress.is_finished() {
+            advance(session, "path", path)?;
+        }
+        let radiance = shoot(session, "path", path)?.radiance;
+        if let Some(file) = file {
+            file.write(Picture::new(size, &radiance).encode(ImageFormat::Exr)?)?;
+        }
+        Ok(radiance)
+    }
+
+    /// Runs the hybrid pipeline with no history, while the camera comes to its own place at `pace` times the set speed.
+    /// It comes from ahead and to the right, so it moves sideways and backwards as it turns about its own up.
+    fn approach(&self, session: &mut Session, name: &str, pace: f32) -> Result<Shot> {
+        let camera = session.world.camera().context("the scene has no camera")?;
+        let home = session.world.get::<Transform>(camera)?.0;
+        let stride = STRIDE * session.world.bounds().diagonal() / session.world.world_transform(camera).z_axis.length();
+        for frames_left in (1..self.frames).rev() {
+            let steps = pace * frames_left as f32;
+            let offset = Affine3A::from_translation(Vec3::new(1.0, 0.0, -1.0).normalize() * stride * steps);
+            session.world.get_mut::<Transform>(camera)?.0 = home * offset * Affine3A::from_rotation_y(TURN * steps);
+            advance(session, name, hybrid)?;
+        }
+        session.world.get_mut::<Transform>(camera)?.0 = home;
+        shoot(session, name, hybrid)
+    }
+
+    fn save(&self, name: &str, size: UVec2, rgb: &[u8]) -> Result<()> {
+        let Some(folder) = &self.images else { return Ok(()) };
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        OutputFile::new(folder.join(format!("{name}.png")))?.write(encode_png(size, rgb)?)
+    }
+}
+
+/// Runs a frame of `pipeline`, whose history is that of `scope`.
+fn advance(session: &mut Session, scope: &str, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<()> {
+    let mut graph = session.gpu.graph();
+    let output = session.renderer.declare(&mut graph, &mut session.world, |frame| frame.scope(scope, pipeline));
+    graph.keep(&output.display);
+    session.gpu.submit(graph)?;
+    Ok(())
+}
+
+/// As [`advance`], and reads the images back.
+fn shoot(session: &mut Session, scope: &str, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<Shot> {
+    let mut graph = session.gpu.graph();
+    let output = session.renderer.declare(&mut graph, &mut session.world, |frame| frame.scope(scope, pipeline));
+    let (radiance, shown) = (graph.read_back(&output.radiance), graph.read_back(&output.display));
+    session.gpu.submit(graph)?;
+    let size = output.radiance.extent();
+    let shown = Picture::new(size, &shown.wait_texels(&mut session.gpu)?).to_bytes();
+    Ok(Shot { size, radiance: radiance.wait_texels(&mut session.gpu)?, shown })
+}
+
+fn upload(frame: &mut Frame, radiance: &[Vec4]) -> Image {
+    let mut image = frame.image("radiance", Format::Rgba32Float);
+    frame.graph.write_image(&mut image, radiance);
+    image
+}
+
+fn show(frame: &mut Frame, radiance: &[Vec4]) -> Output {
+    let image = upload(frame, radiance);
+    display::finish(frame, image)
+}
+
+/// Replaces automatic exposure with what it chooses for `radiance`.
+fn fix_exposure(session: &mut Session, radiance: &[Vec4]) -> Result<()> {
+    let mut graph = session.gpu.graph();
+    let exposure = session.renderer.declare(&mut graph, &mut session.world, |frame| {
+        let image = upload(frame, radiance);
+        display::exposure(frame, &image)
+    });
+    let exposure = graph.read_back(&exposure);
+    session.gpu.submit(graph)?;
+    let factor = exposure.wait::<f32>(&mut session.gpu)?[0];
+    ensure!(factor > 0.0, "the path-traced image is black");
+    session.renderer.options.exposure = Exposure::Fixed { stops: factor.log2() };
+    Ok(())
+}
+
+fn total(radiance: &[Vec4]) -> f32 {
+    radiance.iter().map(|pixel| f64::from(pixel.truncate().element_sum())).sum::<f64>() as f32
+}
