@@ -7,8 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use lucerna_content::Scene;
-use lucerna_engine::World;
-use lucerna_framegraph::{Image, ShaderSources};
+use lucerna_engine::{GpuScene, World};
+use lucerna_framegraph::{GpuType, Image, ShaderSources};
 use lucerna_passes::{Extensions, Frame, Output, Pipeline, Point};
 
 use crate::cli;
@@ -19,6 +19,7 @@ pub(crate) const HYBRID: &str = "hybrid";
 pub(crate) const PATH: &str = "path";
 
 type Startup = Rc<RefCell<dyn FnMut(&mut World)>>;
+type Mirror = Rc<dyn Fn(&mut GpuScene)>;
 type System = Rc<RefCell<dyn FnMut(&mut World, f32)>>;
 
 /// The viewer and the whole command line, around any passes, pipelines and systems that are added.
@@ -31,6 +32,7 @@ pub struct App {
     pub(crate) default_mode: Option<String>,
     pub(crate) extensions: Extensions,
     pub(crate) startups: Vec<Startup>,
+    pub(crate) mirrors: Vec<Mirror>,
     pub(crate) systems: Vec<System>,
     pub(crate) shaders: ShaderSources,
     pub(crate) scene: Arc<dyn Fn() -> Scene + Send + Sync>,
@@ -53,6 +55,7 @@ impl App {
             default_mode: None,
             extensions: Extensions::default(),
             startups: Vec::new(),
+            mirrors: Vec::new(),
             systems: Vec::new(),
             shaders: ShaderSources::new(),
             scene: Arc::new(lucerna_content::demo),
@@ -93,6 +96,14 @@ impl App {
     /// Replaces the demo as the scene that is shown when the command line names none.
     pub fn scene(mut self, scene: impl Fn() -> Scene + Send + Sync + 'static) -> Self {
         self.scene = Arc::new(scene);
+        self
+    }
+
+    /// Mirrors a component of your own on the GPU. Shaders declare `StructuredBuffer<T> name;` and index it by instance.
+    /// An entity without the component has zeros there, and only changes are packed and uploaded.
+    pub fn component<C: hecs::Component, T: GpuType + Send + Sync>(mut self, name: &str, pack: fn(&C) -> T) -> Self {
+        let name = name.to_owned();
+        self.mirrors.push(Rc::new(move |scene| scene.add_component_buffer(&name, pack)));
         self
     }
 

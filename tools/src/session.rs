@@ -8,6 +8,7 @@ use lucerna_content::{Film, Scene, Unsupported};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Device, DeviceOptions, Gpu, Graph, suggestion};
+use lucerna_passes::post::post;
 use lucerna_passes::{Controls, Output, Pipeline, Point, Renderer};
 
 use crate::cli::UsageError;
@@ -59,6 +60,7 @@ impl Session {
     pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, gpu: Gpu) -> Result<Self> {
         let mut renderer = Renderer::new(gpu.device(), options.render_options(&Film::default()));
         renderer.extensions = app.extensions.clone();
+        app.mirrors.iter().for_each(|add_buffer| add_buffer(renderer.scene_mut()));
         for path in &options.post {
             let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
             renderer.extensions.add(Point::Hdr, move |frame, source| post(frame, source, &path));
@@ -184,20 +186,4 @@ fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
     let known: Vec<_> = known.collect();
     let nearest = suggestion(name, known.iter().copied());
     UsageError(format!("there is no {kind} called `{name}`{nearest}\nThe choices are: {}", known.join(", ")))
-}
-
-fn post(
-    frame: &mut lucerna_passes::Frame,
-    source: lucerna_framegraph::Image,
-    file: &std::path::Path,
-) -> lucerna_framegraph::Image {
-    let others = frame.graph.all_resources();
-    let mut target = frame.graph.image("post", source.desc());
-    frame
-        .compute(&file.to_string_lossy())
-        .bind(&others)
-        .read("source", &source)
-        .write("target", &mut target)
-        .dispatch(source.extent());
-    target
 }

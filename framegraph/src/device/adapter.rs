@@ -1,9 +1,10 @@
 //! What each physical device offers, which one to use, and which of its features to switch on.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 
 use ash::{khr, vk};
 
+use super::features::{Features, OPTIONAL_EXTENSIONS, PROMOTED_EXTENSIONS};
 use super::instance::DRIVER_ADVICE;
 use crate::Result;
 use crate::toolchain::missing;
@@ -60,84 +61,6 @@ const TEXTURE_SLOTS: u32 = 1 << 16;
 /// What the bindless table leaves of the device's limit for a pass's own images.
 const PASS_IMAGE_SLOTS: u32 = 256;
 
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Features {
-    pub core: vk::PhysicalDeviceFeatures,
-    v11: vk::PhysicalDeviceVulkan11Features<'static>,
-    v12: vk::PhysicalDeviceVulkan12Features<'static>,
-    v13: vk::PhysicalDeviceVulkan13Features<'static>,
-    structures: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
-    ray_pipeline: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
-    ray_query: vk::PhysicalDeviceRayQueryFeaturesKHR<'static>,
-    barycentrics: vk::PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'static>,
-}
-
-/// Copies the listed features from what is supported to what is enabled, and notes each required one that is absent.
-macro_rules! enable {
-    ($from:ident => $to:ident, $absent:ident; $($group:ident: [$($required:ident)*] [$($optional:ident)*])*) => {$(
-        $(
-            $to.$group.$required = vk::TRUE;
-            if $from.$group.$required == vk::FALSE {
-                $absent.push(stringify!($required));
-            }
-        )*
-        $($to.$group.$optional = $from.$group.$optional;)*
-    )*};
-}
-
-impl Features {
-    /// Links the structures of the core and of `extensions`, for a query or for making a device.
-    fn chain(&mut self, extensions: &[&CStr]) -> vk::PhysicalDeviceFeatures2<'_> {
-        let head = vk::PhysicalDeviceFeatures2::default().features(self.core);
-        let mut chain = head.push_next(&mut self.v11).push_next(&mut self.v12).push_next(&mut self.v13);
-        let optional: [(&CStr, &mut dyn vk::ExtendsPhysicalDeviceFeatures2); 4] = [
-            (khr::acceleration_structure::NAME, &mut self.structures),
-            (khr::ray_tracing_pipeline::NAME, &mut self.ray_pipeline),
-            (khr::ray_query::NAME, &mut self.ray_query),
-            (khr::fragment_shader_barycentric::NAME, &mut self.barycentrics),
-        ];
-        for (_, features) in optional.into_iter().filter(|(name, _)| extensions.contains(name)) {
-            chain = chain.push_next(features);
-        }
-        chain
-    }
-
-    /// The features to switch on, and the names of the required ones that are absent.
-    fn select(&self) -> (Features, Vec<&'static str>) {
-        let (mut enabled, mut absent) = (Features::default(), Vec::new());
-        enable! { self => enabled, absent;
-            core: [multi_draw_indirect draw_indirect_first_instance independent_blend fragment_stores_and_atomics
-                   shader_storage_image_extended_formats shader_sampled_image_array_dynamic_indexing]
-                  [geometry_shader sampler_anisotropy shader_int64 shader_int16 shader_float64 shader_clip_distance
-                   full_draw_index_uint32 vertex_pipeline_stores_and_atomics shader_image_gather_extended
-                   shader_storage_image_read_without_format shader_storage_image_write_without_format]
-            v11: [] [shader_draw_parameters storage_buffer16_bit_access]
-            v12: [timeline_semaphore buffer_device_address scalar_block_layout draw_indirect_count
-                  runtime_descriptor_array descriptor_binding_partially_bound
-                  descriptor_binding_sampled_image_update_after_bind descriptor_binding_update_unused_while_pending
-                  shader_sampled_image_array_non_uniform_indexing]
-                 [descriptor_indexing shader_float16 shader_buffer_int64_atomics shader_shared_int64_atomics
-                  shader_subgroup_extended_types subgroup_broadcast_dynamic_id uniform_buffer_standard_layout]
-            v13: [dynamic_rendering synchronization2 maintenance4]
-                 [robust_image_access shader_demote_to_helper_invocation shader_terminate_invocation]
-            structures: [] [acceleration_structure]
-            ray_pipeline: [] [ray_tracing_pipeline ray_tracing_pipeline_trace_rays_indirect]
-            ray_query: [] [ray_query]
-            barycentrics: [] [fragment_shader_barycentric]
-        }
-        (enabled, absent)
-    }
-}
-
-const OPTIONAL_EXTENSIONS: [&CStr; 6] = [
-    khr::deferred_host_operations::NAME,
-    khr::acceleration_structure::NAME,
-    khr::ray_tracing_pipeline::NAME,
-    khr::ray_query::NAME,
-    khr::fragment_shader_barycentric::NAME,
-    khr::swapchain::NAME,
-];
-
 pub(crate) struct Adapter {
     pub raw: vk::PhysicalDevice,
     pub info: DeviceInfo,
@@ -171,16 +94,17 @@ impl Adapter {
             )
         };
         let has = |name: &&CStr| available.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-        let extensions: Vec<_> = OPTIONAL_EXTENSIONS.into_iter().filter(has).collect();
         let vulkan_version =
             (vk::api_version_major(properties.api_version), vk::api_version_minor(properties.api_version));
+        let promoted = PROMOTED_EXTENSIONS.into_iter().filter(|name| vulkan_version >= (1, 3) || has(name));
+        let extensions: Vec<_> = OPTIONAL_EXTENSIONS.into_iter().filter(has).chain(promoted).collect();
 
         let mut supported = Features::default();
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
         let mut structures = vk::PhysicalDeviceAccelerationStructurePropertiesKHR::default();
         let mut rays = vk::PhysicalDeviceRayTracingPipelinePropertiesKHR::default();
-        if vulkan_version >= (1, 3) {
+        if vulkan_version >= (1, 2) {
             let mut features = supported.chain(&extensions);
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
             if has(&khr::ray_tracing_pipeline::NAME) {
@@ -200,7 +124,7 @@ impl Adapter {
 
         let general = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let queue_family = families.iter().position(|family| family.queue_flags.contains(general));
-        let unusable = if vulkan_version < (1, 3) {
+        let unusable = if vulkan_version < (1, 3) && !absent.is_empty() {
             Some(format!("its driver has Vulkan {}.{}, and 1.3 is needed", vulkan_version.0, vulkan_version.1))
         } else if !absent.is_empty() {
             Some(format!("its driver lacks {}", absent.join(", ")))
@@ -282,6 +206,7 @@ impl Adapter {
 
     pub fn create_device(&self, instance: &ash::Instance, present: bool) -> Result<ash::Device> {
         let wanted = self.extensions.iter().filter(|&&name| present || name != khr::swapchain::NAME);
+        let wanted = wanted.filter(|name| !self.has_vulkan_1_3() || !PROMOTED_EXTENSIONS.contains(name));
         let names: Vec<_> = wanted.map(|name| name.as_ptr()).collect();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
@@ -289,7 +214,25 @@ impl Adapter {
         let mut features = features.chain(&self.extensions);
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
         // SAFETY: the device was seen to have each of these extensions and features.
-        Ok(unsafe { instance.create_device(self.raw, &info.push_next(&mut features), None) }?)
+        let device = unsafe { instance.create_device(self.raw, &info.push_next(&mut features), None) }?.handle();
+        // SAFETY: the device is alive, and a promoted command has the same signature under both of its names.
+        Ok(unsafe {
+            let find = |name: &CStr| instance.get_device_proc_addr(device, name.as_ptr());
+            let in_extension = |name: &CStr| find(&CString::new([name.to_bytes(), b"KHR"].concat()).ok()?);
+            let find = |name: &CStr| {
+                if self.has_vulkan_1_3() { find(name) } else { in_extension(name).or_else(|| find(name)) }
+            };
+            ash::Device::load_with(|name| find(name).map_or(std::ptr::null(), |command| command as *const _), device)
+        })
+    }
+
+    pub fn has_vulkan_1_3(&self) -> bool {
+        self.info.vulkan_version >= (1, 3)
+    }
+
+    /// Whether buffers have addresses, which only acceleration structures need.
+    pub fn has_addresses(&self) -> bool {
+        self.features.v12.buffer_device_address == vk::TRUE
     }
 
     pub fn has_swapchain(&self) -> bool {

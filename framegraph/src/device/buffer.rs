@@ -68,8 +68,7 @@ impl DeviceBuffer {
         self.0.size
     }
 
-    /// The address at which shaders can reach it. The graph does not see such uses.
-    pub fn address(&self) -> u64 {
+    pub(crate) fn address(&self) -> u64 {
         self.0.address
     }
 
@@ -107,9 +106,10 @@ impl BufferObject {
 
     fn wrap(device: &Device, name: &str, size: u64, raw: vk::Buffer, memory: Memory) -> Self {
         device.name_object(raw, name);
+        let info = vk::BufferDeviceAddressInfo::default().buffer(raw);
         // SAFETY: the buffer is bound to memory, and was made with the usage for addresses.
         let address =
-            unsafe { device.raw().get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(raw)) };
+            if device.0.adapter.has_addresses() { unsafe { device.raw().get_buffer_device_address(&info) } } else { 0 };
         let (device, history) = (device.clone(), History::default());
         Self { device, name: name.into(), size, element: None, memory, raw, address, structure: None, history }
     }
@@ -162,8 +162,10 @@ pub(crate) fn create_info(device: &Device, bytes: u64) -> vk::BufferCreateInfo<'
         | Usage::STORAGE_BUFFER
         | Usage::UNIFORM_BUFFER
         | Usage::INDEX_BUFFER
-        | Usage::INDIRECT_BUFFER
-        | Usage::SHADER_DEVICE_ADDRESS;
+        | Usage::INDIRECT_BUFFER;
+    if device.0.adapter.has_addresses() {
+        usage |= Usage::SHADER_DEVICE_ADDRESS;
+    }
     if device.has_acceleration_structures() {
         usage |= Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR;
     }

@@ -4,6 +4,7 @@ pub(crate) mod acceleration;
 pub(crate) mod adapter;
 pub(crate) mod bindless;
 pub(crate) mod buffer;
+mod features;
 pub(crate) mod image;
 pub(crate) mod instance;
 pub(crate) mod memory;
@@ -90,8 +91,8 @@ impl Device {
         let raw = adapter.create_device(&instance.raw, options.present)?;
 
         let mut allocator = vk_mem::AllocatorCreateInfo::new(&instance.raw, &raw, adapter.raw);
-        allocator.flags = vk_mem::AllocatorCreateFlags::BUFFER_DEVICE_ADDRESS;
-        allocator.vulkan_api_version = vk::API_VERSION_1_3;
+        allocator.flags.set(vk_mem::AllocatorCreateFlags::BUFFER_DEVICE_ADDRESS, adapter.has_addresses());
+        allocator.vulkan_api_version = vk::API_VERSION_1_2;
         let mut counter = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         // SAFETY: the device was just made with this queue, and `Shared::drop` destroys the others before it.
         let (allocator, queue, timeline) = unsafe {

@@ -3,6 +3,8 @@
 mod create;
 mod driver_cache;
 pub(crate) mod library;
+mod raster;
+mod ray_tracing;
 mod reload;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -11,7 +11,7 @@ use crate::toolchain::{find_dxc, missing};
 use crate::{Error, Result};
 
 /// Direct3D's packing rules apply: constant buffers have 16-byte slots, and structured buffers are tight.
-const ARGUMENTS: [&str; 6] = ["-spirv", "-fspv-target-env=vulkan1.3", "-fvk-use-dx-layout", "-HV", "2021", "-O3"];
+const ARGUMENTS: [&str; 5] = ["-spirv", "-fvk-use-dx-layout", "-HV", "2021", "-O3"];
 
 /// For captures: ties each instruction to its file and line.
 const DEBUG_ARGUMENTS: [&str; 2] = ["-fspv-debug=file", "-fspv-debug=line"];
@@ -23,6 +23,7 @@ pub(crate) struct Target<'a> {
     pub profile: &'a str,
     /// Empty for a library.
     pub entry: &'a str,
+    pub has_vulkan_1_3: bool,
     pub debug: bool,
 }
 
@@ -60,6 +61,7 @@ impl Installed {
 pub(crate) fn compile(file: &str, unit: &Unit, target: Target, cache: &DiskCache) -> Result<Vec<u32>> {
     let dxc = installed()?;
     let mut arguments = ARGUMENTS.to_vec();
+    arguments.push(if target.has_vulkan_1_3 { "-fspv-target-env=vulkan1.3" } else { "-fspv-target-env=vulkan1.2" });
     arguments.extend(DEBUG_ARGUMENTS.iter().filter(|_| target.debug));
 
     let settings =

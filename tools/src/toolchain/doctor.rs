@@ -25,6 +25,11 @@ pub(crate) fn run() -> Result<()> {
 
     let layers = toolchain::has_validation_layers().then_some("found");
     outcome("Validation", layers.ok_or("only the tests and --validate need the layers: `lucerna setup` gets them"));
+    let renderdoc = toolchain::has_renderdoc().then_some("found");
+    outcome(
+        "RenderDoc",
+        renderdoc.ok_or("only captures need it: install your system's package, or see https://renderdoc.org"),
+    );
     outcome("Denoiser", Denoiser::new().map(|_| "found"));
     report("Cache", toolchain::cache_dir().display());
     ensure!(matches!(trial, Some(Ok(()))), "Lucerna cannot render here yet");

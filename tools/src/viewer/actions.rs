@@ -185,6 +185,9 @@ impl Viewer {
     }
 
     fn capture(&mut self) -> Result<()> {
-        anyhow::bail!("captures are not connected yet")
+        anyhow::ensure!(self.film.is_some(), "there is no frame to capture");
+        let file = OutputFile::new(self.new_file("rdc"))?;
+        self.notices.note(crate::inspect::capture::capture(&mut self.session, &self.options, &file)?);
+        Ok(())
     }
 }
