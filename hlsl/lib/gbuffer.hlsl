@@ -18,7 +18,7 @@ Texture2D<float2> motion;
 
 static const uint OCCLUSION_STEPS = 127;
 
-uint stored_byte(float unorm) { return uint(unorm * 255 + 0.5); }
+uint stored_byte(float share) { return uint(share * 255 + 0.5); }
 
 float4 encode_base_color(Appearance a, bool is_quadric) {
     uint bits = uint(saturate(a.occlusion) * OCCLUSION_STEPS + 0.5) << 1 | uint(is_quadric);
