@@ -105,7 +105,7 @@ pub fn materials() -> Vec<Arc<Material>> {
             "lacquered mirror",
             CoatedConductor { metal: gold(), roughness: rough(0.0, 0.0), coating: coating(0.0, 1.5, 0.01, 0.0, 0.0) },
         ),
-        v3("mix", Mix { first: matte, second: metal, amount: clay() }),
+        v3("mix", Mix { first: matte, second: metal, amount: dim() }),
         v4("interface", Interface),
         gltf("gltf dielectric", |_| {}),
         gltf("gltf half metal", |standard| standard.metallic = 0.5.into()),

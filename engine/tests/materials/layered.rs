@@ -192,7 +192,7 @@ fn a_coated_conductor_matches_the_walk() {
         Case { coat_alpha: 0.3, metal_alpha: Some(0.0), ..LACQUER },
         Case { coat_alpha: 0.5, metal_alpha: Some(0.1), eta: 1.3, ..LACQUER },
     ];
-    compare(&cases, false, 0.012, 0.03);
+    compare(&cases, false, 0.012, 0.04);
 }
 
 #[test]

@@ -71,7 +71,9 @@ impl Probe {
     fn new() -> Self {
         let sources =
             ShaderSources::new().embedded(lucerna_hlsl::source).file("probe.hlsl", include_str!("probe.hlsl"));
-        let gpu = Gpu::for_tests(lucerna_hlsl::editable_folder().into_iter().fold(sources, ShaderSources::folder));
+        let gpu = Gpu::for_tests(
+            lucerna_hlsl::editable_folder().into_iter().fold(ShaderSources::new(), ShaderSources::folder).and(sources),
+        );
         let mut materials = Materials::new(gpu.device());
         for material in catalogue::feature_holders() {
             materials.add(&Arc::new(material));

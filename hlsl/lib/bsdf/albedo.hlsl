@@ -30,7 +30,7 @@ LobeAlbedos estimate_albedos(Bsdf b, float3 wo) {
         Facet facet = facet_at(b, facet_cosine(wo.z, b.alpha));
         albedos.reflected = facet.reflected;
         albedos.transmitted = facet.transmitted;
-        if (HAS(b, BSDF_BURIED)) albedos.reflected *= b.transmittance * exp(-b.shape);
+        if (HAS(b, BSDF_BURIED)) albedos.reflected *= b.buried_albedo;
     }
     if (HAS(b, BSDF_COAT)) albedos.coat = coat_reflectance(b, facet_cosine(wo.z, b.coat_alpha));
     if (HAS(b, BSDF_SHEEN)) albedos.sheen = b.sheen * sheen_albedo(wo.z, b.sheen_alpha);

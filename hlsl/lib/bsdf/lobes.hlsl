@@ -41,6 +41,8 @@ struct Bsdf {
     float grazing;
     // The tint of what the specular lobe transmits, or of what passes the coat to a buried one.
     float3 transmittance;
+    // The albedo that a buried lobe would have if its metal were white.
+    float3 buried_albedo;
     // Schlick's F0 and F90 for the dielectric part alone, which decide how much it transmits.
     float2 dielectric_schlick;
     // GGX widths, or 0 for a mirror.

@@ -26,6 +26,8 @@ struct LayerResponse {
     float3 diffuse;
     // The factor on the buried specular lobe.
     float3 glossy;
+    // The albedo of that lobe without the factor, for a white metal.
+    float glossy_albedo;
 };
 
 LayerResponse layer_response(GpuCoating coating, float2 alpha, float cosine, float3 base) {
@@ -35,6 +37,7 @@ LayerResponse layer_response(GpuCoating coating, float2 alpha, float cosine, flo
         float4 terms = table_at_cosine(first + bounces * RESPONSE_COLUMNS, RESPONSE_COLUMNS, cosine);
         response.diffuse = response.diffuse * base + terms.rgb;
         if (bounces > 0) response.glossy = response.glossy * base + terms.a;
+        else response.glossy_albedo = terms.a;
     }
     return response;
 }
@@ -72,6 +75,7 @@ void build_coated_conductor(inout Bsdf b, MaterialPoint m, float3 wo) {
     b.shape *= material.coating.clarity;
     b.diffuse = response.diffuse;
     b.transmittance = response.glossy * exp(-b.shape / inside);
+    b.buried_albedo = response.glossy * response.glossy_albedo;
     float2 widened = sqrt(square(b.alpha) + square(b.coat_alpha * material.widening));
     b.alpha = max(widened.x, widened.y) < MIN_ALPHA ? 0 : max(widened, MIN_ALPHA / 10);
 }

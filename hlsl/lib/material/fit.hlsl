@@ -31,11 +31,7 @@ LobeAlbedos accurate_albedos(Bsdf b, float3 wo) {
         albedos.reflected = facet.reflected * (terms.x + terms.y);
         albedos.transmitted = facet.transmitted;
         if (HAS(b, BSDF_DIELECTRIC) && abs(b.eta - PLASTIC_ETA) < 1e-3) albedos.reflected = b.specular * plastic_albedo(wo.z, alpha);
-        if (HAS(b, BSDF_BURIED)) {
-            // About this share of the lobe lies inside the cone that the coat lets out.
-            float escaping = 1 / (1 + square(alpha) * 4 * square(b.eta));
-            albedos.reflected = facet.reflected * escaping * leave_coat(b, viewer, float3(0, 0, max(wo.z, alpha)));
-        }
+        if (HAS(b, BSDF_BURIED)) albedos.reflected = facet.reflected * b.buried_albedo;
     }
     if (HAS(b, BSDF_COAT)) {
         float2 terms = schlick_albedo_terms(wo.z, mean_alpha(b.coat_alpha));
@@ -101,9 +97,13 @@ void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
         // Refraction widens the lobe, and the coat becomes the clearcoat.
         alpha *= b.eta;
         a.metallic = saturate(average(albedos.reflected) / max(average(albedos.reflected + albedos.diffuse), 1e-6));
-        a.clearcoat = saturate(normal_reflectance(b.eta) / CLEARCOAT_F0);
         a.clearcoat_roughness = sqrt(saturate(mean_alpha(b.coat_alpha)));
-        total = (total - albedos.coat) / (1 - a.clearcoat * fresnel_schlick(wo.z, CLEARCOAT_F0, 1.0) + 1e-6);
+        float fresnel = fresnel_schlick(wo.z, CLEARCOAT_F0, 1.0);
+        float full_coat = fresnel * dot(schlick_albedo_terms(wo.z, square(a.clearcoat_roughness)), 1);
+        a.clearcoat = saturate(albedos.coat.x / full_coat);
+        // Fit the base under the clearcoat that the G-buffer can hold.
+        set_layer_bits(a, appearance_layer_bits(a));
+        total = (total - a.clearcoat * full_coat) / max(1 - a.clearcoat * fresnel, 1e-6);
         reflected = 0;
     } else if (HAS(b, BSDF_SPECULAR) && all(total == reflected) && !HAS(b, BSDF_DIELECTRIC)) {
         a.metallic = 1;

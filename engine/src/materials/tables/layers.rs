@@ -2,7 +2,8 @@
 //!
 //! The light that comes out is a polynomial in the base's reflectance, whose terms count the bounces off the base. The
 //! table has, for each GGX width, one row for each term, with a column for each cosine of the viewer. An entry's rgb is
-//! the factor on the diffuse lobe, and its alpha that on the metal's own lobe.
+//! the factor on the diffuse lobe, and its alpha that on the metal's own lobe. That lobe has no term for zero
+//! bounces, so the first row's alpha holds its albedo instead.
 
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
@@ -36,10 +37,9 @@ pub struct Layers {
 }
 
 /// The share of a coat's GGX width that the lobe under it takes on. Each of two refractions turns a ray by
-/// `1 - 1 / eta` of the microfacet's tilt, where a reflection turns it by twice the tilt. GGX's long tails make the
-/// two add to more than their root sum of squares.
+/// `1 - 1 / eta` of the microfacet's tilt, where a reflection turns it by twice the tilt.
 pub fn widening(eta: f32) -> f32 {
-    0.9 * (1.0 - 1.0 / eta).abs()
+    std::f32::consts::FRAC_1_SQRT_2 * (1.0 - 1.0 / eta).abs()
 }
 
 impl Layers {
@@ -79,8 +79,11 @@ impl Layers {
         let column = |column| {
             let cosine = column_cosine(column, RESPONSE_COLUMNS);
             let glossy = self.buried_albedo(cosine, thickness);
-            self.walks(cosine)
-                .map(|term| term.truncate().map(|energy| ratio(energy, diffuse)).extend(ratio(term.w, glossy)))
+            let scaled =
+                |term: Vec4| term.truncate().map(|energy| ratio(energy, diffuse)).extend(ratio(term.w, glossy));
+            let mut terms = self.walks(cosine).map(scaled);
+            terms[0].w = glossy;
+            terms
         };
         let columns: Vec<Terms> = (0..RESPONSE_COLUMNS).into_par_iter().map(column).collect();
         (0..=MAX_BASE_BOUNCES as usize).flat_map(|term| columns.iter().map(move |column| column[term])).collect()
