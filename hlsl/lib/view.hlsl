@@ -65,4 +65,4 @@ float3 position_from_depth(uint2 pixel, float depth) {
 }
 
 // The point of the image that a clip-space position falls on.
-float2 pixel_of_clip(float4 clip) { return (0.5 + 0.5 * clip.xy / clip.w) * view.size; }
+float2 pixel_of_clip(float4 clip) { return (0.5 + float2(0.5, -0.5) * clip.xy / clip.w) * view.size; }

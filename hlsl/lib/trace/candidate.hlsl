@@ -7,9 +7,11 @@
 #endif
 
 // Whether a hit on an instance with a cut-out counts. The same ray and primitive always give the same answer, as a
-// tree may offer one triangle twice.
+// tree may offer one triangle twice. A pass that defines BLEND_THRESHOLD hits blended surfaces whose alpha is above it.
 bool passes_alpha_test(Hit hit, MeshInfo mesh, float3 world_direction, bool shadow) {
-#if HAS_CUTOUTS
+#if HAS_CUTOUTS && defined(BLEND_THRESHOLD)
+    return cutout_blocks(surface_at(hit, mesh), shadow, BLEND_THRESHOLD);
+#elif HAS_CUTOUTS
     uint seed = hash(uint4(hash(asuint(world_direction)), hit.instance, hit.primitive, asuint(hit.t)));
     return cutout_blocks(surface_at(hit, mesh), shadow, unit_float(seed));
 #else

@@ -40,7 +40,8 @@ impl Growth {
         anyhow::ensure!(self.scene.scene.is_none(), "this benchmark makes its own scene");
         let gpu = app.open_gpu(&self.scene, &self.scene.device_options())?;
         let (scene, triangles) = self.generate();
-        let mut session = Session::new(app, &self.scene, "path".into(), gpu, scene)?;
+        let mut session = Session::new(app, &self.scene, "path".into(), gpu)?;
+        session.open_scene(&self.scene, scene);
         let mut score = score(&mut session, 2)?;
         score.case = format!("{} emitters, {triangles} triangles", self.emitters);
         println!("{}", serde_json::to_string(&score)?);
@@ -54,7 +55,7 @@ impl Growth {
         scene.add(look_at(vec3(0.0, 3.0, 0.45 * FIELD), Vec3::ZERO, Vec3::Y), Camera::perspective(0.7));
         let grey = Arc::new(Material::diffuse(Vec3::splat(0.6)));
         let floor = Affine3A::from_scale_rotation_translation(vec3(FIELD, 1.0, FIELD), Quat::IDENTITY, -0.5 * Vec3::Y);
-        scene.add(floor, Object::new(TriangleMesh::cube(), grey.clone()));
+        scene.add(floor, Object::new(Geometry::from(TriangleMesh::cube()), grey.clone()));
 
         let ball = TriangleMesh::sphere(1.0);
         let each = ball.triangles.len() as u64;
@@ -72,7 +73,7 @@ impl Growth {
             triangles: (0..self.emitters).map(|lamp| [0, 1, 2].map(|corner| 3 * lamp + corner)).collect(),
             ..TriangleMesh::default()
         };
-        let lamps = Object { emission: Some(Emission::new(Vec3::splat(50.0))), ..Object::new(lamps, grey) };
+        let lamps = Object { emission: Some(Emission::new(Vec3::splat(50.0))), ..Object::new(Geometry::from(lamps), grey) };
         scene.add(Affine3A::from_translation(LAMP_HEIGHT * Vec3::Y), lamps);
         (scene, u64::from(balls) * each)
     }
