@@ -1,5 +1,6 @@
 // Finds depth and which surface each pixel shows with rays, for cameras that see all round.
 #include "drawn.hlsl"
+#define BLEND_THRESHOLD LEAST_COVERAGE
 #include "lib/trace.hlsl"
 #include "lib/visible.hlsl"
 

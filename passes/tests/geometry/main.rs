@@ -1,0 +1,6 @@
+//! Image tests of culling, rasterisation and the G-buffer.
+
+mod culling;
+mod gbuffer;
+mod scenes;
+mod visibility;
