@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::{App, compare, info, inspect, render, toolchain, viewer};
+use crate::{App, bench, compare, info, inspect, render, toolchain, viewer};
 
 /// A mistake in the command line that only running it could find. The exit status is 2, as for the others.
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +42,9 @@ enum Command {
     Compare(compare::Arguments),
     /// Put the shards of a render together
     Merge(render::merge::Arguments),
+    /// Time a fixed scene, and print one line of JSON
+    #[command(subcommand)]
+    Bench(bench::Bench),
     /// Fetch whatever is missing into your cache folder: DXC, a software driver, the validation layers
     Setup(toolchain::setup::Arguments),
     /// Show the devices and tools that were found, and what to do about those that were not
@@ -71,6 +74,7 @@ fn dispatch(app: &App, command: Command) -> Result<()> {
         Command::NewPass(arguments) => inspect::new_pass::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Merge(arguments) => render::merge::run(arguments),
+        Command::Bench(bench) => bench.run(app),
         Command::Setup(arguments) => toolchain::setup::run(arguments),
         Command::Doctor => toolchain::doctor::run(),
     }

@@ -20,6 +20,7 @@
 //! The crates below this one are re-exported, so a program needs no other dependency.
 
 mod app;
+mod bench;
 mod cli;
 pub mod compare;
 mod denoise;

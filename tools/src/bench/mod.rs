@@ -1,0 +1,51 @@
+//! `lucerna bench`: benchmarks that each stress one part of the renderer, and print one line of JSON.
+
+mod churn;
+mod crowd;
+mod figures;
+mod hierarchy;
+mod measure;
+mod meshes;
+mod stage;
+
+use anyhow::Result;
+use clap::Subcommand;
+use serde::Serialize;
+
+use crate::{App, inspect};
+
+/// What to measure.
+#[derive(Clone, Debug, Subcommand)]
+pub enum Bench {
+    /// A grid of cubes under many point lights, of which some turn in each frame
+    Crowd(crowd::Crowd),
+    /// Long chains of parents and children, whose roots turn in each frame
+    Hierarchy(hierarchy::Chains),
+    /// Many objects, each with a mesh of its own
+    Meshes(meshes::Meshes),
+    /// Many skinned figures, each bent in each frame
+    Figures(figures::Figures),
+    /// A crowd in which many cubes are despawned and spawned in each frame
+    Churn(churn::Churn),
+    /// How long the frame graph takes to compile and to run, and how well it shares memory
+    Graph(inspect::bench::Arguments),
+}
+
+impl Bench {
+    /// Runs the benchmark, and prints its result.
+    pub fn run(&self, _app: &App) -> Result<()> {
+        match self {
+            Self::Crowd(crowd) => print(crowd.run()?),
+            Self::Hierarchy(chains) => print(chains.run()?),
+            Self::Meshes(meshes) => print(meshes.run()?),
+            Self::Figures(figures) => print(figures.run()?),
+            Self::Churn(churn) => print(churn.run()?),
+            Self::Graph(graph) => print(graph.run()?),
+        }
+    }
+}
+
+fn print(report: impl Serialize) -> Result<()> {
+    println!("{}", serde_json::to_string(&report)?);
+    Ok(())
+}
