@@ -114,7 +114,8 @@ impl Agreement {
     fn approach(&self, session: &mut Session, name: &str, pace: f32) -> Result<Shot> {
         let camera = session.world.camera().context("the scene has no camera")?;
         let home = session.world.get::<Transform>(camera)?.0;
-        let stride = STRIDE * session.world.bounds().diagonal() / session.world.world_transform(camera).z_axis.length();
+        let bounds = session.world.bounds();
+        let stride = STRIDE * bounds.min.distance(bounds.max) / session.world.world_transform(camera).z_axis.length();
         for frames_left in (1..self.frames).rev() {
             let steps = pace * frames_left as f32;
             let offset = Affine3A::from_translation(Vec3::new(1.0, 0.0, -1.0).normalize() * stride * steps);

@@ -50,7 +50,7 @@ bool advance(inout Walk walk, out Hit hit, out Surface s) {
 bool scatter(inout Walk walk, Surface s, inout Random random, out float alpha) {
     float3 wo = -walk.ray.direction;
     Bsdf bsdf = material_bsdf(s, wo, random.next());
-    walk.normal = bsdf_transmits(bsdf) ? 0 : face_forward(bsdf_normal(bsdf), wo);
+    walk.normal = bsdf_transmits(bsdf) ? 0 : bsdf_normal(bsdf);
     walk.punctual = true;
     float3 direct = 0;
     Ray to_light = walk.ray;
