@@ -64,11 +64,11 @@ struct Shot {
 
 impl Agreement {
     /// Renders the reference and the two hybrid images, all with the reference's exposure.
-    pub fn run(&self) -> Result<Report> {
+    pub fn run(&self, app: &App) -> Result<Report> {
         let mut options = self.scene.clone();
         options.size.get_or_insert(SIZE);
         options.max_depth.get_or_insert(BOUNCES);
-        let session = &mut Session::open(&App::new(), &options, "hybrid", &options.device_options())?;
+        let session = &mut Session::open(app, &options, "hybrid", &options.device_options())?;
         session.check_supported(options.allow_unsupported)?;
         session.renderer.options.film.scale = 1.0;
         session.world.query_mut::<&mut Camera>().into_iter().for_each(|camera| camera.lens_radius = 0.0);

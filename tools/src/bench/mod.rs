@@ -1,5 +1,6 @@
 //! `lucerna bench`: benchmarks that each stress one part of the renderer, and print one line of JSON.
 
+mod agreement;
 mod churn;
 mod crowd;
 mod figures;
@@ -29,11 +30,13 @@ pub enum Bench {
     Churn(churn::Churn),
     /// How long the frame graph takes to compile and to run, and how well it shares memory
     Graph(inspect::bench::Arguments),
+    /// How close the hybrid pipeline comes to the path tracer, with the camera still and moving
+    Agreement(Box<agreement::Agreement>),
 }
 
 impl Bench {
     /// Runs the benchmark, and prints its result.
-    pub fn run(&self, _app: &App) -> Result<()> {
+    pub fn run(&self, app: &App) -> Result<()> {
         match self {
             Self::Crowd(crowd) => print(crowd.run()?),
             Self::Hierarchy(chains) => print(chains.run()?),
@@ -41,6 +44,7 @@ impl Bench {
             Self::Figures(figures) => print(figures.run()?),
             Self::Churn(churn) => print(churn.run()?),
             Self::Graph(graph) => print(graph.run()?),
+            Self::Agreement(agreement) => print(agreement.run(app)?),
         }
     }
 }
