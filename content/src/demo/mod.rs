@@ -11,7 +11,7 @@ use crate::staging::panorama;
 use crate::*;
 
 /// Towards the sun.
-const SUN: Vec3 = vec3(0.72, 0.56, 0.42);
+const SUN: Vec3 = vec3(0.6, 0.64, 0.48);
 /// The front of the arcade.
 const ARCADE: f32 = -2.4;
 /// The face of the wall on the left.
@@ -27,7 +27,7 @@ pub fn demo() -> Scene {
     court.pergola();
     court.sculptures();
     court.daylight();
-    let eye = look_at(vec3(2.9, 1.55, 6.3), vec3(-0.45, 1.3, 0.0), Vec3::Y);
+    let eye = look_at(vec3(2.9, 1.6, 6.6), vec3(-0.2, 1.2, 0.0), Vec3::Y);
     court.add("camera", eye, Camera { focus_distance: 7.0, ..Camera::perspective(0.56) });
     court.scene.film.max_depth = 8;
     court.scene
@@ -91,7 +91,7 @@ impl Court {
             source: Coordinates::Planar(Affine3A::from_rotation_x(FRAC_PI_2)),
             transform: Affine2::from_angle(0.5 * FRAC_PI_2) * Affine2::from_scale(vec2(1.7, 1.7)),
         };
-        let (even, odd) = (vec3(0.74, 0.68, 0.58).into(), vec3(0.13, 0.17, 0.19).into());
+        let (even, odd) = (vec3(0.8, 0.74, 0.64).into(), vec3(0.06, 0.08, 0.1).into());
         let tiles = material("tiles", paint(TextureNode::Checkerboard { even, odd, mapping }, 0.22));
         self.block("floor", vec3(-8.0, -0.2, -6.0), vec3(8.0, 0.0, 9.0), &tiles);
     }
@@ -102,14 +102,14 @@ impl Court {
         const SPRING: f32 = 2.0;
         const THICKNESS: f32 = 0.4;
         let plaster = |name, color: Vec3| material(name, paint(mottled(color, 0.72 * color, Vec3::splat(1.3)), 0.9));
-        let (coral, ochre) = (plaster("coral", vec3(0.8, 0.24, 0.15)), plaster("ochre", vec3(0.85, 0.55, 0.13)));
-        let teal = plaster("teal", vec3(0.05, 0.42, 0.48));
+        let (coral, ochre) = (plaster("coral", vec3(0.78, 0.2, 0.11)), plaster("ochre", vec3(0.85, 0.5, 0.07)));
+        let teal = plaster("teal", vec3(0.03, 0.3, 0.5));
         self.block("side wall", vec3(SIDE_WALL - THICKNESS, 0.0, -5.0), vec3(SIDE_WALL, HEIGHT, 5.0), &ochre);
         self.block("back wall", vec3(SIDE_WALL, 0.0, -5.0), vec3(7.0, HEIGHT, -4.6), &teal);
         self.block("roof", vec3(SIDE_WALL, HEIGHT - 0.2, -4.6), vec3(7.0, HEIGHT, ARCADE - THICKNESS), &teal);
 
         let arch = Arc::new(Geometry::from(meshes::arch(0.5 * OPENING, HEIGHT - SPRING, THICKNESS)));
-        let globe = Arc::new(Geometry::from(Quadric::sphere(0.13)));
+        let globe = Arc::new(Geometry::from(Quadric::sphere(0.17)));
         let (opal, iron) = (material("opal", paint(0.8, 0.4)), material("iron", metal(Vec3::splat(0.1), 0.5)));
         for bay in 0..5 {
             let left = SIDE_WALL + bay as f32 * BAY;
@@ -120,12 +120,12 @@ impl Court {
                 Affine3A::from_translation(vec3(middle, SPRING, ARCADE)),
                 Object::new(arch.clone(), coral.clone()),
             );
-            let lamp = vec3(middle - 0.5, 2.1, -3.7);
-            let emission = Some(Emission::new(vec3(1.0, 0.68, 0.36) * 45.0));
+            let lamp = vec3(middle - 0.5, 2.25, -3.7);
+            let emission = Some(Emission::new(vec3(1.0, 0.68, 0.36) * 16.0));
             self.add("lamp", upright(lamp), Object { emission, ..Object::new(globe.clone(), opal.clone()) });
             self.block(
                 "cord",
-                lamp + vec3(-0.006, 0.13, -0.006),
+                lamp + vec3(-0.006, 0.17, -0.006),
                 lamp.with_y(HEIGHT - 0.2) + vec3(0.006, 0.0, 0.006),
                 &iron,
             );
@@ -138,14 +138,14 @@ impl Court {
         let wood = material("wood", paint(grain, 0.6));
         for slat in 0..22 {
             let x = SIDE_WALL + 0.3 + 0.48 * slat as f32;
-            self.block("slat", vec3(x, HEIGHT, ARCADE - 0.4), vec3(x + 0.07, HEIGHT + 0.12, 0.9), &wood);
+            self.block("slat", vec3(x, HEIGHT, ARCADE - 0.4), vec3(x + 0.07, HEIGHT + 0.12, -1.45), &wood);
         }
     }
 
     fn sculptures(&mut self) {
         let veins = mottled(vec3(0.88, 0.86, 0.82), vec3(0.4, 0.42, 0.47), vec3(2.0, 5.0, 2.0));
         let marble = material("marble", paint(veins, 0.3));
-        let top = self.drum("plinth", [-0.6, 0.0], 0.72, 0.6, &marble);
+        let top = self.drum("plinth", [0.3, -0.3], 0.66, 0.55, &marble);
         let knot = Object::new(Geometry::from(meshes::trefoil()), material("gold", metal(vec3(1.0, 0.74, 0.32), 0.16)));
         let pose = Affine3A::from_scale_rotation_translation(
             Vec3::splat(0.26),
@@ -154,25 +154,25 @@ impl Court {
         );
         self.add("knot", pose, knot);
 
-        let top = self.drum("low plinth", [1.2, 0.9], 0.5, 0.26, &marble);
+        let top = self.drum("low plinth", [-0.85, 1.25], 0.48, 0.2, &marble);
         self.ball("glass", top, 0.48, Standard { transmission: 1.0.into(), solid: true, ..paint(1.0, 0.0) });
 
         let copper = material("copper", metal(vec3(0.95, 0.6, 0.46), 0.32));
-        let top = self.drum("column", [-2.45, 0.35], 0.3, 1.1, &copper);
+        let top = self.drum("column", [-2.6, 0.5], 0.3, 1.1, &copper);
         self.ball("lacquer", top, 0.36, Standard { clearcoat: 1.0.into(), ..paint(vec3(0.02, 0.1, 0.5), 0.45) });
 
-        self.ball("chrome", vec3(-1.15, 0.0, 1.5), 0.33, metal(Vec3::splat(0.92), 0.03));
-        self.ball("enamel", vec3(0.35, 0.0, 1.75), 0.17, paint(vec3(0.7, 0.03, 0.03), 0.12));
+        self.ball("chrome", vec3(1.85, 0.0, 0.75), 0.38, metal(Vec3::splat(0.92), 0.03));
+        self.ball("enamel", vec3(0.75, 0.0, 1.6), 0.17, paint(vec3(0.7, 0.03, 0.03), 0.12));
         self.ball(
             "jade",
-            vec3(2.0, 0.0, -0.6),
+            vec3(-1.5, 0.0, -1.2),
             0.3,
             paint(mottled(vec3(0.1, 0.5, 0.25), vec3(0.7, 0.8, 0.6), Vec3::splat(6.0)), 0.2),
         );
     }
 
     fn daylight(&mut self) {
-        self.add("sun", look_at(SUN, Vec3::ZERO, Vec3::Y), Light::Directional { irradiance: vec3(4.2, 3.5, 2.6) });
+        self.add("sun", look_at(SUN, Vec3::ZERO, Vec3::Y), Light::Directional { irradiance: vec3(5.2, 4.3, 3.2) });
         let (zenith, horizon, earth) = (vec3(0.16, 0.29, 0.62), vec3(0.75, 0.68, 0.62), vec3(0.25, 0.2, 0.16));
         let sky = panorama("sky", 128, |direction| {
             horizon.lerp(if direction.z > 0.0 { zenith } else { earth }, direction.z.abs().sqrt())
