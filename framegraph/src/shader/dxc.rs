@@ -96,7 +96,14 @@ fn run(dxc: &Dxc, unit: &Unit, target: Target, arguments: &[&str]) -> Result<(Op
 
 fn message(result: &DxcOperationResult) -> String {
     let Ok(blob) = result.get_error_buffer().map(DxcBlob::from) else { return String::new() };
-    String::from_utf8_lossy(blob.as_ref()).trim_end_matches(['\0', '\n']).to_owned()
+    let text = String::from_utf8_lossy(blob.as_ref());
+    let mut lines = text.trim_end_matches('\0').lines();
+    let mut kept = Vec::new();
+    while let Some(line) = lines.next() {
+        // Reflected constants do use their initialisers, so this warning goes, with its source line and its caret.
+        if line.contains("warning: cbuffer member initializer ignored") { _ = lines.nth(1) } else { kept.push(line) }
+    }
+    kept.join("\n").trim_end().to_owned()
 }
 
 struct Includes<'a>(&'a Unit);
