@@ -52,10 +52,11 @@ pub use declare::builder::{ComputePass, Dispatched, PassBuilder, Threads};
 pub use declare::handle::{Buffer, Image, Resource};
 pub use declare::raster::{Blend, Cull, DepthTest, Draw, Drawn, Load, RasterPass, Topology};
 pub use declare::shader_table::{HitGroup, HitRecords, ShaderTable};
-pub use device::acceleration::{Blas, Geometry, Tlas, TlasInstance};
+pub use device::acceleration::{Blas, Tlas};
 pub use device::adapter::{DeviceInfo, Limits};
 pub use device::bindless::{BindlessTexture, Filter, SamplerDesc, Wrap};
 pub use device::buffer::DeviceBuffer;
+pub use device::geometry::{Geometry, TlasInstance};
 pub use device::image::DeviceImage;
 pub use device::swapchain::Swapchain;
 pub use device::{Device, DeviceOptions, MemoryUsage};
@@ -77,3 +78,8 @@ pub mod macro_support {
 
     pub use crate::layout::hlsl::{Generated, declare_constant, declare_struct};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/frame-graph.md")]
+#[doc = include_str!("../../docs/gpu-structs.md")]
+struct Manual;

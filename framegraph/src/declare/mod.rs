@@ -6,6 +6,7 @@ pub(crate) mod builder;
 pub(crate) mod handle;
 pub(crate) mod pass;
 pub(crate) mod raster;
+mod resource;
 pub(crate) mod retained;
 pub(crate) mod shader_table;
 pub(crate) mod textures;
@@ -21,6 +22,7 @@ use smol_str::{SmolStr, format_smolstr};
 use self::bindings::Bound;
 use self::handle::Handle;
 use self::pass::{Pass, Use, Work};
+pub(crate) use self::resource::{Declared, Storage};
 use self::retained::Retained;
 use self::textures::TextureUpload;
 use crate::compile::{Effect, Subresources, Usage};
@@ -28,59 +30,6 @@ use crate::device::lock;
 use crate::device::staging::Staging;
 use crate::pipeline::library::Library;
 use crate::{Bindings, Buffer, Device, DeviceBuffer, DeviceImage, Error, GpuType, Image, ImageDesc, Layout, Result};
-
-/// Where a resource's memory comes from.
-pub(crate) enum Storage {
-    TransientImage(ImageDesc),
-    TransientBuffer(u64),
-    Image(DeviceImage),
-    Buffer(DeviceBuffer),
-    /// Stands for every bottom-level acceleration structure, since only the GPU knows which ones a ray visits.
-    BottomLevels,
-}
-
-pub(crate) struct Declared {
-    pub name: SmolStr,
-    pub storage: Storage,
-    /// The newest handle to the whole resource.
-    latest: Handle,
-    fresh: bool,
-}
-
-impl Declared {
-    pub fn image_desc(&self) -> Option<ImageDesc> {
-        match &self.storage {
-            Storage::TransientImage(desc) => Some(*desc),
-            Storage::Image(image) => Some(image.desc()),
-            _ => None,
-        }
-    }
-
-    pub fn buffer_size(&self) -> Option<u64> {
-        match &self.storage {
-            Storage::TransientBuffer(size) => Some(*size),
-            Storage::Buffer(buffer) => Some(buffer.size()),
-            _ => None,
-        }
-    }
-
-    pub fn whole(&self) -> Subresources {
-        self.latest.range
-    }
-
-    /// Whether nothing has written the resource, in an earlier frame or before `handle` was made.
-    pub fn is_unwritten(&self, handle: &Handle) -> bool {
-        self.fresh && handle.version == 0
-    }
-
-    fn image(&self) -> Option<Image> {
-        Some(Image { handle: self.latest, whole: self.image_desc()?, fresh: self.fresh })
-    }
-
-    fn buffer(&self) -> Option<Buffer> {
-        Some(Buffer { handle: self.latest, size: self.buffer_size()?, fresh: self.fresh })
-    }
-}
 
 /// One frame's resources and passes. Get one from [`Gpu::graph`](crate::Gpu::graph), and run it with
 /// [`Gpu::submit`](crate::Gpu::submit).

@@ -5,6 +5,7 @@ pub(crate) mod adapter;
 pub(crate) mod bindless;
 pub(crate) mod buffer;
 mod features;
+pub(crate) mod geometry;
 pub(crate) mod image;
 pub(crate) mod instance;
 pub(crate) mod memory;

@@ -5,7 +5,7 @@ use ash::vk;
 use super::Recorder;
 use crate::declare::acceleration::{BlasBuild, TlasBuild};
 use crate::declare::handle::Handle;
-use crate::device::acceleration::describe_instances;
+use crate::device::geometry::describe_instances;
 use crate::{Buffer, Geometry};
 
 fn range(primitive_count: u32) -> vk::AccelerationStructureBuildRangeInfoKHR {

@@ -17,6 +17,10 @@ use crate::{Device, DeviceBuffer, DeviceImage, Graph, ImageDesc, Result};
 /// Every this many frames, the objects and heap memory that none of them used are freed.
 const FRAMES_PER_SWEEP: u64 = 64;
 
+/// A heap that takes more than one part in this many of the device's memory is freed before a larger one is made. That
+/// stalls a frame, but there may be no room for both.
+const CROWDING_SHARE: u64 = 8;
+
 /// More than any use of a buffer needs: as a descriptor, as arguments, or as the input of a build.
 const BUFFER_ALIGNMENT: u64 = 256;
 
@@ -145,8 +149,9 @@ impl Transients {
                     };
                 }
                 *kept = None;
-                // The old heap is freed first, since the device may have no room for both.
-                device.wait(device.submitted())?;
+                if size > device.info().memory_bytes / CROWDING_SHARE {
+                    device.wait(device.submitted())?;
+                }
             }
             *kept = Some(KeptHeap { heap: Heap::new(device, wanted)?, needed, objects: FxHashMap::default() });
         }

@@ -20,7 +20,7 @@ use crate::{Device, Error, Member, Result, ShaderSources};
 pub(crate) use super::reload::Reloader;
 
 /// DXC and the drivers' compilers recurse deeply on large shaders.
-pub(super) const COMPILER_STACK_BYTES: usize = 64 << 20;
+const COMPILER_STACK_BYTES: usize = 64 << 20;
 
 /// Beyond this many pipelines, those that have been unused the longest are dropped.
 const MOST_PIPELINES: usize = 1024;
@@ -81,7 +81,12 @@ impl Library {
         let keys = works.map(key_of).collect();
         drop(shelf);
         if !missing.is_empty() {
-            self.build_all(&missing.into_iter().collect::<Vec<_>>(), frame);
+            let start = Instant::now();
+            let built = self.build(&Vec::from_iter(missing));
+            let mut shelf = lock(&self.shelf);
+            shelf.entries.extend(built.into_iter().map(|(key, entry)| (key, Entry { last_used: frame, ..entry })));
+            shelf.compile_time += start.elapsed();
+            shelf.drop_oldest();
         }
         keys
     }
@@ -99,28 +104,17 @@ impl Library {
         layout.map_or_else(Vec::new, |layout| members(layout, &pipeline.text))
     }
 
-    pub(super) fn build(&self, recipe: &Recipe) -> (Result<Arc<Pipeline>>, Watched) {
-        let (mut watched, start) = (Watched::default(), Instant::now());
-        let pipeline = create::create(self, recipe, &mut watched).map(Arc::new);
-        tracing::debug!("built {} ({}) in {:.3} s", recipe.file, recipe.entry, start.elapsed().as_secs_f64());
-        (pipeline, watched)
-    }
-
-    fn build_all(&self, recipes: &[(u64, Arc<Recipe>)], frame: u64) {
-        let start = Instant::now();
-        let next = AtomicUsize::new(0);
+    /// Builds each recipe, on as many threads as there are processors.
+    pub(super) fn build(&self, recipes: &[(u64, Arc<Recipe>)]) -> Vec<(u64, Entry)> {
+        let (next, built) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let work = || {
             while let Some((key, recipe)) = recipes.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let (current, watched) = self.build(recipe);
-                let entry = Entry {
-                    recipe: recipe.clone(),
-                    watched: Arc::new(watched),
-                    current,
-                    edited: None,
-                    edit_error: None,
-                    last_used: frame,
-                };
-                lock(&self.shelf).entries.insert(*key, entry);
+                let (mut watched, start) = (Watched::default(), Instant::now());
+                let current = create::create(self, recipe, &mut watched).map(Arc::new);
+                tracing::debug!("built {} ({}) in {:.3} s", recipe.file, recipe.entry, start.elapsed().as_secs_f64());
+                let (recipe, watched) = (recipe.clone(), Arc::new(watched));
+                lock(&built)
+                    .push((*key, Entry { recipe, watched, current, edited: None, edit_error: None, last_used: 0 }));
             }
         };
         let thread_count = std::thread::available_parallelism().map_or(1, usize::from).min(recipes.len());
@@ -132,9 +126,7 @@ impl Library {
                 work();
             }
         });
-        let mut shelf = lock(&self.shelf);
-        shelf.compile_time += start.elapsed();
-        shelf.drop_oldest();
+        std::mem::take(&mut lock(&built))
     }
 }
 

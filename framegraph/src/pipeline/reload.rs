@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::library::{COMPILER_STACK_BYTES, Library};
+use super::library::Library;
 use crate::device::lock;
 
 /// Polling sees every kind of save on every file system, including a new file renamed over the old one.
@@ -21,13 +21,11 @@ impl Reloader {
     pub fn start(library: Arc<Library>) -> Self {
         let (stop, stopped) = mpsc::channel();
         let watch = move || {
-            let mut pause = POLL_INTERVAL;
-            while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                pause = if rebuild_one(&library) { Duration::ZERO } else { POLL_INTERVAL };
+            while stopped.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                rebuild_changed(&library);
             }
         };
-        let thread =
-            std::thread::Builder::new().name("shader reload".into()).stack_size(COMPILER_STACK_BYTES).spawn(watch);
+        let thread = std::thread::Builder::new().name("shader reload".into()).spawn(watch);
         Self { stop, thread: thread.inspect_err(|error| tracing::warn!("shaders will not be reloaded: {error}")).ok() }
     }
 }
@@ -41,20 +39,23 @@ impl Drop for Reloader {
     }
 }
 
-/// Rebuilds one pipeline in use whose files have changed. Returns whether there was one.
-fn rebuild_one(library: &Library) -> bool {
+/// Rebuilds the pipelines in use whose files have changed. They arrive together, since they may have to agree.
+fn rebuild_changed(library: &Library) {
     let in_use: Vec<_> = (lock(&library.shelf).recent())
         .filter(|(_, entry)| entry.current.is_ok())
         .map(|(key, entry)| (*key, entry.recipe.clone(), entry.watched.clone()))
         .collect();
-    let Some((key, recipe, _)) = in_use.into_iter().find(|(.., watched)| watched.has_changed()) else { return false };
-    let (built, watched) = library.build(&recipe);
-    if let Err(error) = &built {
+    let changed =
+        in_use.into_iter().filter(|(.., watched)| watched.has_changed()).map(|(key, recipe, _)| (key, recipe));
+    let rebuilt = library.build(&Vec::from_iter(changed));
+    if let Some(error) = rebuilt.iter().find_map(|(_, new)| new.current.as_ref().err()) {
         tracing::error!("{error}");
     }
-    if let Some(entry) = lock(&library.shelf).entries.get_mut(&key) {
-        entry.watched = Arc::new(watched);
-        (entry.edit_error, entry.edited) = (built.as_ref().err().cloned(), built.ok());
+    let mut shelf = lock(&library.shelf);
+    for (key, new) in rebuilt {
+        if let Some(entry) = shelf.entries.get_mut(&key) {
+            entry.watched = new.watched;
+            (entry.edit_error, entry.edited) = (new.current.as_ref().err().cloned(), new.current.ok());
+        }
     }
-    true
 }
