@@ -9,22 +9,37 @@ use lucerna_passes::{Extensions, Frame, Output, Pipeline, Point};
 
 /// An extension that comes before all others on the HDR image.
 #[derive(Clone, Default)]
-pub(crate) struct Tap(Rc<Cell<Option<Image>>>);
+pub(crate) struct Tap(Rc<Cell<State>>);
+
+/// Outside [`Tap::run`] the tap is closed, and lets any image by.
+#[derive(Default)]
+enum State {
+    #[default]
+    Closed,
+    Open {
+        substitute: Option<Image>,
+    },
+    Tapped(Image),
+}
 
 impl Tap {
     pub fn install(extensions: &mut Extensions) -> Self {
         let tap = Self::default();
         let slot = tap.0.clone();
-        extensions.add_first(Point::Hdr, move |_, image| slot.replace(Some(image.clone())).unwrap_or(image));
+        extensions.add_first(Point::Hdr, move |_, image| {
+            let State::Open { substitute } = slot.take() else { return image };
+            slot.set(State::Tapped(image.clone()));
+            substitute.unwrap_or(image)
+        });
         tap
     }
 
     /// Runs a pipeline, whose later passes get `substitute` if there is one. Also returns the image that they would
     /// have got.
     pub fn run(&self, frame: &mut Frame, pipeline: &Pipeline, substitute: Option<Image>) -> (Output, Image) {
-        self.0.set(substitute);
+        self.0.set(State::Open { substitute });
         let output = pipeline(frame);
-        let tapped = self.0.take().unwrap_or_else(|| output.radiance.clone());
+        let tapped = if let State::Tapped(image) = self.0.take() { image } else { output.radiance.clone() };
         (output, tapped)
     }
 }

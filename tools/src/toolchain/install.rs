@@ -55,7 +55,7 @@ fn conda_packages(prefix: &Path, packages: &[&str]) -> Result<()> {
     let mut command = Command::new("micromamba");
     command.args([verb, "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]).args(packages);
     command.arg("--prefix").arg(prefix).arg("--root-prefix").arg(scratch.path());
-    run(command.env("CONDA_PKGS_DIRS", scratch.path().join("pkgs")).env("CONDA_REGISTER_ENVS", "false"))
+    run(command.env("CONDA_PKGS_DIRS", scratch.path().join("pkgs")))
 }
 
 fn run(command: &mut Command) -> Result<()> {

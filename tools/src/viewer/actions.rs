@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use egui::{Key, KeyboardShortcut, Modifiers};
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
 use super::Viewer;
 use super::camera::CameraRig;
@@ -42,7 +42,7 @@ const fn plain(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::NONE, key)
 }
 
-/// The keys, for both the help and the input. One with a modifier comes before the same one without.
+/// The keys, for both the help and the input.
 pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 16] = [
     (plain(Key::M), Action::NextPipeline, "Switch between hybrid and path"),
     (plain(Key::V), Action::ToggleSplit, "Split view: both side by side"),
@@ -71,11 +71,16 @@ impl Action {
 
 impl Viewer {
     pub(super) fn read_keys(&mut self, context: &egui::Context) {
-        if !context.text_edit_focused() {
-            let pressed =
-                SHORTCUTS.into_iter().filter(|(keys, ..)| context.input_mut(|input| input.consume_shortcut(keys)));
-            self.actions.extend(pressed.map(|(_, action, _)| action));
+        if context.text_edit_focused() || self.path_to_open.is_some() {
+            return;
         }
+        let action = |event: &Event| {
+            let Event::Key { key, modifiers, pressed: true, repeat: false, .. } = event else { return None };
+            let is_match =
+                |keys: &KeyboardShortcut| keys.logical_key == *key && modifiers.matches_exact(keys.modifiers);
+            SHORTCUTS.into_iter().find(|(keys, ..)| is_match(keys)).map(|(_, action, _)| action)
+        };
+        context.input(|input| self.actions.extend(input.events.iter().filter_map(action)));
     }
 
     /// Does what the last frame asked for. No failure here ends the viewer.

@@ -169,7 +169,9 @@ impl Viewer {
     fn show_open_box(&mut self, ui: &mut Ui) {
         let Some(path) = &mut self.path_to_open else { return };
         ui.label("The path of a pbrt or glTF scene, or of an HDR environment. You can also drop the file here.");
-        ui.add(TextEdit::singleline(path).desired_width(480.0)).request_focus();
+        let id = Id::new("path to open");
+        ui.memory_mut(|memory| memory.request_focus(id));
+        ui.add(TextEdit::singleline(path).id(id).desired_width(480.0));
         let (is_confirmed, is_cancelled) =
             ui.input(|input| (input.key_pressed(Key::Enter), input.key_pressed(Key::Escape)));
         if is_confirmed && !path.trim().is_empty() {

@@ -45,6 +45,8 @@ use crate::{App, SceneOptions, Session};
 const FRAME_MS: f64 = 14.0;
 /// The share of the window's resolution that a software driver starts at.
 const SOFTWARE_SCALE: f32 = 0.4;
+/// The samples that a software driver is expected to reach. The path guide's training is sized by it.
+const SOFTWARE_SAMPLES: u32 = 8;
 
 #[derive(clap::Args)]
 #[group(id = "view")]
@@ -103,22 +105,23 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn new(app: &App, Arguments { scene: options, denoise, .. }: Arguments) -> Result<Self> {
+    fn new(app: &App, Arguments { scene: mut options, denoise, .. }: Arguments) -> Result<Self> {
         let mode = app.mode(&options, HYBRID)?;
-        let loader = Loader::start(app, options.clone());
         let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device_options() })?;
         gpu.set_hot_reload(true);
         let mut session = Session::new(app, &options, mode, gpu)?;
         session.renderer.progress.restart(0..options.spp.unwrap_or(u32::MAX));
+        let is_software = session.gpu.device().info().is_software;
+        options.spp = options.spp.or(is_software.then_some(SOFTWARE_SAMPLES));
         Ok(Self {
-            viewport: Viewport::new(if session.gpu.device().info().is_software { SOFTWARE_SCALE } else { 1.0 }),
+            viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }),
             pacer: Pacer::new(&session.gpu, UVec2::MAX, FRAME_MS),
             tap: Tap::install(&mut session.renderer.extensions),
             denoiser: denoise.then(LiveDenoiser::new).transpose()?,
+            loader: Some(Loader::start(app, options.clone())),
             session,
             options,
             film: None,
-            loader: Some(loader),
             rig: CameraRig::default(),
             is_playing: false,
             clip: None,
@@ -153,6 +156,9 @@ impl Viewer {
     }
 
     fn title(&self) -> String {
+        if self.path_to_open.is_some() {
+            return "Open a file - Lucerna".into();
+        }
         let split = if self.viewport.split.is_some() { " | path" } else { "" };
         format!("{} - {}{split} - Lucerna", self.options.scene_name(), self.session.mode)
     }

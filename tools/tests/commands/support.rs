@@ -1,0 +1,124 @@
+//! A folder with a small scene in it, and the program run there.
+
+use std::path::PathBuf;
+use std::process::{Child, Command, Output};
+use std::time::{Duration, Instant};
+
+use lucerna::content::Image;
+use lucerna::glam::{Vec3, Vec4};
+use tempfile::TempDir;
+
+/// Far longer than anything takes: it only turns a hang into a failure.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A working folder that holds `room.pbrt` and `swap.hlsl`, inside a folder that holds nothing else.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        std::fs::create_dir(folder.path("")).unwrap();
+        folder.write("room.pbrt", include_str!("room.pbrt"));
+        folder.write("swap.hlsl", include_str!("swap.hlsl"));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join("mes scènes").join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    /// The names in one of its folders, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The program, with no display. Whatever renders does so under the validation layers.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
+        command.current_dir(self.path("")).args(arguments.split_whitespace());
+        if arguments.starts_with("render") || arguments.starts_with("view") {
+            command.arg("--validate");
+        }
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    /// Runs a command that must succeed, and returns all that it printed.
+    #[track_caller]
+    pub fn run(&self, arguments: &str) -> String {
+        self.fail(0, arguments)
+    }
+
+    /// The same for one that must end with this status.
+    #[track_caller]
+    pub fn fail(&self, status: i32, arguments: &str) -> String {
+        printed(status, self.command(arguments).output().unwrap())
+    }
+
+    pub fn image(&self, name: &str) -> Image {
+        Image::load(self.path(name)).unwrap()
+    }
+
+    pub fn pixels(&self, name: &str) -> Vec<Vec4> {
+        let image = self.image(name);
+        (0..image.size.element_product()).map(|index| image.texel(index % image.size.x, index / image.size.x)).collect()
+    }
+
+    pub fn mean(&self, name: &str) -> Vec3 {
+        self.image(name).average().truncate()
+    }
+
+    pub fn error(&self, test: &str, reference: &str) -> f64 {
+        lucerna::compare::relative_mse(&self.pixels(test), &self.pixels(reference))
+    }
+
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+}
+
+#[track_caller]
+pub fn printed(status: i32, output: Output) -> String {
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert_eq!(output.status.code(), Some(status), "{text}");
+    text
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
+}
+
+/// A process that ends with the test, even if that fails.
+pub struct Running(pub Child);
+
+impl Running {
+    /// Fails if the process ends first.
+    #[track_caller]
+    pub fn wait_until(&mut self, what: &str, mut is_so: impl FnMut() -> bool) {
+        let start = Instant::now();
+        while !is_so() {
+            assert!(self.0.try_wait().unwrap().is_none(), "the program ended before {what}");
+            assert!(start.elapsed() < PATIENCE, "timed out before {what}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}

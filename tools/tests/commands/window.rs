@@ -1,0 +1,121 @@
+//! Drives the real window on a virtual X server, under the validation layers.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use lucerna::glam::{UVec2, Vec3};
+
+use crate::support::{Folder, Running, printed};
+
+struct Desktop<'a> {
+    viewer: Running,
+    _server: Running,
+    display: String,
+    folder: &'a Folder,
+    /// How much of the viewer's output has been matched.
+    seen: usize,
+}
+
+impl<'a> Desktop<'a> {
+    fn open(folder: &'a Folder, arguments: &str) -> Self {
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"]);
+        let mut server = Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
+        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let mut command = folder.command(arguments);
+        // Twice the usual density, as on a high-DPI screen.
+        command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "2");
+        let viewer = Running(command.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
+        let mut desktop = Self { viewer, _server: server, display, folder, seen: 0 };
+        desktop.expect("Opened");
+        desktop.send("search --name Lucerna windowfocus --sync");
+        desktop
+    }
+
+    fn send(&self, arguments: &str) -> String {
+        printed(0, Command::new("xdotool").env("DISPLAY", &self.display).args(arguments.split(' ')).output().unwrap())
+    }
+
+    /// Waits for the viewer to print `text`, and returns the rest of that line.
+    #[track_caller]
+    fn expect(&mut self, text: &str) -> String {
+        let (folder, seen) = (self.folder, self.seen);
+        let rest = || Some(folder.read("log")[seen..].split_once(text)?.1.split_once('\n')?.0.to_owned());
+        self.viewer.wait_until(text, || rest().is_some());
+        let rest = rest().unwrap();
+        self.seen += folder.read("log")[seen..].find(text).unwrap() + text.len();
+        rest
+    }
+
+    /// The file's name, and its size and mean colour.
+    fn screenshot(&mut self) -> (String, UVec2, Vec3) {
+        self.send("key p");
+        let name = self.expect("Saved ");
+        let image = self.folder.image(&name);
+        (name, image.size, image.average().truncate())
+    }
+
+    fn open_file(&mut self, name: &str) {
+        self.send("key ctrl+o");
+        self.send("search --sync --name ^Open");
+        self.send(&format!("type {name}"));
+        self.send("key Return");
+    }
+}
+
+impl Drop for Desktop<'_> {
+    fn drop(&mut self) {
+        println!("The viewer printed:\n{}", self.folder.read("log"));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool: tools/test runs it"]
+fn with_xvfb_the_window_survives_keys_resizes_reloads_and_bad_files() {
+    let folder = Folder::new();
+    let mut desktop = Desktop::open(&folder, "view room.pbrt --size 320x240 --post swap.hlsl --exposure 2");
+    let (name, first_size, mean) = desktop.screenshot();
+    assert!(name == "room-hybrid.png" && mean.z > 1.05 * mean.x, "{name} {mean}");
+
+    desktop.send("key h v");
+    desktop.send(
+        "search --name Lucerna windowunmap --sync windowmap --sync windowsize --sync 1 1 windowsize --sync 200 300",
+    );
+    desktop.send("search --name Lucerna windowfocus --sync key m");
+    desktop.screenshot();
+    let (name, size, blue) = desktop.screenshot();
+    assert!(name.starts_with("room-path") && size.x < first_size.x && size.y > first_size.y, "{name} {size}");
+
+    let shader = folder.read("swap.hlsl");
+    folder.write("swap.hlsl", &shader.replace(".bgra", ".oops"));
+    desktop.expect("swap.hlsl:6");
+    assert!(desktop.screenshot().2.abs_diff_eq(blue, 0.02), "a broken edit keeps the last good shader");
+    folder.write("swap.hlsl", &shader.replace(".bgra", ""));
+    desktop.expect("Reloaded");
+    let red = desktop.screenshot().2;
+    assert!(red.x > 1.05 * red.z, "{red}");
+
+    folder.write("broken.pbrt", "WorldBegin\nShape 7");
+    desktop.open_file("broken.pbrt");
+    desktop.expect("broken.pbrt:2");
+    assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "the last scene stays");
+
+    desktop.send("key Escape mousemove 100 150");
+    desktop.screenshot();
+    desktop.send("click --repeat 12 --delay 5 4");
+    desktop.screenshot();
+    let near = desktop.screenshot().2;
+    assert!(near.x / near.z > 1.2 * red.x / red.z, "the wheel brings the red wedge closer: {red} to {near}");
+    desktop.send("key r");
+    assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "R puts the camera back");
+
+    folder.write("green.pbrt", &folder.read("room.pbrt").replace("0.8 0.1 0.1", "0.1 0.8 0.1"));
+    desktop.open_file("green.pbrt");
+    desktop.expect("Opened green");
+    let green = desktop.screenshot().2;
+    assert!(green.y > 1.05 * green.x, "{green}");
+
+    desktop.send("key ctrl+q");
+    assert!(desktop.viewer.0.wait().unwrap().success());
+}
