@@ -86,8 +86,12 @@ KERNEL(uint2 thread) {
         if (bounce == 0) result.distance_share = hit.t / (hit.t + p.path_length);
 #if WALK_SCATTERS
         cone_width += (min(spread, 1) + view.cone_spread) * hit.t;
-        bool is_sharp = spread < 1 && cone_width < cell_width_at(p.path_length + hit.t);
-        if (bounce < min(MAX_SHARP_BOUNCES, ray_grid.max_bounces) && (is_sharp || (!CACHE && bounce == 0))) {
+#if CACHE
+        bool is_lit_here = spread < 1 && cone_width < cell_width_at(p.path_length + hit.t);
+#else
+        bool is_lit_here = bounce == 0 || spread < SHARP_ROUGHNESS;
+#endif
+        if (is_lit_here && bounce < min(MAX_SHARP_BOUNCES, ray_grid.max_bounces)) {
             set_footprint(s, walk.ray.direction, cone_width);
             float alpha;
             if (!scatter(walk, s, random, alpha)) break;
