@@ -68,7 +68,7 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
 }
 
 // `u` chooses between mixed materials.
-Bsdf material_bsdf(Surface s, float3 wo, float u) { return build_bsdf(material_point(s, u, false), s, wo); }
+Bsdf material_bsdf(Surface s, float3 wo, float u) { return build_bsdf(material_point(s, texture_point(s), u, false), s, wo); }
 
 float3 glow_of(MaterialPoint m) {
     if (IS_TYPE(m.entry, MATERIAL_UNLIT)) return max(unlit_materials[m.entry.index].color * m.texels[SLOT_COLOR], 0);
@@ -78,12 +78,12 @@ float3 glow_of(MaterialPoint m) {
 // The colour of an unlit surface, which only the camera sees.
 float3 material_glow(Surface s) {
     if ((MATERIAL_TYPES & MATERIAL_UNLIT) == 0 || materials[s.material].kind != MATERIAL_UNLIT) return 0;
-    else return glow_of(material_point(s, 0, false));
+    else return glow_of(material_point(s, texture_point(s), 0, false));
 }
 
 // `u` chooses between mixed materials.
 Appearance material_appearance(Surface s, float3 wo, float u) {
-    MaterialPoint m = material_point(s, u, true);
+    MaterialPoint m = material_point(s, elliptical_texture_point(s, wo), u, true);
     Bsdf b = build_bsdf(m, s, wo);
     Appearance a = (Appearance)0;
     // Where pbrt turns a shading normal into the surface, turn it back.

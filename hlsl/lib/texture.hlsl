@@ -34,10 +34,14 @@ struct TextureStack {
     }
 };
 
-float4 image_value(TextureOp op, Coordinates at) {
-    float level = log2(max(at.width, 1));
+template <uint features> float4 image_value(TextureOp op, TexturePoint p, Coordinates at) {
     Texture2D<float4> image = textures[NonUniformResourceIndex(op.image)];
-    return image.SampleLevel(samplers[NonUniformResourceIndex(op.sampler_index)], at.p.xy, level);
+    SamplerState filter = samplers[NonUniformResourceIndex(op.sampler_index)];
+    if (p.is_elliptical && !OP_HAS(TEXTURE_SECOND_UV | TEXTURE_PROJECTED)) {
+        float2x2 axes = mul(p.uv_axes, float2x2(op.uv_matrix));
+        return image.SampleGrad(filter, at.p.xy, axes[0], axes[1]);
+    }
+    return image.SampleLevel(filter, at.p.xy, log2(max(at.width, 1)));
 }
 
 // The share of odd cells in a box of the footprint's width.
@@ -53,7 +57,7 @@ template <uint features> float3 leaf_value(TextureOp op, TexturePoint p) {
     if (OP_HAS(TEXTURE_CHECKER)) return checker_value(at);
     if (OP_HAS(TEXTURE_NOISE)) return noise_value<features>(op, at.p, at.width);
     float4 value = 1;
-    if (OP_HAS(TEXTURE_IMAGE)) value = image_value(op, at);
+    if (OP_HAS(TEXTURE_IMAGE)) value = image_value<features>(op, p, at);
     if (OP_HAS(TEXTURE_VERTEX_COLOR)) value = p.color;
     if (OP_HAS(TEXTURE_SCALAR)) return dot(value, op.channel_weights);
     return value.rgb;

@@ -31,10 +31,9 @@ struct MaterialPoint {
 };
 
 // Filtering flattens relief, and so changes how much light it reflects. Only a real-time look-up does it.
-void look_up_textures(inout MaterialPoint m, Surface s, bool real_time) {
+void look_up_textures(inout MaterialPoint m, Surface s, TexturePoint center, bool real_time) {
     [unroll] for (uint i = 0; i < SLOT_COUNT; i++) m.texels[i] = 1;
     if (TEXTURED_SLOTS == 0) return;
-    TexturePoint center = texture_point(s);
     float relief_blur = real_time ? 1 : 0;
     uint end = real_time ? m.entry.end_op : m.entry.first_occlusion_op;
     m.bump_step = max(m.entry.relief_scale, relief_blur * center.uv_width / 2);
@@ -59,7 +58,7 @@ void look_up_textures(inout MaterialPoint m, Surface s, bool real_time) {
 }
 
 // `u` chooses between mixed materials.
-MaterialPoint material_point(Surface s, float u, bool real_time) {
+MaterialPoint material_point(Surface s, TexturePoint center, float u, bool real_time) {
     MaterialPoint m;
     m.tint = 1;
     m.bump_step = 1;
@@ -67,7 +66,7 @@ MaterialPoint material_point(Surface s, float u, bool real_time) {
     bool is_mix;
     [loop] do {
         m.entry = materials[index];
-        look_up_textures(m, s, real_time);
+        look_up_textures(m, s, center, real_time);
         is_mix = (MATERIAL_TYPES & MATERIAL_MIX) != 0 && m.entry.kind == MATERIAL_MIX;
         if ((MATERIAL_TYPES & MATERIAL_MIX) != 0 && is_mix) {
             MixMaterial mix = mix_materials[m.entry.index];

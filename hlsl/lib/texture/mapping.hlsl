@@ -14,11 +14,27 @@ struct TexturePoint {
     float4 color;
     // The footprint's width in world units, and in the units of `uv`.
     float width, uv_width;
+    // Whether images are filtered over an ellipse, and its axes in the units of `uv`.
+    bool is_elliptical;
+    float2x2 uv_axes;
 };
 
 TexturePoint texture_point(Surface s) {
     float uv_width = s.footprint * rsqrt(max(length(cross(s.dpdu, s.dpdv)), 1e-30));
-    TexturePoint p = { s.position, s.uv, s.second_uv, s.color, s.footprint, uv_width };
+    TexturePoint p = { s.position, s.uv, s.second_uv, s.color, s.footprint, uv_width, false, (float2x2)0 };
+    return p;
+}
+
+// Stretches the footprint along the view, keeping its area. That is sharper at grazing angles, and costs more texels.
+TexturePoint elliptical_texture_point(Surface s, float3 wo) {
+    TexturePoint p = texture_point(s);
+    float squeeze = sqrt(max(abs(dot(wo, s.normal)), 1 / MAX_FOOTPRINT_STRETCH));
+    float3 across = normalize_or(cross(s.normal, wo), frame_around(s.normal).x);
+    float2x3 axes = s.footprint * float2x3(cross(across, s.normal) / squeeze, across * squeeze);
+    float area = dot(cross(s.dpdu, s.dpdv), s.normal);
+    float2x3 uv_gradients = float2x3(cross(s.dpdv, s.normal), cross(s.normal, s.dpdu)) / max(abs(area), 1e-30);
+    p.is_elliptical = true;
+    p.uv_axes = mul(axes, transpose(uv_gradients));
     return p;
 }
 
