@@ -108,6 +108,9 @@ pub fn describe<'a>(sources: &'a Sources, version: Version, gaps: &mut Gaps) -> 
     if let Some((Reference(open, _), _)) = walker.blocks.last() {
         return Err(open.location.error(format!("this {:?} is never closed", open.keyword)));
     }
+    if walker.stage == Stage::Options {
+        return Err(Error::new(sources.path.display(), "the file ends before WorldBegin"));
+    }
     if version == Version::V3 {
         walker.description.camera_media = walker.state.appearance.media;
     }

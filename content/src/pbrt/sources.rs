@@ -1,6 +1,6 @@
 //! Parses a scene file and all that it includes, in parallel, and tells its version.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,6 +14,7 @@ use crate::{Error, files};
 pub struct Sources {
     /// What relative paths start from, in included files too.
     pub folder: Folder,
+    pub path: PathBuf,
     pub main: Vec<Directive>,
     /// Each included file, by the name that it was included under.
     pub included: FxHashMap<Box<str>, Vec<Directive>>,
@@ -22,7 +23,8 @@ pub struct Sources {
 impl Sources {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
         let folder = Folder::around(path);
-        let mut sources = Self { folder, main: parse_file(path, bytes)?, included: FxHashMap::default() };
+        let mut sources =
+            Self { folder, path: path.to_owned(), main: parse_file(path, bytes)?, included: FxHashMap::default() };
         let mut known = FxHashSet::default();
         let mut wave = sources.parse_included(&sources.main, &mut known)?;
         while !wave.is_empty() {

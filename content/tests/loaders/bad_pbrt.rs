@@ -70,6 +70,7 @@ fn unbalanced_blocks() {
     ];
     assert_all_refused("WorldBegin", &cases);
     assert_all_refused("", &[("Shape \"sphere\"", "before WorldBegin")]);
+    assert_refused(Folder::new().load(""), "scene.pbrt", "ends before WorldBegin");
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn impossible_cameras_and_films() {
         (r#"Film "rgb" "float cropwindow" [.5 .5 0 1]"#, "no pixel"),
         (r#"PixelFilter "box" "float xradius" 0"#, "above 0"),
     ];
-    assert_all_refused("", &cases);
+    cases.iter().for_each(|(text, cause)| assert_all_refused("", &[(&format!("{text} WorldBegin"), cause)]));
 }
 
 #[test]

@@ -38,10 +38,19 @@ fn binary_ply(big_endian: bool) -> Vec<u8> {
 #[test]
 fn every_encoding_of_a_ply_file_gives_the_same_mesh() {
     let windows = format!("\u{feff}{}", ASCII_PLY.replace('\n', "\r\n"));
-    let accented = ASCII_PLY.replace("a test", "créé par\tquelqu'un");
-    for bytes in
-        [ASCII_PLY.into(), windows.into(), accented.into(), gzip(ASCII_PLY), binary_ply(false), binary_ply(true)]
-    {
+    let loose = ASCII_PLY.replace('\n', " \n\n\t").replace("2 0 0", "+2. .0\n0E+00");
+    let latin = ASCII_PLY.replace("a test", "créé").chars().map(|letter| letter as u8).collect();
+    let wide = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [
+        ASCII_PLY.into(),
+        windows.into(),
+        loose.into(),
+        latin,
+        wide,
+        gzip(ASCII_PLY),
+        binary_ply(false),
+        binary_ply(true),
+    ] {
         let scene = Folder::new().with("mesh.ply", bytes).v4(PLY_SHAPE);
         assert_eq!(mesh(object(&scene)).triangles, [[0, 1, 2], [0, 2, 3], [1, 4, 2]]);
         assert_eq!(scene.bounds().max, Vec3::new(2.0, 1.0, 0.0));

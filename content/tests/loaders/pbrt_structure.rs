@@ -12,7 +12,7 @@ fn origin(world: &str) -> Vec3 {
 }
 
 fn options(text: &str) -> Scene {
-    Folder::new().load(text).unwrap()
+    Folder::new().load(if text.contains("WorldBegin") { text.into() } else { format!("{text} WorldBegin") }).unwrap()
 }
 
 #[test]

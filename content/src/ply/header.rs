@@ -1,0 +1,62 @@
+//! The header of a PLY file.
+
+use super::cursor::{Cursor, Format, Scalar};
+
+/// A table of rows, such as the vertices.
+pub struct Element {
+    pub name: String,
+    pub count: usize,
+    pub properties: Vec<Property>,
+}
+
+/// A column of an [`Element`].
+pub struct Property {
+    pub name: String,
+    pub scalar: Scalar,
+    /// The type of its length, if it is a list.
+    pub length: Option<Scalar>,
+}
+
+impl Element {
+    /// The column of the first property that has one of these names, and is a list or not.
+    pub fn column(&self, names: &[&str], is_list: bool) -> Option<usize> {
+        self.properties.iter().position(|it| names.contains(&it.name.as_str()) && it.length.is_some() == is_list)
+    }
+}
+
+/// Reads the header, and leaves the cursor at the data, set to its format.
+pub fn read(cursor: &mut Cursor) -> Result<Vec<Element>, String> {
+    if cursor.text_line().is_none_or(|line| line.trim() != "ply") {
+        return Err("this is not a PLY file: its header does not start with `ply`".into());
+    }
+    let (mut format, mut elements) = (None, Vec::<Element>::new());
+    for number in 2usize.. {
+        let line = cursor.text_line().ok_or("the header has no end_header")?;
+        let fault = || {
+            format!("line {number}: cannot read {:?} in the header", line.trim().chars().take(80).collect::<String>())
+        };
+        let scalar = |name| Scalar::named(name).ok_or_else(fault);
+        let (name, scalar, length) = match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["end_header"] => break,
+            [] | ["comment" | "obj_info", ..] => continue,
+            ["format", name, _] => {
+                format = Some(Format::named(name).ok_or_else(fault)?);
+                continue;
+            }
+            ["element", name, count] => {
+                elements.push(Element {
+                    name: name.into(),
+                    count: count.parse().map_err(|_| fault())?,
+                    properties: vec![],
+                });
+                continue;
+            }
+            ["property", "list", length, item, name] => (name, scalar(item)?, Some(scalar(length)?)),
+            ["property", kind, name] => (name, scalar(kind)?, None),
+            _ => return Err(fault()),
+        };
+        elements.last_mut().ok_or_else(fault)?.properties.push(Property { name: name.into(), scalar, length });
+    }
+    cursor.format = format.ok_or("the header names no format")?;
+    Ok(elements)
+}
