@@ -5,7 +5,7 @@
 Hit run_query(Ray ray, bool shadow) {
     RayQuery<RAY_FLAG_NONE> query;
     uint flags = shadow ? RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH : closest_flags(ray);
-    query.TraceRayInline(top_level, flags, 1 << (shadow ? RAY_SHADOW : RAY_RADIANCE), describe(ray));
+    query.TraceRayInline(top_level, flags, 1u << (shadow ? RAY_SHADOW : RAY_RADIANCE), describe(ray));
     Hit hit = no_hit(ray);
     while (query.Proceed()) {
 #if HAS_CUTOUTS || HAS_QUADRICS

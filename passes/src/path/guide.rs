@@ -11,7 +11,7 @@ use crate::Frame;
 
 /// Fewer training paths than this teach too little to be worth a second shader.
 const MIN_PATHS: f32 = (1 << 17) as f32;
-/// More than this would hold up the first samples for too long.
+/// More than this would hold up the first samples for too long. A software driver stops at the least.
 const MAX_PATHS: f32 = (1 << 23) as f32;
 /// The paths that only measure the image's brightness.
 const METERING_PATHS: f32 = (1 << 12) as f32;
@@ -76,7 +76,8 @@ impl Guide {
     pub fn new(frame: &mut Frame) -> Self {
         let pixels = frame.size().as_vec2().element_product();
         let share = frame.setting("guide.training_share", 1.0 / 16.0, 0.0..=0.25);
-        let paths = (pixels * frame.options.film.samples as f32 * share).min(MAX_PATHS);
+        let most = if frame.graph.device().info().is_software { MIN_PATHS } else { MAX_PATHS };
+        let paths = (pixels * frame.options.film.samples as f32 * share).min(most);
         let paths = if frame.enabled("guide") && paths >= MIN_PATHS { paths } else { 0.0 };
         let visible_cells = paths / frame.setting("guide.paths_per_cell", 16384.0, 1024.0..=65536.0).max(256.0);
         let grid = GuideGrid {

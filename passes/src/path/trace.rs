@@ -8,6 +8,9 @@ use super::guide::Guide;
 use super::progress::Subject;
 use crate::Frame;
 
+/// The most samples in one dispatch on a software driver. Mesa's silently ends a shader's loops after 65,535 turns in all.
+const SOFTWARE_SAMPLES: u32 = 4;
+
 gpu_struct! {
     /// How each path is traced.
     struct PathSettings {
@@ -42,25 +45,28 @@ pub fn path_trace(frame: &mut Frame) -> Image {
     let subject =
         Subject { view, scene_version: frame.snapshot().version, filter: film.filter, max_depth: film.max_depth };
     let samples = frame.progress.advance(subject, sum.is_fresh());
-    let batch = PathBatch {
-        first_sample: samples.start,
-        sample_count: samples.len() as u32,
-        samples_before: frame.progress.done() - samples.len() as u32,
-        first_guided_sample: frame.progress.first_guided_sample(),
-    };
-
     let walk = walk_bindings(frame);
     let mut guide = Guide::new(frame);
     let rehearsal = frame.progress.done() == 0;
     if rehearsal || frame.progress.needs_training(guide.is_fresh()) {
         guide.train(frame, &walk, rehearsal);
     }
-    (frame.trace("passes/path/path_trace.hlsl").bind(&walk).bind(&guide.bindings()))
-        .read_write("sum", &mut sum)
-        .read_write("compensation", &mut compensation)
-        .write("mean", &mut mean)
-        .constants(batch)
-        .dispatch(view.size);
+    let step = if frame.graph.device().info().is_software { SOFTWARE_SAMPLES } else { u32::MAX };
+    // With no samples to take, one dispatch still writes the mean.
+    for first_sample in (samples.start..samples.end.max(samples.start.saturating_add(1))).step_by(step as usize) {
+        let batch = PathBatch {
+            first_sample,
+            sample_count: step.min(samples.end - first_sample),
+            samples_before: first_sample - frame.progress.samples().start,
+            first_guided_sample: frame.progress.first_guided_sample(),
+        };
+        (frame.trace("passes/path/path_trace.hlsl").bind(&walk).bind(&guide.bindings()))
+            .read_write("sum", &mut sum)
+            .read_write("compensation", &mut compensation)
+            .write("mean", &mut mean)
+            .constants(batch)
+            .dispatch(view.size);
+    }
     mean
 }
 

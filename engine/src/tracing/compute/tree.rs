@@ -16,6 +16,8 @@ use rayon::prelude::*;
 const MAX_LEAVES_IN_SLOT: u32 = 3;
 /// The highest quantised coordinate.
 const GRID_STEPS: f32 = 255.0;
+/// A tree with more items than this takes long enough to build for a user to notice.
+const LARGE_TREE: usize = 200_000;
 /// How many triangles one thread splits at a time.
 const SPLIT_BATCH: usize = 4096;
 
@@ -49,12 +51,15 @@ impl Tree {
         if boxes.is_empty() {
             return Self { nodes: vec![CwBvhNode::default()], items, depth: 1 };
         }
+        // Reinserting the few largest nodes gains nearly all that there is to gain, so large trees skip the wide search.
         let (search, reinserted) = match effort {
             Effort::Quick => (PlocSearchDistance::Minimum, 0.0),
-            // Reinserting the few largest nodes gains nearly all that there is to gain.
-            Effort::Thorough => (PlocSearchDistance::Minimum, 0.025),
+            Effort::Thorough if boxes.len() > LARGE_TREE => (PlocSearchDistance::Minimum, 0.025),
+            Effort::Thorough => (PlocSearchDistance::Medium, 0.1),
         };
-        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(search, boxes, items, SortPrecision::U64, 2);
+        // `obvhs` looks its indices up in themselves, so it gets the boxes' places and not the items.
+        let places = (0..boxes.len() as u32).collect();
+        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(search, boxes, places, SortPrecision::U64, 2);
         ReinsertionOptimizer::default().run(&mut binary, reinserted, None);
         let wide = bvh2_to_cwbvh(&binary, leaves_in_slot, true, false);
         let mut depths = vec![1; wide.nodes.len()];
@@ -62,7 +67,8 @@ impl Tree {
             let depth = depths[index] + 1;
             depths[child_nodes(node)].fill(depth);
         }
-        Self { nodes: wide.nodes, items: wide.primitive_indices, depth: depths.into_iter().max().unwrap_or(1) }
+        let items = wide.primitive_indices.iter().map(|&place| items[place as usize]).collect();
+        Self { nodes: wide.nodes, items, depth: depths.into_iter().max().unwrap_or(1) }
     }
 
     /// A tree over instances, each of which costs enough to earn a box of its own.
