@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::{Affine3A, Quat, Vec3, vec3};
 use lucerna_content::{Camera, Emission, Geometry, Material, Object, Scene, TriangleMesh, look_at};
 
-use super::paths::score;
+use super::paths::{Score, score};
 use crate::{App, SceneOptions, Session};
 
 /// The side of the field.
@@ -15,7 +15,7 @@ const LAMP_HEIGHT: f32 = 4.0;
 /// The lamps' total area, however many they are.
 const LAMP_AREA: f32 = 8.0;
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct Growth {
     /// How many emissive triangles there are
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
@@ -36,7 +36,7 @@ fn grid(count: u32) -> (impl Iterator<Item = Vec3>, f32) {
 }
 
 impl Growth {
-    pub fn run(&self, app: &App) -> Result<()> {
+    pub(super) fn run(&self, app: &App) -> Result<Score> {
         anyhow::ensure!(self.scene.scene.is_none(), "this benchmark makes its own scene");
         let gpu = app.open_gpu(&self.scene, &self.scene.device_options())?;
         let (scene, triangles) = self.generate();
@@ -44,8 +44,7 @@ impl Growth {
         session.open_scene(&self.scene, scene);
         let mut score = score(&mut session, 2)?;
         score.case = format!("{} emitters, {triangles} triangles", self.emitters);
-        println!("{}", serde_json::to_string(&score)?);
-        Ok(())
+        Ok(score)
     }
 
     /// Also returns the balls' true number of triangles.
@@ -63,17 +62,22 @@ impl Growth {
         let (places, cell) = grid(balls);
         let scale = 0.4 * cell;
         for place in places {
-            let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(scale), Quat::IDENTITY, place + scale * Vec3::Y);
+            let transform =
+                Affine3A::from_scale_rotation_translation(Vec3::splat(scale), Quat::IDENTITY, place + scale * Vec3::Y);
             scene.add(transform, Object::new(ball.clone(), grey.clone()));
         }
 
         let leg = (2.0 * LAMP_AREA / self.emitters as f32).sqrt();
         let lamps = TriangleMesh {
-            positions: grid(self.emitters).0.flat_map(|corner| [corner, corner + leg * Vec3::X, corner + leg * Vec3::Z]).collect(),
+            positions: grid(self.emitters)
+                .0
+                .flat_map(|corner| [corner, corner + leg * Vec3::X, corner + leg * Vec3::Z])
+                .collect(),
             triangles: (0..self.emitters).map(|lamp| [0, 1, 2].map(|corner| 3 * lamp + corner)).collect(),
             ..TriangleMesh::default()
         };
-        let lamps = Object { emission: Some(Emission::new(Vec3::splat(50.0))), ..Object::new(Geometry::from(lamps), grey) };
+        let lamps =
+            Object { emission: Some(Emission::new(Vec3::splat(50.0))), ..Object::new(Geometry::from(lamps), grey) };
         scene.add(Affine3A::from_translation(LAMP_HEIGHT * Vec3::Y), lamps);
         (scene, u64::from(balls) * each)
     }

@@ -4,9 +4,11 @@ mod agreement;
 mod churn;
 mod crowd;
 mod figures;
+mod growth;
 mod hierarchy;
 mod measure;
 mod meshes;
+mod paths;
 mod stage;
 
 use anyhow::Result;
@@ -32,6 +34,10 @@ pub enum Bench {
     Graph(inspect::bench::Arguments),
     /// How close the hybrid pipeline comes to the path tracer, with the camera still and moving
     Agreement(Box<agreement::Agreement>),
+    /// The path tracer's samples a second, and the noise that they leave
+    Paths(Box<paths::Paths>),
+    /// The same, in a generated scene with any number of emitters and triangles
+    Growth(Box<growth::Growth>),
 }
 
 impl Bench {
@@ -45,6 +51,8 @@ impl Bench {
             Self::Churn(churn) => print(churn.run()?),
             Self::Graph(graph) => print(graph.run()?),
             Self::Agreement(agreement) => print(agreement.run(app)?),
+            Self::Paths(paths) => paths.run(app),
+            Self::Growth(growth) => print(growth.run(app)?),
         }
     }
 }

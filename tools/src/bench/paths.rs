@@ -17,7 +17,7 @@ const KEPT_PIXELS: f64 = 0.999;
 /// The samples in one dispatch.
 const BATCH: u32 = 16;
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct Paths {
     #[command(flatten)]
     scene: SceneOptions,
@@ -55,7 +55,7 @@ impl Paths {
                 let (name, value) = parsed.with_context(|| format!("`{change}` is not NAME=VALUE"))?;
                 session.renderer.controls.set(name, value);
             }
-            println!("{}", serde_json::to_string(&Score { case: trial.clone(), ..score(&mut session, self.runs)? })?);
+            super::print(Score { case: trial.clone(), ..score(&mut session, self.runs)? })?;
         }
         Ok(())
     }
