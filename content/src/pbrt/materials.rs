@@ -197,6 +197,7 @@ impl Reader<'_, '_> {
             thickness: self.number("thickness", 0.01)?,
             albedo: self.color("albedo", 0.0)?,
             g: self.number("g", 0.0)?,
+            max_depth: self.entity.integer("maxdepth", 10).clamp(0, 1000).cast_unsigned(),
         })
     }
 

@@ -94,6 +94,8 @@ pub struct Coating {
     pub albedo: Texture,
     /// The Henyey-Greenstein asymmetry of that scattering.
     pub g: Texture,
+    /// The most scattering events inside the layers.
+    pub max_depth: u32,
 }
 
 /// A scattering model. Parameters mean what they mean in the format that each is named after.

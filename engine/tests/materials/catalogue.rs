@@ -14,7 +14,14 @@ pub fn rough(u: f32, v: f32) -> Roughness {
 }
 
 pub fn coating(alpha: f32, eta: f32, thickness: f32, albedo: f32, g: f32) -> Coating {
-    Coating { roughness: rough(alpha, alpha), eta, thickness: thickness.into(), albedo: albedo.into(), g: g.into() }
+    Coating {
+        roughness: rough(alpha, alpha),
+        eta,
+        thickness: thickness.into(),
+        albedo: albedo.into(),
+        g: g.into(),
+        max_depth: 10,
+    }
 }
 
 pub fn named(name: &str, convention: Convention, kind: MaterialKind) -> Arc<Material> {
