@@ -173,7 +173,8 @@ gpu_struct! {
         pub response_rows: u32,
         /// The share of the light from the layers that was never scattered in them.
         pub clarity: f32,
-        pub _pad: u32,
+        /// The most times that light bounces off the base.
+        pub bounces: f32,
     }
 
     pub struct DiffuseMaterial { pub reflectance: Vec3, pub sigma: f32 }

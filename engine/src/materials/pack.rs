@@ -173,12 +173,14 @@ impl<'a> Packer<'a> {
             thickness: self.program.scalar(SLOT_THICKNESS, &coating.thickness),
             table: self.tables.coat(coat, &mut self.used_tables),
             rows: coat.rows(),
+            bounces: (coating.max_depth / 2) as f32,
             ..GpuCoating::default()
         };
         if self.entry.flags & (BSDF_HAZY | BSDF_BURIED) != 0 {
             let layers = Layers {
                 coat,
                 base,
+                max_events: coating.max_depth,
                 thickness: coating.thickness.average().x.max(0.0),
                 albedo: coating.albedo.average().clamp(Vec3::ZERO, Vec3::ONE),
                 g: coating.g.average().x.clamp(-0.999, 0.999),

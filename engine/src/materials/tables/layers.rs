@@ -15,7 +15,11 @@ use super::{MAX_BASE_BOUNCES, RESPONSE_COLUMNS, Width, column_cosine, row_alpha}
 /// How many widths a textured roughness gets.
 const ROWS: u32 = 40;
 const WALKS: u32 = 4096;
-const MAX_EVENTS: u32 = 2 * MAX_BASE_BOUNCES;
+/// A walk ends here whatever the material allows, or when its weight is under the next value.
+const MAX_EVENTS: u32 = 256;
+const NEGLIGIBLE: f32 = 1e-4;
+/// Bounces beyond the last term join it, as if off a base this bright. Only over a bright base do they matter.
+const BRIGHT_BASE: f32 = 0.9;
 
 /// Energy by the number of bounces off the base: in rgb what was spread widely, and in w what is still glossy.
 type Terms = [Vec4; MAX_BASE_BOUNCES as usize + 1];
@@ -30,6 +34,7 @@ pub enum Base {
 pub struct Layers {
     pub coat: Coat,
     pub base: Base,
+    pub max_events: u32,
     /// The optical depth of the medium between them.
     pub thickness: f32,
     pub albedo: Vec3,
@@ -118,7 +123,10 @@ impl Layers {
         let (mut direction, mut weight, mut height) =
             (flip(entry.direction), Vec3::splat(entry.weight), self.thickness);
         let (mut bounces, mut is_glossy) = (0, matches!(self.base, Base::Metal(_)));
-        for _ in 0..MAX_EVENTS {
+        for _ in 0..self.max_events.min(MAX_EVENTS) {
+            if weight.max_element() < NEGLIGIBLE {
+                break;
+            }
             let boundary = if direction.z > 0.0 { self.thickness } else { 0.0 };
             let distance = (boundary - height).abs() / direction.z.abs().max(1e-6);
             if self.albedo == Vec3::ZERO {
@@ -140,7 +148,11 @@ impl Layers {
                 is_glossy &= !crossing.is_total_reflection;
                 Bounce { direction: flip(crossing.reflected.direction), ..crossing.reflected }
             } else {
-                bounces += 1;
+                if bounces < MAX_BASE_BOUNCES as usize {
+                    bounces += 1;
+                } else {
+                    weight *= BRIGHT_BASE;
+                }
                 self.bounce_off_base(arriving(direction), &mut numbers)
             };
             direction = bounce.direction;

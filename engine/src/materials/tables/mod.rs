@@ -36,7 +36,7 @@ gpu_constants! { TableLayout {
     pub const TABLE_PERMUTATION: u32 = TABLE_OTHER_LOBES + ALBEDO_SIZE * ALBEDO_SIZE;
     pub const TABLE_MARBLE: u32 = TABLE_PERMUTATION + noise::PERMUTATION.len() as u32;
 
-    /// pbrt-v4 ends a walk in the layers after ten events, which is five bounces off the base.
+    /// The most bounces off a layered base that have a term of their own. pbrt-v4 allows no more by default.
     pub const MAX_BASE_BOUNCES: u32 = 5;
     /// pbrt-v3's plastic has its indices the wrong way round, and so reflects totally at grazing angles.
     pub const PLASTIC_ETA: f32 = 1.0 / 1.5;

@@ -17,14 +17,16 @@ impl Numbers {
     }
 
     pub fn next(&mut self) -> f32 {
-        // Roberts's steps for the first three dimensions, then the fractions of the square roots of primes.
+        // Roberts's steps for the first three dimensions, then the square roots of primes, then their higher roots.
         const STEPS: [f64; 3] = [0.819_172_513_396, 0.671_043_606_704, 0.549_700_477_902];
         const PRIMES: [u8; 37] = [
             2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61, 67, 71, 73, 79, 83, 89, 97, 101, 103,
             107, 109, 113, 127, 131, 137, 139, 149, 151, 157,
         ];
-        let prime = || f64::from(PRIMES[(self.dimension - STEPS.len()) % PRIMES.len()]);
-        let step = STEPS.get(self.dimension).copied().unwrap_or_else(|| prime().sqrt());
+        let step = STEPS.get(self.dimension).copied().unwrap_or_else(|| {
+            let place = self.dimension - STEPS.len();
+            f64::from(PRIMES[place % PRIMES.len()]).powf(1.0 / (2 + place / PRIMES.len()) as f64)
+        });
         self.dimension += 1;
         let fraction = ((step * 2f64.powi(32)) as u64 as u32).wrapping_mul(self.index).wrapping_add(1 << 31);
         (fraction >> 8) as f32 / (1 << 24) as f32
