@@ -63,7 +63,7 @@ float4 filtered(int2 pixel, float4 center) {
         int2 offset = int2(i % 3, i / 3) - 1, other = pixel + offset * int(constants.step);
         float4 tap = source[clamp_to_image(other)];
         float exponent = surface_exponent(filter, unpack_guide(guides[clamp_to_image(other)]));
-        exponent += square(average(tap.rgb - center.rgb)) / (constants.tolerance * (tap.a + center.a) + 1e-36);
+        exponent += average(square(tap.rgb - center.rgb)) / (constants.tolerance * (tap.a + center.a) + 1e-36);
         float weight = (all(offset != 0) ? square(SIDE_WEIGHT) : SIDE_WEIGHT) * exp(-exponent);
         if (tap.a < 0 || !is_in_image(other) || !(weight > 0)) continue;
         sum += float4(weight.xxx, square(weight)) * tap;

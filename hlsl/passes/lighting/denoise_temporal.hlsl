@@ -10,7 +10,7 @@ StructuredBuffer<Changes> changes;
 Texture2D<float4> signal;
 Texture2D<uint4> guides, previous_guides;
 Texture2D<float4> tracks;
-// The mean, then the mean square of its brightness.
+// The mean, then the mean square of its channels.
 Texture2D<float4> previous_means;
 RWTexture2D<float4> means;
 // The number of frames in the mean, then the mean of the signal's distance share.
@@ -21,33 +21,36 @@ RWTexture2D<float4> estimate;
 
 // With fewer frames than this, the variance is taken from the neighbours.
 static const float YOUNG = 4;
-// Resampling blurs, so history is shorter while the camera moves. Reflections also slide over their surfaces.
+// Resampling blurs, so history is shorter while the camera moves.
 static const float MOVING_HISTORY = 32;
-static const float MOVING_MIRROR_HISTORY = 10;
+// Reflections change with the view. They keep the frames in which it turned by this share of the lobe's width, and
+// these many besides: more for a mirror, whose image can be followed, than for a rough surface.
+static const float LOBE_SHARE = 0.15;
+static const float2 LEAST_REFLECTION_HISTORY = float2(10, 3);
 
-// The signal's brightness around a pixel.
+// The signal's moments around a pixel.
 struct Neighborhood {
     float4 mean;
-    float mean_square, least, most;
+    float mean_square;
 };
 
 Neighborhood neighborhood(int2 pixel) {
-    Neighborhood n = { (float4)0, 0, FAR_AWAY, 0 };
+    Neighborhood n = (Neighborhood)0;
     float count = 0;
     [unroll] for (int i = 0; i < 9; i++) {
         float4 value = signal[clamp_to_image(pixel + int2(i % 3, i / 3) - 1)];
         if (value.a < 0) continue;
-        float brightness = average(value.rgb);
         n.mean += value;
-        n.mean_square += square(brightness);
-        n.least = min(n.least, brightness);
-        n.most = max(n.most, brightness);
+        n.mean_square += average(square(value.rgb));
         count++;
     }
     n.mean /= max(count, 1);
     n.mean_square /= max(count, 1);
     return n;
 }
+
+// Averaged over the channels.
+float variance_of(float3 mean, float mean_square) { return max(mean_square - average(square(mean)), 0); }
 
 struct History {
     float4 mean;
@@ -88,19 +91,28 @@ History history_at(float2 place, Guide here, float tolerance) {
     return history;
 }
 
-// What a sharp reflection's motion adds to its surface's.
+// What a reflection's motion adds to its surface's.
 float2 reflection_parallax(uint2 pixel, Guide here, float path_length, float distance_share) {
-    float behind = path_length * distance_share / max(1 - distance_share, 1e-3) * square(saturate(1 - 1.5 * here.roughness));
+    float behind = path_length * distance_share / max(1 - distance_share, 1e-3);
     behind = image_distance(behind, guide_curvature(guides, pixel, pixel_width_at(path_length)));
-    return camera_motion(pixel, path_length + behind) - camera_motion(pixel, path_length);
+    // The rougher the surface, the less its lobe follows the mirror direction.
+    return square(1 - square(here.roughness)) * (camera_motion(pixel, path_length + behind) - camera_motion(pixel, path_length));
 }
 
-// The share of its age that history keeps. It falls when the mean lies outside all that this frame found nearby.
-float trust(History history, Neighborhood now) {
-    float brightness = average(history.mean.rgb);
-    float variance = max(history.mean.a - square(brightness), 0) + square(0.05 * brightness);
-    float outside = brightness - clamp(brightness, now.least, max(now.most, now.least));
-    return outside == 0 ? 1 : variance / (variance + 4 * square(outside));
+float reflection_history(Guide here, float path_length) {
+    float turn = distance(view.position, view.previous_position) / path_length;
+    float least = lerp(LEAST_REFLECTION_HISTORY.x, LEAST_REFLECTION_HISTORY.y, saturate(2 * here.roughness));
+    return least + (LOBE_SHARE * square(here.roughness) + 1e-3) / max(turn, 1e-6);
+}
+
+// The share of its age that history keeps. It falls when the pixel and its neighbours all stray from the mean, the same
+// way and by more than its noise. So neither an edge nor one bright sample is taken for a change.
+float trust(History history, float3 value, float3 nearby) {
+    float3 mean = history.mean.rgb;
+    float3 agreed = clamp(mean, min(value, nearby), max(value, nearby));
+    float variance = variance_of(mean, history.mean.a) + average(square(0.05 * mean));
+    float excess = sqrt(average(square(agreed - mean))) - 0.7 * sqrt(variance);
+    return excess > 0 ? variance / (variance + 4 * square(excess)) : 1;
 }
 
 [numthreads(8, 8, 1)]
@@ -121,8 +133,9 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     // Motion is known only across the image. An object may have moved as far again towards the camera.
     if (is_restless) tolerance += 2 * width * length(motion - camera_motion(pixel, path_length)) + 0.01 * path_length;
     if (constants.camera_moved) {
-        limit = min(limit, SPECULAR ? lerp(MOVING_MIRROR_HISTORY, MOVING_HISTORY, saturate(2 * here.roughness)) : MOVING_HISTORY);
+        limit = min(limit, MOVING_HISTORY);
         if (SPECULAR) {
+            limit = min(limit, reflection_history(here, path_length));
             float2 parallax = reflection_parallax(pixel, here, path_length, now.mean.a);
             motion += parallax;
             tolerance += 0.1 * width * length(parallax);
@@ -130,7 +143,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     }
     History history = history_at(pixel + motion, here, tolerance);
     float age = min(history.age.x, limit - 1);
-    if (is_restless && now.least <= now.most) age *= trust(history, now);
+    if (is_restless && value.a != SKIPPED) age *= trust(history, value.rgb, now.mean.rgb);
 
     float weight = 1;
     if (value.a == SKIPPED) {
@@ -138,11 +151,11 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         weight = age > 0 ? 0 : 0.5;
     }
     age += weight;
-    float4 mean = lerp(history.mean, float4(value.rgb, square(average(value.rgb))), weight / age);
+    float4 mean = lerp(history.mean, float4(value.rgb, average(square(value.rgb))), weight / age);
     means[pixel] = mean;
     ages[pixel] = float2(age, lerp(history.age.y, value.a, weight / age));
 
-    float variance = max(mean.a - square(average(mean.rgb)), 0);
-    if (age < YOUNG) variance = max(variance, now.mean_square - square(average(now.mean.rgb))) * YOUNG / age;
+    float variance = variance_of(mean.rgb, mean.a);
+    if (age < YOUNG) variance = max(variance, variance_of(now.mean.rgb, now.mean_square)) * YOUNG / age;
     estimate[pixel] = float4(mean.rgb, min(variance / age, FAR_AWAY));
 }
