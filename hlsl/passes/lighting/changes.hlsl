@@ -7,7 +7,7 @@ RWStructuredBuffer<Changes> changes;
 
 // Frames of history for pixels and for the cache: in a still scene, while objects move, and while lights change.
 static const float2 WHEN_STILL = float2(64, 64);
-static const float2 WHEN_OBJECTS_CHANGE = float2(16, 8);
+static const float2 WHEN_OBJECTS_CHANGE = float2(12, 8);
 static const float2 WHEN_LIGHTS_CHANGE = float2(5, 1);
 // Slower than time passes, so that stale light fades with the square of the time since the change.
 static const float GROWTH = 0.5;

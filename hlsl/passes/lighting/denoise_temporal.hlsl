@@ -23,6 +23,8 @@ RWTexture2D<float4> estimate;
 static const float YOUNG = 4;
 // Resampling blurs, so history is shorter while the camera moves.
 static const float MOVING_HISTORY = 32;
+// An object that moves keeps meeting new light.
+static const float MOVING_OBJECT_HISTORY = 8;
 // Reflections change with the view. They keep the frames in which it turned by this share of the lobe's width, and
 // these many besides: more for a mirror, whose image can be followed, than for a rough surface.
 static const float LOBE_SHARE = 0.15;
@@ -31,21 +33,23 @@ static const float2 LEAST_REFLECTION_HISTORY = float2(10, 3);
 // The signal's moments around a pixel.
 struct Neighborhood {
     float4 mean;
-    float mean_square;
+    float mean_square, count;
+
+    // The mean without the centre, whose value is given.
+    float3 mean_around(float3 center) { return count > 1 ? (mean.rgb * count - center) / (count - 1) : center; }
 };
 
 Neighborhood neighborhood(int2 pixel) {
     Neighborhood n = (Neighborhood)0;
-    float count = 0;
     [unroll] for (int i = 0; i < 9; i++) {
         float4 value = signal[clamp_to_image(pixel + int2(i % 3, i / 3) - 1)];
         if (value.a < 0) continue;
         n.mean += value;
         n.mean_square += average(square(value.rgb));
-        count++;
+        n.count++;
     }
-    n.mean /= max(count, 1);
-    n.mean_square /= max(count, 1);
+    n.mean /= max(n.count, 1);
+    n.mean_square /= max(n.count, 1);
     return n;
 }
 
@@ -71,7 +75,7 @@ struct History {
     }
 };
 
-History history_at(float2 place, Guide here, float tolerance) {
+History history_at(float2 place, Guide here, float tolerance, bool is_moving) {
     History history = (History)0;
     int2 first = int2(floor(place));
     float2 along = place - first;
@@ -80,14 +84,17 @@ History history_at(float2 place, Guide here, float tolerance) {
         float2 shares = select(offset == 1, along, 1 - along);
         if (shares.x * shares.y > 1e-3) history.add(first + offset, shares.x * shares.y, here, tolerance);
     }
+    float coverage = history.weight;
     // At an edge, jitter shows now one surface and now the other. The pixels around have seen this one.
-    if (history.weight < 0.02) {
+    if (coverage < 0.02) {
         for (int i = 0; i < 9; i++) history.add(int2(round(place)) + int2(i % 3, i / 3) - 1, 1, here, 1.5 * tolerance);
     }
     if (history.weight > 0) {
         history.mean /= history.weight;
         history.age /= history.weight;
     }
+    // History from beside the true place must fade, or a slow edge would drag it along.
+    if (is_moving) history.age.x *= max(coverage, 0.25);
     return history;
 }
 
@@ -130,8 +137,12 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     float2 motion = track_motion(tracks[pixel]);
     float tolerance = 1.5 * width, limit = changes[0].pixel_history;
     bool is_restless = changes[0].unrest > 0;
-    // Motion is known only across the image. An object may have moved as far again towards the camera.
-    if (is_restless) tolerance += 2 * width * length(motion - camera_motion(pixel, path_length)) + 0.01 * path_length;
+    if (is_restless) {
+        // Motion is known only across the image. An object may have moved as far again towards the camera.
+        float own_motion = length(motion - camera_motion(pixel, path_length));
+        tolerance += 2 * width * own_motion + 0.01 * path_length;
+        if (own_motion > 0.25) limit = min(limit, MOVING_OBJECT_HISTORY);
+    }
     if (constants.camera_moved) {
         limit = min(limit, MOVING_HISTORY);
         if (SPECULAR) {
@@ -141,9 +152,9 @@ void main(uint2 pixel : SV_DispatchThreadID) {
             tolerance += 0.1 * width * length(parallax);
         }
     }
-    History history = history_at(pixel + motion, here, tolerance);
+    History history = history_at(pixel + motion, here, tolerance, length(motion) > 0.01);
     float age = min(history.age.x, limit - 1);
-    if (is_restless && value.a != SKIPPED) age *= trust(history, value.rgb, now.mean.rgb);
+    if (is_restless && value.a != SKIPPED) age *= trust(history, value.rgb, now.mean_around(value.rgb));
 
     float weight = 1;
     if (value.a == SKIPPED) {
@@ -156,6 +167,6 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     ages[pixel] = float2(age, lerp(history.age.y, value.a, weight / age));
 
     float variance = variance_of(mean.rgb, mean.a);
-    if (age < YOUNG) variance = max(variance, variance_of(now.mean.rgb, now.mean_square)) * YOUNG / age;
+    if (age < YOUNG) variance = max(variance, variance_of(now.mean.rgb, now.mean_square));
     estimate[pixel] = float4(mean.rgb, min(variance / age, FAR_AWAY));
 }

@@ -17,7 +17,8 @@ SamplerState sampler_linear_clamp;
 static const float STILL_HISTORY = 24;
 static const float MOVING_HISTORY = 8;
 // How many standard deviations history may lie from the neighbourhood's mean.
-static const float CLIP_DEVIATIONS = 1.5;
+static const float CLIP_DEVIATIONS = 1.25;
+static const float CLIPPED_PENALTY = 8;
 
 float3 to_ycocg(float3 c) { return float3(c.r + 2 * c.g + c.b, 2 * (c.r - c.b), 2 * c.g - c.r - c.b) / 4; }
 float3 from_ycocg(float3 c) { return float3(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z); }
@@ -86,7 +87,10 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     if (constants.camera_moved || changes[0].unrest > 0) {
         float2 place = pixel + 0.5 + samples.motion;
         past = all(place > 0) && all(place < view.size) ? sample_previous(place) : 0;
-        past = float4(max(from_ycocg(clamp(to_ycocg(past.rgb), samples.low, samples.high)), 0), min(past.a, MOVING_HISTORY));
+        float3 before = to_ycocg(past.rgb), clipped = clamp(before, samples.low, samples.high);
+        // History that lay far outside the bounds showed something else, and counts for less even once clipped.
+        float outside = distance(before, clipped) / (distance(samples.low, samples.high) + 1e-30);
+        past = float4(max(from_ycocg(clipped), 0), min(past.a, MOVING_HISTORY) / (1 + CLIPPED_PENALTY * outside));
     }
     past.a = min(past.a, STILL_HISTORY);
     if (!is_finite(past.rgb)) past = 0;

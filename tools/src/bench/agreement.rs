@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use glam::{Affine3A, UVec2, Vec3, Vec4, uvec2};
+use image::ExtendedColorType;
+use image::codecs::jpeg::JpegEncoder;
 use lucerna_content::{Camera, Image as Texels};
 use lucerna_engine::Transform;
 use lucerna_framegraph::{Format, Image};
@@ -18,6 +20,7 @@ use crate::{App, SceneOptions, Session};
 const SIZE: UVec2 = uvec2(1280, 720);
 const BOUNCES: u32 = 16;
 const REFERENCE_SAMPLES: u32 = 4096;
+const JPEG_QUALITY: u8 = 88;
 const SAMPLES_PER_FRAME: u32 = 8;
 /// The moving camera's step in each frame: an angle, and a share of the diagonal of the scene's bounds.
 const TURN: f32 = 0.5_f32.to_radians();
@@ -37,6 +40,9 @@ pub struct Agreement {
     /// Write the three images, and FLIP's heat maps, to this folder
     #[arg(long, value_name = "FOLDER")]
     images: Option<PathBuf>,
+    /// Write them as JPEG files, and not as PNG
+    #[arg(long, requires = "images")]
+    jpeg: bool,
 }
 
 /// What `lucerna bench agreement` prints.
@@ -129,7 +135,12 @@ impl Agreement {
     fn save(&self, name: &str, size: UVec2, rgb: &[u8]) -> Result<()> {
         let Some(folder) = &self.images else { return Ok(()) };
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        OutputFile::new(folder.join(format!("{name}.png")))?.write(encode_png(size, rgb)?)
+        if !self.jpeg {
+            return OutputFile::new(folder.join(format!("{name}.png")))?.write(encode_png(size, rgb)?);
+        }
+        let mut bytes = Vec::new();
+        JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode(rgb, size.x, size.y, ExtendedColorType::Rgb8)?;
+        OutputFile::new(folder.join(format!("{name}.jpg")))?.write(bytes)
     }
 }
 
