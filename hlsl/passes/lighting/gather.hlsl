@@ -83,7 +83,11 @@ KERNEL(uint2 thread) {
         Hit hit;
         Surface s;
         if (!advance(walk, hit, s)) break;
-        if (bounce == 0) result.distance_share = hit.t / (hit.t + p.path_length);
+        if (bounce == 0) {
+            result.distance_share = hit.t / (hit.t + p.path_length);
+            // A tilted shading normal sends some rays into their own surface. As in the path tracer, they bring no light.
+            if (abs(dot(s.normal, s.position - p.position)) < 2 * clearance_at(p.position, p.path_length)) break;
+        }
 #if WALK_SCATTERS
         cone_width += (min(spread, 1) + view.cone_spread) * hit.t;
 #if CACHE
