@@ -123,7 +123,7 @@ fn is_structure(declared: &Declared) -> bool {
 /// A pass's own resource may be unused in this variant of its shader, but must be declared somewhere in it.
 fn check_names_exist(work: &ShaderWork, pipeline: &Pipeline) -> Result<(), String> {
     let used = || pipeline.interface.slots.iter().map(|slot| &*slot.name);
-    let is_known = |name: &str| pipeline.declared.contains(name) || used().any(|used| used == name);
+    let is_known = |name: &str| used().any(|used| used == name) || pipeline.declared.contains(name);
     let mut resources = work.named.iter().filter(|(_, bound)| matches!(bound, Bound::Resource(..)));
     let Some((name, _)) = resources.find(|(name, _)| !is_known(name)) else { return Ok(()) };
     let hint = suggestion(name, used().chain(pipeline.declared.iter().map(String::as_str)));

@@ -103,6 +103,9 @@ fn message(result: &DxcOperationResult) -> String {
         // Reflected constants do use their initialisers, so this warning goes, with its source line and its caret.
         if line.contains("warning: cbuffer member initializer ignored") { _ = lines.nth(1) } else { kept.push(line) }
     }
+    if text.contains("target for Volatile semantics") {
+        kept.push("note: DXC cannot compile a file in which both an intersection shader and another call RayTCurrent(); ReportHit makes that test itself");
+    }
     kept.join("\n").trim_end().to_owned()
 }
 

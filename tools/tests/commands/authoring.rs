@@ -47,7 +47,8 @@ fn post_shaders_run_in_order_with_their_constants_set_from_the_command_line() {
 fn a_post_shader_reads_depth_and_normals_in_both_pipelines() {
     let folder = Folder::new();
     let inputs = "Texture2D<float> depth; Texture2D<float4> normal;";
-    folder.write("peek.hlsl", &format!("{HEAD} {inputs} {MAIN} {{ target[p] = float4(depth[p], normal[p].y, 0, 1); }}"));
+    folder
+        .write("peek.hlsl", &format!("{HEAD} {inputs} {MAIN} {{ target[p] = float4(depth[p], normal[p].y, 0, 1); }}"));
     let [hybrid, path] = ["hybrid --frames 1 --disable taa", "path --spp 1"].map(|mode| {
         folder.run(&format!("render room.pbrt -o peek.exr --post peek.hlsl --mode {mode}"));
         folder.pixels("peek.exr")[FLOOR]
@@ -100,7 +101,8 @@ fn new_pass_in_a_checkout_writes_both_files_and_calls_the_pass() {
 #[test]
 fn the_template_of_a_pass_works() {
     let mut harness = Harness::new(World::new(), 4, 4);
-    let sources = lucerna::passes::shader_sources().file("passes/example.hlsl", include_str!("../../src/inspect/templates/pass.hlsl"));
+    let sources = lucerna::passes::shader_sources()
+        .file("passes/example.hlsl", include_str!("../../src/inspect/templates/pass.hlsl"));
     harness.gpu = Gpu::new(harness.gpu.device(), sources).unwrap();
     harness.renderer.controls.set("example.saturation", 0.0);
     let grey = harness.frame(|frame| {
@@ -135,7 +137,8 @@ fn the_vignette_example_darkens_only_the_corners() {
 #[test]
 fn the_boxes_example_draws_its_component_in_both_pipelines() {
     let folder = Folder::new();
-    for (arguments, is_drawn) in [("--mode path", true), ("--mode hybrid --frames 1", true), ("--disable boxes", false)] {
+    for (arguments, is_drawn) in [("--mode path", true), ("--mode hybrid --frames 1", true), ("--disable boxes", false)]
+    {
         run_example(&folder, "boxes", &format!("-o boxes.png {arguments}"));
         let green = folder.pixels("boxes.png").iter().filter(|pixel| pixel.x < 0.01 && pixel.y > 0.99).count();
         assert!(if is_drawn { green > 30 } else { green == 0 }, "{arguments}: {green} green pixels");

@@ -20,7 +20,8 @@ fn graph_shows_the_culled_passes_and_memory_near_its_peak() {
         let json = folder.json(&format!("{mode}.json"));
         let tonemap = named(&json["passes"], "tonemap");
         assert!(tonemap["culled"] == false && tonemap["barriers"].as_u64() > Some(0));
-        let [unaliased, allocated, peak] = ["unaliased", "allocated", "peak_live"].map(|key| json["transient_bytes"][key].as_f64().unwrap());
+        let [unaliased, allocated, peak] =
+            ["unaliased", "allocated", "peak_live"].map(|key| json["transient_bytes"][key].as_f64().unwrap());
         assert!(peak <= allocated && allocated <= 1.1 * peak && allocated < unaliased, "{}", json["transient_bytes"]);
     }
     assert_eq!(named(&folder.json("path.json")["passes"], "first_hit")["culled"], true);
@@ -73,11 +74,15 @@ fn with_renderdoc_a_capture_replays_and_has_its_passes_resources_and_sources_by_
     let said = folder.run("capture room.pbrt --tracer pipeline --post paint.hlsl -o frame.rdc");
 
     let mut replay = Command::new("/usr/bin/python3");
-    replay.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/commands/replay.py")).arg(folder.path("frame.rdc")).arg("post_paint");
+    replay
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/commands/replay.py"))
+        .arg(folder.path("frame.rdc"))
+        .arg("post_paint");
     let prefix = toolchain::vulkan_prefix();
     replay.env("LD_LIBRARY_PATH", prefix.join("lib")).env("VK_ADD_DRIVER_FILES", prefix.join("share/vulkan/icd.d"));
     let output = replay.output().unwrap();
-    let found: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", printed(0, output.clone())));
+    let found: Value =
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", printed(0, output.clone())));
 
     // Whether this RenderDoc hides ray tracing or not, the user is told which frame they have.
     let resources = found["resources"].as_array().unwrap();
@@ -85,7 +90,11 @@ fn with_renderdoc_a_capture_replays_and_has_its_passes_resources_and_sources_by_
     assert_eq!(said.contains("uses the `compute` tracer"), tracer == "compute", "{said}");
     folder.run(&format!("graph room.pbrt --tracer {tracer} --post paint.hlsl -o graph.json"));
     let graph = folder.json("graph.json");
-    let names = |passes: &Value| Vec::from_iter(passes.as_array().unwrap().iter().filter(|pass| pass["culled"] != true).map(|pass| pass["name"].clone()));
+    let names = |passes: &Value| {
+        Vec::from_iter(
+            passes.as_array().unwrap().iter().filter(|pass| pass["culled"] != true).map(|pass| pass["name"].clone()),
+        )
+    };
     assert_eq!(names(&found["passes"]), names(&graph["passes"]));
     for name in ["depth", "base_color", "display", "post_paint", "instances"] {
         assert!(resources.contains(&name.into()), "no resource is called {name}");

@@ -1,8 +1,13 @@
 //! Runs the `lucerna` program as its users do.
 
+mod authoring;
+mod inspect;
 mod long_renders;
 mod render;
 mod support;
 mod toolchain;
 #[cfg(target_os = "linux")]
 mod window;
+
+// The template of a pass, which `authoring` compiles, names this from the root of its crate.
+use lucerna::passes::Frame;
