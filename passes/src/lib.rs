@@ -64,4 +64,5 @@ pub fn shader_sources() -> ShaderSources {
         .into_iter()
         .fold(ShaderSources::new(), ShaderSources::folder)
         .embedded(lucerna_hlsl::source)
+        .unchecked()
 }

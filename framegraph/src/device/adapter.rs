@@ -30,6 +30,8 @@ pub struct DeviceInfo {
     pub barycentrics: bool,
     /// Whether shaders have atomic operations on 64-bit integers in buffers.
     pub atomics_64: bool,
+    /// Whether it can [check the buffer indices](crate::ShaderSources::unchecked) of some shaders and not of others.
+    pub bounds_checks: bool,
     /// The size of its own memory.
     pub memory_bytes: u64,
     /// The number of lanes in a wave.
@@ -144,6 +146,8 @@ impl Adapter {
             ray_pipeline: features.ray_pipeline.ray_tracing_pipeline == vk::TRUE,
             ray_query: features.ray_query.ray_query == vk::TRUE,
             barycentrics: features.barycentrics.fragment_shader_barycentric == vk::TRUE,
+            bounds_checks: supported.pipeline_robustness.pipeline_robustness == vk::TRUE
+                && supported.strict_robustness.robust_buffer_access2 == vk::TRUE,
             atomics_64: features.v12.shader_buffer_int64_atomics == vk::TRUE,
             memory_bytes: heaps
                 .filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))

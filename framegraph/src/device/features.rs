@@ -15,6 +15,8 @@ pub(crate) struct Features {
     robustness: vk::PhysicalDeviceImageRobustnessFeatures<'static>,
     demote: vk::PhysicalDeviceShaderDemoteToHelperInvocationFeatures<'static>,
     terminate: vk::PhysicalDeviceShaderTerminateInvocationFeatures<'static>,
+    pub pipeline_robustness: vk::PhysicalDevicePipelineRobustnessFeaturesEXT<'static>,
+    pub strict_robustness: vk::PhysicalDeviceRobustness2FeaturesEXT<'static>,
     structures: vk::PhysicalDeviceAccelerationStructureFeaturesKHR<'static>,
     pub ray_pipeline: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
     pub ray_query: vk::PhysicalDeviceRayQueryFeaturesKHR<'static>,
@@ -46,6 +48,8 @@ impl Features {
             (ext::image_robustness::NAME, &mut self.robustness),
             (ext::shader_demote_to_helper_invocation::NAME, &mut self.demote),
             (khr::shader_terminate_invocation::NAME, &mut self.terminate),
+            (ext::pipeline_robustness::NAME, &mut self.pipeline_robustness),
+            (ext::robustness2::NAME, &mut self.strict_robustness),
             (khr::acceleration_structure::NAME, &mut self.structures),
             (khr::ray_tracing_pipeline::NAME, &mut self.ray_pipeline),
             (khr::ray_query::NAME, &mut self.ray_query),
@@ -80,6 +84,7 @@ impl Features {
             robustness: [] [robust_image_access]
             demote: [] [shader_demote_to_helper_invocation]
             terminate: [] [shader_terminate_invocation]
+            pipeline_robustness: [] [pipeline_robustness]
             structures: [] [acceleration_structure]
             ray_pipeline: [] [ray_tracing_pipeline ray_tracing_pipeline_trace_rays_indirect]
             ray_query: [] [ray_query]
@@ -100,7 +105,9 @@ pub(super) const PROMOTED_EXTENSIONS: [&CStr; 7] = [
     khr::shader_terminate_invocation::NAME,
 ];
 
-pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 6] = [
+pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 8] = [
+    ext::pipeline_robustness::NAME,
+    ext::robustness2::NAME,
     khr::deferred_host_operations::NAME,
     khr::acceleration_structure::NAME,
     khr::ray_tracing_pipeline::NAME,

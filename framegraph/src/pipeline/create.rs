@@ -29,6 +29,7 @@ pub(super) struct Builder<'a> {
     pub library: &'a Library,
     pub recipe: &'a Recipe,
     pub pipeline: Pipeline,
+    is_checked: bool,
     modules: Vec<ShaderModule<'a>>,
 }
 
@@ -37,11 +38,13 @@ pub(super) struct Stage {
     module: vk::ShaderModule,
     kind: vk::ShaderStageFlags,
     pub entry: CString,
+    bounds_checks: Option<vk::PipelineRobustnessCreateInfoEXT<'static>>,
 }
 
 impl Stage {
-    pub fn info(&self) -> vk::PipelineShaderStageCreateInfo<'_> {
-        vk::PipelineShaderStageCreateInfo::default().module(self.module).stage(self.kind).name(&self.entry)
+    pub fn info(&mut self) -> vk::PipelineShaderStageCreateInfo<'_> {
+        let info = vk::PipelineShaderStageCreateInfo::default().module(self.module).stage(self.kind).name(&self.entry);
+        self.bounds_checks.as_mut().map_or(info, |checks| info.push_next(checks))
     }
 }
 
@@ -74,7 +77,8 @@ pub(super) fn create(library: &Library, recipe: &Recipe, watched: &mut Watched) 
     let (set_layout, layout, raw, group_handles) = Default::default();
     let (device, declared, text) = (device.clone(), unit.declared_resources(), unit.files[0].text.clone());
     let pipeline = Pipeline { device, raw, bind_point, layout, set_layout, interface, declared, text, group_handles };
-    let mut builder = Builder { library, recipe, pipeline, modules: Vec::new() };
+    let is_checked = unit.files[0].is_checked && library.device.info().bounds_checks;
+    let mut builder = Builder { library, recipe, pipeline, is_checked, modules: Vec::new() };
     for mut module in modules {
         module.assign_bindings(|name| builder.pipeline.interface.place(name));
         module.clear_image_formats();
@@ -155,9 +159,12 @@ impl Builder<'_> {
             _ => (Flags::COMPUTE, "compute"),
         };
         let candidates = self.pipeline.interface.entries.iter().filter(|known| known.1 == model).map(|known| &*known.0);
+        let strict = vk::PipelineRobustnessBufferBehaviorEXT::ROBUST_BUFFER_ACCESS_2;
+        let bounds_checks =
+            self.is_checked.then(|| vk::PipelineRobustnessCreateInfoEXT::default().storage_buffers(strict));
         match CString::new(entry) {
             Ok(name) if candidates.clone().any(|known| known == entry) => {
-                Ok(Stage { module: self.modules[module].1, kind, entry: name })
+                Ok(Stage { module: self.modules[module].1, kind, entry: name, bounds_checks })
             }
             _ => {
                 let hint = suggestion(entry, candidates);
@@ -176,7 +183,7 @@ impl Builder<'_> {
     }
 
     fn compute(&mut self) -> Result<()> {
-        let stage = self.stage(0, &self.recipe.entry, ExecutionModel::GLCompute)?;
+        let mut stage = self.stage(0, &self.recipe.entry, ExecutionModel::GLCompute)?;
         let info = vk::ComputePipelineCreateInfo::default().stage(stage.info()).layout(self.pipeline.layout);
         // SAFETY: the layout was made from this module's reflection.
         self.keep(unsafe {

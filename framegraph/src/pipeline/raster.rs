@@ -16,7 +16,7 @@ impl Builder<'_> {
         if let Some(entry) = &state.pixel_entry {
             stages.push(self.stage(1, entry, ExecutionModel::Fragment)?);
         }
-        let stages: Vec<_> = stages.iter().map(Stage::info).collect();
+        let stages: Vec<_> = stages.iter_mut().map(Stage::info).collect();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(match state.topology {
             Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
             Topology::Lines => vk::PrimitiveTopology::LINE_LIST,

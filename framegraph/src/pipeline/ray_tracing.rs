@@ -41,7 +41,7 @@ impl Builder<'_> {
                     .intersection_shader(index_of(group.intersection.as_deref(), ExecutionModel::IntersectionKHR)?),
             );
         }
-        let stages: Vec<_> = stages.iter().map(Stage::info).collect();
+        let stages: Vec<_> = stages.iter_mut().map(Stage::info).collect();
         let info = vk::RayTracingPipelineCreateInfoKHR::default().stages(&stages).groups(&groups);
         let info = info.max_pipeline_ray_recursion_depth(1).layout(self.pipeline.layout);
         let device = &self.library.device.0;

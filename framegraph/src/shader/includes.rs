@@ -21,6 +21,8 @@ pub(crate) struct File {
     /// With each `#include` naming its file as [`alias`] does. So a file has one name however it is reached, which
     /// `#pragma once` needs, and DXC never sees a user's path.
     pub linked: String,
+    /// Whether, as a pass's own file, it has its buffer indices checked.
+    pub is_checked: bool,
 }
 
 /// A shader with its defines and includes. The shader itself is the first file.
@@ -138,7 +140,7 @@ impl Gatherer<'_> {
             return Ok(index);
         }
         let given = self.variant.includes.iter().rev().find(|(name, _)| *name == path);
-        let given = given.map(|(_, text)| Source { text: text.to_string(), path: None });
+        let given = given.map(|(_, text)| Source::generated(text.to_string()));
         let source = match given.or_else(|| self.sources.read(&path, self.watched)) {
             Some(source) => source,
             None => {
@@ -146,12 +148,12 @@ impl Gatherer<'_> {
                 let name = generated
                     .filter(|name| !name.contains('/'))
                     .ok_or(format!("cannot find the include \"{path}\""))?;
-                Source { text: generated_include(name)?, path: None }
+                Source::generated(generated_include(name)?)
             }
         };
         let name = source.path.map_or_else(|| path.clone(), |path| path.to_string_lossy().into_owned());
         let name = name.replace('\\', "/").replace(['"', '\n'], "_");
-        self.files.push(File { name, text: source.text, linked: String::new() });
+        self.files.push(File { name, text: source.text, linked: String::new(), is_checked: source.is_checked });
         self.paths.push(path);
         Ok(self.files.len() - 1)
     }

@@ -21,13 +21,21 @@ enum Root {
 #[derive(Clone, Default)]
 #[must_use]
 pub struct ShaderSources {
-    roots: Vec<Root>,
+    /// Each with whether its shaders have their buffer indices checked.
+    roots: Vec<(Root, bool)>,
 }
 
 /// A shader file's text, and where it is on disk if it is.
 pub(crate) struct Source {
     pub text: String,
     pub path: Option<PathBuf>,
+    pub is_checked: bool,
+}
+
+impl Source {
+    pub fn generated(text: String) -> Self {
+        Self { text, path: None, is_checked: true }
+    }
 }
 
 impl ShaderSources {
@@ -38,13 +46,13 @@ impl ShaderSources {
 
     /// Adds a folder, whose files can be reloaded when they change.
     pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.roots.push(Root::Folder(folder.into()));
+        self.roots.push((Root::Folder(folder.into()), true));
         self
     }
 
     /// Adds files held in the program. `lookup` gets a relative path with forward slashes.
     pub fn embedded(mut self, lookup: impl Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync + 'static) -> Self {
-        self.roots.push(Root::Embedded(Arc::new(lookup)));
+        self.roots.push((Root::Embedded(Arc::new(lookup)), true));
         self
     }
 
@@ -52,6 +60,15 @@ impl ShaderSources {
     pub fn file(self, path: &str, text: impl Into<String>) -> Self {
         let (path, text) = (path.to_owned(), text.into());
         self.embedded(move |wanted| (wanted == path).then(|| text.clone().into_bytes().into()))
+    }
+
+    /// Promises that the shaders in the places added so far keep within their buffers, which saves a test on each access.
+    ///
+    /// Other shaders behave as in Direct3D, on devices that allow it: a read past the end gives zeros, and a write there
+    /// is dropped.
+    pub fn unchecked(mut self) -> Self {
+        self.roots.iter_mut().for_each(|(_, is_checked)| *is_checked = false);
+        self
     }
 
     /// Adds all the places of `other`, after these.
@@ -62,7 +79,11 @@ impl ShaderSources {
 
     /// Reads a file, and notes each place on disk that was tried.
     pub(crate) fn read(&self, path: &str, watched: &mut Watched) -> Option<Source> {
-        let decode = |bytes: &[u8], path| Source { text: encoding_rs::UTF_8.decode(bytes).0.into_owned(), path };
+        let decode = |bytes: &[u8], path| Source {
+            text: encoding_rs::UTF_8.decode(bytes).0.into_owned(),
+            path,
+            is_checked: true,
+        };
         let mut from_disk = |path: PathBuf| {
             watched.add(&path);
             Some(decode(&std::fs::read(&path).ok()?, Some(path)))
@@ -70,15 +91,18 @@ impl ShaderSources {
         if Path::new(path).is_absolute() {
             return from_disk(path.into());
         }
-        self.roots.iter().find_map(|root| match root {
-            Root::Folder(folder) => from_disk(folder.join(path)),
-            Root::Embedded(lookup) => Some(decode(&lookup(path)?, None)),
+        self.roots.iter().find_map(|&(ref root, is_checked)| {
+            let source = match root {
+                Root::Folder(folder) => from_disk(folder.join(path))?,
+                Root::Embedded(lookup) => decode(&lookup(path)?, None),
+            };
+            Some(Source { is_checked, ..source })
         })
     }
 
     /// A clause that says where `path` was looked for.
     pub(crate) fn describe_search(&self, path: &str) -> String {
-        let describe = |root: &Root| match root {
+        let describe = |(root, _): &(Root, bool)| match root {
             Root::Folder(folder) => folder.display().to_string(),
             Root::Embedded(_) => "the program's own shaders".to_owned(),
         };

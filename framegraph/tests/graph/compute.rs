@@ -222,6 +222,22 @@ fn a_dispatch_runs_the_fewest_groups_that_hold_its_threads() -> Result<()> {
 }
 
 #[test]
+fn threads_past_the_end_of_a_buffer_read_zeros_and_write_nothing() -> Result<()> {
+    let shader = "
+        StructuredBuffer<uint> source; RWStructuredBuffer<uint> target;
+        [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) { target[i] = 1 + source[i * 100000000]; }";
+    let mut gpu = gpu_with(&[("careless.hlsl", shader)]);
+    assert!(gpu.device().info().bounds_checks);
+    let mut graph = gpu.graph();
+    let [source, mut target, neighbour] = [5u32, 0, 9].map(|value| graph.upload("list", &[value; 2]));
+    graph.compute("careless.hlsl").read("source", &source).write("target", &mut target).dispatch(1000);
+    let results = [target, neighbour].map(|buffer| graph.read_back(&buffer));
+    gpu.submit(graph)?;
+    assert_eq!([results[0].wait::<u32>(&mut gpu)?, results[1].wait(&mut gpu)?], [[6, 1], [9, 9]]);
+    Ok(())
+}
+
+#[test]
 fn an_indirect_dispatch_takes_its_size_from_the_gpu() -> Result<()> {
     let shader = "RWByteAddressBuffer count; [numthreads(4, 1, 1)] void main() { count.InterlockedAdd(0, 1); }";
     let mut gpu = gpu_with(&[("count.hlsl", shader)]);
