@@ -85,11 +85,13 @@ impl Reader<'_> {
             (None, Some(accessor)) => self.source.indices(accessor)?,
             (None, None) => (0..vertices as u32).collect(),
         };
-        let windows = indices.windows(3).enumerate();
+        let windows = indices.windows(3);
         Ok(match self.primitive.mode {
             TRIANGLES => indices.as_chunks().0.to_vec(),
-            TRIANGLE_STRIP => windows.map(|(i, strip)| [strip[0], strip[1 + i % 2], strip[2 - i % 2]]).collect(),
-            TRIANGLE_FAN => windows.map(|(_, rim)| [rim[1], rim[2], indices[0]]).collect(),
+            TRIANGLE_STRIP => {
+                windows.enumerate().map(|(i, strip)| [strip[0], strip[1 + i % 2], strip[2 - i % 2]]).collect()
+            }
+            TRIANGLE_FAN => windows.map(|rim| [rim[1], rim[2], indices[0]]).collect(),
             mode => return Err(format!("{mode} is not a primitive mode")),
         })
     }

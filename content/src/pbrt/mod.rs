@@ -20,6 +20,7 @@ mod sources;
 mod syntax;
 mod textures;
 mod transforms;
+mod walker;
 
 use std::path::Path;
 
@@ -50,7 +51,7 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let sources = sources::Sources::parse(path, bytes)?;
     let (version, folder) = (sources.version(), &sources.folder);
     let mut gaps = Gaps::default();
-    let description = description::describe(&sources, version, &mut gaps)?;
+    let description = walker::describe(&sources, version, &mut gaps)?;
 
     let requests = images::requests(&description, version, folder);
     let progress = Progress::new(requests.len() + description.shapes.len(), report);

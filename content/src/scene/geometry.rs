@@ -6,6 +6,7 @@ use super::Bounds;
 
 /// A shape.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a shape is shared behind an Arc, and a box would add a second pointer")]
 pub enum Geometry {
     /// Indexed triangles.
     Triangles(TriangleMesh),
