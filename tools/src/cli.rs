@@ -4,6 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use crate::{App, bench, compare, info, inspect, render, toolchain, viewer};
 
@@ -55,7 +58,8 @@ pub(crate) fn run(app: &App) -> ExitCode {
     let command_line = CommandLine::parse();
     // A program that has its own subscriber keeps it.
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false);
-    log.with_max_level(tracing::Level::WARN).try_init().ok();
+    let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
+    log.finish().with(levels).try_init().ok();
     let Err(error) = dispatch(app, command_line.command.unwrap_or(Command::View(command_line.view.into()))) else {
         return ExitCode::SUCCESS;
     };

@@ -211,7 +211,7 @@ fn pass_times(frames: &[FrameTimings]) -> Vec<PassTime> {
 }
 
 /// The most memory that the process has had resident, in MiB.
-fn peak_rss_mb() -> Option<f64> {
+pub(super) fn peak_rss_mb() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kibibytes: f64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
     Some(kibibytes / 1024.0)

@@ -9,6 +9,7 @@ mod hierarchy;
 mod measure;
 mod meshes;
 mod paths;
+mod soak;
 mod stage;
 
 use anyhow::Result;
@@ -38,6 +39,8 @@ pub enum Bench {
     Paths(Box<paths::Paths>),
     /// The same, in a generated scene with any number of emitters and triangles
     Growth(Box<growth::Growth>),
+    /// Whether memory stays flat through resizes, shader reloads and scene changes
+    Soak(Box<soak::Soak>),
 }
 
 impl Bench {
@@ -53,6 +56,7 @@ impl Bench {
             Self::Agreement(agreement) => print(agreement.run(app)?),
             Self::Paths(paths) => paths.run(app),
             Self::Growth(growth) => print(growth.run(app)?),
+            Self::Soak(soak) => print(soak.run(app)?),
         }
     }
 }

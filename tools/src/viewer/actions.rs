@@ -22,6 +22,7 @@ pub(super) enum Action {
     ToggleDenoiser,
     TogglePlay,
     TogglePanels,
+    ToggleTimes,
     ToggleHelp,
     NextCamera,
     ResetCamera,
@@ -43,7 +44,7 @@ const fn plain(key: Key) -> KeyboardShortcut {
 }
 
 /// The keys, for both the help and the input.
-pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 16] = [
+pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 17] = [
     (plain(Key::M), Action::NextPipeline, "Switch between hybrid and path"),
     (plain(Key::V), Action::ToggleSplit, "Split view: both side by side"),
     (plain(Key::N), Action::ToggleDenoiser, "Denoise the path tracer"),
@@ -56,6 +57,7 @@ pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 16] = [
     (plain(Key::C), Action::Capture, "Capture a frame for RenderDoc"),
     (KeyboardShortcut::new(Modifiers::COMMAND, Key::O), Action::AskForFile, "Open a file, or drop one on the window"),
     (plain(Key::F5), Action::Reload, "Load the scene again"),
+    (plain(Key::T), Action::ToggleTimes, "Hide or show the passes' times"),
     (plain(Key::U), Action::TogglePanels, "Hide or show the panels"),
     (plain(Key::H), Action::ToggleHelp, "Hide or show this help"),
     (plain(Key::Escape), Action::Dismiss, "Close messages, and select nothing"),
@@ -112,6 +114,7 @@ impl Viewer {
             Action::ToggleDenoiser => self.denoiser = Some(LiveDenoiser::new()?),
             Action::TogglePlay => self.is_playing = !self.is_playing && self.is_animated(),
             Action::TogglePanels => self.shows_panels ^= true,
+            Action::ToggleTimes => self.shows_times ^= true,
             Action::ToggleHelp => self.shows_help ^= true,
             Action::NextCamera => self.rig.next_camera(world),
             Action::ResetCamera => self.rig.reset(world),

@@ -30,6 +30,9 @@ impl Viewer {
             Some(Ok(frame)) => self.note_success(frame)?,
             Some(Err(error @ (Error::DeviceLost | Error::Validation(_)))) => return Err(error.into()),
             Some(Err(error)) => {
+                if !self.notices.standing.contains(&error.to_string()) {
+                    eprintln!("error: {error}");
+                }
                 (self.fault, self.viewport.probe, self.denoiser) =
                     (Some((error.to_string(), Instant::now())), None, None);
                 submit(self, false)?;
@@ -100,7 +103,7 @@ impl Viewer {
     fn watch_shaders(&mut self) {
         let gpu = &self.session.gpu;
         let fault = self.fault.iter().map(|(error, _)| error.clone());
-        self.notices.set_standing(gpu.reload_errors().into_iter().chain(fault).collect());
+        self.notices.standing = gpu.reload_errors().into_iter().chain(fault).collect();
         if std::mem::replace(&mut self.reloads, gpu.reload_count()) != gpu.reload_count() {
             self.notices.note("Reloaded the shaders".into());
             let progress = &mut self.session.renderer.progress;

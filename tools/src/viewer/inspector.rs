@@ -60,7 +60,7 @@ fn edit<T: Component + Clone>(
 fn edit_transform(ui: &mut Ui, transform: &mut Transform, scale: f32) -> bool {
     let (mut stretch, rotation, mut position) = transform.to_scale_rotation_translation();
     let (yaw, pitch, roll) = rotation.to_euler(EulerRot::YXZ);
-    let mut degrees = Vec3::new(pitch, yaw, roll).map(f32::to_degrees);
+    let mut degrees = Vec3::new(pitch, yaw, roll).map(f32::to_degrees) + 0.0; // The sum has no negative zero.
     let moved = row(ui, "position", |ui| vector(ui, &mut position, 0.002 * scale));
     let turned = row(ui, "rotation", |ui| vector(ui, &mut degrees, 0.5));
     let step = 0.005 * stretch.abs().max_element();

@@ -10,7 +10,8 @@ use super::actions::{Action, SHORTCUTS};
 use super::widgets::{ACCENT, card, row, table};
 
 const SIDE_PANEL_WIDTH: f32 = 310.0;
-/// In a window narrower than this, in points, the side panel would leave no image.
+const TIMES_PANEL_WIDTH: f32 = 220.0;
+/// With less room than this, in points, another panel would leave too little image.
 const NARROW: f32 = 560.0;
 
 const MOUSE_HELP: [(&str, &str); 7] = [
@@ -31,6 +32,9 @@ impl Viewer {
             Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| self.show_status(ui)));
             if self.film.is_some() && ui.available_width() > NARROW {
                 Panel::right("side").default_size(SIDE_PANEL_WIDTH).show(ui, |ui| self.show_side_panel(ui));
+            }
+            if self.film.is_some() && self.shows_times && ui.available_width() > NARROW {
+                Panel::left("times").default_size(TIMES_PANEL_WIDTH).show(ui, |ui| self.show_times(ui));
             }
             if self.is_animated() {
                 Panel::bottom("timeline").show(ui, |ui| ui.horizontal(|ui| self.show_timeline(ui)));
@@ -71,6 +75,7 @@ impl Viewer {
             },
         );
         ui.separator();
+        self.button(ui, "Times", self.shows_times, Action::ToggleTimes);
         self.button(ui, "Screenshot", false, Action::Screenshot);
         self.button(ui, "Capture", false, Action::Capture);
         self.button(ui, "Help", self.shows_help, Action::ToggleHelp);

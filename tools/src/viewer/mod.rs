@@ -84,6 +84,7 @@ struct Viewer {
     is_playing: bool,
     clip: Option<usize>,
     shows_panels: bool,
+    shows_times: bool,
     shows_help: bool,
     /// The text of the box for a file's name, while that is open.
     path_to_open: Option<String>,
@@ -126,6 +127,7 @@ impl Viewer {
             is_playing: false,
             clip: None,
             shows_panels: true,
+            shows_times: true,
             shows_help: false,
             path_to_open: None,
             actions: Vec::new(),

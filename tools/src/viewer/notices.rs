@@ -1,4 +1,4 @@
-//! Messages that lie over the image. Each is printed too, so that it can be copied from the terminal.
+//! Messages that lie over the image. They are printed too, so that they can be copied from the terminal.
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,7 @@ pub(super) struct Notices {
     /// Each text, and when it goes.
     shown: Vec<(String, Option<Instant>)>,
     /// Errors that last as long as their cause does.
-    standing: Vec<String>,
+    pub standing: Vec<String>,
 }
 
 impl Notices {
@@ -27,11 +27,6 @@ impl Notices {
     pub fn error(&mut self, text: String) {
         eprintln!("error: {text}");
         self.add(text, None);
-    }
-
-    pub fn set_standing(&mut self, errors: Vec<String>) {
-        errors.iter().filter(|error| !self.standing.contains(error)).for_each(|error| eprintln!("error: {error}"));
-        self.standing = errors;
     }
 
     pub fn clear(&mut self) {

@@ -1,4 +1,4 @@
-//! The panel beside the image: what is unsupported, the selection, the render's options, and the passes.
+//! The panels beside the image: what is unsupported, the selection, the render's options, the passes and their times.
 
 use egui::{CollapsingHeader, DragValue, RichText, ScrollArea, Slider, SliderClamping, Ui};
 use hecs::{Entity, Or, With};
@@ -36,9 +36,14 @@ impl Viewer {
             }
             section(ui, "Render", true, |ui| table(ui, "options", |ui| self.show_options(ui)));
             section(ui, "Passes", true, |ui| pass_list::show_controls(ui, &mut self.session.renderer.controls));
-            section(ui, "GPU time", true, |ui| self.times.show(ui));
             section(ui, "Lights and cameras", false, |ui| self.show_lights_and_cameras(ui));
         });
+    }
+
+    pub(super) fn show_times(&self, ui: &mut Ui) {
+        ui.add_space(4.0);
+        ui.strong("GPU time");
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.times.show(ui));
     }
 
     fn show_options(&mut self, ui: &mut Ui) {

@@ -145,6 +145,18 @@ fn an_animation_is_split_by_frames_and_resumes_at_its_frame() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn memory_stays_flat_through_resizes_reloads_and_scene_changes() {
+    let report = Folder::new().run("bench soak room.pbrt --size 24x16 --frames 200 --validate");
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let growth = |name: &str| report[name][9].as_f64().unwrap() / report[name][4].as_f64().unwrap();
+    assert!(
+        report["reloads"].as_u64().unwrap() > 0 && growth("gpu_mb") < 1.05 && growth("peak_rss_mb") < 1.1,
+        "{report}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_full_disk_is_reported_and_the_image_is_saved_elsewhere() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("elsewhere")).unwrap();

@@ -101,12 +101,13 @@ fn with_xvfb_the_window_survives_keys_resizes_reloads_and_bad_files() {
     desktop.expect("broken.pbrt:2");
     assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "the last scene stays");
 
-    desktop.send("key Escape mousemove 100 150");
-    desktop.screenshot();
-    desktop.send("click --repeat 12 --delay 5 4");
-    desktop.screenshot();
-    let near = desktop.screenshot().2;
-    assert!(near.x / near.z > 1.2 * red.x / red.z, "the wheel brings the red wedge closer: {red} to {near}");
+    // Each screenshot also waits for the viewer to have seen the input before it.
+    for input in ["key Escape mousemove 100 150", "mousedown 1", "mousemove 100 200", "mousemove 100 290", "mouseup 1"]
+    {
+        desktop.send(input);
+        desktop.screenshot();
+    }
+    assert!(!desktop.screenshot().2.abs_diff_eq(red, 0.04), "a drag orbits the camera");
     desktop.send("key r");
     assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "R puts the camera back");
 
@@ -118,4 +119,18 @@ fn with_xvfb_the_window_survives_keys_resizes_reloads_and_bad_files() {
 
     desktop.send("key ctrl+q");
     assert!(desktop.viewer.0.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and Open Image Denoise: tools/test runs it"]
+fn with_xvfb_with_denoiser_the_window_shows_a_smoother_image() {
+    let folder = Folder::new();
+    let mut desktop = Desktop::open(&folder, "view room.pbrt --size 320x240 --mode path --spp 1 --exposure 2");
+    let roughness = |desktop: &mut Desktop| {
+        let pixels = folder.pixels(&desktop.screenshot().0);
+        pixels.windows(3).map(|row| (row[0].y - 2.0 * row[1].y + row[2].y).abs()).sum::<f32>()
+    };
+    let noisy = roughness(&mut desktop);
+    desktop.send("key n");
+    assert!((0..500).any(|_| roughness(&mut desktop) < noisy / 2.0), "the image stayed noisy");
 }
