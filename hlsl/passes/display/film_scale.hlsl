@@ -5,7 +5,7 @@ ConstantBuffer<FilmScale> constants;
 Texture2D<float4> source;
 RWTexture2D<float4> target;
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     uint2 size;
     target.GetDimensions(size.x, size.y);

@@ -54,7 +54,7 @@ float dither(uint2 pixel) {
     return (frac(dot(float2(pixel), float2(0.75487767, 0.56984029))) - 0.5) * 0.9 / 255;
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     uint2 size;
     display.GetDimensions(size.x, size.y);

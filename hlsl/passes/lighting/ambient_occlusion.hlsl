@@ -27,7 +27,7 @@ float hidden_towards(ShadingPoint p, uint2 pixel, float2 reach, float u) {
     return hidden;
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     ShadingPoint p = load_point(pixel);

@@ -32,7 +32,7 @@ float4 collect(uint2 pixel) {
     return sum;
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 16, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (all(pixel < view.size)) signal[pixel] = collect(pixel);
 }

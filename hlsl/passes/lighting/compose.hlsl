@@ -29,7 +29,7 @@ float3 reflected_light(uint2 pixel, ShadingPoint p) {
     return is_finite(sum) ? sum : 0;
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 16, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     ShadingPoint p = load_point(pixel);

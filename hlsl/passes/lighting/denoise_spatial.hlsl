@@ -72,7 +72,7 @@ float4 filtered(int2 pixel, float4 center) {
     return sum / float4(total.xxx, square(total));
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 16, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     float4 center = source[pixel];

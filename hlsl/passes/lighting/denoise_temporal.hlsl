@@ -122,7 +122,7 @@ float trust(History history, float3 value, float3 nearby) {
     return excess > 0 ? variance / (variance + 4 * square(excess)) : 1;
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     float4 value = signal[pixel];

@@ -79,7 +79,7 @@ Samples samples_around(int2 pixel) {
     return samples;
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     Samples samples = samples_around(pixel);

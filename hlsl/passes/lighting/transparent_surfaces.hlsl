@@ -32,7 +32,7 @@ void snap_to_quadric(inout Surface s, Ray ray) {
 #endif
 }
 
-[numthreads(8, 8, 1)]
+[numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     ShadingPoint p = (ShadingPoint)0;
