@@ -116,7 +116,7 @@ fn corner_offsets(bounds: Bounds) -> impl Iterator<Item = Vec3> {
     (0..8).map(move |bits| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), half, -half))
 }
 
-/// A neutral panorama: a grey gradient with a key, a fill and a rim light. A white surface shows at about 1.
+/// A neutral panorama: a grey gradient, darkest behind the model, with a key, a fill and a rim light. A white surface shows at about 1.
 fn studio() -> Image {
     // In the panorama's space +z is up, +x is towards the camera and +y is its left.
     let lamps =
@@ -125,7 +125,7 @@ fn studio() -> Image {
         let lamp = |&(center, radius, radiance): &(Vec3, f32, f32)| {
             radiance * (4.0 * (1.0 - direction.angle_between(center) / radius)).clamp(0.0, 1.0)
         };
-        Vec3::splat(0.3 + 0.18 * direction.z + lamps.iter().map(lamp).sum::<f32>())
+        Vec3::splat(0.25 + 0.15 * direction.x + 0.12 * direction.z + lamps.iter().map(lamp).sum::<f32>())
     })
 }
 

@@ -11,7 +11,7 @@ use crate::staging::panorama;
 use crate::*;
 
 /// Towards the sun.
-const SUN: Vec3 = vec3(0.6, 0.64, 0.48);
+const SUN: Vec3 = vec3(0.78, 0.56, 0.26);
 /// The front of the arcade.
 const ARCADE: f32 = -2.4;
 /// The face of the wall on the left.
@@ -102,7 +102,7 @@ impl Court {
         const SPRING: f32 = 2.0;
         const THICKNESS: f32 = 0.4;
         let plaster = |name, color: Vec3| material(name, paint(mottled(color, 0.72 * color, Vec3::splat(1.3)), 0.9));
-        let (coral, ochre) = (plaster("coral", vec3(0.78, 0.2, 0.11)), plaster("ochre", vec3(0.85, 0.5, 0.07)));
+        let (coral, ochre) = (plaster("coral", vec3(0.78, 0.2, 0.11)), plaster("ochre", vec3(0.72, 0.42, 0.06)));
         let teal = plaster("teal", vec3(0.03, 0.3, 0.5));
         self.block("side wall", vec3(SIDE_WALL - THICKNESS, 0.0, -5.0), vec3(SIDE_WALL, HEIGHT, 5.0), &ochre);
         self.block("back wall", vec3(SIDE_WALL, 0.0, -5.0), vec3(7.0, HEIGHT, -4.6), &teal);
@@ -120,7 +120,7 @@ impl Court {
                 Affine3A::from_translation(vec3(middle, SPRING, ARCADE)),
                 Object::new(arch.clone(), coral.clone()),
             );
-            let lamp = vec3(middle - 0.5, 2.25, -3.7);
+            let lamp = vec3(middle - 0.5, 2.42, -3.7);
             let emission = Some(Emission::new(vec3(1.0, 0.68, 0.36) * 16.0));
             self.add("lamp", upright(lamp), Object { emission, ..Object::new(globe.clone(), opal.clone()) });
             self.block(
@@ -138,7 +138,7 @@ impl Court {
         let wood = material("wood", paint(grain, 0.6));
         for slat in 0..22 {
             let x = SIDE_WALL + 0.3 + 0.48 * slat as f32;
-            self.block("slat", vec3(x, HEIGHT, ARCADE - 0.4), vec3(x + 0.07, HEIGHT + 0.12, -1.45), &wood);
+            self.block("slat", vec3(x, HEIGHT, ARCADE - 0.4), vec3(x + 0.07, HEIGHT + 0.12, -1.85), &wood);
         }
     }
 
@@ -172,7 +172,7 @@ impl Court {
     }
 
     fn daylight(&mut self) {
-        self.add("sun", look_at(SUN, Vec3::ZERO, Vec3::Y), Light::Directional { irradiance: vec3(5.2, 4.3, 3.2) });
+        self.add("sun", look_at(SUN, Vec3::ZERO, Vec3::Y), Light::Directional { irradiance: vec3(5.6, 4.7, 3.5) });
         let (zenith, horizon, earth) = (vec3(0.16, 0.29, 0.62), vec3(0.75, 0.68, 0.62), vec3(0.25, 0.2, 0.16));
         let sky = panorama("sky", 128, |direction| {
             horizon.lerp(if direction.z > 0.0 { zenith } else { earth }, direction.z.abs().sqrt())
