@@ -6,23 +6,19 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::compile::{self, Frame, Schedule};
+use crate::compile::Schedule;
 use crate::declare::retained::Retained;
 use crate::device::lock;
 use crate::device::staging::{SPARE_LIFETIME, Staging};
 use crate::execute::Recorder;
 use crate::execute::shader_tables::ShaderTables;
 use crate::execute::slot::FrameSlot;
-use crate::execute::transients::Transients;
 use crate::pipeline::library::{Library, Reloader};
-use crate::resolve::resolve;
+use crate::planner::Planner;
 use crate::{CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
 
 /// The most frames that the GPU works on at once.
 pub const FRAMES_IN_FLIGHT: usize = 2;
-
-/// The plans of this many different frames are kept.
-const KEPT_PLANS: usize = 8;
 
 /// The times of this many frames are kept until they are taken.
 const KEPT_TIMINGS: usize = 1024;
@@ -39,15 +35,12 @@ pub struct Gpu {
     device: Device,
     library: Arc<Library>,
     retained: Arc<Mutex<Retained>>,
-    transients: Transients,
+    planner: Planner,
     tables: ShaderTables,
-    schedule: Schedule,
-    /// The one used last comes first.
-    plans: VecDeque<Arc<CompiledFrame>>,
     in_flight: VecDeque<InFlight>,
     idle_slots: Vec<FrameSlot>,
     frame_count: u64,
-    latest_timings: FrameTimings,
+    last_taken_timings: FrameTimings,
     timings: VecDeque<FrameTimings>,
     wait_time: Duration,
 }
@@ -65,14 +58,12 @@ impl Gpu {
             device: device.clone(),
             library: Arc::new(Library::new(device, sources, folder)?),
             retained: Arc::default(),
-            transients: Transients::default(),
+            planner: Planner::default(),
             tables: ShaderTables::default(),
-            schedule: Schedule::default(),
-            plans: VecDeque::new(),
             in_flight: VecDeque::new(),
             idle_slots: Vec::new(),
             frame_count: 0,
-            latest_timings: FrameTimings::default(),
+            last_taken_timings: FrameTimings::default(),
             timings: VecDeque::new(),
             wait_time: Duration::ZERO,
         })
@@ -107,38 +98,31 @@ impl Gpu {
 
     /// Compiles the shaders of `graph` and plans it, without running it. The graph can then be submitted with no wait.
     pub fn prepare(&mut self, graph: &Graph) -> Result<()> {
-        let resolved = resolve(graph, &self.library, &mut self.transients.footprints)?;
-        let compiled = self.plan(&resolved.frame)?;
-        self.transients.realize(graph, &resolved.image_usages, &compiled.plan).map(drop)
+        self.planner.plan(graph, &self.library).map(drop)
     }
 
     /// Runs a frame, without waiting for it, and returns its number, counting from 1. If it fails, none of it runs.
     pub fn submit(&mut self, mut graph: Graph) -> Result<u64> {
         let declare_time = graph.started.elapsed();
         self.wait_for_free_slot()?;
-        lock(&self.library.shelf).frame += 1;
         let mut staging = std::mem::replace(&mut graph.staging, Staging::new(&self.device));
 
         let (start, compile_seconds) = (Instant::now(), self.compile_seconds());
-        let resolved = resolve(&graph, &self.library, &mut self.transients.footprints)?;
-        let compiled = self.plan(&resolved.frame)?;
-        let physical = self.transients.realize(&graph, &resolved.image_usages, &compiled.plan)?;
-        let planned = Instant::now();
+        let planned = self.planner.plan(&graph, &self.library)?;
+        let recording = Instant::now();
 
         let mut slot = self.idle_slots.pop().map_or_else(|| FrameSlot::new(&self.device), Ok)?;
         self.tables.begin_frame();
-        let submission = Recorder::begin(&graph, &physical, &mut slot, &mut staging, &mut self.tables)?
-            .run(&resolved, &compiled.plan)?;
+        let submission = Recorder::begin(&graph, planned, &mut slot, &mut staging, &mut self.tables)?.run()?;
         self.frame_count += 1;
         let timings = FrameTimings {
             frame: self.frame_count,
             declare_ms: declare_time.as_secs_f64() * 1e3,
-            plan_ms: ((planned - start).as_secs_f64() - (self.compile_seconds() - compile_seconds)) * 1e3,
-            record_ms: planned.elapsed().as_secs_f64() * 1e3,
+            plan_ms: ((recording - start).as_secs_f64() - (self.compile_seconds() - compile_seconds)) * 1e3,
+            record_ms: recording.elapsed().as_secs_f64() * 1e3,
             ..Default::default()
         };
         self.in_flight.push_back(InFlight { submission, slot, timings });
-        drop(resolved);
         graph.is_submitted = true;
         lock(&self.retained).end_frame();
         self.device.check_validation()?;
@@ -158,22 +142,22 @@ impl Gpu {
 
     /// The structure and plan of the graph that was last prepared or submitted.
     pub fn last_frame(&self) -> Option<Arc<CompiledFrame>> {
-        self.plans.front().cloned()
+        self.planner.last_frame()
     }
 
     /// Changes how later frames are ordered and placed in memory.
     pub fn set_schedule(&mut self, schedule: Schedule) {
-        self.schedule = schedule;
-        self.plans.clear();
+        self.planner.set_schedule(schedule);
     }
 
     /// The times of the newest frame that is known to have finished.
     pub fn timings(&self) -> &FrameTimings {
-        &self.latest_timings
+        self.timings.back().unwrap_or(&self.last_taken_timings)
     }
 
     /// The times of each frame that has finished since the last call, up to the last 1024.
     pub fn take_timings(&mut self) -> Vec<FrameTimings> {
+        self.last_taken_timings = self.timings().clone();
         self.timings.drain(..).collect()
     }
 
@@ -209,21 +193,6 @@ impl Gpu {
         lock(&self.library.shelf).reload_count
     }
 
-    /// The plan for `frame`, which is made only if no recent frame had the same structure.
-    fn plan(&mut self, frame: &Frame) -> Result<Arc<CompiledFrame>> {
-        let known = self.plans.iter().position(|known| known.frame == *frame);
-        let compiled = match known.and_then(|index| self.plans.remove(index)) {
-            Some(compiled) => compiled,
-            None => {
-                let plan = compile::compile(frame, self.schedule, self.device.info().limits.allocation_bytes)?;
-                Arc::new(CompiledFrame { frame: frame.clone(), plan })
-            }
-        };
-        self.plans.truncate(KEPT_PLANS - 1);
-        self.plans.push_front(compiled.clone());
-        Ok(compiled)
-    }
-
     fn wait_for_free_slot(&mut self) -> Result<()> {
         let oldest = self.in_flight.front().filter(|_| self.in_flight.len() >= FRAMES_IN_FLIGHT);
         self.wait_for_submission(oldest.map_or(0, |oldest| oldest.submission))
@@ -240,7 +209,6 @@ impl Gpu {
             (timings.gpu_start_ms, timings.passes) = slot.timings()?;
             timings.gpu_ms = timings.passes.iter().map(|pass| pass.gpu_ms).sum();
             self.idle_slots.push(slot);
-            self.latest_timings.clone_from(&timings);
             if self.timings.len() == KEPT_TIMINGS {
                 self.timings.pop_front();
             }

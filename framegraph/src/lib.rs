@@ -39,6 +39,7 @@ mod format;
 mod gpu;
 mod layout;
 mod pipeline;
+mod planner;
 mod readback;
 mod report;
 mod resolve;

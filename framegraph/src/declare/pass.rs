@@ -100,6 +100,14 @@ pub(crate) enum Launch {
 }
 
 impl ShaderWork {
+    /// The contents of a constant buffer that was resolved as being given by value.
+    pub fn constants_for(&self, name: &SmolStr) -> &Constants {
+        match self.find(name) {
+            Some((Bound::Constants(constants), _)) => constants,
+            _ => self.constants.as_ref().expect("the pass was seen to have constants"),
+        }
+    }
+
     /// What `name` is bound to, and whether by the pass itself rather than by a bag.
     pub fn find(&self, name: &SmolStr) -> Option<(&Bound, bool)> {
         let own = self.named.iter().rev().find(|(known, _)| known == name).map(|(_, bound)| (bound, true));

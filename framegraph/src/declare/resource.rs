@@ -7,6 +7,7 @@ use crate::compile::Subresources;
 use crate::{Buffer, DeviceBuffer, DeviceImage, Image, ImageDesc};
 
 /// Where a resource's memory comes from.
+#[derive(Clone)]
 pub(crate) enum Storage {
     TransientImage(ImageDesc),
     TransientBuffer(u64),

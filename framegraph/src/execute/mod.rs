@@ -17,26 +17,19 @@ use ash::vk;
 use self::commands::Commands;
 use self::shader_tables::ShaderTables;
 use self::slot::FrameSlot;
-use crate::compile::{Barrier, Plan, Scope};
+use crate::compile::{Barrier, Scope};
+use crate::declare::Storage;
 use crate::declare::pass::{Pass, Work};
 use crate::device::staging::Staging;
 use crate::device::swapchain::Acquired;
-use crate::resolve::{Call, Resolved};
-use crate::{DeviceBuffer, DeviceImage, Graph, Result};
-
-/// What stands behind a resource in this frame.
-#[derive(Clone)]
-pub(crate) enum Physical {
-    Image(DeviceImage),
-    Buffer(DeviceBuffer),
-    /// No live pass uses it, or it is only a name for other things.
-    Absent,
-}
+use crate::planner::Planned;
+use crate::resolve::Call;
+use crate::{CompiledFrame, DeviceBuffer, DeviceImage, Graph, Result};
 
 /// Records one frame.
 pub(crate) struct Recorder<'a> {
     graph: &'a Graph,
-    physical: &'a [Physical],
+    planned: &'a Planned,
     commands: Commands<'a>,
     slot: &'a mut FrameSlot,
     staging: &'a mut Staging,
@@ -48,33 +41,34 @@ pub(crate) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn begin(
         graph: &'a Graph,
-        physical: &'a [Physical],
+        planned: &'a Planned,
         slot: &'a mut FrameSlot,
         staging: &'a mut Staging,
         tables: &'a mut ShaderTables,
     ) -> Result<Self> {
         let commands = Commands::new(&graph.device, slot.begin(graph.passes.len())?);
-        Ok(Self { graph, physical, commands, slot, staging, tables, acquired: Vec::new() })
+        Ok(Self { graph, planned, commands, slot, staging, tables, acquired: Vec::new() })
     }
 
     /// Records and submits the frame, and returns the number of the submission.
-    pub fn run(mut self, resolved: &Resolved, plan: &Plan) -> Result<u64> {
+    pub fn run(mut self) -> Result<u64> {
+        let (plan, calls) = (&self.planned.compiled.plan, &self.planned.calls);
         self.commands.barrier(Scope::EVERYTHING, Scope::EVERYTHING, &[]);
-        self.prologue(resolved, plan)?;
+        self.prologue()?;
         self.slot.start_timing();
         let mut start = Instant::now();
         for step in &plan.steps {
             let pass = &self.graph.passes[step.pass];
             self.commands.begin_label(&pass.name);
             self.barriers(plan.barriers_before(step));
-            self.pass(pass, resolved.calls[step.pass].as_ref())?;
+            self.pass(pass, calls[step.pass].as_ref())?;
             self.commands.end_label();
             let end = Instant::now();
             self.slot.end_pass(&pass.name, end - std::mem::replace(&mut start, end));
         }
         self.barriers(plan.closing_barriers());
         let submission = self.slot.submit(&self.acquired)?;
-        self.note_effects(resolved, plan, submission);
+        self.note_effects(submission);
         self.acquired.into_iter().try_for_each(Acquired::present)?;
         Ok(submission)
     }
@@ -123,14 +117,15 @@ impl<'a> Recorder<'a> {
     }
 
     /// Tells what outlives the frame that it has been submitted.
-    fn note_effects(&mut self, resolved: &Resolved, plan: &Plan, submission: u64) {
+    fn note_effects(&mut self, submission: u64) {
+        let CompiledFrame { frame, plan } = &*self.planned.compiled;
         self.tables.note_submission(submission);
         for step in &plan.steps {
-            for access in &resolved.frame.passes[step.pass].accesses {
-                match &self.physical[access.resource as usize] {
-                    Physical::Image(image) => image.0.history.note_use(submission, access.effect.writes()),
-                    Physical::Buffer(buffer) => buffer.0.history.note_use(submission, access.effect.writes()),
-                    Physical::Absent => {}
+            for access in &frame.passes[step.pass].accesses {
+                match &self.graph.resources[access.resource as usize].storage {
+                    Storage::Image(image) => image.0.history.note_use(submission, access.effect.writes()),
+                    Storage::Buffer(buffer) => buffer.0.history.note_use(submission, access.effect.writes()),
+                    _ => {}
                 }
             }
             if let Work::ReadBack(target) = &self.graph.passes[step.pass].work {
@@ -139,16 +134,20 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    fn storage(&self, resource: u32) -> &'a Storage {
+        self.planned.transients[resource as usize].as_ref().unwrap_or(&self.graph.resources[resource as usize].storage)
+    }
+
     fn image(&self, resource: u32) -> &'a DeviceImage {
-        match &self.physical[resource as usize] {
-            Physical::Image(image) => image,
+        match self.storage(resource) {
+            Storage::Image(image) => image,
             _ => unreachable!("resource {resource} was resolved as an image"),
         }
     }
 
     fn buffer(&self, resource: u32) -> &'a DeviceBuffer {
-        match &self.physical[resource as usize] {
-            Physical::Buffer(buffer) => buffer,
+        match self.storage(resource) {
+            Storage::Buffer(buffer) => buffer,
             _ => unreachable!("resource {resource} was resolved as a buffer"),
         }
     }

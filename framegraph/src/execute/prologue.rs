@@ -4,21 +4,20 @@ use ash::vk::ImageLayout;
 use glam::Vec4;
 
 use super::commands::transition;
-use super::{Physical, Recorder, TRANSFER_WRITE};
-use crate::compile::{Plan, RESTING_LAYOUT, Scope, Subresources};
+use super::{Recorder, TRANSFER_WRITE};
+use crate::compile::{RESTING_LAYOUT, Scope, Subresources};
+use crate::declare::Storage;
 use crate::declare::pass::Stages;
-use crate::resolve::Resolved;
 use crate::{DeviceImage, Result};
 
 impl Recorder<'_> {
-    pub(super) fn prologue(&mut self, resolved: &Resolved, plan: &Plan) -> Result<()> {
+    pub(super) fn prologue(&mut self) -> Result<()> {
+        let (plan, calls) = (&self.planned.compiled.plan, &self.planned.calls);
         let (mut images, mut buffers) = (Vec::new(), Vec::new());
-        for (physical, _) in
-            self.physical.iter().zip(&resolved.frame.resources).filter(|(_, node)| node.transient.is_none())
-        {
-            match physical {
-                Physical::Image(image) if image.0.history.needs_zeroing() => images.push(image),
-                Physical::Buffer(buffer) if buffer.0.history.needs_zeroing() && buffer.0.structure.is_none() => {
+        for (declared, _) in self.graph.resources.iter().zip(&plan.lifetimes).filter(|(_, life)| life.is_some()) {
+            match &declared.storage {
+                Storage::Image(image) if image.0.history.needs_zeroing() => images.push(image),
+                Storage::Buffer(buffer) if buffer.0.history.needs_zeroing() && buffer.0.structure.is_none() => {
                     buffers.push(buffer)
                 }
                 _ => {}
@@ -26,7 +25,7 @@ impl Recorder<'_> {
         }
         let mut tables = Vec::new();
         for step in &plan.steps {
-            if let (Some(work), Some(call)) = (self.graph.passes[step.pass].shader(), &resolved.calls[step.pass])
+            if let (Some(work), Some(call)) = (self.graph.passes[step.pass].shader(), &calls[step.pass])
                 && let Stages::RayTracing(table) = &work.stages
             {
                 tables.extend(self.tables.stage(&self.graph.device, &call.pipeline, table, self.staging)?);

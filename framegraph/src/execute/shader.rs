@@ -6,9 +6,11 @@ use glam::UVec2;
 use super::Recorder;
 use super::commands::{clear_color, clear_depth};
 use crate::compile::{Subresources, Usage, layout};
+use crate::declare::bindings::Constants;
 use crate::declare::handle::Handle;
 use crate::declare::pass::{Launch, Raster, ShaderWork, Stages};
 use crate::declare::raster::command_bytes;
+use crate::layout::members::pack;
 use crate::resolve::{Argument, Call};
 use crate::shader::reflect::{Slot, SlotKind};
 use crate::{Draw, Load, Result};
@@ -23,7 +25,7 @@ enum Descriptor {
 impl Recorder<'_> {
     pub(super) fn shader(&mut self, work: &ShaderWork, call: &Call) -> Result<()> {
         let pipeline = &call.pipeline;
-        let sets = [self.write_descriptors(call)?, self.graph.device.0.bindless.set];
+        let sets = [self.write_descriptors(work, call)?, self.graph.device.0.bindless.set];
         let (vulkan, rays, commands) = (self.commands.vulkan(), &self.graph.device.0.rays, self.commands.raw);
         // SAFETY: see `commands`.
         unsafe {
@@ -69,12 +71,12 @@ impl Recorder<'_> {
         Ok(())
     }
 
-    fn write_descriptors(&mut self, call: &Call) -> Result<vk::DescriptorSet> {
+    fn write_descriptors(&mut self, work: &ShaderWork, call: &Call) -> Result<vk::DescriptorSet> {
         let slots = &call.pipeline.interface.slots;
         let set = self.slot.allocate_set(call.pipeline.set_layout, slots.len() as u32)?;
         let mut descriptors = Vec::with_capacity(slots.len());
         for (slot, argument) in slots.iter().zip(&call.arguments) {
-            descriptors.push(self.descriptor(slot, argument)?);
+            descriptors.push(self.descriptor(work, slot, argument)?);
         }
         let mut structures: Vec<_> = (descriptors.iter())
             .filter_map(|descriptor| match descriptor {
@@ -104,11 +106,14 @@ impl Recorder<'_> {
         Ok(set)
     }
 
-    fn descriptor(&mut self, slot: &Slot, argument: &Argument) -> Result<Descriptor> {
+    fn descriptor(&mut self, work: &ShaderWork, slot: &Slot, argument: &Argument) -> Result<Descriptor> {
         let buffer = |buffer, offset, range| Descriptor::Buffer([vk::DescriptorBufferInfo { buffer, offset, range }]);
         Ok(match (&slot.kind, argument) {
-            (SlotKind::Constants(shader), Argument::Bytes(bytes)) => {
-                let staged = self.staging.constants(bytes, shader.size as u64)?;
+            (SlotKind::Constants(shader), Argument::Constants) => {
+                let staged = match work.constants_for(&slot.name) {
+                    Constants::Typed(bytes, _) => self.staging.constants(bytes, shader.size as u64)?,
+                    Constants::Named(members) => self.staging.constants(&pack(members, shader), shader.size as u64)?,
+                };
                 buffer(staged.buffer, staged.offset, shader.size as u64)
             }
             (SlotKind::Constants(shader), &Argument::Resource(resource, _)) => {
@@ -127,7 +132,7 @@ impl Recorder<'_> {
             (SlotKind::Structure, &Argument::Resource(resource, _)) => {
                 Descriptor::Structure([self.buffer(resource).0.structure.unwrap_or_default()])
             }
-            (_, Argument::Bytes(_)) => unreachable!("bytes are bound only to constant buffers"),
+            (_, Argument::Constants) => unreachable!("constants are bound only to constant buffers"),
         })
     }
 

@@ -4,8 +4,9 @@ use ash::vk::{self, ImageLayout};
 use glam::Vec4;
 
 use super::commands::{packed_region, transition};
-use super::{Physical, Recorder, TRANSFER_WRITE};
+use super::{Recorder, TRANSFER_WRITE};
 use crate::compile::{Scope, Subresources};
+use crate::declare::Storage;
 use crate::declare::handle::Handle;
 use crate::declare::pass::ClearValue;
 use crate::device::image::mip_extent;
@@ -26,8 +27,8 @@ impl Recorder<'_> {
             ClearValue::Word(word) => (word, Vec4::ZERO),
             ClearValue::Color(color) => (0, color),
         };
-        match &self.physical[target.resource as usize] {
-            Physical::Image(image) => self.commands.clear_image(image, target.range, color),
+        match self.storage(target.resource) {
+            Storage::Image(image) => self.commands.clear_image(image, target.range, color),
             _ => self.commands.fill_buffer(self.buffer(target.resource).0.raw, word),
         }
     }
@@ -78,7 +79,7 @@ impl Recorder<'_> {
     }
 
     pub(super) fn read_back(&self, source: &Handle, target: &ReadbackTarget) {
-        if let Physical::Image(image) = &self.physical[source.resource as usize] {
+        if let Storage::Image(image) = self.storage(source.resource) {
             let (layout, regions) = (ImageLayout::TRANSFER_SRC_OPTIMAL, [packed_region(image, source.range, 0)]);
             // SAFETY: see `commands`.
             unsafe {

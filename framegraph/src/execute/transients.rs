@@ -6,7 +6,6 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::Physical;
 use crate::compile::{Footprint, Placement, Plan};
 use crate::declare::Storage;
 use crate::device::memory::Heap;
@@ -91,7 +90,7 @@ struct KeptHeap {
     /// The most of it that a frame has used since the last sweep.
     needed: u64,
     /// By name, shape and offset, each with whether a frame has used it since the last sweep.
-    objects: FxHashMap<(SmolStr, Shape, u64), (Physical, bool)>,
+    objects: FxHashMap<(SmolStr, Shape, u64), (Storage, bool)>,
 }
 
 #[derive(Default)]
@@ -102,32 +101,34 @@ pub(crate) struct Transients {
 }
 
 impl Transients {
-    /// What stands behind each resource of `graph`.
+    /// Returns whether unused objects were freed, after which those in use must be asked for again.
+    pub fn begin_frame(&mut self) -> bool {
+        self.frame += 1;
+        let is_due = self.frame.is_multiple_of(FRAMES_PER_SWEEP);
+        if is_due {
+            self.sweep();
+        }
+        is_due
+    }
+
+    /// The object for each transient resource of `graph` that is in use.
     pub fn realize(
         &mut self,
         graph: &Graph,
         image_usages: &[vk::ImageUsageFlags],
         plan: &Plan,
-    ) -> Result<Vec<Physical>> {
-        self.frame += 1;
-        if self.frame.is_multiple_of(FRAMES_PER_SWEEP) {
-            self.sweep();
-        }
+    ) -> Result<Vec<Option<Storage>>> {
         self.fit_heaps(&graph.device, &plan.heaps)?;
-        let mut physical = Vec::with_capacity(graph.resources.len());
-        for (index, declared) in graph.resources.iter().enumerate() {
-            let mut transient = |shape, placement| self.object(&graph.device, &declared.name, shape, placement);
-            physical.push(match (&declared.storage, plan.placements[index], plan.lifetimes[index]) {
-                (Storage::TransientImage(desc), Some(placement), _) => {
-                    transient(Shape::Image(*desc, image_usages[index]), placement)?
-                }
-                (Storage::TransientBuffer(size), Some(placement), _) => transient(Shape::buffer(*size), placement)?,
-                (Storage::Image(image), _, Some(_)) => Physical::Image(image.clone()),
-                (Storage::Buffer(buffer), _, Some(_)) => Physical::Buffer(buffer.clone()),
-                _ => Physical::Absent,
-            });
-        }
-        Ok(physical)
+        let resources = graph.resources.iter().zip(image_usages).zip(&plan.placements);
+        let objects = resources.map(|((declared, &usage), placement)| {
+            let shape = match declared.storage {
+                Storage::TransientImage(desc) => Shape::Image(desc, usage),
+                Storage::TransientBuffer(size) => Shape::buffer(size),
+                _ => return Ok(None),
+            };
+            placement.map(|placement| self.object(&graph.device, &declared.name, shape, placement)).transpose()
+        });
+        objects.collect()
     }
 
     fn fit_heaps(&mut self, device: &Device, wanted: &[Footprint]) -> Result<()> {
@@ -164,7 +165,7 @@ impl Transients {
         name: &SmolStr,
         shape: Shape,
         Placement { heap, offset }: Placement,
-    ) -> Result<Physical> {
+    ) -> Result<Storage> {
         let KeptHeap { heap, objects, .. } = self.heaps[heap].as_mut().expect("the plan's heaps were made");
         let key = (name.clone(), shape, offset);
         if let Some((object, is_used)) = objects.get_mut(&key) {
@@ -173,9 +174,9 @@ impl Transients {
         }
         let object = match shape {
             Shape::Image(desc, usage) => {
-                Physical::Image(DeviceImage::aliased(device, name, (desc, usage), heap, offset)?)
+                Storage::Image(DeviceImage::aliased(device, name, (desc, usage), heap, offset)?)
             }
-            Shape::Buffer(size) => Physical::Buffer(DeviceBuffer::aliased(device, name, size, heap, offset)?),
+            Shape::Buffer(size) => Storage::Buffer(DeviceBuffer::aliased(device, name, size, heap, offset)?),
         };
         objects.insert(key, (object.clone(), true));
         Ok(object)

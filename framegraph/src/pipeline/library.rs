@@ -40,7 +40,10 @@ pub(crate) struct Entry {
 #[derive(Default)]
 pub(crate) struct Shelf {
     pub entries: FxHashMap<u64, Entry>,
+    /// Counts the frames that were resolved. One that is declared like the last is not.
     pub frame: u64,
+    /// Whether an entry has been edited since the last of them.
+    pub has_edits: bool,
     pub reload_count: u64,
     pub compile_time: Duration,
 }
@@ -131,7 +134,7 @@ impl Library {
 }
 
 impl Shelf {
-    /// The entries that the last two frames used.
+    /// The entries that the last few frames used.
     pub fn recent(&self) -> impl Iterator<Item = (&u64, &Entry)> {
         self.entries.iter().filter(|(_, entry)| entry.last_used + 2 >= self.frame)
     }

@@ -52,6 +52,7 @@ fn rebuild_changed(library: &Library) {
         tracing::error!("{error}");
     }
     let mut shelf = lock(&library.shelf);
+    shelf.has_edits |= !rebuilt.is_empty();
     for (key, new) in rebuilt {
         if let Some(entry) = shelf.entries.get_mut(&key) {
             entry.watched = new.watched;

@@ -1,6 +1,5 @@
 //! Matches a pass's named resources with the slots of its shader, and explains each mismatch.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -19,19 +18,20 @@ use crate::shader::reflect::{Slot, SlotKind};
 use crate::{ImageDesc, Layout, Scalar};
 
 /// What fills one slot.
-pub(crate) enum Argument<'graph> {
+pub(crate) enum Argument {
     Resource(u32, Subresources),
-    Bytes(Cow<'graph, [u8]>),
+    /// The pass's constants of the slot's name, or else those with no name.
+    Constants,
 }
 
-impl<'graph> Resolver<'graph> {
+impl Resolver<'_> {
     /// Finds an argument for each slot of `pipeline`, and adds what they touch to `accesses`.
     pub(super) fn bind(
         &self,
-        work: &'graph ShaderWork,
+        work: &ShaderWork,
         pipeline: Arc<Pipeline>,
         accesses: &mut Vec<Access>,
-    ) -> Result<Call<'graph>, String> {
+    ) -> Result<Call, String> {
         let slots = &pipeline.interface.slots;
         check_names_exist(work, &pipeline)?;
         self.check_group_count(work, &pipeline)?;
@@ -144,7 +144,7 @@ fn unbound(work: &ShaderWork, slot: &Slot) -> String {
     format!("{} uses the {} `{}`, but nothing is bound to it{hint}", work.file, slot.type_name(), slot.name)
 }
 
-fn bind_constants<'graph>(slot: &Slot, constants: &'graph Constants) -> Result<Argument<'graph>, String> {
+fn bind_constants(slot: &Slot, constants: &Constants) -> Result<Argument, String> {
     let SlotKind::Constants(shader) = &slot.kind else {
         return Err(format!(
             "the shader declares `{}` as {}, but it is bound to constants",
@@ -152,12 +152,10 @@ fn bind_constants<'graph>(slot: &Slot, constants: &'graph Constants) -> Result<A
             slot.type_name()
         ));
     };
-    match constants {
-        Constants::Typed(bytes, rust) => {
-            check_layout(slot, rust, shader, check_constants).map(|()| Argument::Bytes(bytes.into()))
-        }
-        Constants::Named(values) => Ok(Argument::Bytes(crate::layout::members::pack(values, shader).into())),
+    if let Constants::Typed(_, rust) = constants {
+        check_layout(slot, rust, shader, check_constants)?;
     }
+    Ok(Argument::Constants)
 }
 
 fn check_layout(

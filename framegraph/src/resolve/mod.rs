@@ -3,12 +3,14 @@
 
 mod bind;
 mod fixed;
+mod signature;
 
 use std::sync::Arc;
 
 use ash::vk;
 
 pub(crate) use self::bind::Argument;
+pub(crate) use self::signature::signature;
 use crate::compile::{Access, Frame, PassNode, ResourceNode, Subresources, Usage};
 use crate::declare::Storage;
 use crate::declare::bindings::Bound;
@@ -22,15 +24,15 @@ use crate::pipeline::library::{Entry, Library};
 use crate::{Error, Graph, Result};
 
 /// A pipeline, and what a pass gives each of its slots.
-pub(crate) struct Call<'graph> {
+pub(crate) struct Call {
     pub pipeline: Arc<Pipeline>,
-    pub arguments: Vec<Argument<'graph>>,
+    pub arguments: Vec<Argument>,
 }
 
-pub(crate) struct Resolved<'graph> {
+pub(crate) struct Resolved {
     pub frame: Frame,
     /// For each pass that runs a shader.
-    pub calls: Vec<Option<Call<'graph>>>,
+    pub calls: Vec<Option<Call>>,
     /// For each image, every way in which the frame uses it.
     pub image_usages: Vec<vk::ImageUsageFlags>,
 }
@@ -43,14 +45,11 @@ struct Resolver<'graph> {
     image_usages: Vec<vk::ImageUsageFlags>,
 }
 
-pub(crate) fn resolve<'graph>(
-    graph: &'graph Graph,
-    library: &Library,
-    footprints: &mut Footprints,
-) -> Result<Resolved<'graph>> {
+pub(crate) fn resolve(graph: &Graph, library: &Library, footprints: &mut Footprints) -> Result<Resolved> {
     if let Some(mistake) = &graph.mistake {
         return Err(mistake.clone());
     }
+    lock(&library.shelf).frame += 1;
     let mut keys = library.require(graph.passes.iter().filter_map(Pass::shader)).into_iter();
     let shelf = &mut *lock(&library.shelf);
     let count = graph.resources.len();
@@ -94,9 +93,9 @@ fn name_pass(pass: &Pass, error: Error) -> Error {
     }
 }
 
-impl<'graph> Resolver<'graph> {
+impl Resolver<'_> {
     /// Switches to a pipeline built after an edit, unless the pass does not fit it. Returns whether it switched.
-    fn adopt_edit(&self, pass: &Pass, work: &'graph ShaderWork, entry: &mut Entry) -> bool {
+    fn adopt_edit(&self, pass: &Pass, work: &ShaderWork, entry: &mut Entry) -> bool {
         let Some(edited) = entry.edited.take() else { return false };
         match self.bind(work, edited.clone(), &mut Vec::new()) {
             Ok(_) => entry.current = Ok(edited),

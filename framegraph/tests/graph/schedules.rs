@@ -96,6 +96,38 @@ fn order_and_aliasing_never_change_the_result() -> Result<()> {
     Ok(())
 }
 
+/// Each frame is declared like the one before, but for one thing, which must take effect.
+#[test]
+fn a_frame_that_differs_in_one_thing_is_not_taken_for_the_last() -> Result<()> {
+    let shader = "StructuredBuffer<uint> a, b; RWStructuredBuffer<uint> result; cbuffer settings { uint offset; };
+                  [numthreads(1, 1, 1)] void main(uint i : SV_DispatchThreadID) { result[0] = a[0] * SCALE + b[0] + offset; }";
+    let mut gpu = gpu_with(&[("sum.hlsl", shader)]);
+    let owned = [DeviceBuffer::new(gpu.device(), "owned", 4)?, DeviceBuffer::new(gpu.device(), "owned", 4)?];
+    let mut run = |[data, offset, scale, is_swapped, which]: [u32; 5]| -> Result<u32> {
+        let mut graph = gpu.graph();
+        let mut inputs = [graph.upload("input", &[data]), graph.import_buffer(&owned[which as usize])];
+        graph.write(&mut inputs[1], 0, &[1000 * (which + 1)]);
+        inputs.rotate_left(is_swapped as usize);
+        let bag = Bindings::new().read("a", &inputs[0]).read("b", &inputs[1]).define("SCALE", scale);
+        let mut result = graph.buffer::<u32>("result", 1);
+        graph.compute("sum.hlsl").bind(&bag).constants(offset).write("result", &mut result).dispatch(1);
+        let result = graph.read_back(&result);
+        gpu.submit(graph)?;
+        Ok(result.wait(&mut gpu)?[0])
+    };
+    let frames = [
+        [1, 0, 2, 0, 0],
+        [1, 0, 2, 0, 0],
+        [3, 0, 2, 0, 0],
+        [3, 50, 2, 0, 0],
+        [3, 50, 4, 0, 0],
+        [3, 50, 4, 1, 0],
+        [3, 50, 4, 1, 1],
+    ];
+    assert_eq!(frames.map(|frame| run(frame).unwrap()), [1002, 1002, 1006, 1056, 1062, 4053, 8053]);
+    Ok(())
+}
+
 #[test]
 fn an_unchanged_frame_reuses_its_plan() -> Result<()> {
     let mut gpu = gpu_with(&[("mix.hlsl", SHADER)]);
