@@ -67,8 +67,12 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
     return b;
 }
 
-// `u` chooses between mixed materials.
-Bsdf material_bsdf(Surface s, float3 wo, float u) { return build_bsdf(material_point(s, texture_point(s), u, false), s, wo); }
+// `u` chooses between mixed materials. `pixel_width` is a pixel's at the point's distance from the camera. It limits the
+// detail of pbrt's bump maps, in the same way for every ray.
+Bsdf material_bsdf(Surface s, float3 wo, float u, float pixel_width = 0) {
+    LookUp at = { texture_point(s), false, pixel_width };
+    return build_bsdf(material_point(s, at, u), s, wo);
+}
 
 float3 glow_of(MaterialPoint m) {
     if (IS_TYPE(m.entry, MATERIAL_UNLIT)) return max(unlit_materials[m.entry.index].color * m.texels[SLOT_COLOR], 0);
@@ -77,13 +81,15 @@ float3 glow_of(MaterialPoint m) {
 
 // The colour of an unlit surface, which only the camera sees.
 float3 material_glow(Surface s) {
+    LookUp at = { texture_point(s), false, 0 };
     if ((MATERIAL_TYPES & MATERIAL_UNLIT) == 0 || materials[s.material].kind != MATERIAL_UNLIT) return 0;
-    else return glow_of(material_point(s, texture_point(s), 0, false));
+    else return glow_of(material_point(s, at, 0));
 }
 
 // `u` chooses between mixed materials.
 Appearance material_appearance(Surface s, float3 wo, float u) {
-    MaterialPoint m = material_point(s, elliptical_texture_point(s, wo), u, true);
+    LookUp at = { elliptical_texture_point(s, wo), true, 0 };
+    MaterialPoint m = material_point(s, at, u);
     Bsdf b = build_bsdf(m, s, wo);
     Appearance a = (Appearance)0;
     // Where pbrt turns a shading normal into the surface, turn it back.

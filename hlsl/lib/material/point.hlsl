@@ -30,20 +30,34 @@ struct MaterialPoint {
     float3 tint;
 };
 
-// Filtering flattens relief, and so changes how much light it reflects. Only a real-time look-up does it.
-void look_up_textures(inout MaterialPoint m, Surface s, TexturePoint center, bool real_time) {
+// Where a material's textures are looked up.
+struct LookUp {
+    TexturePoint center;
+    // Relief is filtered over the ray's footprint in real time. Otherwise a normal map is not filtered, and a bump map
+    // is filtered over a small part of this width: that of a pixel at the point's distance from the camera.
+    bool is_real_time;
+    float pixel_width;
+};
+
+TexturePoint relief_point(MaterialEntry entry, Surface s, LookUp at) {
+    if (at.is_real_time) return at.center;
+    s.footprint = HAS(entry, BSDF_BUMP) ? at.pixel_width * bump_blur(entry) : 0;
+    return texture_point(s);
+}
+
+void look_up_textures(inout MaterialPoint m, Surface s, LookUp at) {
     [unroll] for (uint i = 0; i < SLOT_COUNT; i++) m.texels[i] = 1;
     if (TEXTURED_SLOTS == 0) return;
-    float relief_blur = real_time ? 1 : 0;
-    uint end = real_time ? m.entry.end_op : m.entry.first_occlusion_op;
-    m.bump_step = max(m.entry.relief_scale, relief_blur * center.uv_width / 2);
+    TexturePoint relief = relief_point(m.entry, s, at);
+    m.bump_step = max(m.entry.relief_scale, relief.uv_width / 2);
+    uint end = at.is_real_time ? m.entry.end_op : m.entry.first_occlusion_op;
     TextureStack stack = (TextureStack)0;
     [loop] for (uint index = m.entry.first_op; index < end; index++) {
         TextureOp op = texture_ops[index];
-        TexturePoint p = center;
+        TexturePoint p = at.center;
         if ((MATERIAL_TEXTURE_FEATURES & TEXTURE_RELIEF) != 0 && (op.flags & TEXTURE_RELIEF) != 0) {
-            p.width *= relief_blur;
-            p.uv_width *= relief_blur;
+            p.width = relief.width;
+            p.uv_width = relief.uv_width;
             if (SCENE_HAS(BSDF_BUMP)) {
                 float2 step = select((op.flags & uint2(TEXTURE_STEP_U, TEXTURE_STEP_V)) != 0, m.bump_step, 0.0);
                 p.uv += step;
@@ -58,7 +72,7 @@ void look_up_textures(inout MaterialPoint m, Surface s, TexturePoint center, boo
 }
 
 // `u` chooses between mixed materials.
-MaterialPoint material_point(Surface s, TexturePoint center, float u, bool real_time) {
+MaterialPoint material_point(Surface s, LookUp at, float u) {
     MaterialPoint m;
     m.tint = 1;
     m.bump_step = 1;
@@ -66,7 +80,7 @@ MaterialPoint material_point(Surface s, TexturePoint center, float u, bool real_
     bool is_mix;
     [loop] do {
         m.entry = materials[index];
-        look_up_textures(m, s, center, real_time);
+        look_up_textures(m, s, at);
         is_mix = (MATERIAL_TYPES & MATERIAL_MIX) != 0 && m.entry.kind == MATERIAL_MIX;
         if ((MATERIAL_TYPES & MATERIAL_MIX) != 0 && is_mix) {
             MixMaterial mix = mix_materials[m.entry.index];

@@ -7,6 +7,10 @@
 // A normal that is bent towards the viewer ends up with about this cosine.
 static const float LEAST_FACING = 0.02;
 
+// The share of a pixel that a bump map is filtered over. Finer detail is steeper and reflects less, so brightness
+// depends on it. pbrt-v3 takes one over the root of the sample count, here of 1024, and pbrt-v4 stops at an eighth.
+float bump_blur(MaterialEntry entry) { return HAS(entry, BSDF_PBRT_V3) ? 1.0 / 32 : HAS(entry, BSDF_PBRT_V4) ? 1.0 / 8 : 0; }
+
 // The derivatives of position along u and v that pbrt displaces. On a mesh with normals each version replaces them:
 // pbrt-v3 by a reversed pair of unit vectors, and pbrt-v4 by a pair as long as the first.
 float2x3 bump_axes(MaterialEntry entry, Surface s) {
