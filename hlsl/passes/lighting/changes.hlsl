@@ -19,12 +19,14 @@ void main() {
     Changes state = changes[0];
     bool is_first = state.pixel_history == 0;
     bool objects_changed = !is_first && state.scene_version != constants.scene;
-    bool lights_changed = !is_first && state.lights_version != constants.lights;
+    // Anything may have happened in frames that another pipeline drew.
+    bool lights_changed = !is_first && (state.lights_version != constants.lights || state.frame + 1 != constants.frame);
     float2 before = is_first ? WHEN_STILL : float2(state.pixel_history, state.cache_history);
     float2 now = min(before + GROWTH, lights_changed ? WHEN_LIGHTS_CHANGE : objects_changed ? WHEN_OBJECTS_CHANGE : WHEN_STILL);
 
     state.scene_version = constants.scene;
     state.lights_version = constants.lights;
+    state.frame = constants.frame;
     state.pixel_history = now.x;
     state.cache_history = now.y;
     state.cache_retention = (now.y - 1) / before.y;

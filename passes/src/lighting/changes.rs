@@ -1,15 +1,19 @@
 //! Tells temporal passes when the scene has changed.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use lucerna_framegraph::{Buffer, gpu_struct};
 
+use super::effects::Effects;
 use crate::Frame;
 
 gpu_struct! {
-    /// The low words of the scene's version numbers.
+    /// Numbers that change when the scene does, and when its lights or the way that they are rendered do.
     struct SceneVersions {
         scene: u32,
         lights: u32,
-        _pad: [u32; 2],
+        frame: u32,
+        _pad: u32,
     }
 
     /// How much history may be trusted.
@@ -25,17 +29,21 @@ gpu_struct! {
         cache_retention: f32,
         /// Counts down the frames after a change.
         unrest: u32,
-        _pad: [u32; 2],
+        /// The last frame that these passes drew.
+        frame: u32,
+        _pad: u32,
     }
 }
 
 /// A buffer of one `Changes`.
-pub(super) fn changes(frame: &mut Frame) -> Buffer {
+pub(super) fn changes(frame: &mut Frame, effects: Effects) -> Buffer {
     let scene = frame.snapshot();
+    let lighting = (scene.lights_version, effects, frame.options.film.max_depth);
+    let lights = BuildHasherDefault::<DefaultHasher>::new().hash_one(lighting) as u32;
     let mut changes = frame.graph.persistent_buffer::<Changes>("changes", 1);
     (frame.graph.compute("passes/lighting/changes.hlsl"))
         .read_write("changes", &mut changes)
-        .constants(SceneVersions { scene: scene.version as u32, lights: scene.lights_version as u32, _pad: [0; 2] })
+        .constants(SceneVersions { scene: scene.version as u32, lights, frame: frame.view.frame, _pad: 0 })
         .dispatch(1);
     changes
 }

@@ -6,7 +6,7 @@ use lucerna_framegraph::{Bindings, ComputePass};
 use crate::Frame;
 
 /// The switches, less those that have nothing to do in this scene.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Effects {
     /// Point, spot and directional lights are summed exactly.
     pub punctual_lights: bool,

@@ -53,7 +53,7 @@ impl Lighting {
     /// Reads the switches, sorts the lights into clusters, and readies the radiance cache.
     pub fn new(frame: &mut Frame) -> Self {
         let effects = Effects::of(frame);
-        let changes = changes::changes(frame);
+        let changes = changes::changes(frame, effects);
         let clusters = punctual::light_clusters(frame);
         let cache = effects.global_illumination.then(|| Cache::new(frame, &changes));
         Self { effects, changes, clusters, cache }
