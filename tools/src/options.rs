@@ -41,7 +41,7 @@ pub struct SceneOptions {
     pub seed: u32,
     /// The path tracer's pixel filter
     #[arg(long)]
-    filter: Option<FilterName>,
+    pub(crate) filter: Option<FilterName>,
 
     /// Light the scene with this environment map
     #[arg(long, value_name = "FILE", help_heading = "Scene")]
@@ -90,7 +90,7 @@ pub struct SceneOptions {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum FilterName {
+pub(crate) enum FilterName {
     Box,
     Triangle,
     Gaussian,
@@ -112,6 +112,8 @@ impl SceneOptions {
         if let Some(camera) = &self.camera {
             scene.select_camera(camera)?;
         }
+        // A model with no camera is framed for the image's shape.
+        scene.film.size = self.size.unwrap_or(scene.film.size);
         scene.frame_and_light();
         Ok(scene)
     }

@@ -66,14 +66,9 @@ impl Checkpoint {
         }
     }
 
-    pub fn advice(&self) -> String {
-        match self.is_ours {
-            true => format!("The same command with --resume goes on from {}", self.path.display()),
-            false => "No checkpoint was saved".into(),
-        }
-    }
-
-    pub fn with_advice(&self, error: anyhow::Error) -> anyhow::Error {
-        if self.is_ours { anyhow!("{error:#}\n{}", self.advice()) } else { error }
+    /// Adds how to go on, if there is a checkpoint to go on from.
+    pub fn with_advice(&self, reason: anyhow::Error) -> anyhow::Error {
+        let path = self.path.display();
+        if self.is_ours { anyhow!("{reason:#}\nThe same command with --resume goes on from {path}") } else { reason }
     }
 }

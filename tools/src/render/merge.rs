@@ -3,9 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use lucerna_content::Scene;
+use lucerna_passes::display;
 
+use super::develop::Print;
 use super::part::{Header, Part, Shard};
-use crate::files::{ImageFormat, OutputFile};
+use crate::cli::UsageError;
+use crate::files::{ImageFormat, OutputFile, Picture};
+use crate::tap::upload;
+use crate::{App, SceneOptions, Session};
 
 /// How many missing shards an error names.
 const MOST_NAMED: usize = 100;
@@ -15,22 +21,37 @@ pub(crate) struct Arguments {
     /// The outputs of `lucerna render --shard`, in any order
     #[arg(required = true, value_name = "PART")]
     parts: Vec<PathBuf>,
-    /// The image to write: .exr or .pfm
+    /// The image to write. .exr, .pfm: linear radiance; .png: as shown, which needs a device
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let format = ImageFormat::of(&arguments.output)?;
-    ensure!(
-        format != ImageFormat::Png,
-        "merge writes .exr or .pfm; for a PNG, merge into an EXR and give that to `lucerna render --resume=FILE`"
-    );
+    let format = ImageFormat::of(&arguments.output).map_err(|error| UsageError(error.to_string()))?;
     let output = OutputFile::new(arguments.output)?;
     let whole = merge(&arguments.parts)?;
-    output.write(if format == ImageFormat::Exr { whole.encode()? } else { whole.picture.encode(format)? })?;
+    output.write(match format {
+        ImageFormat::Exr => whole.encode()?,
+        ImageFormat::Pfm => whole.picture.encode(format)?,
+        ImageFormat::Png => as_shown(&whole.picture)?.encode(format)?,
+    })?;
     eprintln!("Wrote {} ({} samples)", output.path().display(), whole.header.samples.len());
     Ok(())
+}
+
+/// Runs the display passes, with their defaults.
+fn as_shown(radiance: &Picture) -> Result<Picture> {
+    let (size, pixels) = (radiance.size, radiance.color());
+    let app = App::new().scene(Scene::default).pipeline("merged", move |frame| {
+        let radiance = upload(frame.graph, "merged", size, &pixels);
+        display::finish(frame, radiance)
+    });
+    let options = SceneOptions { size: Some(size), ..SceneOptions::default() };
+    let mut session = Session::open(&app, &options, "merged", &options.device_options())?;
+    let (mut graph, output) = session.declare();
+    let print = Print::new(&mut graph, &output.display);
+    session.gpu.submit(graph)?;
+    print.wait(&mut session.gpu)
 }
 
 /// Reads the parts twice, to check them and to add them, so that memory does not grow with their number.

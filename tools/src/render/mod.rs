@@ -11,11 +11,12 @@ pub(crate) mod pacing;
 pub(crate) mod part;
 mod sampling;
 mod sequence;
+mod settling;
 mod stats;
 
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub(crate) use arguments::Arguments;
@@ -30,9 +31,6 @@ use stats::Stats;
 use crate::app::PATH;
 use crate::files::{OutputFile, Picture};
 use crate::{App, Session};
-
-/// Enough for the hybrid pipeline's history to settle.
-const DEFAULT_FRAMES: u32 = 64;
 
 pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
@@ -73,8 +71,8 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
     }
     match stop {
         None => job.checkpoint.remove(),
-        Some(Stop::TimeLimit) => eprintln!("The time is up. {}", job.checkpoint.advice()),
-        Some(Stop::Signal) => bail!("interrupted. {}", job.checkpoint.advice()),
+        Some(Stop::TimeLimit) => eprintln!("{}", job.checkpoint.with_advice(anyhow!("The time is up"))),
+        Some(Stop::Signal) => return Err(job.checkpoint.with_advice(anyhow!("interrupted"))),
     }
     Ok(())
 }
@@ -101,8 +99,7 @@ impl Job<'_> {
             if self.arguments.fps.is_some() {
                 self.session.set_time(sequence.time(frame));
             }
-            let (bytes, stop) =
-                if self.session.mode == PATH { self.trace(resumed.take())? } else { self.rasterize(frame == first)? };
+            let (bytes, stop) = if self.session.mode == PATH { self.trace(resumed.take())? } else { self.settle()? };
             // In an animation, an unfinished frame would pass for a finished one.
             if stop.is_none() || self.arguments.fps.is_none() {
                 let output =
@@ -130,37 +127,10 @@ impl Job<'_> {
         Ok((bytes, stop))
     }
 
-    /// Runs a real-time pipeline until its history has settled, and returns the output file's bytes.
-    fn rasterize(&mut self, is_first: bool) -> Result<(Vec<u8>, Option<Stop>)> {
-        let frames = self.arguments.frames.unwrap_or(DEFAULT_FRAMES);
-        let bar = progress_bar(frames, "frames");
-        let mut start = Instant::now();
-        for done in 1.. {
-            let (mut graph, output) = self.session.declare();
-            if done == 1 && is_first {
-                self.session.check_controls()?;
-                self.session.gpu.prepare(&graph)?;
-                start = self.stats.start_image();
-            }
-            let stop = self.clock.stop().filter(|_| done < frames);
-            if done < frames && stop.is_none() {
-                graph.keep(&output.display);
-                self.session.gpu.submit(graph)?;
-                self.stats.collect(&mut self.session.gpu);
-                bar.inc(1);
-                continue;
-            }
-            let print = self.developer.read_back(&mut graph, &output);
-            self.session.gpu.submit(graph)?;
-            self.session.gpu.wait_idle()?;
-            self.stats.finish_image(&mut self.session.gpu, start, done, "frames");
-            if self.arguments.fps.is_some() && (stop.is_some() || self.clock.is_checkpoint_due()) {
-                let empty = Picture::new(glam::UVec2::ONE, &[glam::Vec4::ZERO]);
-                self.save(&self.part(0..0, empty));
-            }
-            return Ok((self.developer.encode(&mut self.session, print)?, stop));
-        }
-        unreachable!("the last frame returns")
+    /// The same for a real-time pipeline.
+    fn settle(&mut self) -> Result<(Vec<u8>, Option<Stop>)> {
+        let (print, stop) = settling::run_frames(self)?;
+        Ok((self.developer.encode(&mut self.session, print)?, stop))
     }
 
     /// A part with no identity yet, since that takes reading all the scene's files and most renders never need it.

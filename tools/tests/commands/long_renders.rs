@@ -90,6 +90,10 @@ fn shards_merge_into_the_whole_render_which_can_then_be_finished() {
     folder.run("merge 2.exr 0.exr 1.exr -o merged.exr");
     assert!(folder.error("merged.exr", "whole.exr") < ROUNDING && folder.error("0.exr", "whole.exr") > 1e3 * ROUNDING);
 
+    folder.run("merge 2.exr 0.exr 1.exr -o merged.png");
+    folder.run("render room.pbrt -o whole.png");
+    assert!(folder.error("merged.png", "whole.png") < 1e-5);
+
     folder.run("render room.pbrt --resume=merged.exr --post swap.hlsl --stats stats.json -o finished.exr");
     assert_eq!(folder.json("stats.json")["samples"], 0);
     assert_eq!(folder.mean("finished.exr").x, folder.mean("merged.exr").z);
@@ -141,6 +145,12 @@ fn an_animation_is_split_by_frames_and_resumes_at_its_frame() {
     assert_eq!(folder.list("out"), ["02.exr", "03.exr"]);
     folder.run(&format!("{render} --time 0.5 -o still.exr"));
     assert!(folder.error("out/02.exr", "still.exr") < ROUNDING && folder.error("out/03.exr", "still.exr") > 1e-3);
+
+    let hybrid = "render room.pbrt --mode hybrid --frames 1 --fps 2 --until 1 -o out/h#.png";
+    folder.run(&format!("{hybrid} --time-limit 0.001"));
+    assert_says(&folder.fail(1, &format!("{hybrid} --resume --tonemap aces")), "its look is");
+    folder.run(&format!("{hybrid} --resume"));
+    assert_eq!(folder.list("out"), ["02.exr", "03.exr", "h0.png", "h1.png"]);
 }
 
 #[cfg(target_os = "linux")]
