@@ -17,11 +17,8 @@ float3 local_viewer(Bsdf b, float3 wo) {
 BsdfValue evaluate_lobes(Bsdf b, float3 wo, float3 wi, bool reflects) {
     // Where the two normals disagree, pbrt-v3's diffuse lobes still scatter. Nothing else does.
     bool agrees = reflects == (wi.z > 0);
+    if (HAS(b, BSDF_FOURIER)) return evaluate_fourier(b, wo, wi);
     BsdfValue sum = bsdf_value(0, 0);
-    if (HAS(b, BSDF_FOURIER)) {
-        sum = evaluate_fourier(b, wo, wi);
-        return sum;
-    }
     if (HAS(b, BSDF_SPECULAR) && !is_mirror(b.alpha)) add_lobe(sum, evaluate_specular(b, wo, wi), b.chances.specular);
     if (HAS(b, BSDF_SHEEN) && wi.z > 0) add_lobe(sum, evaluate_sheen(b, wo, wi), b.chances.sheen);
     if (!agrees) sum.f_cos = 0;
@@ -36,16 +33,12 @@ BsdfValue evaluate_lobes(Bsdf b, float3 wo, float3 wi, bool reflects) {
     return sum;
 }
 
-BsdfValue evaluate_local(Bsdf b, float3 wo, float3 wi, float3 world_wi) {
-    BsdfValue value = evaluate_lobes(b, wo, wi, dot(world_wi, b.side_normal) > 0);
+// The lobes that are not deltas. The density includes the choice of lobe.
+BsdfValue bsdf_evaluate(Bsdf b, float3 wo, float3 wi) {
+    BsdfValue value = evaluate_lobes(b, local_viewer(b, wo), b.frame.to_local(wi), dot(wi, b.side_normal) > 0);
     if (HAS(b, BSDF_TINTED)) value.f_cos *= b.tint;
     if (!is_finite(value.f_cos + value.pdf)) value = bsdf_value(0, 0);
     return value;
-}
-
-// The lobes that are not deltas. The density includes the choice of lobe.
-BsdfValue bsdf_evaluate(Bsdf b, float3 wo, float3 wi) {
-    return evaluate_local(b, local_viewer(b, wo), b.frame.to_local(wi), wi);
 }
 
 // Whether `u` falls in a lobe's share of the unit interval. If not, that share is taken off it.
@@ -75,15 +68,20 @@ BsdfSample sample_lobes(Bsdf b, float3 wo, float u_lobe, float2 u) {
     return rough_sample(wi, 1);
 }
 
-BsdfSample bsdf_sample(Bsdf b, float3 wo, float u_lobe, float2 u) {
-    float3 local = local_viewer(b, wo);
-    BsdfSample sample = sample_lobes(b, local, u_lobe, u);
-    float3 wi = sample.wi;
-    sample.wi = b.frame.to_world(wi);
+// The first half of `bsdf_sample`. A caller that mixes in another way to pick directions can put a `rough_sample` in its
+// place, and so have all threads run `bsdf_weigh` together.
+BsdfSample bsdf_pick(Bsdf b, float3 wo, float u_lobe, float2 u) {
+    BsdfSample sample = sample_lobes(b, local_viewer(b, wo), u_lobe, u);
+    sample.wi = b.frame.to_world(sample.wi);
+    return sample;
+}
+
+// The second half, which gives a picked direction its weight and density.
+BsdfSample bsdf_weigh(Bsdf b, float3 wo, BsdfSample sample) {
     if (sample.is_delta) {
         if (HAS(b, BSDF_TINTED)) sample.weight *= b.tint;
     } else if (sample.pdf > 0) {
-        BsdfValue value = evaluate_local(b, local, wi, sample.wi);
+        BsdfValue value = bsdf_evaluate(b, wo, sample.wi);
         sample.weight = value.f_cos / value.pdf;
         sample.pdf = value.pdf;
     }
@@ -93,6 +91,8 @@ BsdfSample bsdf_sample(Bsdf b, float3 wo, float u_lobe, float2 u) {
     }
     return sample;
 }
+
+BsdfSample bsdf_sample(Bsdf b, float3 wo, float u_lobe, float2 u) { return bsdf_weigh(b, wo, bsdf_pick(b, wo, u_lobe, u)); }
 
 // Whether `bsdf_evaluate` can be other than zero, so that sampling a light is of any use.
 bool bsdf_has_smooth_lobes(Bsdf b) {
