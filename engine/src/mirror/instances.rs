@@ -6,12 +6,13 @@ use glam::{Affine3A, Vec3, Vec3A};
 use lucerna_framegraph::gpu_constants;
 
 use super::hierarchy::Placements;
-use super::looks::{LookQuery, Looks};
+use super::looks::{Look, LookQuery, Looks};
 use super::shapes::Shapes;
 use super::{Emitter, PackedBuffer};
 use crate::layout::{INSTANCE_ALIVE, Instance};
 use crate::world::pose::Pose;
-use crate::{IdSet, Mesh, MorphWeights, Skeleton, World};
+use crate::world::{PREFETCH_SIZE, generation_of};
+use crate::{Entity, IdSet, Mesh, MorphWeights, Skeleton, World};
 
 gpu_constants! { MirrorConstants {
     /// The instance holds a mesh and a look. Without `INSTANCE_ALIVE`, its transform has shrunk it to nothing.
@@ -26,6 +27,8 @@ gpu_constants! { MirrorConstants {
 const LEAST_THICKNESS: f32 = 1e-5;
 /// The flags below this bit are counted.
 const COUNTED_FLAGS: usize = 16;
+
+type DrawnQuery = (Entity, &'static Mesh, Option<&'static Skeleton>, Option<&'static MorphWeights>, LookQuery);
 
 pub(super) struct Instances {
     pub buffer: PackedBuffer<Instance>,
@@ -56,33 +59,33 @@ impl Instances {
 
     /// Packs the mesh and look of each of these entities, or frees its instance.
     pub fn restyle(&mut self, world: &World, ids: &IdSet, shapes: &mut Shapes, looks: &mut Looks) {
-        let drawn = world.view::<(&Mesh, Option<&Skeleton>, Option<&MorphWeights>, LookQuery)>();
-        for id in ids.iter() {
-            let old = self.buffer.as_slice().get(id as usize).copied().filter(|old| old.flags & INSTANCE_HELD != 0);
-            let new = world.entity(id).and_then(|entity| {
-                let (mesh, skeleton, weights, look) = drawn.get(entity)?;
-                let mesh = shapes.acquire(entity, &mesh.0, skeleton, weights)?;
-                let look = looks.replace(old.as_ref(), look);
-                let generation = ((entity.to_bits().get() >> 32) as u32) << INSTANCE_GENERATION.trailing_zeros();
-                let Instance { rows, flags: old_flags, .. } = old.unwrap_or_default();
-                let skinned = if skeleton.is_some() { INSTANCE_SKINNED } else { 0 };
-                let flags = look.flags | INSTANCE_HELD | skinned | generation | old_flags & INSTANCE_ALIVE;
-                Some((Instance { rows, mesh, material: look.material, extras: look.extras, flags }, look.radiance))
-            });
-            if let Some(old) = old {
-                shapes.release(old.mesh);
-                self.count(old.flags, -1);
-                if new.is_none() {
-                    looks.release(&old);
+        let drawn = world.view::<DrawnQuery>();
+        let (mut ids, mut group) = (ids.iter().peekable(), Vec::new());
+        while ids.peek().is_some() {
+            group.extend(ids.by_ref().take(PREFETCH_SIZE).map(|id| (id, self.held(id))));
+            world.prefetch(group.iter().map(|&(id, _)| id));
+            for (id, old) in group.drain(..) {
+                let components = world.entity(id).and_then(|entity| drawn.get(entity));
+                let new = components.and_then(|components| pack_style(components, old.as_ref(), shapes, looks));
+                if let Some(old) = old {
+                    shapes.release(old.mesh);
+                    self.count(old.flags, -1);
+                    if new.is_none() {
+                        looks.release(&old);
+                    }
+                }
+                if old.is_some() || new.is_some() {
+                    let (instance, radiance) = new.unwrap_or_default();
+                    self.count(instance.flags, 1);
+                    self.buffer.set(id, instance);
+                    self.set_radiance(id, radiance);
                 }
             }
-            if old.is_some() || new.is_some() {
-                let (instance, radiance) = new.unwrap_or_default();
-                self.count(instance.flags, 1);
-                self.buffer.set(id, instance);
-                self.set_radiance(id, radiance);
-            }
         }
+    }
+
+    fn held(&self, id: u32) -> Option<Instance> {
+        self.buffer.as_slice().get(id as usize).copied().filter(|instance| instance.flags & INSTANCE_HELD != 0)
     }
 
     /// Packs the world transforms of these entities, on all cores.
@@ -129,6 +132,22 @@ impl Instances {
             rest &= rest - 1;
         }
     }
+}
+
+/// An entity's instance, still with its `old` transform, and its mean radiance. `None` if it has nothing to draw.
+fn pack_style(
+    (entity, mesh, skeleton, weights, look): <DrawnQuery as hecs::Query>::Item<'_>,
+    old: Option<&Instance>,
+    shapes: &mut Shapes,
+    looks: &mut Looks,
+) -> Option<(Instance, Option<Vec3>)> {
+    let mesh = shapes.acquire(entity, &mesh.0, skeleton, weights)?;
+    let Look { material, extras, flags, radiance } = looks.replace(old, look);
+    let old = old.copied().unwrap_or_default();
+    let generation = generation_of(entity) << INSTANCE_GENERATION.trailing_zeros();
+    let skinned = if skeleton.is_some() { INSTANCE_SKINNED } else { 0 };
+    let flags = flags | INSTANCE_HELD | skinned | generation | old.flags & INSTANCE_ALIVE;
+    Some((Instance { rows: old.rows, mesh, material, extras, flags }, radiance))
 }
 
 /// The transform, given a little thickness if it flattens space to a plane. `None` if it leaves no area.

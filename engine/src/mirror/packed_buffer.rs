@@ -60,7 +60,10 @@ impl<T: GpuType + Send + Sync> PackedBuffer<T> {
 
     /// Adds zeros until it has at least `len` elements.
     pub fn grow_to(&mut self, len: u32) {
-        if len > self.len() {
+        if self.is_empty() {
+            // The system provides zeroed pages only as they are touched.
+            self.elements = bytemuck::zeroed_vec(len as usize);
+        } else if len > self.len() {
             self.elements.resize(len as usize, T::zeroed());
         }
     }

@@ -35,8 +35,10 @@ impl Watcher {
     pub fn changes(&mut self, world: &mut World) -> &IdSet {
         self.changed.clear();
         self.id_count = self.id_count.max(world.id_count());
-        let logs = &mut world.logs.0;
+        let Logs { logs, restructured } = &mut world.logs;
         logs.retain(|log| log.reader.strong_count() > 0);
+        logs.iter_mut().for_each(|log| log.entities.insert_all(restructured));
+        restructured.clear();
         if let Some(log) = logs.iter_mut().find(|log| log.reader.as_ptr() == Arc::as_ptr(&self.token)) {
             std::mem::swap(&mut self.changed, &mut log.entities);
             if !log.archetypes.is_empty() {
@@ -67,12 +69,16 @@ struct Log {
 
 /// The logs of all of a world's watchers.
 #[derive(Default)]
-pub(super) struct Logs(Vec<Log>);
+pub(super) struct Logs {
+    logs: Vec<Log>,
+    /// What every log has yet to be told.
+    restructured: IdSet,
+}
 
 impl Logs {
     /// Notes that an entity came, went, or gained or lost a component.
     pub fn note_structure(&mut self, entity: Entity) {
-        self.0.iter_mut().for_each(|log| log.entities.insert(entity.id()));
+        self.restructured.insert(entity.id());
     }
 
     /// Notes that `Q` was run on one entity.
@@ -92,7 +98,7 @@ impl Logs {
     }
 
     fn watching(&mut self, component: TypeId) -> impl Iterator<Item = &mut Log> {
-        self.0.iter_mut().filter(move |log| log.types.contains(&component))
+        self.logs.iter_mut().filter(move |log| log.types.contains(&component))
     }
 }
 

@@ -8,11 +8,14 @@ mod import;
 pub(crate) mod pose;
 mod spatial;
 
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
 use hecs::{
     Bundle, Component, ComponentError, DynamicBundle, Entity, NoSuchEntity, Query, QueryBorrow, QueryMut,
     QueryOneError, QueryShared, Ref, ViewBorrow,
 };
-use lucerna_content::Camera;
+use lucerna_content::{Camera, Sides};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -25,6 +28,8 @@ pub(crate) use spatial::triangles_of;
 
 /// How many entities one task of [`World::par_for_each`] takes.
 const BATCH_SIZE: u32 = 4096;
+/// How many entities to [`World::prefetch`] at a time.
+pub(crate) const PREFETCH_SIZE: usize = 256;
 
 /// A [`hecs::World`] that notes each mutable borrow, so that no change can be missed and nobody marks one by hand.
 ///
@@ -32,8 +37,8 @@ const BATCH_SIZE: u32 = 4096;
 #[derive(Default)]
 pub struct World {
     entities: hecs::World,
-    /// The living entity that has each id, or [`Entity::DANGLING`].
-    handles: Vec<Entity>,
+    /// The generation of the living entity that has each id.
+    generations: Vec<Option<NonZeroU32>>,
     logs: changes::Logs,
     player: animation::Player,
     camera: Option<Entity>,
@@ -61,17 +66,35 @@ impl World {
 
     fn note_spawn(&mut self, entity: Entity) {
         let id = entity.id() as usize;
-        self.handles.resize(self.handles.len().max(id + 1), Entity::DANGLING);
-        self.handles[id] = entity;
+        self.generations.resize(self.generations.len().max(id + 1), None);
+        self.generations[id] = NonZeroU32::new(generation_of(entity));
         self.logs.note_structure(entity);
     }
 
     /// Destroys one entity. Its children stay, and their transforms become relative to the world.
     pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
         self.entities.despawn(entity)?;
-        self.handles[entity.id() as usize] = Entity::DANGLING;
+        self.generations[entity.id() as usize] = None;
         self.logs.note_structure(entity);
         Ok(())
+    }
+
+    /// Destroys many entities, faster than one by one. Those that are dead already are skipped.
+    pub fn despawn_batch(&mut self, entities: &[Entity]) {
+        for group in entities.chunks(PREFETCH_SIZE) {
+            self.prefetch(group.iter().map(|entity| entity.id()));
+            group.iter().for_each(|&entity| _ = self.despawn(entity));
+        }
+    }
+
+    /// Brings the usual components of these entities into the cache. Scattered entities otherwise cost one miss after
+    /// another, where this loop lets the processor wait for many at once.
+    pub(crate) fn prefetch(&self, ids: impl Iterator<Item = u32>) {
+        let usual = self.view::<(Option<&Transform>, Option<&Mesh>, Option<&Material>, Option<&Sides>)>();
+        for (transform, mesh, material, sides) in ids.filter_map(|id| usual.get(self.entity(id)?)) {
+            let addresses = (mesh.map(|mesh| Arc::as_ptr(&mesh.0)), material.map(|material| Arc::as_ptr(&material.0)));
+            std::hint::black_box((transform.copied(), addresses, sides.copied()));
+        }
     }
 
     /// Destroys these entities and all their descendants. Each call reads every [`Parent`], so pass many at once.
@@ -151,12 +174,14 @@ impl World {
 
     /// Whether the entity is alive.
     pub fn contains(&self, entity: Entity) -> bool {
-        self.handles.get(entity.id() as usize) == Some(&entity)
+        self.entity(entity.id()) == Some(entity)
     }
 
     /// The living entity with this [`Entity::id`]. An entity's id is also its index among the GPU's instances.
+    #[inline]
     pub fn entity(&self, id: u32) -> Option<Entity> {
-        self.handles.get(id as usize).copied().filter(|&entity| entity != Entity::DANGLING)
+        let generation = (*self.generations.get(id as usize)?)?;
+        Entity::from_bits(u64::from(generation.get()) << u32::BITS | u64::from(id))
     }
 
     /// How many entities are alive.
@@ -171,7 +196,7 @@ impl World {
 
     /// One more than the highest id that an entity has had.
     pub fn id_count(&self) -> u32 {
-        self.handles.len() as u32
+        self.generations.len() as u32
     }
 
     /// The entity whose [`Camera`] sees the world: the chosen one, or else the camera with the lowest id.
@@ -184,4 +209,9 @@ impl World {
     pub fn set_camera(&mut self, entity: Entity) {
         self.camera = Some(entity);
     }
+}
+
+/// Tells apart the entities that have one id in turn.
+pub(crate) fn generation_of(entity: Entity) -> u32 {
+    (entity.to_bits().get() >> u32::BITS) as u32
 }

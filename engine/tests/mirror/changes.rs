@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3, vec3};
 use lucerna_content::{self as content, Emission, Light, TriangleMesh};
 use lucerna_engine::{Entity, GpuScene, Material, Mesh, MorphWeights, PackedBuffer, Parent, Transform, World};
-use lucerna_framegraph::Gpu;
+use lucerna_framegraph::{Gpu, format_bytes};
 
 use crate::rig::{Contents, bendable, gpu, skeleton};
 
@@ -211,4 +211,17 @@ fn scattered_elements_of_any_size_reach_the_gpu() {
         gpu.submit(graph).unwrap();
         assert!(points.wait::<Vec3>(&mut gpu).unwrap().starts_with(buffer.as_slice()));
     }
+}
+
+#[test]
+fn a_buffer_that_is_too_large_says_what_it_needs_and_what_there_is() {
+    let mut gpu = gpu();
+    let limit = gpu.device().info().limits.buffer_bytes;
+    let mut buffer = PackedBuffer::<glam::Mat4>::new("giant");
+    buffer.grow_to((limit / 64 + (1 << 20)) as u32);
+    let mut graph = gpu.graph();
+    buffer.upload(&mut graph);
+    let message = gpu.submit(graph).unwrap_err().to_string();
+    let parts = ["`giant`".into(), format_bytes(size_of_val(buffer.as_slice()) as u64), format_bytes(limit)];
+    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }

@@ -77,7 +77,8 @@ impl Editor {
         let (world, random) = (&mut self.world, &mut self.random);
         match random.u32(..28) {
             0..=2 => self.spawn(),
-            3 | 4 => _ = world.despawn(entity),
+            3 => _ = world.despawn(entity),
+            4 => world.despawn_batch(&[entity, entity]),
             5..=7 => _ = world.insert_one(entity, Parent(other)),
             8 => _ = world.get_mut::<Parent>(entity).map(|parent| parent.0 = other),
             9 => _ = world.remove_one::<Parent>(entity),

@@ -30,12 +30,13 @@ impl Churn {
         };
         let mut world = World::new();
         let mut cubes = world.spawn_batch((0..self.cubes).map(|index| cube(index, 0)));
-        let mut places = (0..).map(|step| (step * STRIDE % u64::from(self.cubes)) as u32);
+        let stride = if u64::from(self.cubes).is_multiple_of(STRIDE) { 1 } else { STRIDE };
+        let mut places = (0..).map(|step| (step * stride % u64::from(self.cubes)) as u32);
         self.run.measure(world, |world, frame| {
-            for index in places.by_ref().take(self.replaced as usize) {
-                world.despawn(cubes[index as usize]).expect("each place holds a living cube");
-                cubes[index as usize] = world.spawn(cube(index, frame));
-            }
+            let chosen = Vec::from_iter(places.by_ref().take(self.replaced.min(self.cubes) as usize));
+            world.despawn_batch(&Vec::from_iter(chosen.iter().map(|&index| cubes[index as usize])));
+            let spawned = world.spawn_batch(chosen.iter().map(|&index| cube(index, frame)));
+            chosen.iter().zip(spawned).for_each(|(&index, entity)| cubes[index as usize] = entity);
         })
     }
 }

@@ -7,6 +7,7 @@ use lucerna_engine::{Mesh, Transform, World};
 
 use super::measure::{Report, Run};
 use super::stage::{Grid, Palette, SOLID};
+use crate::cli::UsageError;
 
 #[derive(Clone, Debug, Args)]
 pub struct Crowd {
@@ -25,7 +26,9 @@ struct Turning(f32);
 
 impl Crowd {
     pub(super) fn run(&self) -> anyhow::Result<Report> {
-        anyhow::ensure!(self.moving <= self.cubes, "--moving {} is more than --cubes {}", self.moving, self.cubes);
+        if self.moving > self.cubes {
+            anyhow::bail!(UsageError(format!("--moving {} is more than --cubes {}", self.moving, self.cubes)));
+        }
         let (mesh, palette, grid) = (Mesh::new(TriangleMesh::cube()), Palette::new(), Grid::of(self.cubes));
         let cube = |index: u32| (mesh.clone(), palette.material(index), SOLID, Transform::at(grid.place(index)));
         let turning_cube = |index: u32| {

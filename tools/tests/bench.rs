@@ -1,0 +1,43 @@
+//! Runs each of the world's benchmarks on a small scene.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+fn bench(arguments: &str, screenshot: &std::path::Path) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
+    command.arg("bench").args(arguments.split(' ')).arg("--screenshot").arg(screenshot);
+    command.args("--lights 4 --size 96x54 --warmup 1 --frames 2 --validate".split(' ')).output().unwrap()
+}
+
+#[test]
+fn each_scene_is_drawn_and_gives_one_line_of_json() {
+    let folder = tempfile::tempdir().unwrap();
+    let screenshot = folder.path().join("last.png");
+    // Each also has four point lights, the sun and the camera.
+    for (arguments, entities) in [
+        ("crowd --cubes 400 --moving 40 --shadows", 400),
+        ("hierarchy --chains 4 --depth 100", 404),
+        ("meshes --meshes 100", 100),
+        ("figures --figures 9", 9 * 33),
+        ("churn --cubes 400 --replaced 50", 400),
+    ] {
+        let output = bench(arguments, &screenshot);
+        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["entities"], entities + 6, "{arguments}");
+        for field in ["mean_ms", "median_ms", "p99_ms", "cpu_ms", "gpu_ms"] {
+            assert!(report[field].as_f64().unwrap() > 0.0, "{arguments}: {field}");
+        }
+        assert_eq!(report["peak_rss_mb"].is_number(), cfg!(target_os = "linux"));
+        let image = image::open(&screenshot).unwrap().into_luma8();
+        assert!(image.iter().any(|&value| value > 40), "{arguments} drew nothing");
+    }
+}
+
+#[test]
+fn more_moving_cubes_than_cubes_is_a_usage_error() {
+    let output = bench("crowd --cubes 4 --moving 5", "unused.png".as_ref());
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--moving 5 is more than --cubes 4"));
+}
