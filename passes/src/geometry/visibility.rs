@@ -81,6 +81,9 @@ impl Layer {
 
     fn draw(&mut self, frame: &mut Frame, name: &str, draws: &Draws, class: u32, limits: &Bindings, load: Load) {
         let (view, indices) = (frame.view, frame.snapshot().indices);
+        if load != Load::Keep {
+            frame.graph.compute("passes/geometry/clear_ids.hlsl").write("ids", &mut self.ids).dispatch(view.size);
+        }
         let pass = frame
             .raster("passes/geometry/visibility.hlsl")
             .name(name)
@@ -89,7 +92,7 @@ impl Layer {
             .pixel_entry(Some(if matches!(class, CLASS_TESTED | CLASS_TRANSPARENT) { "tested_pixel" } else { "pixel" }))
             .cull(if class == CLASS_ONE_SIDED { Cull::Back } else { Cull::None })
             .clockwise(view.is_mirrored())
-            .color(&mut self.ids, load)
+            .color(&mut self.ids, Load::Keep)
             .depth(&mut self.depth, load)
             .indices(indices);
         draws.issue(pass, class);
