@@ -20,8 +20,10 @@ Texture2D<float4> front_passed;
 Texture2D<uint4> front_onward;
 
 static const uint MAX_STEPS = 10;
+// Rougher metal has highlights from point lights, so it must be lit itself.
+static const float MIRROR_ROUGHNESS = 0.04;
 
-bool is_mirror(Appearance a) { return REFLECTIONS && a.metallic > 0.99 && a.roughness < SHARP_ROUGHNESS && a.clearcoat == 0; }
+bool is_mirror(Appearance a) { return REFLECTIONS && a.metallic > 0.99 && a.roughness < MIRROR_ROUGHNESS && a.clearcoat == 0; }
 
 bool is_clear_glass(Appearance a) {
     return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && a.roughness < SHARP_ROUGHNESS;
