@@ -5,7 +5,7 @@ use lucerna_framegraph::{
 };
 
 use super::Changes;
-use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, MeshInfo, SHAPE_TRIANGLES, Vertex};
+use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, MeshInfo, NONE, SHAPE_TRIANGLES, Vertex};
 use crate::placed::Placed;
 use crate::{MeshEntry, PackedBuffer, Snapshot};
 
@@ -40,7 +40,11 @@ struct Bottom {
 
 pub struct Structures {
     bottoms: Vec<Option<Bottom>>,
+    /// Kept without gaps, since Mesa's software driver mishandles inactive instances.
     instances: PackedBuffer<TlasInstance>,
+    /// The slot of each of `instances`, and each slot's place among them or `NONE`.
+    slots: Vec<u32>,
+    places: Vec<u32>,
     top: Option<Tlas>,
     refits: u32,
     /// Dropped when a mesh or its kind changes.
@@ -52,6 +56,8 @@ impl Default for Structures {
         Self {
             bottoms: Vec::new(),
             instances: PackedBuffer::new("top_level_instances"),
+            slots: Vec::new(),
+            places: Vec::new(),
             top: None,
             refits: 0,
             table: None,
@@ -72,14 +78,15 @@ impl Structures {
             changes.instances = (0..scene.instances.len() as u32).collect();
         }
         let mut same_structures = true;
-        self.instances.grow_to(scene.instances.len() as u32);
+        let was_count = self.slots.len();
+        self.places.resize(scene.instances.len(), NONE);
         for &slot in &changes.instances {
-            let instance = Placed::at(scene, slot).and_then(|placed| self.instance(placed)).unwrap_or_default();
-            same_structures &= instance.blas == self.instances.as_slice()[slot as usize].blas;
-            self.instances.set(slot, instance);
+            let instance = Placed::at(scene, slot).and_then(|placed| self.instance(placed));
+            same_structures &= self.place(slot, instance);
         }
-        let has_moved = !self.instances.changed().is_empty() || !changes.meshes.is_empty();
-        let (instances, count) = (self.instances.upload(graph), self.instances.len());
+        let has_moved =
+            !self.instances.changed().is_empty() || !changes.meshes.is_empty() || self.slots.len() != was_count;
+        let (instances, count) = (self.instances.upload(graph), self.slots.len() as u32);
         let top_level = match self.top.as_ref().filter(|top| top.capacity() >= count) {
             Some(top) if !has_moved => graph.import_tlas(top),
             Some(top) => {
@@ -96,6 +103,33 @@ impl Structures {
             }
         };
         Ok(Bindings::new().read("top_level", &top_level))
+    }
+
+    /// Adds, changes or removes a slot's instance. Returns whether a refit can follow that.
+    fn place(&mut self, slot: u32, instance: Option<TlasInstance>) -> bool {
+        let place = self.places[slot as usize];
+        match instance {
+            None if place == NONE => return true,
+            None => {
+                self.slots.swap_remove(place as usize);
+                if let Some(&moved) = self.slots.get(place as usize) {
+                    self.instances.set(place, self.instances.as_slice()[self.slots.len()]);
+                    self.places[moved as usize] = place;
+                }
+                self.places[slot as usize] = NONE;
+            }
+            Some(instance) if place == NONE => {
+                self.places[slot as usize] = self.slots.len() as u32;
+                self.instances.set(self.slots.len() as u32, instance);
+                self.slots.push(slot);
+            }
+            Some(instance) => {
+                let before = self.instances.as_slice()[place as usize];
+                self.instances.set(place, instance);
+                return before.blas == instance.blas;
+            }
+        }
+        false
     }
 
     /// Builds, refits and frees. Returns whether a mesh that instances already use got a new structure.

@@ -14,6 +14,11 @@ StructuredBuffer<BvhLeaf> bvh_leaves;
 // which are left, and its low byte which slots hold nodes. For leaves, only its low 24 bits are used.
 typedef uint2 Group;
 
+static Group traversal_stack[TRACE_STACK];
+
+// A thread with more leaves than this goes on with them in the next step, so that the rest of its wave need not wait.
+static const uint LEAVES_PER_STEP = 3;
+
 // The first `count` nodes from `first`, as if they were the children of one node.
 Group root_group(uint first, uint count, uint octant) {
     uint mask = 0xff;
@@ -66,53 +71,77 @@ void test_quadric(uint index, Ray ray, bool shadow, inout Hit hit) {
     intersect_quadric(index, meshes[instance.mesh], origin, direction, shadow, hit);
 }
 
-Hit traverse(Ray ray, bool shadow) {
-    Hit hit = no_hit(ray);
-    LocalRay local = local_ray(ray.origin, ray.direction, NONE, 0);
-    Group stack[TRACE_STACK];
-    uint depth = 0, instance_depth = 0;
-    Group nodes = root_group(0, TRACE_ROOTS, local.box.octant), leaves = 0;
-    while (true) {
-        if (leaves.y == 0) {
-            BvhNode node = bvh_nodes[take_node(nodes, local.box.octant)];
-            if (nodes.y > PRIMITIVE_BITS) stack[depth++] = nodes;
-            uint hits = intersect_children(node, local.box, hit.t);
-            nodes = Group(node.first_child, (hits & ~PRIMITIVE_BITS) | node.exponents_and_inner >> 24);
-            leaves = Group(node.first_leaf, hits & PRIMITIVE_BITS);
-        }
-        while (leaves.y != 0) {
-            BvhLeaf leaf = bvh_leaves[leaves.x + firstbitlow(leaves.y)];
-            leaves.y &= leaves.y - 1;
-            if (HAS_INTERFACES && shadow && (leaf.flags & INSTANCE_INTERFACE)) {
-                continue;
-            } else if (TRACE_ROOTS > 1 && (leaf.flags & LEAF_INSTANCE)) {
-                if (nodes.y > PRIMITIVE_BITS) stack[depth++] = nodes;
-                if (leaves.y != 0) stack[depth++] = leaves;
-                instance_depth = depth;
-                Instance instance = instances[leaf.instance];
-                local = local_ray(point_to_object(instance, ray.origin), vector_to_object(instance, ray.direction), leaf.instance, leaf.flags);
-                nodes = root_group(leaf.primitive, 1, local.box.octant);
-                leaves.y = 0;
-            } else if (HAS_QUADRICS && (leaf.flags & LEAF_QUADRIC)) {
-                test_quadric(leaf.instance, ray, shadow, hit);
-            } else {
-                test_triangle(leaf, local, ray, shadow, hit);
-            }
-        }
-        if (shadow && hit.instance != NONE) break;
-        if (nodes.y > PRIMITIVE_BITS) continue;
-        if (depth == 0) break;
+// One ray's way through the trees, taken a step at a time.
+struct Traversal {
+    Ray ray;
+    bool shadow;
+    Hit hit;
+    LocalRay local;
+    Group nodes, leaves;
+    // The entries on the stack, and how many of them were there when it entered an instance.
+    uint depth, instance_depth;
+
+    void enter_instance(BvhLeaf leaf) {
+        if (nodes.y > PRIMITIVE_BITS) traversal_stack[depth++] = nodes;
+        if (leaves.y != 0) traversal_stack[depth++] = leaves;
+        instance_depth = depth;
+        Instance instance = instances[leaf.instance];
+        local = local_ray(point_to_object(instance, ray.origin), vector_to_object(instance, ray.direction), leaf.instance, leaf.flags);
+        nodes = root_group(leaf.primitive, 1, local.box.octant);
+        leaves.y = 0;
+    }
+
+    void visit_node() {
+        BvhNode node = bvh_nodes[take_node(nodes, local.box.octant)];
+        if (nodes.y > PRIMITIVE_BITS) traversal_stack[depth++] = nodes;
+        uint hits = intersect_children(node, local.box, hit.t);
+        nodes = Group(node.first_child, (hits & ~PRIMITIVE_BITS) | node.exponents_and_inner >> 24);
+        leaves = Group(node.first_leaf, hits & PRIMITIVE_BITS);
+    }
+
+    void visit_leaf() {
+        BvhLeaf leaf = bvh_leaves[leaves.x + firstbitlow(leaves.y)];
+        leaves.y &= leaves.y - 1;
+        if (HAS_INTERFACES && shadow && (leaf.flags & INSTANCE_INTERFACE)) return;
+        if (TRACE_ROOTS > 1 && (leaf.flags & LEAF_INSTANCE)) enter_instance(leaf);
+        else if (HAS_QUADRICS && (leaf.flags & LEAF_QUADRIC)) test_quadric(leaf.instance, ray, shadow, hit);
+        else test_triangle(leaf, local, ray, shadow, hit);
+    }
+
+    void pop() {
         if (TRACE_ROOTS > 1 && depth == instance_depth) {
             local = local_ray(ray.origin, ray.direction, NONE, 0);
             instance_depth = 0;
         }
-        nodes = stack[--depth];
+        nodes = traversal_stack[--depth];
         if (TRACE_ROOTS > 1 && nodes.y <= PRIMITIVE_BITS) {
             leaves = nodes;
             nodes.y = 0;
         }
     }
-    return hit;
+
+    // False when `hit` is final.
+    bool step() {
+        if (leaves.y == 0) visit_node();
+        [loop] for (uint i = 0; i < LEAVES_PER_STEP && leaves.y != 0; i++) visit_leaf();
+        bool has_work = leaves.y != 0 || nodes.y > PRIMITIVE_BITS;
+        bool goes_on = (has_work || depth > 0) && !(shadow && hit.instance != NONE);
+        if (goes_on && !has_work) pop();
+        return goes_on;
+    }
+};
+
+// A thread has one stack, so it can have only one traversal under way.
+Traversal begin_traversal(Ray ray, bool shadow) {
+    LocalRay local = local_ray(ray.origin, ray.direction, NONE, 0);
+    Traversal traversal = { ray, shadow, no_hit(ray), local, root_group(0, TRACE_ROOTS, local.box.octant), Group(0, 0), 0, 0 };
+    return traversal;
+}
+
+Hit traverse(Ray ray, bool shadow) {
+    Traversal traversal = begin_traversal(ray, shadow);
+    while (traversal.step()) {}
+    return traversal.hit;
 }
 
 Hit trace_closest(Ray ray) { return traverse(ray, false); }

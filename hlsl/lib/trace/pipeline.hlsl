@@ -40,7 +40,8 @@ Hit current_hit(Attributes attributes) {
 }
 
 void report_quadric(bool shadow) {
-    Hit hit = { NONE, 0, float2(0, 0), RayTCurrent() };
+    // `ReportHit` drops a hit beyond the ray's end. DXC cannot compile `RayTCurrent` here beside the hit shaders' use.
+    Hit hit = { NONE, 0, float2(0, 0), FAR_AWAY };
     if (!intersect_quadric(InstanceID(), record_mesh(), ObjectRayOrigin(), ObjectRayDirection(), shadow, hit)) return;
     Attributes attributes = { hit.barycentrics };
     ReportHit(hit.t, 0, attributes);
@@ -52,13 +53,13 @@ void report_quadric(bool shadow) {
 
 Hit trace_closest(Ray ray) {
     RadiancePayload payload = { no_hit(ray) };
-    TraceRay(top_level, closest_flags(ray), 1 << RAY_RADIANCE, RAY_RADIANCE, RAY_TYPES, RAY_RADIANCE, describe(ray), payload);
+    TraceRay(top_level, closest_flags(ray), 1u << RAY_RADIANCE, RAY_RADIANCE, RAY_TYPES, RAY_RADIANCE, describe(ray), payload);
     return payload.hit;
 }
 
 bool trace_shadow(Ray ray) {
     ShadowPayload payload = { true };
     uint flags = RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH | RAY_FLAG_SKIP_CLOSEST_HIT_SHADER;
-    TraceRay(top_level, flags, 1 << RAY_SHADOW, RAY_SHADOW, RAY_TYPES, RAY_SHADOW, describe(ray), payload);
+    TraceRay(top_level, flags, 1u << RAY_SHADOW, RAY_SHADOW, RAY_TYPES, RAY_SHADOW, describe(ray), payload);
     return payload.blocked;
 }

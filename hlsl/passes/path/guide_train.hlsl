@@ -39,21 +39,24 @@ TRACE_KERNEL(uint2 thread) {
     float radiance_before[MAX_LESSONS];
     uint lessons = 0;
     Path path = (Path)0;
+    float radiance = 0;
     bool alive = false;
     for (uint taken = 0; taken < training.paths_per_thread; taken += !alive) {
         if (!alive) {
             uint2 pixel = uint2((thread + random.next2()) / training.threads * view.size);
-            path = start_path(pixel, sobol_sample(hash(random.state), 0));
+            path = start_path(pixel, sobol_sample(hash(random.state), 0), training.index > 1);
+            radiance = 0;
             lessons = 0;
         }
-        Lesson lesson;
-        alive = extend(path, training.index > 1, lesson);
-        float radiance = average(abs(path.radiance));
-        if (learns && lesson.cell != NONE) {
-            InterlockedAdd(tallies[visits_tally(lesson.cell)], 1);
-            tally(cluster_tally(lesson.cell, lesson.cluster), average(abs(lesson.direct)) / unit, random.next());
-            if (alive && lesson.guidable && lessons < MAX_LESSONS) {
-                places[lessons] = bin_tally(lesson.cell, direction_bin(path.ray.direction));
+        Step step = advance(path, trace_closest(path.ray));
+        float direct = average(abs(unblocked_radiance(step.light)));
+        radiance += average(abs(step.emitted)) + direct;
+        alive = step.goes_on;
+        if (learns && step.cell != NONE) {
+            InterlockedAdd(tallies[visits_tally(step.cell)], 1);
+            tally(cluster_tally(step.cell, step.light.cluster), direct / unit, random.next());
+            if (alive && step.guidable && lessons < MAX_LESSONS) {
+                places[lessons] = bin_tally(step.cell, direction_bin(path.ray.direction));
                 radiance_before[lessons++] = radiance;
             }
         }

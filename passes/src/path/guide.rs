@@ -75,15 +75,15 @@ impl Guide {
     /// Sizes the guide by the work that the whole render is to take.
     pub fn new(frame: &mut Frame) -> Self {
         let pixels = frame.size().as_vec2().element_product();
-        let share = frame.setting("guide.training_share", 1.0 / 16.0, 0.0..=0.25);
+        let share = frame.setting("guide.training_share", 1.0 / 40.0, 0.0..=0.25);
         let most = if frame.graph.device().info().is_software { MIN_PATHS } else { MAX_PATHS };
         let paths = (pixels * frame.options.film.samples as f32 * share).min(most);
         let paths = if frame.enabled("guide") && paths >= MIN_PATHS { paths } else { 0.0 };
-        let visible_cells = paths / frame.setting("guide.paths_per_cell", 16384.0, 1024.0..=65536.0).max(256.0);
+        let visible_cells = paths / frame.setting("guide.paths_per_cell", 8192.0, 1024.0..=65536.0).max(256.0);
         let grid = GuideGrid {
             cell_count: ((CELLS_PER_VISIBLE_CELL * visible_cells) as u32).next_power_of_two(),
             cell_pixels: (pixels / visible_cells.max(1.0)).sqrt(),
-            direction_share: frame.setting("guide.direction_share", 0.5, 0.0..=0.9).clamp(0.0, 0.9),
+            direction_share: frame.setting("guide.direction_share", 0.6, 0.0..=0.9).clamp(0.0, 0.9),
             _pad: 0,
         };
         let count = grid.cell_count as usize;

@@ -5,6 +5,7 @@ mod first_hit;
 mod guide;
 mod progress;
 mod trace;
+mod wave;
 
 pub use first_hit::first_hit;
 pub use progress::Progress;

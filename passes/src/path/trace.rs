@@ -6,31 +6,16 @@ use lucerna_framegraph::{Bindings, Format, Image, ImageDesc, gpu_struct};
 use super::filter;
 use super::guide::Guide;
 use super::progress::Subject;
+use super::wave::{Wave, Waves};
 use crate::Frame;
-
-/// The most samples in one dispatch on a software driver. Mesa's silently ends a shader's loops after 65,535 turns in all.
-const SOFTWARE_SAMPLES: u32 = 4;
 
 gpu_struct! {
     /// How each path is traced.
     struct PathSettings {
         max_depth: u32,
-        /// How many light samples the first vertex compares, and each later one.
-        first_candidates: u32,
-        later_candidates: u32,
         /// Paths whose throughput falls below this play Russian roulette.
         roulette_threshold: f32,
-    }
-}
-
-gpu_struct! {
-    /// One dispatch's share of the samples.
-    struct PathBatch {
-        first_sample: u32,
-        sample_count: u32,
-        /// How many samples the sums already hold.
-        samples_before: u32,
-        first_guided_sample: u32,
+        _pad: [u32; 2],
     }
 }
 
@@ -51,21 +36,18 @@ pub fn path_trace(frame: &mut Frame) -> Image {
     if rehearsal || frame.progress.needs_training(guide.is_fresh()) {
         guide.train(frame, &walk, rehearsal);
     }
-    let step = if frame.graph.device().info().is_software { SOFTWARE_SAMPLES } else { u32::MAX };
-    // With no samples to take, one dispatch still writes the mean.
-    for first_sample in (samples.start..samples.end.max(samples.start.saturating_add(1))).step_by(step as usize) {
-        let batch = PathBatch {
-            first_sample,
-            sample_count: step.min(samples.end - first_sample),
-            samples_before: first_sample - frame.progress.samples().start,
-            first_guided_sample: frame.progress.first_guided_sample(),
-        };
-        (frame.trace("passes/path/path_trace.hlsl").bind(&walk).bind(&guide.bindings()))
+    let walk = walk.bind(&guide.bindings());
+    let mut waves = Waves::new(frame);
+    for wave in waves.plan(view.size.y, samples) {
+        let samples_before = wave.first_sample - frame.progress.samples().start;
+        let wave = Wave { samples_before, first_guided_sample: frame.progress.first_guided_sample(), ..wave };
+        waves.trace(frame, &walk, wave);
+        (frame.compute("passes/path/accumulate.hlsl").uniform("wave", wave))
+            .read_write("slot_radiance", &mut waves.slot_radiance)
             .read_write("sum", &mut sum)
             .read_write("compensation", &mut compensation)
             .write("mean", &mut mean)
-            .constants(batch)
-            .dispatch(view.size);
+            .dispatch(wave.rows * view.size.x);
     }
     mean
 }
@@ -74,9 +56,8 @@ pub fn path_trace(frame: &mut Frame) -> Image {
 fn walk_bindings(frame: &mut Frame) -> Bindings {
     let settings = PathSettings {
         max_depth: frame.options.film.max_depth,
-        first_candidates: frame.setting("path.first_candidates", 2.0, 1.0..=8.0).clamp(1.0, 64.0) as u32,
-        later_candidates: frame.setting("path.later_candidates", 1.0, 1.0..=8.0).clamp(1.0, 64.0) as u32,
-        roulette_threshold: frame.setting("path.roulette", 0.5, 0.01..=2.0).max(1e-6),
+        roulette_threshold: frame.setting("path.roulette", 0.3, 0.01..=2.0).max(1e-6),
+        _pad: [0; 2],
     };
     let filter_table = frame.graph.upload("filter_table", &filter::table(frame.options.film.filter));
     let bindings = Bindings::new().uniform("settings", settings).read("filter_table", &filter_table);

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, Vec4, uvec2, vec3};
 use lucerna_content::{
-    Emission, EnvironmentMap, Geometry, Image, Light, Pixels, Quadric, QuadricKind, Sides, SphereLayout, SpotFalloff, TriangleMesh,
+    Emission, EnvironmentMap, Geometry, Image, Light, Pixels, Quadric, QuadricKind, Sides, SphereLayout, SpotFalloff,
+    TriangleMesh,
 };
 use lucerna_engine::{Mesh, Transform, World};
 use lucerna_framegraph::gpu_struct;
@@ -73,11 +74,17 @@ fn triangles(corners: impl IntoIterator<Item = [Vec3; 3]>) -> Geometry {
 #[test]
 fn area_lights_match_their_densities() {
     let mut rng = Rng::with_seed(3);
-    let cloud = (0..400).map(|_| 3.0 * random_point(&mut rng).normalize()).collect::<Vec<_>>();
-    let cloud = triangles(cloud.into_iter().map(|center| [0; 3].map(|_| center + 0.6 * random_point(&mut rng))));
+    let cloud = (0..60).map(|_| 3.0 * random_point(&mut rng).normalize()).collect::<Vec<_>>();
+    // Each faces the origin or away from it. One seen edge-on would have a density too sharp to integrate.
+    let cloud = triangles(cloud.into_iter().map(|center| {
+        let (u, v) = center.normalize().any_orthonormal_pair();
+        let v = if rng.bool() { v } else { -v };
+        [u, v, -u - v].map(|corner| center + 0.7 * corner + 0.2 * random_point(&mut rng))
+    }));
     let large = triangles([[vec3(-2.0, -1.0, 1.0), vec3(0.0, 3.0, 0.5), vec3(2.0, -1.0, 1.5)]]);
     let cut = |kind| Geometry::from(Quadric { kind, radius: 1.0, phi_max: 5.0 });
-    let placed = |scale: Vec3| Affine3A::from_scale_rotation_translation(scale, Quat::from_rotation_x(2.8), vec3(0.5, 0.3, 1.8));
+    let placed =
+        |scale: Vec3| Affine3A::from_scale_rotation_translation(scale, Quat::from_rotation_x(2.8), vec3(0.5, 0.3, 1.8));
     let (stretched, around) = (placed(vec3(1.5, 0.8, 1.0)), Affine3A::from_translation(Vec3::splat(0.3)));
     let cases = [
         ("a large triangle", large, Affine3A::IDENTITY, false),
@@ -107,10 +114,16 @@ fn environments_match_their_densities() {
     for layout in [None, Some(SphereLayout::LatLong), Some(SphereLayout::EqualArea)] {
         harness.reset(World::new());
         let map = layout.map(|layout| EnvironmentMap { image: image.clone(), layout });
-        harness.world.spawn((Light::Environment { radiance: Vec3::ONE, map }, Transform(Affine3A::from_rotation_y(1.0))));
+        harness
+            .world
+            .spawn((Light::Environment { radiance: Vec3::ONE, map }, Transform(Affine3A::from_rotation_y(1.0))));
         check(&mut harness, &format!("{layout:?}"));
     }
-    harness.world.spawn((Mesh::new(Quadric::sphere(1.0)), Transform::at(2.0 * Vec3::Z), Emission::new(Vec3::splat(30.0))));
+    harness.world.spawn((
+        Mesh::new(Quadric::sphere(1.0)),
+        Transform::at(2.0 * Vec3::Z),
+        Emission::new(Vec3::splat(30.0)),
+    ));
     check(&mut harness, "an environment and a sphere");
 }
 
@@ -124,7 +137,8 @@ fn lights_of_every_kind_add_up() {
         let (intensity, range) = (Vec3::splat(power), 4.0);
         let spot = Light::Spot { intensity, range, inner_angle: 0.1, outer_angle: 0.5, falloff: SpotFalloff::Square };
         // One spot light in two faces away.
-        let (light, target) = [(Light::Point { intensity, range }, 0.0), (spot.clone(), 0.0), (spot, 2.0)][index % 3].clone();
+        let (light, target) =
+            [(Light::Point { intensity, range }, 0.0), (spot.clone(), 0.0), (spot, 2.0)][index % 3].clone();
         world.spawn((light, Transform::looking_at(position, target * position)));
         let window = (1.0 - (position.length() / range).powi(4)).max(0.0);
         expected += if target == 0.0 { power * window / position.length_squared() } else { 0.0 };

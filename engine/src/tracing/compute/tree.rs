@@ -16,6 +16,10 @@ use rayon::prelude::*;
 const MAX_LEAVES_IN_SLOT: u32 = 3;
 /// The highest quantised coordinate.
 const GRID_STEPS: f32 = 255.0;
+/// The most that a box grows to differ from its copies, as a share of its size.
+const TIE_BREAK: f32 = 1e-4;
+/// 2³² over the golden ratio, whose multiples spread evenly.
+const GOLDEN_STEP: u32 = 0x9e37_79b9;
 /// A tree with more items than this takes long enough to build for a user to notice.
 const LARGE_TREE: usize = 200_000;
 /// How many triangles one thread splits at a time.
@@ -45,6 +49,19 @@ pub fn padded(bounds: Aabb) -> Aabb {
     Aabb::new(bounds.min - margin, bounds.max + margin)
 }
 
+/// Grows each box by a tiny amount of its own. The builder takes quadratic time over boxes that are all the same.
+fn untied(boxes: &[Aabb]) -> Vec<Aabb> {
+    let extent = boxes.iter().fold(Aabb::empty(), |all, one| all.union(one)).diagonal().max_element();
+    let grow = |(index, bounds): (usize, &Aabb)| {
+        let size = bounds.diagonal().max_element();
+        let is_point = size <= 8.0 * f32::EPSILON * bounds.max.abs().max_element();
+        let share = (index as u32).wrapping_mul(GOLDEN_STEP) as f32 / u32::MAX as f32;
+        let margin = TIE_BREAK * share * if is_point { extent } else { size };
+        Aabb::new(bounds.min - margin, bounds.max + margin)
+    };
+    boxes.par_iter().with_min_len(SPLIT_BATCH).enumerate().map(grow).collect()
+}
+
 impl Tree {
     /// A tree over items with these boxes, at most `leaves_in_slot` behind each box test.
     fn build(boxes: &[Aabb], items: Vec<u32>, effort: Effort, leaves_in_slot: u32) -> Self {
@@ -59,7 +76,8 @@ impl Tree {
         };
         // `obvhs` looks its indices up in themselves, so it gets the boxes' places and not the items.
         let places = (0..boxes.len() as u32).collect();
-        let mut binary = PlocBuilder::with_capacity(boxes.len()).build(search, boxes, places, SortPrecision::U64, 2);
+        let mut binary =
+            PlocBuilder::with_capacity(boxes.len()).build(search, &untied(boxes), places, SortPrecision::U64, 2);
         ReinsertionOptimizer::default().run(&mut binary, reinserted, None);
         let wide = bvh2_to_cwbvh(&binary, leaves_in_slot, true, false);
         let mut depths = vec![1; wide.nodes.len()];

@@ -1,0 +1,25 @@
+// Follows the queued paths to their ends, when too few are left to fill more stages. A thread takes another path as
+// soon as its own ends.
+#include "passes/path/queued_path.hlsl"
+
+TRACE_KERNEL(uint2 thread) {
+    Path path = (Path)0;
+    Hit hit = (Hit)0;
+    float3 radiance = 0;
+    bool alive = false;
+    for (uint taken = 0; taken < wave.jobs_per_thread; taken += !alive) {
+        if (alive) {
+            hit = trace_closest(path.ray);
+        } else {
+            uint place = take_ticket(counter(wave.stage, TAKEN_PATHS));
+            if (place >= queued_paths()) break;
+            path = queued_path(place);
+            hit = queued_hit(place);
+            radiance = 0;
+        }
+        Step step = advance(path, hit);
+        radiance += step.emitted + unblocked_radiance(step.light);
+        alive = step.goes_on;
+        if (!alive) slot_radiance[path.state.slot] += float4(radiance, 0);
+    }
+}

@@ -1,0 +1,20 @@
+// Starts a path in each of a wave's slots.
+#include "passes/path/walk.hlsl"
+#include "passes/path/wave.hlsl"
+
+RWStructuredBuffer<PathState> next_states;
+RWStructuredBuffer<QueuedRay> next_rays;
+
+TRACE_KERNEL(uint2 thread) {
+    uint slot = thread_index(thread);
+    if (slot >= wave.sample_count * slots_per_sample()) return;
+    uint2 pixel = slot_pixel(slot);
+    if (pixel.y >= view.size.y) return;
+    uint index = wave.first_sample + slot / slots_per_sample();
+    Path path = start_path(pixel, sobol_sample(hash(uint3(pixel, view.seed)), index), index >= wave.first_guided_sample);
+    path.state.slot = slot;
+    slot_radiance[slot] = 0;
+    uint place = take_ticket(counter(0, COUNT_PATHS));
+    next_states[place] = path.state;
+    next_rays[place] = queued(path.ray);
+}
