@@ -37,8 +37,9 @@ TRACE_KERNEL(uint2 pixel) {
             depth[pixel] = depth_of(s.position);
             break;
         }
-        set_footprint(s, ray.direction, pixel_width_at(distance(s.position, ray.origin)));
-        Bsdf bsdf = material_bsdf(s, -ray.direction, random.next());
+        float pixel_width = pixel_width_at(distance(s.position, ray.origin));
+        set_footprint(s, ray.direction, pixel_width);
+        Bsdf bsdf = material_bsdf(s, -ray.direction, random.next(), pixel_width);
         normal_sum += bsdf_shading_normal(bsdf);
         albedo_sum += saturate(bsdf_albedo(bsdf, -ray.direction));
     }

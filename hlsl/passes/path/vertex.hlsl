@@ -52,14 +52,9 @@ struct PathVertex {
             next.pdf = phase(g, -dot(wo, next.wi));
             return next;
         }
-        if (GUIDED && choose(u_lobe, guide_share)) {
-            next.wi = sample_guided_direction(cell, u);
-            BsdfValue value = bsdf_evaluate(bsdf, wo, next.wi);
-            next.pdf = value.pdf;
-            next.weight = value.f_cos / value.pdf;
-        } else {
-            next = bsdf_sample(bsdf, wo, u_lobe, u);
-        }
+        if (GUIDED && choose(u_lobe, guide_share)) next = rough_sample(sample_guided_direction(cell, u), 1);
+        else next = bsdf_pick(bsdf, wo, u_lobe, u);
+        next = bsdf_weigh(bsdf, wo, next);
         if (GUIDED && next.pdf > 0) {
             guide_factor = next.is_delta ? 1 - guide_share : mixed_pdf(next.pdf, next.wi) / next.pdf;
             next.pdf *= guide_factor;

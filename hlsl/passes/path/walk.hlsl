@@ -149,7 +149,8 @@ Step advance(inout Path path, Hit hit, inout Sobol random) {
     if (path.state.bounces >= settings.max_depth) return step;
     if (!vertex.is_volume()) {
         set_footprint(vertex.surface, vertex.wo, path.state.cone_width);
-        vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, random.next_independent());
+        float pixel_width = pixel_width_at(distance(vertex.surface.position, view.position));
+        vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, random.next_independent(), pixel_width);
     }
     step.cell = guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
     vertex.follow_guide(path.state.cell == UNGUIDED ? NONE : step.cell);
