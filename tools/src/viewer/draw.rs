@@ -27,7 +27,7 @@ impl Viewer {
             viewer.session.gpu.submit(graph).inspect_err(|_| painter.forget_upload())
         };
         match (self.film.is_some() && is_due).then(|| submit(self, true)) {
-            Some(Ok(frame)) => self.note_success(frame)?,
+            Some(Ok(frame)) => self.note_success(frame),
             Some(Err(error @ (Error::DeviceLost | Error::Validation(_)))) => return Err(error.into()),
             Some(Err(error)) => {
                 if !self.notices.standing.contains(&error.to_string()) {
@@ -83,12 +83,15 @@ impl Viewer {
         views
     }
 
-    fn note_success(&mut self, frame: u64) -> Result<()> {
+    fn note_success(&mut self, frame: u64) {
         self.fault = None;
         let progress = &self.session.renderer.progress;
         self.pacer.note_submitted(frame, if self.is_tracing() && !progress.is_finished() { progress.batch } else { 0 });
-        if !std::mem::replace(&mut self.has_checked_controls, true) {
-            self.session.check_controls()?;
+        // The name may be meant for another pipeline, so the viewer goes on.
+        if !std::mem::replace(&mut self.has_checked_controls, true)
+            && let Err(error) = self.session.check_controls()
+        {
+            self.notices.error(error.to_string());
         }
         if let Some(text) = self.viewport.probe.as_ref().and_then(Probe::poll) {
             (self.viewport.probed, self.viewport.probe) = (text, None);
@@ -97,7 +100,6 @@ impl Viewer {
             self.notices.error(format!("{error:#}"));
             self.denoiser = None;
         }
-        Ok(())
     }
 
     fn watch_shaders(&mut self) {

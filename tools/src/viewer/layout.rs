@@ -10,7 +10,7 @@ use super::actions::{Action, SHORTCUTS};
 use super::widgets::{ACCENT, card, row, table};
 
 const SIDE_PANEL_WIDTH: f32 = 310.0;
-const TIMES_PANEL_WIDTH: f32 = 220.0;
+const TIMES_PANEL_WIDTH: f32 = 230.0;
 /// With less room than this, in points, another panel would leave too little image.
 const NARROW: f32 = 560.0;
 
@@ -191,6 +191,7 @@ impl Viewer {
 fn show_help(ui: &mut Ui) {
     let context = ui.ctx().clone();
     let keys = SHORTCUTS.into_iter().map(|(keys, _, meaning)| (context.format_shortcut(&keys), meaning));
+    ui.spacing_mut().item_spacing = egui::vec2(16.0, 2.0);
     table(ui, "help", |ui| {
         for (input, meaning) in MOUSE_HELP.into_iter().map(|(input, meaning)| (input.to_owned(), meaning)).chain(keys) {
             row(ui, egui::RichText::new(input).color(ACCENT), |ui| ui.label(meaning));

@@ -43,7 +43,7 @@ pub(super) fn show_controls(ui: &mut Ui, controls: &mut Controls) {
 /// Smoothed times, in milliseconds.
 #[derive(Default)]
 pub(super) struct PassTimes {
-    /// In the order of the last frame. Passes that share a name count as one.
+    /// In the order of the last frame. Passes whose names differ only in a final number count as one.
     passes: Vec<(String, f64)>,
     frame_ms: f64,
     last_update: Option<Instant>,
@@ -56,9 +56,10 @@ impl PassTimes {
         self.frame_ms = smooth(self.frame_ms, elapsed);
         let mut passes: Vec<(String, f64)> = Vec::new();
         for pass in &timings.passes {
-            match passes.iter_mut().find(|(name, _)| *name == pass.name) {
+            let family = pass.name.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end_matches('_');
+            match passes.iter_mut().find(|(name, _)| name == family) {
                 Some((_, total)) => *total += pass.gpu_ms,
-                None => passes.push((pass.name.clone(), pass.gpu_ms)),
+                None => passes.push((family.into(), pass.gpu_ms)),
             }
         }
         for (name, time) in &mut passes {
@@ -87,14 +88,11 @@ impl PassTimes {
                 ACCENT.gamma_multiply(0.25),
             );
             let text = rect.shrink2(egui::vec2(4.0, 0.0));
+            let figure = format!("{time:.2} ms");
+            let figure =
+                painter.text(text.right_center(), Align2::RIGHT_CENTER, figure, FontId::monospace(11.0), color);
+            let painter = painter.with_clip_rect(rect.with_max_x(figure.left() - 6.0));
             painter.text(text.left_center(), Align2::LEFT_CENTER, name, FontId::proportional(12.0), color);
-            painter.text(
-                text.right_center(),
-                Align2::RIGHT_CENTER,
-                format!("{time:.2} ms"),
-                FontId::monospace(11.0),
-                color,
-            );
         }
     }
 }
