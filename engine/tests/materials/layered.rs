@@ -20,6 +20,7 @@ struct Case {
     albedo: f32,
     g: f32,
     reflectance: f32,
+    max_depth: u32,
     /// Absent for a Lambertian base.
     metal_alpha: Option<f32>,
 }
@@ -89,7 +90,7 @@ impl Case {
         if ray.z > 0.0 {
             return (ray, weight);
         }
-        for _ in 0..10 {
+        for _ in 0..self.max_depth {
             let reached = height - ray.z * (1.0 - random.f32()).ln();
             height = reached.clamp(0.0, self.thickness);
             let (after, factor) = match reached {
@@ -113,7 +114,10 @@ impl Case {
                 rough(alpha, alpha)
             }
         };
-        let coating = coating(self.coat_alpha, self.eta, self.thickness, self.albedo, self.g);
+        let coating = Coating {
+            max_depth: self.max_depth,
+            ..coating(self.coat_alpha, self.eta, self.thickness, self.albedo, self.g)
+        };
         let reflectance = self.reflectance.into();
         match self.metal_alpha {
             Some(alpha) => MaterialKind::CoatedConductor {
@@ -154,8 +158,16 @@ fn compare(cases: &[Case], is_textured: bool, albedo_tolerance: f32, shape_toler
     }
 }
 
-const PAINT: Case =
-    Case { coat_alpha: 0.0, eta: 1.5, thickness: 0.01, albedo: 0.0, g: 0.0, reflectance: 0.7, metal_alpha: None };
+const PAINT: Case = Case {
+    coat_alpha: 0.0,
+    eta: 1.5,
+    thickness: 0.01,
+    albedo: 0.0,
+    g: 0.0,
+    reflectance: 0.7,
+    max_depth: 10,
+    metal_alpha: None,
+};
 const LACQUER: Case = Case { reflectance: 0.85, metal_alpha: Some(0.3), ..PAINT };
 
 #[test]
@@ -163,6 +175,7 @@ fn a_clear_coat_over_a_diffuse_base_matches_the_walk() {
     let cases = [
         PAINT,
         Case { coat_alpha: 0.1, reflectance: 1.0, ..PAINT },
+        Case { max_depth: 100, reflectance: 1.0, ..PAINT },
         Case { coat_alpha: 0.7, eta: 2.2, ..PAINT },
         Case { coat_alpha: 0.3, eta: 1.1, thickness: 0.4, ..PAINT },
         Case { coat_alpha: 0.2, eta: 0.8, ..PAINT },
@@ -188,7 +201,7 @@ fn a_coated_conductor_matches_the_walk() {
         Case { metal_alpha: Some(0.0), ..LACQUER },
         Case { metal_alpha: Some(0.08), thickness: 0.2, eta: 1.8, ..LACQUER },
         Case { metal_alpha: Some(0.7), reflectance: 0.4, ..LACQUER },
-        Case { coat_alpha: 0.1, ..LACQUER },
+        Case { coat_alpha: 0.1, max_depth: 40, ..LACQUER },
         Case { coat_alpha: 0.3, metal_alpha: Some(0.0), ..LACQUER },
         Case { coat_alpha: 0.5, metal_alpha: Some(0.1), eta: 1.3, ..LACQUER },
     ];

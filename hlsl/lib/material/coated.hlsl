@@ -53,9 +53,8 @@ void build_coated_diffuse(inout Bsdf b, MaterialPoint m, float3 wo) {
         b.shape *= material.coating.clarity;
         return;
     }
-    float3 round_trip = base * coat_return(b.table, b.shape);
-    float3 series = 1;
-    [unroll] for (uint i = 1; i < MAX_BASE_BOUNCES; i++) series = 1 + round_trip * series;
+    float3 round_trip = clamp(base * coat_return(b.table, b.shape), 1e-6, 0.9999);
+    float3 series = (1 - pow(round_trip, material.coating.bounces)) / (1 - round_trip);
     b.diffuse = base * series * (coat_transmittance(b.table, wo.z, b.shape) / square(b.eta));
 }
 
