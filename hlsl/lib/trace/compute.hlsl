@@ -17,7 +17,7 @@ typedef uint2 Group;
 static Group traversal_stack[TRACE_STACK];
 
 // A thread with more leaves than this goes on with them in the next step, so that the rest of its wave need not wait.
-static const uint LEAVES_PER_STEP = 3;
+static const uint LEAVES_PER_STEP = 2;
 
 // The first `count` nodes from `first`, as if they were the children of one node.
 Group root_group(uint first, uint count, uint octant) {

@@ -7,9 +7,7 @@
 static const uint FIRST_CHILD_BIT = 24;
 static const uint PRIMITIVE_BITS = (1u << FIRST_CHILD_BIT) - 1;
 static const uint EACH_BYTE = 0x01010101;
-// A byte in the mantissa of the half float 1024 reads as 1024 plus the byte, with no integer conversion.
-static const uint HALF_1024_TWICE = 0x64006400;
-static const float BYTE_BIAS = 1024;
+static const float GRID_STEPS = 255;
 
 struct BoxRay {
     float3 origin;
@@ -25,18 +23,14 @@ BoxRay box_ray(float3 origin, float3 direction) {
     return ray;
 }
 
-float4 biased_bytes(uint bytes) {
-    uint even = (bytes & 0x00ff00ff) | HALF_1024_TWICE;
-    uint odd = (bytes >> 8 & 0x00ff00ff) | HALF_1024_TWICE;
-    return f16tof32(uint4(even, odd, even >> 16, odd >> 16));
-}
+float4 bytes_of(uint word) { return word >> uint4(0, 8, 16, 24) & 0xff; }
 
 // Which of the node's primitives and children the ray may reach before `t_max`.
 uint intersect_children(BvhNode node, BoxRay ray, float t_max) {
     float3 step = asfloat((node.exponents_and_inner >> uint3(0, 8, 16) & 0xff) << 23) * ray.inverse_direction;
-    float3 corner = (node.origin - ray.origin) * ray.inverse_direction - BYTE_BIAS * step;
+    float3 corner = (node.origin - ray.origin) * ray.inverse_direction;
     // Widened by the worst rounding error, so that a box is never missed.
-    float3 margin = 4 * EPSILON * (abs(corner) + 2 * BYTE_BIAS * abs(step));
+    float3 margin = 4 * EPSILON * (abs(corner) + GRID_STEPS * abs(step));
     float3 near_corner = corner - margin, far_corner = corner + margin;
     bool3 forward = ray.inverse_direction > 0;
 
@@ -45,10 +39,10 @@ uint intersect_children(BvhNode node, BoxRay ray, float t_max) {
         uint3 low = uint3(node.x[four], node.y[four], node.z[four]);
         uint3 high = uint3(node.x[four + 2], node.y[four + 2], node.z[four + 2]);
         uint3 near = select(forward, low, high), far = select(forward, high, low);
-        float4 enter = max(biased_bytes(near.x) * step.x + near_corner.x, biased_bytes(near.y) * step.y + near_corner.y);
-        enter = max(enter, max(biased_bytes(near.z) * step.z + near_corner.z, 0));
-        float4 leave = min(biased_bytes(far.x) * step.x + far_corner.x, biased_bytes(far.y) * step.y + far_corner.y);
-        leave = min(leave, min(biased_bytes(far.z) * step.z + far_corner.z, t_max));
+        float4 enter = max(bytes_of(near.x) * step.x + near_corner.x, bytes_of(near.y) * step.y + near_corner.y);
+        enter = max(enter, max(bytes_of(near.z) * step.z + near_corner.z, 0));
+        float4 leave = min(bytes_of(far.x) * step.x + far_corner.x, bytes_of(far.y) * step.y + far_corner.y);
+        leave = min(leave, min(bytes_of(far.z) * step.z + far_corner.z, t_max));
 
         // Each child's byte holds its first bit in the mask (5 bits) and the bits to set there (3 bits).
         uint children = node.children[four];

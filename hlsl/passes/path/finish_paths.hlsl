@@ -1,6 +1,7 @@
 // Follows the queued paths to their ends, when too few are left to fill more stages. A thread takes another path as
 // soon as its own ends.
-#include "passes/path/queued_path.hlsl"
+#include "passes/path/queues.hlsl"
+#include "passes/path/walk.hlsl"
 
 TRACE_KERNEL(uint2 thread) {
     Path path = (Path)0;
@@ -13,13 +14,13 @@ TRACE_KERNEL(uint2 thread) {
         } else {
             uint place = take_ticket(counter(wave.stage, TAKEN_PATHS));
             if (place >= queued_paths()) break;
-            path = queued_path(place);
-            hit = queued_hit(place);
+            path = load_path(place);
+            hit = load_hit(place);
             radiance = 0;
         }
         Step step = advance(path, hit);
         radiance += step.emitted + unblocked_radiance(step.light);
         alive = step.goes_on;
-        if (!alive) slot_radiance[path.state.slot] += float4(radiance, 0);
+        if (!alive) add_radiance(path.slot, radiance);
     }
 }

@@ -1,9 +1,6 @@
 // Starts a path in each of a wave's slots.
+#include "passes/path/queues.hlsl"
 #include "passes/path/walk.hlsl"
-#include "passes/path/wave.hlsl"
-
-RWStructuredBuffer<PathState> next_states;
-RWStructuredBuffer<QueuedRay> next_rays;
 
 TRACE_KERNEL(uint2 thread) {
     uint slot = thread_index(thread);
@@ -12,9 +9,7 @@ TRACE_KERNEL(uint2 thread) {
     if (pixel.y >= view.size.y) return;
     uint index = wave.first_sample + slot / slots_per_sample();
     Path path = start_path(pixel, sobol_sample(hash(uint3(pixel, view.seed)), index), index >= wave.first_guided_sample);
-    path.state.slot = slot;
+    path.slot = slot;
     slot_radiance[slot] = 0;
-    uint place = take_ticket(counter(0, COUNT_PATHS));
-    next_states[place] = path.state;
-    next_rays[place] = queued(path.ray);
+    queue_path(0, path);
 }

@@ -1,37 +1,21 @@
 // Finds the hit of each queued path's ray, and adds the radiance of each light sample that nothing blocks.
-#include "gpu/QueuedLight.hlsl"
 #include "lib/trace.hlsl"
-#include "passes/path/wave.hlsl"
-
-StructuredBuffer<QueuedRay> rays;
-StructuredBuffer<QueuedLight> light_samples;
-RWStructuredBuffer<QueuedHit> hits;
+#include "passes/path/queues.hlsl"
 
 // Jobs count through the paths, and then through the light samples.
-Ray job_ray(uint job, uint paths) {
-    if (job < paths) return unqueued(rays[job]);
-    return unqueued(light_samples[job - paths].ray);
+Ray job_ray(uint job, uint path_count) {
+    if (job < path_count) return load_ray(paths, job);
+    return load_ray(light_samples, job - path_count);
 }
-
-void keep_hit(uint job, Hit hit) {
-    QueuedHit record = (QueuedHit)0;
-    record.instance = hit.instance;
-    record.primitive = hit.primitive;
-    record.barycentrics = hit.barycentrics;
-    record.t = hit.t;
-    hits[job] = record;
-}
-
-void add_light(uint index) { slot_radiance[light_samples[index].slot] += float4(light_samples[index].radiance, 0); }
 
 #if TRACER_PIPELINE || TRACER_QUERY
 
 TRACE_KERNEL(uint2 thread) {
-    uint paths = counters[counter(wave.stage, COUNT_PATHS)], jobs = paths + counters[counter(wave.stage, COUNT_LIGHTS)];
+    uint path_count = queued_paths(), jobs = path_count + queued_lights();
     for (uint job = thread_index(thread); job < jobs; job += wave.threads) {
-        Ray ray = job_ray(job, paths);
-        if (job < paths) keep_hit(job, trace_closest(ray));
-        else if (!trace_shadow(ray)) add_light(job - paths);
+        Ray ray = job_ray(job, path_count);
+        if (job < path_count) store_hit(job, trace_closest(ray));
+        else if (!trace_shadow(ray)) add_light(job - path_count);
     }
 }
 
@@ -39,10 +23,10 @@ TRACE_KERNEL(uint2 thread) {
 
 // Rays differ widely in length. When no more than this share of a wave's threads are still busy, the idle ones take
 // new rays (Aila and Laine 2009).
-static const float BUSY_SHARE = 0.6;
+static const float BUSY_SHARE = 0.7;
 
 TRACE_KERNEL(uint2 thread) {
-    uint paths = counters[counter(wave.stage, COUNT_PATHS)], jobs = paths + counters[counter(wave.stage, COUNT_LIGHTS)];
+    uint path_count = queued_paths(), jobs = path_count + queued_lights();
     uint least_busy = uint(BUSY_SHARE * WaveGetLaneCount()), job = 0;
     Traversal traversal = (Traversal)0;
     bool busy = false;
@@ -50,12 +34,12 @@ TRACE_KERNEL(uint2 thread) {
         if (!busy) {
             job = take_ticket(counter(wave.stage, TAKEN_RAYS));
             if (job >= jobs) break;
-            traversal = begin_traversal(job_ray(job, paths), job >= paths);
+            traversal = begin_traversal(job_ray(job, path_count), job >= path_count);
         }
         do busy = traversal.step();
         while (busy && WaveActiveCountBits(true) > least_busy);
-        if (!busy && job < paths) keep_hit(job, traversal.hit);
-        if (!busy && job >= paths && traversal.hit.instance == NONE) add_light(job - paths);
+        if (!busy && job < path_count) store_hit(job, traversal.hit);
+        if (!busy && job >= path_count && traversal.hit.instance == NONE) add_light(job - path_count);
     }
 }
 

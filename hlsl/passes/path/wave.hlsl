@@ -1,11 +1,8 @@
 // A wave: some samples of a band of rows, traced together a bounce at a time. Each path has a slot for its radiance,
 // and the paths that are still alive are packed into queues, so that no thread idles for one that has ended.
 #pragma once
-#include "gpu/QueuedHit.hlsl"
-#include "gpu/QueuedRay.hlsl"
 #include "gpu/Wave.hlsl"
 #include "gpu/WaveConstants.hlsl"
-#include "lib/ray.hlsl"
 #include "lib/view.hlsl"
 
 ConstantBuffer<Wave> wave;
@@ -37,14 +34,4 @@ uint take_ticket(uint place) {
     if (rank == 0) InterlockedAdd(counters[place], count, first);
     return WaveReadLaneFirst(first) + rank;
 #endif
-}
-
-QueuedRay queued(Ray ray) {
-    QueuedRay record = { ray.origin, ray.t_max, ray.direction, ray.cull_back ? 1u : 0u };
-    return record;
-}
-
-Ray unqueued(QueuedRay record) {
-    Ray ray = { record.origin, record.direction, record.t_max, record.cull_back != 0 };
-    return ray;
 }

@@ -15,7 +15,7 @@ const MIN_PATHS: f32 = (1 << 17) as f32;
 const MAX_PATHS: f32 = (1 << 23) as f32;
 /// The paths that only measure the image's brightness.
 const METERING_PATHS: f32 = (1 << 12) as f32;
-const PATHS_PER_THREAD: u32 = 4;
+const PATHS_PER_THREAD: u32 = 3;
 /// The table has this many cells for each that would tile the image, for other depths, sides and places.
 const CELLS_PER_VISIBLE_CELL: f32 = 64.0;
 
@@ -114,7 +114,7 @@ impl Guide {
         let count = GUIDE_HEADER_TALLIES + self.grid.cell_count * GUIDE_CELL_TALLIES;
         let mut tallies = frame.graph.buffer::<u32>("guide_tallies", count as usize);
         frame.graph.clear(&mut tallies);
-        let rounds = frame.setting("guide.rounds", 3.0, 1.0..=8.0).clamp(1.0, 64.0) as u32;
+        let rounds = frame.setting("guide.rounds", 2.0, 1.0..=8.0).clamp(1.0, 64.0) as u32;
         for index in 0..=rounds {
             let paths = if index == 0 { METERING_PATHS } else { self.paths / rounds as f32 };
             let size = frame.size().as_vec2();

@@ -41,9 +41,8 @@ pub fn path_trace(frame: &mut Frame) -> Image {
     for wave in waves.plan(view.size.y, samples) {
         let samples_before = wave.first_sample - frame.progress.samples().start;
         let wave = Wave { samples_before, first_guided_sample: frame.progress.first_guided_sample(), ..wave };
-        waves.trace(frame, &walk, wave);
-        (frame.compute("passes/path/accumulate.hlsl").uniform("wave", wave))
-            .read_write("slot_radiance", &mut waves.slot_radiance)
+        let traced = waves.trace(frame, &walk, wave);
+        (frame.compute("passes/path/accumulate.hlsl").bind(&traced))
             .read_write("sum", &mut sum)
             .read_write("compensation", &mut compensation)
             .write("mean", &mut mean)
@@ -56,7 +55,7 @@ pub fn path_trace(frame: &mut Frame) -> Image {
 fn walk_bindings(frame: &mut Frame) -> Bindings {
     let settings = PathSettings {
         max_depth: frame.options.film.max_depth,
-        roulette_threshold: frame.setting("path.roulette", 0.3, 0.01..=2.0).max(1e-6),
+        roulette_threshold: frame.setting("path.roulette", 0.25, 0.01..=2.0).max(1e-6),
         _pad: [0; 2],
     };
     let filter_table = frame.graph.upload("filter_table", &filter::table(frame.options.film.filter));

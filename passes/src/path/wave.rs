@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::{UVec2, Vec2, Vec3, uvec2};
+use glam::{UVec2, UVec4, Vec4, uvec2};
 use lucerna_engine::layout::INSTANCE_INTERFACE;
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants, gpu_struct};
 
@@ -27,6 +27,12 @@ gpu_constants! { WaveConstants {
     const TILE_ROWS: u32 = 4;
     /// The width of a tracing pass's group, so that each group has consecutive threads.
     const DISPATCH_WIDTH: u32 = 8;
+    /// The 16-byte parts of a queued path.
+    const PATH_PARTS: u32 = 7;
+    /// Those of a hit.
+    const HIT_PARTS: u32 = 2;
+    /// Those of a light sample.
+    const LIGHT_PARTS: u32 = 3;
     /// A stage's counters: its paths, its light samples, and how many rays and paths threads have taken.
     const COUNT_PATHS: u32 = 0;
     /// See `COUNT_PATHS`.
@@ -55,71 +61,13 @@ gpu_struct! {
         /// How many threads share a queue, and the most jobs that each takes.
         pub threads: u32,
         pub jobs_per_thread: u32,
-        pub _pad: [u32; 3],
+        /// How many paths the queues have room for.
+        pub capacity: u32,
+        pub _pad: [u32; 2],
     }
 }
 
-gpu_struct! {
-    /// All that a path carries from one vertex to the next, apart from its ray.
-    struct PathState {
-        throughput: Vec3,
-        /// Undoes, for the roulette, what refraction and the guide have done to the throughput.
-        worth: f32,
-        /// The last vertex.
-        from: Vec3,
-        /// The density with which it chose the ray, or 0 if sampling a light there could not have.
-        pdf: f32,
-        /// The normal above which it sampled lights.
-        horizon: Vec3,
-        /// The cell of the guide that it followed.
-        cell: u32,
-        /// A `Sobol`.
-        random: UVec2,
-        /// The ray cone that filters textures.
-        cone_width: f32,
-        cone_spread: f32,
-        /// Where its radiance goes.
-        slot: u32,
-        medium: u32,
-        bounces: u32,
-        interfaces: u32,
-    }
-}
-
-gpu_struct! {
-    struct QueuedRay {
-        origin: Vec3,
-        t_max: f32,
-        direction: Vec3,
-        cull_back: u32,
-    }
-}
-
-gpu_struct! {
-    struct QueuedHit {
-        instance: u32,
-        primitive: u32,
-        barycentrics: Vec2,
-        t: f32,
-        _pad: [u32; 3],
-    }
-}
-
-gpu_struct! {
-    struct QueuedLight {
-        ray: QueuedRay,
-        radiance: Vec3,
-        slot: u32,
-    }
-}
-
-const BYTES_PER_PATH: usize = 2 * size_of::<(PathState, QueuedRay)>() + size_of::<(QueuedHit, QueuedLight, [f32; 4])>();
-
-/// One stage's paths.
-struct Queue {
-    states: Buffer,
-    rays: Buffer,
-}
+const BYTES_PER_PATH: u64 = (2 * PATH_PARTS + HIT_PARTS + LIGHT_PARTS + 1) as u64 * size_of::<UVec4>() as u64;
 
 /// The buffers that a frame's waves use in turn.
 pub(super) struct Waves {
@@ -129,17 +77,17 @@ pub(super) struct Waves {
     /// How many bounces are shaded as stages, and whether any path can outlive them.
     stages: u32,
     has_tail: bool,
-    queues: [Queue; 2],
-    hits: Buffer,
-    light_samples: Buffer,
+    /// The paths of even stages, and of odd ones.
+    queues: [Buffer; 2],
     counters: Buffer,
-    pub slot_radiance: Buffer,
+    /// The rest of what `queues.hlsl` needs.
+    shared: Bindings,
 }
 
 impl Waves {
     pub fn new(frame: &mut Frame) -> Self {
         let (device, film, size) = (frame.graph.device().info().clone(), &frame.options.film, frame.size());
-        let affordable = (device.memory_bytes / MEMORY_DIVISOR / BYTES_PER_PATH as u64).clamp(PATHS.start, PATHS.end);
+        let affordable = (device.memory_bytes / MEMORY_DIVISOR / BYTES_PER_PATH).clamp(PATHS.start, PATHS.end);
         let most = if device.is_software { PATHS.start } else { affordable } as u32;
         let bands = size.y.div_ceil((most / size.x / TILE_ROWS).max(1) * TILE_ROWS);
         let rows = size.y.div_ceil(bands).next_multiple_of(TILE_ROWS);
@@ -153,25 +101,17 @@ impl Waves {
         let has_tail = wanted < vertices || frame.snapshot().instance_flags & INSTANCE_INTERFACE != 0;
         let stages = wanted.min(vertices);
 
-        let graph = &mut *frame.graph;
-        let queues = ["even", "odd"].map(|turn| Queue {
-            states: graph.buffer::<PathState>(&format!("{turn}_path_states"), paths),
-            rays: graph.buffer::<QueuedRay>(&format!("{turn}_path_rays"), paths),
-        });
-        // The first stage has no light samples, but must be given some.
-        let mut light_samples = graph.buffer::<QueuedLight>("light_samples", if stages > 0 { paths } else { 1 });
-        graph.write(&mut light_samples, 0, &[QueuedLight::default()]);
-        Self {
-            rows,
-            samples,
-            stages,
-            has_tail,
-            queues,
-            hits: graph.buffer::<QueuedHit>("path_hits", paths),
-            light_samples,
-            counters: graph.buffer::<u32>("path_counters", ((stages + 1) * STAGE_COUNTERS) as usize),
-            slot_radiance: graph.buffer::<glam::Vec4>("path_radiance", paths),
-        }
+        // Kept between frames, so that a render never waits for so much memory to be allocated.
+        let mut queue = |name: &str, parts: u32| frame.graph.persistent_buffer::<UVec4>(name, parts as usize * paths);
+        let queues = ["even_paths", "odd_paths"].map(|name| queue(name, PATH_PARTS));
+        let (hits, light_samples) = (queue("path_hits", HIT_PARTS), queue("light_samples", LIGHT_PARTS));
+        let slot_radiance = frame.graph.persistent_buffer::<Vec4>("path_radiance", paths);
+        let shared = Bindings::new()
+            .read_write("hits", &hits)
+            .read_write("light_samples", &light_samples)
+            .read_write("slot_radiance", &slot_radiance);
+        let counters = frame.graph.buffer::<u32>("path_counters", ((stages + 1) * STAGE_COUNTERS) as usize);
+        Self { rows, samples, stages, has_tail, queues, counters, shared }
     }
 
     /// The waves that take these samples of an image this high. With no samples, there is an empty one for each band.
@@ -186,66 +126,40 @@ impl Waves {
         firsts.flat_map(|first| (0..height).step_by(self.rows as usize).map(move |row| wave(first, row))).collect()
     }
 
-    /// Fills `slot_radiance`. `walk` holds what `walk.hlsl` needs.
-    pub fn trace(&mut self, frame: &mut Frame, walk: &Bindings, mut wave: Wave) {
-        let paths = (wave.sample_count * wave.rows * frame.size().x).max(1);
-        (wave.threads, wave.jobs_per_thread) = match frame.graph.device().info().is_software {
+    /// Traces a wave. `walk` holds what `walk.hlsl` needs. Returns what `wave.hlsl` needs to read the paths' radiance.
+    pub fn trace(&mut self, frame: &mut Frame, walk: &Bindings, mut wave: Wave) -> Bindings {
+        let slots_per_sample = wave.rows * frame.size().x;
+        let paths = (wave.sample_count * slots_per_sample).max(1);
+        let (threads, jobs_per_thread) = match frame.graph.device().info().is_software {
             true => ((2 * paths).div_ceil(SOFTWARE_JOBS), SOFTWARE_JOBS),
             false => (paths.min(RESIDENT_THREADS), u32::MAX),
         };
-        wave.threads = wave.threads.next_multiple_of(DISPATCH_WIDTH * DISPATCH_WIDTH);
+        let threads = threads.next_multiple_of(DISPATCH_WIDTH * DISPATCH_WIDTH);
+        wave = Wave { threads, jobs_per_thread, capacity: self.samples * slots_per_sample, ..wave };
 
         frame.graph.clear(&mut self.counters);
-        (frame.trace("passes/path/start_paths.hlsl").bind(walk).uniform("wave", wave))
-            .read_write("counters", &mut self.counters)
-            .write("slot_radiance", &mut self.slot_radiance)
-            .write("next_states", &mut self.queues[0].states)
-            .write("next_rays", &mut self.queues[0].rays)
-            .dispatch(grid(paths));
+        let shared = self.shared.clone().bind(walk).read_write("counters", &self.counters);
+        let mut run = |file: &str, stage: u32, next_stage: u32, threads: u32| {
+            let queues = Bindings::new()
+                .read_write("paths", &self.queues[stage as usize % 2])
+                .read_write("next_paths", &self.queues[next_stage as usize % 2]);
+            frame
+                .trace(file)
+                .bind(&shared)
+                .bind(&queues)
+                .uniform("wave", Wave { stage, ..wave })
+                .dispatch(grid(threads));
+        };
+        run("passes/path/start_paths.hlsl", 0, 0, paths);
         for stage in 0..self.stages {
-            self.trace_rays(frame, Wave { stage, ..wave });
-            self.shade(frame, walk, Wave { stage, ..wave }, paths);
+            run("passes/path/trace_paths.hlsl", stage, stage + 1, threads);
+            run("passes/path/shade_paths.hlsl", stage, stage + 1, paths);
         }
         if self.has_tail {
-            wave.stage = self.stages;
-            self.trace_rays(frame, wave);
-            self.finish(frame, walk, wave);
+            run("passes/path/trace_paths.hlsl", self.stages, self.stages + 1, threads);
+            run("passes/path/finish_paths.hlsl", self.stages, self.stages + 1, threads);
         }
-    }
-
-    fn trace_rays(&mut self, frame: &mut Frame, wave: Wave) {
-        (frame.trace("passes/path/trace_paths.hlsl").uniform("wave", wave))
-            .read("rays", &self.queues[wave.stage as usize % 2].rays)
-            .read("light_samples", &self.light_samples)
-            .read_write("counters", &mut self.counters)
-            .read_write("slot_radiance", &mut self.slot_radiance)
-            .write("hits", &mut self.hits)
-            .dispatch(grid(wave.threads));
-    }
-
-    fn shade(&mut self, frame: &mut Frame, walk: &Bindings, wave: Wave, paths: u32) {
-        let queued = self.queued(wave);
-        let next = &mut self.queues[(wave.stage as usize + 1) % 2];
-        (frame.trace("passes/path/shade_paths.hlsl").bind(walk).bind(&queued))
-            .read_write("counters", &mut self.counters)
-            .read_write("slot_radiance", &mut self.slot_radiance)
-            .write("next_states", &mut next.states)
-            .write("next_rays", &mut next.rays)
-            .write("light_samples", &mut self.light_samples)
-            .dispatch(grid(paths));
-    }
-
-    fn finish(&mut self, frame: &mut Frame, walk: &Bindings, wave: Wave) {
-        (frame.trace("passes/path/finish_paths.hlsl").bind(walk).bind(&self.queued(wave)))
-            .read_write("counters", &mut self.counters)
-            .read_write("slot_radiance", &mut self.slot_radiance)
-            .dispatch(grid(wave.threads));
-    }
-
-    /// What `queued_path.hlsl` needs.
-    fn queued(&self, wave: Wave) -> Bindings {
-        let Queue { states, rays } = &self.queues[wave.stage as usize % 2];
-        Bindings::new().uniform("wave", wave).read("states", states).read("rays", rays).read("hits", &self.hits)
+        shared.uniform("wave", wave)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The path tracer against closed forms, and how it accumulates.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{Affine3A, Vec3, vec3};
 use lucerna_content::{
-    self as content, Camera, Emission, Light, MaterialKind, Media, Medium, Quadric, Sides, TriangleMesh,
+    self as content, Camera, Emission, Light, MaterialKind, Media, Medium, Quadric, QuadricKind, Sides, TriangleMesh,
 };
 use lucerna_engine::{Material, Mesh, Transform, World};
 use lucerna_passes::path;
@@ -35,6 +37,47 @@ fn each_bounce_adds_one_power_of_the_albedo() {
         harness.renderer.options.film.max_depth = depth;
         assert_near(harness.path_trace(128).mean(), (1.0 - ALBEDO.powf(depth as f32 + 1.0)) / (1.0 - ALBEDO), 0.01);
     }
+}
+
+#[test]
+fn stages_give_the_image_of_one_kernel() {
+    let mut harness = Harness::new(glowing_box(), 15, 9);
+    harness.renderer.options.film.max_depth = 5;
+    let images = [0.0, 2.0, 6.0].map(|stages| {
+        harness.renderer.controls.set("path.stages", stages);
+        harness.path_trace(8)
+    });
+    assert!(images[1..].iter().all(|image| image.error_from(&images[0]) < 1e-4));
+}
+
+/// A room whose only lamp shines at the ceiling from just below it, so that all light arrives from one small patch.
+fn uplit_room() -> World {
+    let mut world = World::new();
+    world.spawn((Camera::perspective(1.0), Transform::looking_at(vec3(0.0, 0.0, 0.45), vec3(0.0, -0.5, 0.0))));
+    world.spawn((Mesh::new(TriangleMesh::cube()), Material::new(content::Material::diffuse(Vec3::splat(0.5)))));
+    let facing_up = Affine3A::from_translation(vec3(0.2, 0.45, -0.2)) * Affine3A::from_rotation_x(-FRAC_PI_2);
+    let lamp =
+        Mesh::new(Quadric { kind: QuadricKind::Disk { height: 0.0, inner_radius: 0.0 }, ..Quadric::sphere(0.05) });
+    world.spawn((lamp, Transform(facing_up), Emission::new(Vec3::splat(500.0))));
+    world
+}
+
+#[test]
+fn the_guide_removes_noise_and_adds_no_bias() {
+    let mut harness = Harness::new(uplit_room(), 32, 32);
+    harness.renderer.options.film.max_depth = 3;
+    // As for a long render, of which only the first samples are taken.
+    harness.renderer.options.film.samples = 1 << 16;
+    let [(guided, guided_noise), (plain, plain_noise)] = [true, false].map(|guided| {
+        harness.renderer.controls.switch("guide", guided);
+        let [a, b] = [1, 2].map(|seed| {
+            harness.renderer.options.seed = seed;
+            harness.path_trace(128)
+        });
+        (a.mean() + b.mean(), a.error_from(&b))
+    });
+    assert_near(guided, plain, 0.03);
+    assert!(guided_noise < 0.7 * plain_noise, "the guide left {guided_noise} of {plain_noise}");
 }
 
 #[test]

@@ -1,0 +1,88 @@
+// The records of a wave's queues. A record is a few 16-byte parts, and each part has an array of its own, so that
+// neighbouring threads touch neighbouring memory.
+#pragma once
+#include "passes/path/path.hlsl"
+#include "passes/path/wave.hlsl"
+
+// PATH_PARTS, HIT_PARTS and LIGHT_PARTS arrays of `wave.capacity` each. Paths and light samples start with their ray.
+RWStructuredBuffer<uint4> paths;
+RWStructuredBuffer<uint4> next_paths;
+RWStructuredBuffer<uint4> hits;
+RWStructuredBuffer<uint4> light_samples;
+
+uint part(uint place, uint index) { return index * wave.capacity + place; }
+uint4 words(float3 xyz, float w) { return asuint(float4(xyz, w)); }
+uint4 words(float3 xyz, uint w) { return uint4(asuint(xyz), w); }
+
+uint queued_paths() { return counters[counter(wave.stage, COUNT_PATHS)]; }
+uint queued_lights() { return counters[counter(wave.stage, COUNT_LIGHTS)]; }
+
+void store_ray(RWStructuredBuffer<uint4> queue, uint place, Ray ray) {
+    queue[part(place, 0)] = words(ray.origin, ray.t_max);
+    queue[part(place, 1)] = words(ray.direction, ray.cull_back ? 1u : 0u);
+}
+
+Ray load_ray(RWStructuredBuffer<uint4> queue, uint place) {
+    uint4 start = queue[part(place, 0)], way = queue[part(place, 1)];
+    Ray ray = { asfloat(start.xyz), asfloat(way.xyz), asfloat(start.w), way.w != 0 };
+    return ray;
+}
+
+// A path that has not scattered has no last vertex to store.
+void queue_path(uint stage, Path path) {
+    uint place = take_ticket(counter(stage, COUNT_PATHS));
+    store_ray(next_paths, place, path.ray);
+    next_paths[part(place, 2)] = words(path.throughput, path.worth);
+    next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot, path.cell);
+    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.medium, path.bounces);
+    if (stage == 0) return;
+    next_paths[part(place, 5)] = words(path.from, path.pdf);
+    next_paths[part(place, 6)] = words(path.horizon, path.interfaces);
+}
+
+Path load_path(uint place) {
+    Path path = (Path)0;
+    path.ray = load_ray(paths, place);
+    uint4 weight = paths[part(place, 2)], ids = paths[part(place, 3)], state = paths[part(place, 4)];
+    path.throughput = asfloat(weight.xyz);
+    path.worth = asfloat(weight.w);
+    path.random.reversed_index = ids.x;
+    path.random.state = ids.y;
+    path.slot = ids.z;
+    path.cell = ids.w;
+    path.cone_width = asfloat(state.x);
+    path.cone_spread = asfloat(state.y);
+    path.medium = state.z;
+    path.bounces = state.w;
+    if (wave.stage == 0) return path;
+    uint4 from = paths[part(place, 5)], horizon = paths[part(place, 6)];
+    path.from = asfloat(from.xyz);
+    path.pdf = asfloat(from.w);
+    path.horizon = asfloat(horizon.xyz);
+    path.interfaces = horizon.w;
+    return path;
+}
+
+void store_hit(uint place, Hit hit) {
+    hits[part(place, 0)] = uint4(hit.instance, hit.primitive, asuint(hit.barycentrics));
+    hits[part(place, 1)] = asuint(hit.t);
+}
+
+Hit load_hit(uint place) {
+    uint4 found = hits[part(place, 0)];
+    Hit hit = { found.x, found.y, asfloat(found.zw), asfloat(hits[part(place, 1)].x) };
+    return hit;
+}
+
+void queue_light(uint stage, Connection light, uint slot) {
+    uint place = take_ticket(counter(stage, COUNT_LIGHTS));
+    store_ray(light_samples, place, light.ray);
+    light_samples[part(place, 2)] = words(light.radiance, slot);
+}
+
+void add_radiance(uint slot, float3 radiance) { slot_radiance[slot] += float4(radiance, 0); }
+
+void add_light(uint place) {
+    uint4 light = light_samples[part(place, 2)];
+    add_radiance(light.w, asfloat(light.xyz));
+}
