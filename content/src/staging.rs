@@ -125,7 +125,7 @@ fn studio() -> Image {
         let lamp = |&(center, radius, radiance): &(Vec3, f32, f32)| {
             radiance * (4.0 * (1.0 - direction.angle_between(center) / radius)).clamp(0.0, 1.0)
         };
-        Vec3::splat(0.25 + 0.15 * direction.x + 0.12 * direction.z + lamps.iter().map(lamp).sum::<f32>())
+        Vec3::splat(0.28 + 0.09 * direction.x + 0.12 * direction.z + lamps.iter().map(lamp).sum::<f32>())
     })
 }
 

@@ -120,6 +120,10 @@ impl Court {
                 Affine3A::from_translation(vec3(middle, SPRING, ARCADE)),
                 Object::new(arch.clone(), coral.clone()),
             );
+            // A lamp here would peep out from behind the knot.
+            if bay == 1 {
+                continue;
+            }
             let lamp = vec3(middle - 0.5, 2.42, -3.7);
             let emission = Some(Emission::new(vec3(1.0, 0.68, 0.36) * 16.0));
             self.add("lamp", upright(lamp), Object { emission, ..Object::new(globe.clone(), opal.clone()) });
@@ -146,7 +150,7 @@ impl Court {
         let veins = mottled(vec3(0.88, 0.86, 0.82), vec3(0.4, 0.42, 0.47), vec3(2.0, 5.0, 2.0));
         let marble = material("marble", paint(veins, 0.3));
         let top = self.drum("plinth", [0.3, -0.3], 0.66, 0.55, &marble);
-        let knot = Object::new(Geometry::from(meshes::trefoil()), material("gold", metal(vec3(1.0, 0.74, 0.32), 0.16)));
+        let knot = Object::new(Geometry::from(meshes::trefoil()), material("gold", metal(vec3(1.0, 0.74, 0.32), 0.22)));
         let pose = Affine3A::from_scale_rotation_translation(
             Vec3::splat(0.26),
             Quat::from_rotation_y(0.3),
@@ -161,8 +165,8 @@ impl Court {
         let top = self.drum("column", [-2.6, 0.5], 0.3, 1.1, &copper);
         self.ball("lacquer", top, 0.36, Standard { clearcoat: 1.0.into(), ..paint(vec3(0.02, 0.1, 0.5), 0.45) });
 
-        self.ball("chrome", vec3(1.85, 0.0, 0.75), 0.38, metal(Vec3::splat(0.92), 0.03));
-        self.ball("enamel", vec3(0.75, 0.0, 1.6), 0.17, paint(vec3(0.7, 0.03, 0.03), 0.12));
+        self.ball("chrome", vec3(1.85, 0.0, 0.75), 0.38, metal(Vec3::splat(0.92), 0.0));
+        self.ball("enamel", vec3(0.75, 0.0, 1.6), 0.17, paint(vec3(0.7, 0.03, 0.03), 0.2));
         self.ball(
             "jade",
             vec3(-1.5, 0.0, -1.2),

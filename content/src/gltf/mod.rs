@@ -17,6 +17,9 @@ mod textures;
 use std::fmt::Display;
 use std::path::Path;
 
+use serde::Deserialize;
+use serde_json::Value;
+
 use crate::files::{self, Folder};
 use crate::gaps::Gaps;
 use crate::progress::Progress;
@@ -55,7 +58,7 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let text = files::text(json);
     // Some exporters pad a GLB's JSON with zeros.
     let text = text.trim_end_matches('\0');
-    let document: schema::Document = parse(text, path)?;
+    let (json, document) = parse(text, path)?;
     let folder = Folder::around(path);
     let buffers = container::Buffers::new(&document, &folder, binary_chunk);
     let source = Source { path, folder: &folder, document: &document, buffers };
@@ -63,7 +66,7 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
         return Err(source.error("asset.version", format!("only glTF 2 can be read, not {:?}", document.asset.version)));
     }
     let mut gaps = Gaps::default();
-    survey::survey(&parse(text, path)?, &source, &mut gaps)?;
+    survey::survey(&json, &source, &mut gaps)?;
 
     let visits = hierarchy::walk(&source)?;
     let mut shown = vec![false; document.meshes.len()];
@@ -80,6 +83,25 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     Ok(Scene { unsupported: gaps.finish(), files: folder.used_files(), ..scene })
 }
 
-fn parse<T: serde::de::DeserializeOwned>(text: &str, path: &Path) -> Result<T, Error> {
-    serde_json::from_str(text).map_err(|error| Error::new(format!("{}:{}", path.display(), error.line()), error))
+/// The document as it is written, and in its schema.
+fn parse(text: &str, path: &Path) -> Result<(Value, schema::Document), Error> {
+    let fault = |error: serde_json::Error| Error::new(format!("{}:{}", path.display(), error.line()), error);
+    let mut json = serde_json::from_str(text).map_err(fault)?;
+    make_whole_numbers_integers(&mut json);
+    // Only reading from the text gives a fault its line.
+    let document = schema::Document::deserialize(&json).or_else(|_| serde_json::from_str(text)).map_err(fault)?;
+    Ok((json, document))
+}
+
+/// glTF lets an integer be written as `4.0` or `4e0`.
+fn make_whole_numbers_integers(json: &mut Value) {
+    match json {
+        Value::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
+        Value::Object(members) => members.values_mut().for_each(make_whole_numbers_integers),
+        _ => {
+            if let Some(number) = json.as_f64().filter(|&number| f64::from(number as u32) == number) {
+                *json = Value::from(number as u32);
+            }
+        }
+    }
 }

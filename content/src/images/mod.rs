@@ -154,6 +154,15 @@ fn checked_size(width: u64, height: u64) -> Result<UVec2, String> {
     }
 }
 
+/// Refuses a header that would set gigabytes aside for a few bytes. The tightest packing is a blank one-bit PNG's.
+fn check_packing(size: UVec2, planes: usize, bytes: &[u8]) -> Result<(), String> {
+    const MOST_VALUES_IN_A_BYTE: u64 = 16384;
+    if size.as_u64vec2().element_product() * planes as u64 > bytes.len() as u64 * MOST_VALUES_IN_A_BYTE {
+        return Err(format!("{} bytes cannot hold an image of {}x{}", bytes.len(), size.x, size.y));
+    }
+    Ok(())
+}
+
 fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
     let damaged = |error| format!("cannot decode the image: {error}");
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
@@ -161,11 +170,7 @@ fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
     let decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     let size = checked_size(width.into(), height.into())?;
-    // Only PNG can be packed much tighter than this. Believing a header would set gigabytes aside for a few bytes.
-    const MOST_PIXELS_IN_A_BYTE: usize = 1024;
-    if format != ImageFormat::Png && width as usize * height as usize > bytes.len() * MOST_PIXELS_IN_A_BYTE {
-        return Err(format!("{} bytes cannot hold an image of {width}x{height}", bytes.len()));
-    }
+    check_packing(size, 1, bytes)?;
     if format == ImageFormat::Jpeg && !jpeg_has_an_end(bytes) {
         return Err("cannot decode the image: the JPEG data is cut short".into());
     }

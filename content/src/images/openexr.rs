@@ -8,7 +8,7 @@ use exr::prelude::{ReadChannels, ReadLayers};
 use glam::{Mat3, Vec3, vec2};
 use rayon::prelude::*;
 
-use super::{Stored, Values, checked_size};
+use super::{Stored, Values, check_packing, checked_size};
 use crate::spectrum::ColorSpace;
 
 /// The first layer's R, G and B, or else its Y or its only channel, with sRGB's primaries.
@@ -16,7 +16,7 @@ pub fn decode(bytes: &[u8]) -> Result<Stored, String> {
     let damaged = |error| format!("cannot decode the EXR image: {error}");
     let checked = |size: exr::math::Vec2<usize>| checked_size(size.0 as u64, size.1 as u64);
     for header in MetaData::read_from_buffered(bytes, false).map_err(damaged)?.headers {
-        checked(header.layer_size)?;
+        check_packing(checked(header.layer_size)?, header.channels.list.len(), bytes)?;
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
     let file = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes)).map_err(damaged)?;

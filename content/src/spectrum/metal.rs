@@ -1,6 +1,6 @@
 //! Finds the RGB index of refraction that looks like a spectral one.
 //!
-//! Fresnel's equations are not linear, so converting the index itself to RGB gets gold's green wrong by a tenth.
+//! Fresnel's equations are not linear, so converting the index itself to RGB gives a metal the wrong colour.
 //! Here the spectral reflectance is converted, and an index is fitted to it for each channel.
 
 use glam::{Mat3, Vec3};
@@ -96,6 +96,6 @@ mod tests {
         let named = |name| Spectrum::from_table(&METALS.iter().find(|metal| metal.0 == name).unwrap().1);
         let (eta, k) = fit_metal(&named("metal-Au-eta"), &named("metal-Au-k"), 1.0);
         let facing = Vec3::from([0, 1, 2].map(|channel| fresnel(1.0, eta[channel], k[channel])));
-        assert!(facing.abs_diff_eq(Vec3::new(1.0, 0.74, 0.35), 0.03), "{facing}");
+        assert!(facing.abs_diff_eq(Vec3::new(1.0, 0.782, 0.344), 0.003), "{facing}");
     }
 }

@@ -49,6 +49,7 @@ fn a_gltf_asset_is_the_same_in_every_container() {
     let mut asset = Asset::new();
     asset.material(json!({"name": "grün", "emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}})).animated();
     let mut files = resaved(&asset.embedded());
+    files.push(asset.embedded().replace("5126", "5.126e3").replace(": 3,", ": 3.0,").into());
     files.push(asset.glb());
     asset.folder.write("mes données/ü 1.bin", &asset.buffer);
     for uri in ["mes données/ü 1.bin", "mes%20donn%C3%A9es/%C3%BC%201.bin", "mes données\\ü 1.bin"] {
