@@ -20,6 +20,8 @@ struct Path {
     // The ray cone that filters textures.
     float cone_width, cone_spread;
     uint medium, bounces, interfaces;
+    // Whether any bounce has been other than a perfect reflection or refraction.
+    bool is_blurred;
     // Where its radiance goes.
     uint slot;
 };

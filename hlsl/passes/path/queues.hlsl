@@ -34,7 +34,7 @@ void queue_path(uint stage, Path path) {
     store_ray(next_paths, place, path.ray);
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
     next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot, path.cell);
-    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.medium, path.bounces);
+    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.medium, 2 * path.bounces + path.is_blurred);
     if (stage == 0) return;
     next_paths[part(place, 5)] = words(path.from, path.pdf);
     next_paths[part(place, 6)] = words(path.horizon, path.interfaces);
@@ -53,7 +53,8 @@ Path load_path(uint place) {
     path.cone_width = asfloat(state.x);
     path.cone_spread = asfloat(state.y);
     path.medium = state.z;
-    path.bounces = state.w;
+    path.bounces = state.w / 2;
+    path.is_blurred = state.w % 2;
     if (wave.stage == 0) return path;
     uint4 from = paths[part(place, 5)], horizon = paths[part(place, 6)];
     path.from = asfloat(from.xyz);

@@ -33,7 +33,7 @@ uint last_cell(Path path) { return path.cell == UNGUIDED ? NONE : path.cell; }
 float3 weighted_emission(Path path, Surface s) {
     float3 emitted = surface_emission(s, -path.ray.direction);
     if (any(emitted != 0) && path.pdf > 0) emitted *= mis_weight(path.pdf, guided_light_pdf(last_cell(path), path.from, path.horizon, s));
-    if (path.bounces == 0) emitted += material_glow(s);
+    if (!path.is_blurred) emitted += material_glow(s);
     return emitted;
 }
 
@@ -74,6 +74,7 @@ void scatter(inout Path path, PathVertex vertex, inout Step step) {
     path.worth *= square(next.eta) * guide_factor;
     if (!next.is_delta) path.cone_spread += CONE_SPREAD_PER_ALPHA * next.alpha;
     if (HAS_MEDIA) path.medium = medium_after(vertex.surface, next.wi, path.medium);
+    if (!next.is_delta) path.is_blurred = true;
     path.bounces++;
 
     float survival = min(max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold, 1);
