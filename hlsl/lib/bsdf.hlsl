@@ -22,7 +22,9 @@ BsdfValue evaluate_lobes(Bsdf b, float3 wo, float3 wi, bool reflects) {
     if (HAS(b, BSDF_SPECULAR) && !is_mirror(b.alpha)) add_lobe(sum, evaluate_specular(b, wo, wi), b.chances.specular);
     if (HAS(b, BSDF_SHEEN) && wi.z > 0) add_lobe(sum, evaluate_sheen(b, wo, wi), b.chances.sheen);
     if (!agrees) sum.f_cos = 0;
-    if (HAS(b, BSDF_COAT) && !is_mirror(b.coat_alpha) && reflects) add_lobe(sum, evaluate_coat(b, wo, wi), b.chances.coat);
+    if (HAS(b, BSDF_COAT) && !is_mirror(b.coat_alpha) && reflects) {
+        add_lobe(sum, evaluate_coat(b, wo, wi), b.chances.coat);
+    }
 
     float lambert = abs(wi.z) * INV_PI;
     sum.pdf += lambert * (wi.z > 0 ? b.chances.diffuse : b.chances.diffuse_transmission);
@@ -68,8 +70,8 @@ BsdfSample sample_lobes(Bsdf b, float3 wo, float u_lobe, float2 u) {
     return rough_sample(wi, 1);
 }
 
-// The first half of `bsdf_sample`. A caller that mixes in another way to pick directions can put a `rough_sample` in its
-// place, and so have all threads run `bsdf_weigh` together.
+// The first half of `bsdf_sample`. A caller that mixes in another way to pick directions can put a `rough_sample` in
+// its place, and so have all threads run `bsdf_weigh` together.
 BsdfSample bsdf_pick(Bsdf b, float3 wo, float u_lobe, float2 u) {
     BsdfSample sample = sample_lobes(b, local_viewer(b, wo), u_lobe, u);
     sample.wi = b.frame.to_world(sample.wi);
@@ -92,7 +94,9 @@ BsdfSample bsdf_weigh(Bsdf b, float3 wo, BsdfSample sample) {
     return sample;
 }
 
-BsdfSample bsdf_sample(Bsdf b, float3 wo, float u_lobe, float2 u) { return bsdf_weigh(b, wo, bsdf_pick(b, wo, u_lobe, u)); }
+BsdfSample bsdf_sample(Bsdf b, float3 wo, float u_lobe, float2 u) {
+    return bsdf_weigh(b, wo, bsdf_pick(b, wo, u_lobe, u));
+}
 
 // Whether `bsdf_evaluate` can be other than zero, so that sampling a light is of any use.
 bool bsdf_has_smooth_lobes(Bsdf b) {

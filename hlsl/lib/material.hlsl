@@ -34,7 +34,9 @@ void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo) {
     }
     if (HAS(b, BSDF_COAT_NORMAL)) {
         float3 coat = s.shading_normal;
-        if (m.entry.coat_relief_scale != 0) coat = mapped_normal(m.entry, s, m.texels[SLOT_COAT_RELIEF], m.entry.coat_relief_scale);
+        if (m.entry.coat_relief_scale != 0) {
+            coat = mapped_normal(m.entry, s, m.texels[SLOT_COAT_RELIEF], m.entry.coat_relief_scale);
+        }
         b.coat_normal = b.frame.to_local(bend_towards(side * coat, wo));
     }
 }
@@ -67,8 +69,8 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
     return b;
 }
 
-// `u` chooses between mixed materials. `pixel_width` is a pixel's at the point's distance from the camera. It limits the
-// detail of pbrt's bump maps, in the same way for every ray.
+// `u` chooses between mixed materials. `pixel_width` is a pixel's at the point's distance from the camera. It limits
+// the detail of pbrt's bump maps, in the same way for every ray.
 Bsdf material_bsdf(Surface s, float3 wo, float u, float pixel_width = 0) {
     LookUp at = { texture_point(s), false, pixel_width };
     return build_bsdf(material_point(s, at, u), s, wo);
@@ -104,4 +106,6 @@ Appearance material_appearance(Surface s, float3 wo, float u) {
 }
 
 // The choice between mixed materials follows the position's bits, so it averages out as the camera jitters.
-Appearance material_appearance(Surface s, float3 wo) { return material_appearance(s, wo, unit_float(hash(asuint(s.position)))); }
+Appearance material_appearance(Surface s, float3 wo) {
+    return material_appearance(s, wo, unit_float(hash(asuint(s.position))));
+}

@@ -166,7 +166,7 @@ impl<'a> Packer<'a> {
     }
 
     fn coating(&mut self, coating: &Coating, base: Base) -> GpuCoating {
-        let coat = Coat { eta: coating_eta(coating), width: width_of(&coating.roughness) };
+        let mut coat = Coat { eta: coating_eta(coating), width: width_of(&coating.roughness) };
         let mut packed = GpuCoating {
             roughness: self.roughness(SLOT_COAT_ROUGHNESS_U, &coating.roughness),
             eta: coat.eta,
@@ -177,6 +177,10 @@ impl<'a> Packer<'a> {
             ..GpuCoating::default()
         };
         if self.entry.flags & (BSDF_HAZY | BSDF_BURIED) != 0 {
+            // The rows can follow only one roughness.
+            if matches!(base, Base::Metal(Width { varies: true, .. })) {
+                coat.width.mean = mean_alpha(&coating.roughness);
+            }
             let layers = Layers {
                 coat,
                 base,
@@ -218,10 +222,16 @@ fn coating_eta(coating: &Coating) -> f32 {
     if coating.eta > 0.0 { coating.eta } else { 1.0 }
 }
 
-/// The GGX widths that a layer's tables are made for.
-fn width_of(Roughness { u, v, remap }: &Roughness) -> Width {
+/// The GGX widths that a layer's tables are made for. All textures get the same, and so share tables.
+fn width_of(roughness: &Roughness) -> Width {
+    const TYPICAL_ALPHA: Vec2 = Vec2::splat(0.2);
+    let varies =
+        roughness.u.constant().is_none() || roughness.v.constant().is_none() || roughness.remap == Remap::PbrtV3;
+    Width { mean: if varies { TYPICAL_ALPHA } else { mean_alpha(roughness) }, varies }
+}
+
+/// The square root also stands in for pbrt-v3's remapping, which no file can give a layer.
+fn mean_alpha(Roughness { u, v, remap }: &Roughness) -> Vec2 {
     let mean = vec2(u.average().x, v.average().x).max(Vec2::ZERO);
-    // pbrt-v3's remapping, which no file can give a layer, is within a tenth of the square root over most of its range.
-    let mean = if *remap == Remap::None { mean } else { mean.map(f32::sqrt) };
-    Width { mean, varies: u.constant().is_none() || v.constant().is_none() || *remap == Remap::PbrtV3 }
+    if *remap == Remap::None { mean } else { mean.map(f32::sqrt) }
 }

@@ -27,7 +27,10 @@ void scatter(uint index : SV_DispatchThreadID) {
     Bsdf b = material_bsdf(flat_surface(question), question.wo, question.u.w);
     BsdfValue value = bsdf_evaluate(b, question.wo, question.wi);
     BsdfSample sample = bsdf_sample(b, question.wo, question.u.z, question.u.xy);
-    ProbeAnswer answer = { value.f_cos, value.pdf, sample.wi, sample.is_delta, sample.weight * square(sample.eta), sample.pdf, bsdf_shading_normal(b), sample.eta };
+    ProbeAnswer answer = {
+        value.f_cos, value.pdf, sample.wi, sample.is_delta, sample.weight * square(sample.eta), sample.pdf,
+        bsdf_shading_normal(b), sample.eta
+    };
     answers[index] = answer;
 }
 
@@ -40,7 +43,10 @@ void appearance(uint index : SV_DispatchThreadID) {
     DiffuseSpecular value = appearance_evaluate(lobes, question.wi);
     SpecularSample sample = appearance_sample_specular(lobes, question.u.xy);
     float3 albedo = lobes.diffuse + lobes.diffuse_transmission + lobes.transmitted + lobes.specular;
-    ProbeAnswer answer = { value.diffuse + value.specular, appearance_specular_pdf(lobes, question.wi), sample.wi, 0, albedo, sample.pdf, a.normal, average(lobes.specular) };
+    ProbeAnswer answer = {
+        value.diffuse + value.specular, appearance_specular_pdf(lobes, question.wi), sample.wi, 0, albedo, sample.pdf,
+        a.normal, average(lobes.specular)
+    };
     answers[index] = answer;
 }
 

@@ -5,7 +5,8 @@
 
 // The cosine at which a smooth separable lobe, such as a coat's transmittance, takes about its mean value.
 static const float TYPICAL_COSINE = 0.57;
-// A narrow lobe is sampled up to this many times as often as its albedo asks, since light sampling cannot stand in for it.
+// A narrow lobe is sampled up to this many times as often as its albedo asks, since light sampling cannot stand in for
+// it.
 static const float SPECULAR_PREFERENCE = 2;
 // No lobe that may scatter light is left out, however poor the estimate of its albedo.
 static const float LEAST_SPECULAR_ALBEDO = 1e-3;
@@ -17,7 +18,9 @@ struct LobeAlbedos {
 };
 
 // The microfacets that a grazing viewer sees on a rough surface face the viewer more than the surface does.
-float facet_cosine(float cosine, float2 alpha) { return lerp(cosine, 1, saturate(0.6 * mean_alpha(alpha)) * (1 - cosine)); }
+float facet_cosine(float cosine, float2 alpha) {
+    return lerp(cosine, 1, saturate(0.6 * mean_alpha(alpha)) * (1 - cosine));
+}
 
 // Estimates that need no table.
 LobeAlbedos estimate_albedos(Bsdf b, float3 wo) {

@@ -65,7 +65,8 @@ BsdfValue evaluate_fourier(Bsdf b, float3 wo, float3 wi) {
     [unroll] for (uint i = 0; i < 4; i++) {
         uint2 corner = uint2(i & 1, i >> 1);
         float2 weight = select(corner == 1, frac(position), 1 - frac(position));
-        f_cos += weight.x * weight.y * fourier_pair_value(table, table.first_pair(low.y + corner.y) + low.x + corner.x, phi);
+        uint pair = table.first_pair(low.y + corner.y) + low.x + corner.x;
+        f_cos += weight.x * weight.y * fourier_pair_value(table, pair, phi);
     }
     float total = lerp(table.row_total(low.y), table.row_total(low.y + 1), frac(b.shape));
     return bsdf_value(f_cos, average(f_cos) / max(total, 1e-20));
@@ -99,8 +100,8 @@ BsdfSample sample_fourier(Bsdf b, float3 wo, float u_lobe, float2 u) {
     uint2 span = uint2(material_tables[table.first_pair(row) + column].xy);
     if (span.y == 0) return rough_sample(wo, 1, false);
     int node = pick_entry(table.start + span.x, span.y, u.y);
-    float3 azimuths = { fourier_azimuth(node - 1, span.y), fourier_azimuth(node, span.y), fourier_azimuth(node + 1, span.y) };
-    float2 circle = unit_circle(turn * sample_tent(u.y, azimuths.x, azimuths.y, azimuths.z));
+    float low = fourier_azimuth(node - 1, span.y), high = fourier_azimuth(node + 1, span.y);
+    float2 circle = unit_circle(turn * sample_tent(u.y, low, fourier_azimuth(node, span.y), high));
 
     float2 heading = fourier_heading(wo);
     float2 across = safe_sqrt(1 - square(cosine)) * (circle.x * heading + circle.y * float2(-heading.y, heading.x));

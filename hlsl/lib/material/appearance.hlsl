@@ -1,4 +1,5 @@
-// The real-time model that the G-buffer stores and deferred lighting shades. It is glTF's, with the path tracer's lobes.
+// The real-time model that the G-buffer stores and deferred lighting shades. It is glTF's, with the path tracer's
+// lobes.
 #pragma once
 #include "gpu/MaterialFeatures.hlsl"
 #include "lib/bsdf/fresnel.hlsl"
@@ -94,7 +95,8 @@ float coat_chance(AppearanceLobes lobes) { return saturate(lobes.coat / max(aver
 float4 specular_and_density(AppearanceLobes lobes, float3 wi) {
     float3 h = normalize(lobes.wo + wi);
     float3 fresnel = fresnel_schlick(dot(lobes.wo, h), lobes.f0, lobes.f90);
-    float4 value = float4(fresnel * ggx_masking_shadowing(lobes.wo, wi, lobes.alpha), ggx_masking(lobes.wo, lobes.alpha));
+    float visibility = ggx_masking_shadowing(lobes.wo, wi, lobes.alpha);
+    float4 value = float4(fresnel * visibility, ggx_masking(lobes.wo, lobes.alpha));
     value *= ggx_distribution(h, lobes.alpha) / 4;
     if (lobes.coat > 0) {
         float density = ggx_distribution(h, lobes.coat_alpha) / 4;
@@ -112,7 +114,9 @@ DiffuseSpecular appearance_evaluate(AppearanceLobes lobes, float3 wi) {
     return value;
 }
 
-DiffuseSpecular appearance_evaluate(Appearance a, float3 wo, float3 wi) { return appearance_evaluate(appearance_lobes(a, wo), wi); }
+DiffuseSpecular appearance_evaluate(Appearance a, float3 wo, float3 wi) {
+    return appearance_evaluate(appearance_lobes(a, wo), wi);
+}
 
 // What the surface reflects under a uniform white sky.
 DiffuseSpecular appearance_albedos(Appearance a, float3 wo) {
@@ -127,7 +131,9 @@ float appearance_specular_pdf(AppearanceLobes lobes, float3 wi) {
     return wi.z > 0 ? specular_and_density(lobes, wi).w : 0;
 }
 
-float appearance_specular_pdf(Appearance a, float3 wo, float3 wi) { return appearance_specular_pdf(appearance_lobes(a, wo), wi); }
+float appearance_specular_pdf(Appearance a, float3 wo, float3 wi) {
+    return appearance_specular_pdf(appearance_lobes(a, wo), wi);
+}
 
 struct SpecularSample {
     float3 wi;

@@ -8,7 +8,9 @@ StructuredBuffer<CoatedDiffuseMaterial> coated_diffuse_materials;
 StructuredBuffer<CoatedConductorMaterial> coated_conductor_materials;
 
 // A table has one row if the roughness is constant.
-uint nearest_row(float2 alpha, uint rows) { return rows > 1 ? uint(round(table_position(mean_alpha(alpha), rows))) : 0; }
+uint nearest_row(float2 alpha, uint rows) {
+    return rows > 1 ? uint(round(table_position(mean_alpha(alpha), rows))) : 0;
+}
 
 // Sets what both materials need of the coat, and returns its GGX widths.
 float2 set_coating(inout Bsdf b, MaterialPoint m, GpuCoating coating) {
@@ -31,7 +33,8 @@ struct LayerResponse {
 };
 
 LayerResponse layer_response(GpuCoating coating, float2 alpha, float cosine, float3 base) {
-    uint first = coating.response + nearest_row(alpha, coating.response_rows) * (MAX_BASE_BOUNCES + 1) * RESPONSE_COLUMNS;
+    uint row = nearest_row(alpha, coating.response_rows);
+    uint first = coating.response + row * (MAX_BASE_BOUNCES + 1) * RESPONSE_COLUMNS;
     LayerResponse response = (LayerResponse)0;
     [loop] for (int bounces = MAX_BASE_BOUNCES; bounces >= 0; bounces--) {
         float4 terms = table_at_cosine(first + bounces * RESPONSE_COLUMNS, RESPONSE_COLUMNS, cosine);
@@ -42,7 +45,8 @@ LayerResponse layer_response(GpuCoating coating, float2 alpha, float cosine, flo
     return response;
 }
 
-// Under a clear coat this is exact: a Lambertian base forgets where light came from, so the bounces form a geometric series.
+// Under a clear coat this is exact: a Lambertian base forgets where light came from, so the bounces form a geometric
+// series.
 void build_coated_diffuse(inout Bsdf b, MaterialPoint m, float3 wo) {
     CoatedDiffuseMaterial material = coated_diffuse_materials[m.entry.index];
     float3 base = saturate(material.reflectance * m.texels[SLOT_COLOR]);
@@ -70,7 +74,8 @@ void build_coated_conductor(inout Bsdf b, MaterialPoint m, float3 wo) {
 
     float inside = bend(wo, b.eta).z;
     float2 row_alpha = material.rows_follow_coat ? b.coat_alpha : b.alpha;
-    LayerResponse response = layer_response(material.coating, row_alpha, wo.z, fresnel_conductor(inside, b.specular, b.extinction));
+    float3 base = fresnel_conductor(inside, b.specular, b.extinction);
+    LayerResponse response = layer_response(material.coating, row_alpha, wo.z, base);
     b.shape *= material.coating.clarity;
     b.diffuse = response.diffuse;
     b.transmittance = response.glossy * exp(-b.shape / inside);

@@ -30,7 +30,9 @@ LobeAlbedos accurate_albedos(Bsdf b, float3 wo) {
         Facet facet = facet_at(b, effective_cosine(terms));
         albedos.reflected = facet.reflected * (terms.x + terms.y);
         albedos.transmitted = facet.transmitted;
-        if (HAS(b, BSDF_DIELECTRIC) && abs(b.eta - PLASTIC_ETA) < 1e-3) albedos.reflected = b.specular * plastic_albedo(wo.z, alpha);
+        if (HAS(b, BSDF_DIELECTRIC) && abs(b.eta - PLASTIC_ETA) < 1e-3) {
+            albedos.reflected = b.specular * plastic_albedo(wo.z, alpha);
+        }
         if (HAS(b, BSDF_BURIED)) albedos.reflected = facet.reflected * b.buried_albedo;
     }
     if (HAS(b, BSDF_COAT)) {
@@ -45,7 +47,8 @@ LobeAlbedos accurate_albedos(Bsdf b, float3 wo) {
 void fit_albedos(inout Appearance a, float cosine, float dielectric, float3 total) {
     float2 terms = schlick_albedo_terms(cosine, max(square(a.roughness), MIN_ALPHA));
     float of_glass = CLEARCOAT_F0 * terms.x + terms.y;
-    a.specular = saturate(dielectric < of_glass ? CLEARCOAT_F0 * dielectric / of_glass : (dielectric - terms.y) / max(terms.x, 1e-6));
+    if (dielectric < of_glass) a.specular = CLEARCOAT_F0 * dielectric / of_glass;
+    else a.specular = saturate((dielectric - terms.y) / max(terms.x, 1e-6));
     dielectric = a.specular * terms.x + dielectric_f90(a.specular) * terms.y;
     float fixed = lerp(dielectric, terms.y, a.metallic);
     a.base_color = saturate((total - fixed) / max(lerp(1 - dielectric, terms.x, a.metallic), 1e-6));
@@ -65,7 +68,8 @@ void fit_standard(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
     if (HAS(b, BSDF_SHEEN | BSDF_UNUSUAL_SPECULAR | BSDF_TINTED)) {
         float2 terms = schlick_albedo_terms(wo.z, opaque_alpha(a.roughness));
         float3 body = a.base_color * (1 - a.metallic) * saturate(1 - dot(b.dielectric_schlick, terms));
-        float3 base = body + lerp(dielectric_f0(material), a.base_color, a.metallic) * terms.x + lerp(material.specular, 1, a.metallic) * terms.y;
+        float3 f0 = lerp(dielectric_f0(material), a.base_color, a.metallic);
+        float3 base = body + f0 * terms.x + lerp(material.specular, 1, a.metallic) * terms.y;
         float fibres = HAS(b, BSDF_SHEEN) ? min(sheen_albedo(wo.z, b.sheen_alpha), 1) : 0;
         float through = 1 - max_component(material.sheen_color) * fibres;
         float dielectric = average(dielectric_f0(material)) * terms.x + material.specular * terms.y;
@@ -112,7 +116,8 @@ void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
     }
     if (HAS(b, BSDF_SPECULAR)) a.roughness = sqrt(saturate(alpha));
     // Rough refraction through a sheet that also scatters diffusely shows no image.
-    float diffuse = average(albedos.diffuse), behind = average(albedos.diffuse_transmission), clear = average(seen_through);
+    float diffuse = average(albedos.diffuse), behind = average(albedos.diffuse_transmission);
+    float clear = average(seen_through);
     if (HAS(b, BSDF_DIFFUSE_TRANSMISSION)) {
         a.translucency = (behind + clear) / max(diffuse + behind + clear, 1e-6);
     } else if (HAS(b, BSDF_REFRACTS | BSDF_THIN | BSDF_PASS_THROUGH)) {

@@ -9,15 +9,16 @@ static const float LEAST_FACING = 0.02;
 
 // The share of a pixel that a bump map is filtered over. Finer detail is steeper and reflects less, so brightness
 // depends on it. pbrt-v3 takes one over the root of the sample count, here of 1024, and pbrt-v4 stops at an eighth.
-float bump_blur(MaterialEntry entry) { return HAS(entry, BSDF_PBRT_V3) ? 1.0 / 32 : HAS(entry, BSDF_PBRT_V4) ? 1.0 / 8 : 0; }
+float bump_blur(MaterialEntry entry) {
+    return HAS(entry, BSDF_PBRT_V3) ? 1.0 / 32 : HAS(entry, BSDF_PBRT_V4) ? 1.0 / 8 : 0;
+}
 
 // The derivatives of position along u and v that pbrt displaces. On a mesh with normals each version replaces them:
 // pbrt-v3 by a reversed pair of unit vectors, and pbrt-v4 by a pair as long as the first.
 float2x3 bump_axes(MaterialEntry entry, Surface s) {
     MeshInfo mesh = meshes[instances[s.instance].mesh];
-    if (!HAS(entry, BSDF_PBRT_V3 | BSDF_PBRT_V4) || mesh.shape != SHAPE_TRIANGLES || !(mesh.flags & (MESH_NORMALS | MESH_TANGENTS))) {
-        return float2x3(s.dpdu, s.dpdv);
-    }
+    bool is_smoothed = mesh.shape == SHAPE_TRIANGLES && (mesh.flags & (MESH_NORMALS | MESH_TANGENTS)) != 0;
+    if (!is_smoothed || !HAS(entry, BSDF_PBRT_V3 | BSDF_PBRT_V4)) return float2x3(s.dpdu, s.dpdv);
     float scale = HAS(entry, BSDF_PBRT_V3) ? -1 : length(cross(s.shading_normal, s.dpdu));
     return scale * float2x3(s.tangent, cross(s.shading_normal, s.tangent));
 }

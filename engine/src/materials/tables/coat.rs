@@ -1,7 +1,8 @@
 //! What a rough dielectric coat lets through, and what it sends back down.
 //!
 //! Each row is for one GGX width. Its x is the transmitted share by the cosine outside, and its y the mean secant of
-//! that light inside. Its z is the share of diffuse light from the base that returns there, by `sqrt(1 - exp(-thickness))`.
+//! that light inside. Its z is the share of diffuse light from the base that returns there, by
+//! `sqrt(1 - exp(-thickness))`.
 
 use glam::{Vec2, Vec4, vec4};
 use rayon::prelude::*;

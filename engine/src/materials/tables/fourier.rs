@@ -41,7 +41,7 @@ impl Pair {
         let size = table.cosines.len();
         let [start, terms] = table.series[row * size + column].map(|value| value as usize);
         let count = if terms == 0 { 0 } else { ((terms - 1) * AZIMUTHS_PER_TERM).min(max_azimuths).max(2) };
-        let series = &table.coefficients[start..][..terms * table.channels as usize];
+        let series = table.coefficients.get(start..start + terms * table.channels as usize).unwrap_or_default();
         let scale = radiance_scale(table, row, column);
         let azimuth = |node: usize| PI * (node as f32 / (count - 1) as f32).powi(2);
         let mut integral = Vec3::ZERO;
