@@ -108,8 +108,8 @@ impl BufferObject {
         device.name_object(raw, name);
         let info = vk::BufferDeviceAddressInfo::default().buffer(raw);
         // SAFETY: the buffer is bound to memory, and was made with the usage for addresses.
-        let address =
-            if device.0.adapter.has_addresses() { unsafe { device.raw().get_buffer_device_address(&info) } } else { 0 };
+        let query = || unsafe { device.raw().get_buffer_device_address(&info) };
+        let address = if device.0.adapter.has_addresses() { query() } else { 0 };
         let (device, history) = (device.clone(), History::default());
         Self { device, name: name.into(), size, element: None, memory, raw, address, structure: None, history }
     }
