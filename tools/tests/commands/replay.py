@@ -1,20 +1,21 @@
 """Replays a RenderDoc capture, and prints what it holds as JSON."""
 
+from __future__ import annotations
+
 import json
 import struct
 import sys
-from typing import Any
 
-import renderdoc  # type: ignore[import-not-found]
+import renderdoc
 
 
-def last_action(action: Any) -> Any:
+def last_action(action: renderdoc.ActionDescription) -> renderdoc.ActionDescription | None:
     """The last dispatch or draw inside a labelled region, or None."""
     runs = renderdoc.ActionFlags.Dispatch | renderdoc.ActionFlags.Drawcall
     return next((child for child in reversed(action.children) if child.flags & runs), None)
 
 
-def describe(controller: Any, region: Any) -> dict[str, Any]:
+def describe(controller: renderdoc.ReplayController, region: renderdoc.ActionDescription) -> dict[str, object]:
     """A labelled region: its name, and the source files of the shader that it runs."""
     sources: dict[str, str] = {}
     if action := last_action(region):
@@ -40,7 +41,7 @@ def main(path: str, image_name: str) -> None:
     resources = {resource.name: resource.resourceId for resource in controller.GetResources()}
     # The image's memory goes to another resource later in the frame, so it is read just after its pass.
     writer = next(region for region in regions if image_name.endswith(region.customName))
-    controller.SetFrameEvent(last_action(writer).eventId, True)
+    controller.SetFrameEvent(writer.children[-1].eventId, True)
     texel = struct.unpack_from("4f", controller.GetTextureData(resources[image_name], renderdoc.Subresource()))
     print(json.dumps({"passes": passes, "resources": sorted(resources), "texel": texel}))
 
