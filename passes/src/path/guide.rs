@@ -75,7 +75,7 @@ impl Guide {
     /// Sizes the guide by the work that the whole render is to take.
     pub fn new(frame: &mut Frame) -> Self {
         let pixels = frame.size().as_vec2().element_product();
-        let share = frame.setting("guide.training_share", 1.0 / 40.0, 0.0..=0.25);
+        let share = frame.setting("guide.training_share", 0.02, 0.0..=0.25);
         let most = if frame.graph.device().info().is_software { MIN_PATHS } else { MAX_PATHS };
         let paths = (pixels * frame.options.film.samples as f32 * share).min(most);
         let paths = if frame.enabled("guide") && paths >= MIN_PATHS { paths } else { 0.0 };
