@@ -11,6 +11,9 @@ ConstantBuffer<PathSettings> settings;
 static const float TEXTURE_SHARPNESS = 0.5;
 // How much of a lobe's width widens the ray cone that filters textures.
 static const float CONE_SPREAD_PER_ALPHA = 0.1;
+// Past this many bounces even a bright path may be ended, so that one trapped between mirrors cannot stall the device.
+static const uint LONG_PATH = 128;
+static const float LONG_PATH_SURVIVAL = 0.99;
 
 Path start_path(uint2 pixel, Sobol random, bool guided) {
     Path path = (Path)0;
@@ -77,7 +80,7 @@ void scatter(inout Path path, PathVertex vertex, inout Step step) {
     if (!next.is_delta) path.is_blurred = true;
     path.bounces++;
 
-    float survival = min(max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold, 1);
+    float survival = min(max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold, path.bounces < LONG_PATH ? 1 : LONG_PATH_SURVIVAL);
     step.goes_on = path.random.next() < survival;
     step.guidable = !next.is_delta && next.alpha >= MIN_GUIDED_ALPHA;
     path.throughput /= survival;

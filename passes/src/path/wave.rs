@@ -19,7 +19,7 @@ const MEMORY_DIVISOR: u64 = 16;
 const MAX_SAMPLES: u32 = 1024;
 /// Enough threads to fill any GPU, for the passes whose threads take job after job.
 const RESIDENT_THREADS: u32 = 1 << 18;
-/// A software driver's threads take only this many. Mesa's silently ends a shader's loops after 65,535 turns in all.
+/// A software driver runs a group to its end on one core, so its threads take only this many and leave others some.
 const SOFTWARE_JOBS: u32 = 4;
 
 gpu_constants! { WaveConstants {

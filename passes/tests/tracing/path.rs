@@ -92,6 +92,15 @@ fn the_seed_alone_decides_the_image() {
 }
 
 #[test]
+fn a_path_trapped_between_mirrors_ends() {
+    let mut harness = Harness::new(glowing_box(), 2, 2);
+    let mirror = Material::new(content::Material::new(MaterialKind::Mirror { reflectance: 1.0.into() }));
+    harness.world.query_mut::<&mut Material>().into_iter().for_each(|material| *material = mirror.clone());
+    harness.renderer.options.film.max_depth = u32::MAX;
+    assert!(harness.path_trace(1).mean().min_element() > 100.0);
+}
+
+#[test]
 fn a_million_samples_lose_no_precision() {
     let mut harness = Harness::new(glowing_box(), 1, 1);
     let radiance = vec3(0.1, 0.7, 1234.567);
