@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 
 use ash::{khr, vk};
 
-use super::features::{Features, OPTIONAL_EXTENSIONS, PROMOTED_EXTENSIONS};
+use super::features::{Features, OPTIONAL_EXTENSIONS, PROMOTED_EXTENSIONS, RAY_TRACING_EXTENSIONS};
 use super::instance::DRIVER_ADVICE;
 use crate::Result;
 use crate::toolchain::missing;
@@ -99,7 +99,8 @@ impl Adapter {
         let vulkan_version =
             (vk::api_version_major(properties.api_version), vk::api_version_minor(properties.api_version));
         let promoted = PROMOTED_EXTENSIONS.into_iter().filter(|name| vulkan_version >= (1, 3) || has(name));
-        let extensions: Vec<_> = OPTIONAL_EXTENSIONS.into_iter().filter(has).chain(promoted).collect();
+        let extensions: Vec<_> =
+            OPTIONAL_EXTENSIONS.into_iter().chain(RAY_TRACING_EXTENSIONS).filter(has).chain(promoted).collect();
 
         let mut supported = Features::default();
         let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
@@ -228,6 +229,11 @@ impl Adapter {
             };
             ash::Device::load_with(|name| find(name).map_or(std::ptr::null(), |command| command as *const _), device)
         })
+    }
+
+    pub fn disable_ray_tracing(&mut self) {
+        self.extensions.retain(|name| !RAY_TRACING_EXTENSIONS.contains(name));
+        (self.info.ray_pipeline, self.info.ray_query) = (false, false);
     }
 
     pub fn has_vulkan_1_3(&self) -> bool {

@@ -105,13 +105,16 @@ pub(super) const PROMOTED_EXTENSIONS: [&CStr; 7] = [
     khr::shader_terminate_invocation::NAME,
 ];
 
-pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 8] = [
-    ext::pipeline_robustness::NAME,
-    ext::robustness2::NAME,
+pub(super) const RAY_TRACING_EXTENSIONS: [&CStr; 4] = [
     khr::deferred_host_operations::NAME,
     khr::acceleration_structure::NAME,
     khr::ray_tracing_pipeline::NAME,
     khr::ray_query::NAME,
+];
+
+pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 4] = [
+    ext::pipeline_robustness::NAME,
+    ext::robustness2::NAME,
     khr::fragment_shader_barycentric::NAME,
     khr::swapchain::NAME,
 ];

@@ -184,6 +184,10 @@ unsafe extern "system" fn collect_message(
     let (data, messages) = unsafe { (&*data, &*messages.cast::<Mutex<Vec<String>>>()) };
     // SAFETY: both strings are null or terminated, and live until this returns.
     let parts = unsafe { [data.message_id_name_as_c_str(), data.message_as_c_str()] };
-    lock(messages).push(parts.map(|part| part.unwrap_or_default().to_string_lossy()).join(": "));
+    let message = parts.map(|part| part.unwrap_or_default().to_string_lossy()).join(": ");
+    // The layers also see what the loader and the driver ask of them. This crate never looks up a video command.
+    if !(message.starts_with("WARNING-vkGetDeviceProcAddr-device") && message.contains("vkGetPhysicalDeviceVideo")) {
+        lock(messages).push(message);
+    }
     vk::FALSE
 }

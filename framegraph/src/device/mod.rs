@@ -7,6 +7,7 @@ pub(crate) mod buffer;
 mod features;
 pub(crate) mod geometry;
 pub(crate) mod image;
+mod immediate;
 pub(crate) mod instance;
 pub(crate) mod memory;
 pub(crate) mod staging;
@@ -37,6 +38,9 @@ pub struct DeviceOptions {
     pub present: bool,
     /// Loads RenderDoc, so that frames can be captured. Some versions hide ray tracing.
     pub capture: bool,
+    /// Leaves ray-tracing pipelines and ray queries off, for a program that uses neither. Some drivers then take far less
+    /// memory.
+    pub without_ray_tracing: bool,
 }
 
 /// A Vulkan device with one queue. Cheap to clone.
@@ -88,7 +92,10 @@ impl Device {
     /// Opens a device. The error says what to do if the loader, a driver or the layers are missing.
     pub fn new(options: &DeviceOptions) -> Result<Self> {
         let instance = Instance::with_best_drivers(options)?;
-        let adapter = Adapter::choose(instance.adapters()?, options.name.as_deref())?;
+        let mut adapter = Adapter::choose(instance.adapters()?, options.name.as_deref())?;
+        if options.without_ray_tracing {
+            adapter.disable_ray_tracing();
+        }
         let raw = adapter.create_device(&instance.raw, options.present)?;
 
         let mut allocator = vk_mem::AllocatorCreateInfo::new(&instance.raw, &raw, adapter.raw);

@@ -64,6 +64,13 @@ impl Block {
     }
 
     /// # Safety
+    /// The GPU must not be using the block.
+    pub unsafe fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: the mapping is this long, lives as long as the block, and by the caller's promise has no other user.
+        unsafe { std::slice::from_raw_parts_mut(self.mapped.as_ptr(), self.size as usize) }
+    }
+
+    /// # Safety
     /// The GPU must have finished writing the block.
     pub unsafe fn bytes(&self) -> &[u8] {
         // SAFETY: the mapping is this long, lives as long as the block, and by the caller's promise does not change.

@@ -176,6 +176,20 @@ fn writes_to_an_owned_buffer_land_in_order_and_stay() -> Result<()> {
 }
 
 #[test]
+fn a_buffer_made_with_contents_needs_little_staging_memory() -> Result<()> {
+    let mut gpu = gpu_with(&[]);
+    let contents: Vec<u32> = (0..3_000_001).collect();
+    let owned = DeviceBuffer::with_contents(gpu.device(), "owned", &contents)?;
+    assert!(gpu.device().memory_usage().allocated_bytes < owned.size() + (5 << 20));
+    let mut graph = gpu.graph();
+    let buffer = graph.import_buffer(&owned);
+    let result = graph.read_back(&buffer);
+    gpu.submit(graph)?;
+    assert!(!buffer.is_fresh() && result.wait::<u32>(&mut gpu)? == contents);
+    Ok(())
+}
+
+#[test]
 fn bindless_textures_are_sampled_by_index_and_their_slots_reused() -> Result<()> {
     let shader = "
         Texture2D<float4> textures[]; SamplerState samplers[];

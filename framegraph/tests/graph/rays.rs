@@ -130,3 +130,17 @@ fn ray_queries_follow_refits_of_both_levels() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_device_without_ray_tracing_says_so() -> Result<()> {
+    let device = Device::new(&DeviceOptions { validate: true, without_ray_tracing: true, ..Default::default() })?;
+    assert!(!device.info().ray_pipeline && !device.info().ray_query);
+    assert!(
+        Tlas::new(&device, "scene", 1).is_err_and(|error| error.to_string().contains("no acceleration structures"))
+    );
+    let mut gpu = Gpu::new(&device, ShaderSources::new().file("common.hlsl", COMMON).file("query.hlsl", QUERY))?;
+    let mut graph = gpu.graph();
+    graph.compute("query.hlsl").dispatch(1);
+    assert!(gpu.submit(graph).is_err_and(|error| error.to_string().contains("it needs ray queries")));
+    gpu.wait_idle()
+}

@@ -33,7 +33,7 @@ fn graph_shows_the_culled_passes_and_memory_near_its_peak() {
 fn profile_prints_each_pass_and_writes_a_trace_whose_spans_nest() {
     let folder = Folder::new();
     let table = folder.run("profile room.pbrt --validate --mode path --frames 4 -o trace.json");
-    let line = table.lines().find(|line| line.starts_with("path_trace ")).expect(&table);
+    let line = table.lines().find(|line| line.starts_with("tonemap ")).expect(&table);
     let times: Vec<f64> = line.split_whitespace().skip(1).take(4).map(|time| time.parse().unwrap()).collect();
     assert!(times[0] > 0.0 && times[1] >= times[0] && times[3] >= times[2], "{line}");
     assert_says(&table, "GPU memory: ");
