@@ -18,12 +18,17 @@ float3 relief_normal(MaterialPoint m, Surface s) {
 
 // Sets the frame and the sides. pbrt takes the viewer's side from the shading normal. For glTF the geometric normal
 // decides, and a shading normal that faces away is bent back.
-void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo) {
+void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo, bool is_real_time) {
     float3 normal = relief_normal(m, s);
     bool is_pbrt = HAS(b, BSDF_PBRT_V3 | BSDF_PBRT_V4);
     float side = sign_not_zero(dot(wo, is_pbrt ? normal : s.normal));
     if (side < 0) b.flags |= BSDF_FROM_BEHIND;
     normal *= side;
+    if (IS_TYPE(m.entry, MATERIAL_STANDARD) && !is_real_time) {
+        // A metal has no diffuse lobe to hide that a steep normal sends its reflection into the surface.
+        float3 lifted = lift_reflection(normal, side * s.normal, wo);
+        normal = normalize_or(lerp(normal, lifted, standard_at(m).metallic), lifted);
+    }
     if (HAS(b, BSDF_GLTF)) normal = bend_towards(normal, wo);
     b.side_normal = HAS(b, BSDF_PBRT_V4) ? normal : face_forward(s.normal, wo);
 
@@ -41,7 +46,7 @@ void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo) {
     }
 }
 
-Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
+Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo, bool is_real_time) {
     Bsdf b = (Bsdf)0;
     b.flags = m.entry.flags;
     b.eta = 1;
@@ -50,7 +55,7 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
         b.tint = m.tint;
         b.flags |= BSDF_TINTED;
     }
-    set_frame(b, m, s, wo);
+    set_frame(b, m, s, wo, is_real_time);
     wo = local_viewer(b, wo);
     if (IS_TYPE(m.entry, MATERIAL_DIFFUSE)) build_diffuse(b, m);
     else if (IS_TYPE(m.entry, MATERIAL_STANDARD)) build_standard(b, m, wo);
@@ -73,7 +78,7 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
 // the detail of pbrt's bump maps, in the same way for every ray.
 Bsdf material_bsdf(Surface s, float3 wo, float u, float pixel_width = 0) {
     LookUp at = { texture_point(s), false, pixel_width };
-    return build_bsdf(material_point(s, at, u), s, wo);
+    return build_bsdf(material_point(s, at, u), s, wo, false);
 }
 
 float3 glow_of(MaterialPoint m) {
@@ -90,9 +95,9 @@ float3 material_glow(Surface s) {
 
 // `u` chooses between mixed materials.
 Appearance material_appearance(Surface s, float3 wo, float u) {
-    LookUp at = { elliptical_texture_point(s, wo), true, 0 };
+    LookUp at = { elliptical_texture_point(s, wo), true, s.footprint };
     MaterialPoint m = material_point(s, at, u);
-    Bsdf b = build_bsdf(m, s, wo);
+    Bsdf b = build_bsdf(m, s, wo, true);
     Appearance a = (Appearance)0;
     // Where pbrt turns a shading normal into the surface, turn it back.
     a.normal = bend_towards(face_forward(b.frame.z, face_forward(s.normal, wo)), wo);

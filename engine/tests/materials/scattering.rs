@@ -219,3 +219,11 @@ fn each_format_keeps_its_rule_where_the_normals_disagree() {
         assert_eq!([0, 1].map(|light| answers[light].value.x > 0.0), expected, "{convention:?}");
     }
 }
+
+#[test]
+fn a_steep_normal_map_leaves_a_metal_bright() {
+    let metal = gltf("metal", |standard| (standard.metallic, standard.roughness) = (1.0.into(), 0.0.into()));
+    let relief = Some(Relief::NormalMap { texture: disguised(vec3(0.95, 0.5, 0.7)), scale: 1.0 });
+    let albedo = probe().albedo(&Arc::new(Material { relief, ..Material::clone(&metal) }), 1.0);
+    assert!(albedo.abs_diff_eq(CLAY, 0.02), "{albedo}");
+}

@@ -5,9 +5,6 @@
 
 // The cosine at which a smooth separable lobe, such as a coat's transmittance, takes about its mean value.
 static const float TYPICAL_COSINE = 0.57;
-// A narrow lobe is sampled up to this many times as often as its albedo asks, since light sampling cannot stand in for
-// it.
-static const float SPECULAR_PREFERENCE = 2;
 // No lobe that may scatter light is left out, however poor the estimate of its albedo.
 static const float LEAST_SPECULAR_ALBEDO = 1e-3;
 
@@ -42,8 +39,7 @@ LobeAlbedos estimate_albedos(Bsdf b, float3 wo) {
 }
 
 float glossy_importance(float3 albedo, float2 alpha) {
-    float floor = is_mirror(alpha) ? 0 : LEAST_SPECULAR_ALBEDO;
-    return max(average(albedo), floor) * lerp(SPECULAR_PREFERENCE, 1, saturate(2 * mean_alpha(alpha)));
+    return max(average(albedo), is_mirror(alpha) ? 0 : LEAST_SPECULAR_ALBEDO);
 }
 
 LobeChances lobe_chances(Bsdf b, float3 wo) {

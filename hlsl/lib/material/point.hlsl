@@ -33,14 +33,14 @@ struct MaterialPoint {
 // Where a material's textures are looked up.
 struct LookUp {
     TexturePoint center;
-    // Relief is filtered over the ray's footprint in real time. Otherwise a normal map is not filtered, and a bump map
-    // is filtered over a small part of this width: that of a pixel at the point's distance from the camera.
+    // Only real-time shading filters normal maps and reads occlusion.
     bool is_real_time;
+    // A pixel's width at the point's distance from the camera. Bump maps are filtered over a small part of it.
     float pixel_width;
 };
 
 TexturePoint relief_point(MaterialEntry entry, Surface s, LookUp at) {
-    if (at.is_real_time) return at.center;
+    if (at.is_real_time && !HAS(entry, BSDF_BUMP)) return at.center;
     s.footprint = HAS(entry, BSDF_BUMP) ? at.pixel_width * bump_blur(entry) : 0;
     return texture_point(s);
 }
@@ -58,6 +58,7 @@ void look_up_textures(inout MaterialPoint m, Surface s, LookUp at) {
         if ((MATERIAL_TEXTURE_FEATURES & TEXTURE_RELIEF) != 0 && (op.flags & TEXTURE_RELIEF) != 0) {
             p.width = relief.width;
             p.uv_width = relief.uv_width;
+            p.uv_axes = relief.uv_axes;
             if (SCENE_HAS(BSDF_BUMP)) {
                 float2 step = select((op.flags & uint2(TEXTURE_STEP_U, TEXTURE_STEP_V)) != 0, m.bump_step, 0.0);
                 p.uv += step;

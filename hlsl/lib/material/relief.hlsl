@@ -6,11 +6,13 @@
 
 // A normal that is bent towards the viewer ends up with about this cosine.
 static const float LEAST_FACING = 0.02;
+// A reflection that is lifted out of the surface leaves it with about this cosine.
+static const float LEAST_REFLECTED_COSINE = 0.1;
 
 // The share of a pixel that a bump map is filtered over. Finer detail is steeper and reflects less, so brightness
 // depends on it. pbrt-v3 takes one over the root of the sample count, here of 1024, and pbrt-v4 stops at an eighth.
 float bump_blur(MaterialEntry entry) {
-    return HAS(entry, BSDF_PBRT_V3) ? 1.0 / 32 : HAS(entry, BSDF_PBRT_V4) ? 1.0 / 8 : 0;
+    return HAS(entry, BSDF_PBRT_V3) ? 1.0 / 32 : 1.0 / 8;
 }
 
 // The derivatives of position along u and v that pbrt displaces. On a mesh with normals each version replaces them:
@@ -41,4 +43,12 @@ float3 mapped_normal(MaterialEntry entry, Surface s, float3 texel, float scale) 
 float3 bend_towards(float3 normal, float3 wo) {
     float shortfall = LEAST_FACING - dot(normal, wo);
     return shortfall > LEAST_FACING ? normalize_or(normal + shortfall * wo, wo) : normal;
+}
+
+// Bends a normal just far enough for its mirror direction to clear the surface (Keller et al. 2017, "The Iray light
+// transport simulation and rendering system"). `geometric` is on the viewer's side.
+float3 lift_reflection(float3 normal, float3 geometric, float3 wo) {
+    float3 mirrored = reflect(-wo, normal);
+    float shortfall = min(0.9 * dot(wo, geometric), LEAST_REFLECTED_COSINE) - dot(mirrored, geometric);
+    return shortfall > 0 ? normalize_or(wo + normalize_or(mirrored + shortfall * geometric, wo), geometric) : normal;
 }
