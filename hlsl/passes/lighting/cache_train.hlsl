@@ -10,6 +10,9 @@ static const uint BOUNCES_BEFORE_ROULETTE = 2;
 // Only a lobe wider than this may end in a cell, which has no direction.
 static const float MIN_FEEDBACK_ALPHA = 0.3;
 
+// A cell averages over directions, so it loses nothing by lobes this wide.
+static const float LEAST_ALPHA = 0.15;
+
 // Vulkan has no atomic sum of floats without an extension.
 void add_to_sum(uint slot, uint channel, float value) {
     uint seen = cache_cells[slot].sum[channel], expected;
@@ -40,7 +43,7 @@ KERNEL(uint2 thread) {
     [loop] for (uint bounce = 1; ; bounce++) {
         float alpha;
         set_footprint(s, walk.ray.direction, cell_width_at(distance(s.position, view.position)) / 4);
-        if (!scatter(walk, s, random, alpha)) break;
+        if (!scatter(walk, s, LEAST_ALPHA, random, alpha)) break;
         if (bounce >= BOUNCES_BEFORE_ROULETTE) {
             float survival = saturate(2 * max_component(walk.throughput));
             if (random.next() >= survival) break;

@@ -18,7 +18,9 @@ static const float INVISIBLE_NOISE = 0.002;
 // How far a tap may lie off the pixel's plane, in pixel widths: at no distance, and for each pixel of distance.
 static const float2 PLANE_TOLERANCE = float2(0.5, 0.25);
 // The angle between normals, in radians, over which diffuse light is taken to be the same.
-static const float DIFFUSE_ANGLE = 0.3;
+static const float DIFFUSE_ANGLE = 0.15;
+// That angle, and a reflection's blur, are doubled for a pixel with this many frames.
+static const float SLACK_AGE = 6;
 
 // What is needed to weigh a pixel's taps. Each `per_` factor turns a squared difference into an exponent.
 struct Filter {
@@ -33,7 +35,7 @@ Filter filter_at(uint2 pixel) {
     float width = pixel_width_at(track_length(tracks[pixel]));
     filter.per_plane = 1 / square(width * (PLANE_TOLERANCE.x + PLANE_TOLERANCE.y * constants.step));
     // With few frames, noise is worse than blur.
-    float slack = 1 + 2 / max(age.x, 1);
+    float slack = 1 + SLACK_AGE / max(age.x, 2);
     float angle = DIFFUSE_ANGLE;
     filter.per_step = 0;
     if (SPECULAR) {

@@ -12,11 +12,12 @@
 
 RWStructuredBuffer<GatheredRay> rays;
 
-static const uint MAX_SHARP_BOUNCES = 3;
 // A reflection that gives less than this share of a surface's albedo is too faint to show the cache's blur.
 static const float NOTICEABLE_SHARE = 0.3;
 // Rays shorter than a cell is wide use cells up to this many times finer, which keeps corners dark.
-static const float MAX_REFINEMENT = 4;
+static const float MAX_REFINEMENT = 2;
+// Such a cell decides much of a few pixels' light, so its noise would show. It is trained this many times as often.
+static const float NEAR_TRAINING = 6;
 
 // How fast the ray's cone widens, which is infinite if nothing sharp can be seen along it.
 float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
@@ -52,14 +53,15 @@ float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
 // The cell that stands for a hit.
 uint cell_for(ShadingPoint p, Walk walk, Hit hit, Surface s, inout Random random) {
     float width = cell_width_at(max(distance(s.position, view.position), p.path_length / 2));
+    bool is_near = hit.t < width;
     width = clamp(hit.t, width / MAX_REFINEMENT, width);
     float3 position = s.position;
-    if (SPECULAR) {
+    if (SPECULAR || is_near) {
         // Dithering turns the cells' borders into a blur.
         position += frame_around(s.normal).to_world(float3(1.4 * width * (random.next2() - 0.5), 0));
     }
     uint slot = claim_cell(cell_name(s, position, -walk.ray.direction, width));
-    if (slot != NONE) use_cell(slot, hit, walk.ray.direction, random.next());
+    if (slot != NONE) use_cell(slot, hit, walk.ray.direction, random.next() / (is_near ? NEAR_TRAINING : 1));
     return slot;
 }
 
@@ -95,10 +97,10 @@ KERNEL(uint2 thread) {
 #else
         bool is_lit_here = bounce == 0 || spread < SHARP_ROUGHNESS;
 #endif
-        if (is_lit_here && bounce < min(MAX_SHARP_BOUNCES, ray_grid.max_bounces)) {
+        if (is_lit_here && bounce < ray_grid.max_bounces) {
             set_footprint(s, walk.ray.direction, cone_width);
             float alpha;
-            if (!scatter(walk, s, random, alpha)) break;
+            if (!scatter(walk, s, min(spread, SHARP_ROUGHNESS), random, alpha)) break;
             spread += alpha;
             continue;
         }

@@ -16,7 +16,7 @@ gpu_struct! {
         rays: u32,
         /// The pixels of a row that trace.
         columns: u32,
-        /// The most bounces after the layer's own.
+        /// The most surfaces that a ray may light and bounce off.
         max_bounces: u32,
     }
 
@@ -48,7 +48,7 @@ pub(super) struct Rays {
 
 pub(super) fn gather(frame: &mut Frame, layer: &Layer, lobe: Lobe, cache: Option<&Cache>, effects: Effects) -> Rays {
     let (budget, size) = (frame.options.quality.budget(), frame.size());
-    let max_bounces = frame.options.film.max_depth.saturating_sub(1);
+    let max_bounces = frame.options.film.max_depth.saturating_sub(1).min(budget.sharp_bounces);
     // With no denoiser to fill the gaps, every pixel needs a ray.
     let stride = if effects.denoise && layer.is_denoised() { budget.stride } else { 1 };
     let grid = RayGrid { stride, rays: budget.rays, columns: size.x.div_ceil(stride), max_bounces };

@@ -20,6 +20,8 @@ pub(super) struct RayBudget {
     pub rays: u32,
     /// One pixel in this many traces diffuse and specular rays.
     pub stride: u32,
+    /// Surfaces along a sharp reflection that are lit exactly, before it ends in the cache.
+    pub sharp_bounces: u32,
     /// Paths that train the radiance cache, besides those for cells that are new.
     pub training_paths: u32,
 }
@@ -27,9 +29,15 @@ pub(super) struct RayBudget {
 impl Quality {
     pub(super) fn budget(self) -> RayBudget {
         match self {
-            Self::Low => RayBudget { light_candidates: 1, rays: 1, stride: 2, training_paths: 1 << 14 },
-            Self::Medium => RayBudget { light_candidates: 2, rays: 1, stride: 1, training_paths: 1 << 15 },
-            Self::High => RayBudget { light_candidates: 4, rays: 2, stride: 1, training_paths: 1 << 17 },
+            Self::Low => {
+                RayBudget { light_candidates: 1, rays: 1, stride: 2, sharp_bounces: 1, training_paths: 1 << 14 }
+            }
+            Self::Medium => {
+                RayBudget { light_candidates: 2, rays: 1, stride: 1, sharp_bounces: 1, training_paths: 1 << 15 }
+            }
+            Self::High => {
+                RayBudget { light_candidates: 4, rays: 2, stride: 1, sharp_bounces: 3, training_paths: 1 << 17 }
+            }
         }
     }
 }

@@ -12,6 +12,8 @@ use crate::Frame;
 const JITTER_PERIOD: u32 = 64;
 /// The widest Gaussian that three taps across can hold.
 const MAX_DEVIATION: f32 = 0.6;
+/// Resampling history blurs it, so a moving camera gets a filter that is narrower by this factor.
+const MOVING_SHARPNESS: f32 = 0.75;
 
 gpu_struct! {
     /// The constants of `taa.hlsl`.
@@ -29,7 +31,7 @@ pub fn jitter(frame: u32) -> Vec2 {
 }
 
 /// The standard deviation of a Gaussian that is about as sharp as `filter`.
-fn deviation(filter: Filter) -> f32 {
+fn deviation(filter: Filter, is_moving: bool) -> f32 {
     let (radius, of_one_pixel) = (filter.radius.element_sum() / 2.0, 12f32.sqrt().recip());
     let deviation = match filter.kind {
         FilterKind::Box => radius / 3f32.sqrt(),
@@ -37,14 +39,18 @@ fn deviation(filter: Filter) -> f32 {
         FilterKind::Gaussian { sigma } => sigma.min(radius / 2.0),
         FilterKind::Mitchell { .. } | FilterKind::Lanczos { .. } => radius / 6.0,
     };
-    deviation.clamp(of_one_pixel, MAX_DEVIATION)
+    (deviation * if is_moving { MOVING_SHARPNESS } else { 1.0 }).clamp(of_one_pixel, MAX_DEVIATION)
 }
 
 /// Averages `lit` with earlier frames, each of which must have been drawn with its own [`jitter`].
 pub fn taa(frame: &mut Frame, lit: &Lit, changes: &Buffer) -> Image {
     let size = frame.size();
-    let constants =
-        Taa { deviation: deviation(frame.options.film.filter), camera_moved: camera_moved(frame).into(), _pad: [0; 2] };
+    let is_moving = camera_moved(frame);
+    let constants = Taa {
+        deviation: deviation(frame.options.film.filter, is_moving),
+        camera_moved: is_moving.into(),
+        _pad: [0; 2],
+    };
     let (previous, mut history) = frame.graph.history_image("taa_history", ImageDesc::new(Format::Rgba32Float, size));
     let mut target = frame.image("antialiased", Format::Rgba32Float);
     (frame.compute("passes/lighting/taa.hlsl"))

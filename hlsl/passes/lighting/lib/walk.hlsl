@@ -47,9 +47,14 @@ bool advance(inout Walk walk, out Hit hit, out Surface s) {
 
 // Adds the direct light that `s` reflects along the walk, and picks the next ray. `alpha` is the width of the lobe
 // that was sampled. False if the walk ends.
-bool scatter(inout Walk walk, Surface s, inout Random random, out float alpha) {
+//
+// Glossy lobes are widened to `least_alpha`, which spreads the light of rare glints over many samples and keeps its
+// sum (Kaplanyan and Dachsbacher 2013).
+bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random, out float alpha) {
     float3 wo = -walk.ray.direction;
     Bsdf bsdf = material_bsdf(s, wo, random.next());
+    if (any(bsdf.alpha > 0)) bsdf.alpha = max(bsdf.alpha, least_alpha);
+    if (any(bsdf.coat_alpha > 0)) bsdf.coat_alpha = max(bsdf.coat_alpha, least_alpha);
     walk.normal = bsdf_transmits(bsdf) ? 0 : bsdf_normal(bsdf);
     walk.punctual = true;
     float3 direct = 0;

@@ -1,0 +1,113 @@
+//! Light that has bounced.
+
+use glam::{Vec3, vec3};
+use lucerna_content::Light;
+use lucerna_engine::tracing::Tracer;
+use lucerna_engine::{Transform, World};
+use lucerna_passes::lighting::Quality;
+use lucerna_passes::testing::Harness;
+
+use crate::stage::*;
+
+const LIMIT: f32 = 0.06;
+
+fn uplit_room(unit: f32) -> Harness {
+    let mut world = room(unit);
+    uplight(&mut world, unit);
+    harness(world, &[])
+}
+
+fn assert_agrees(harness: &mut Harness, what: &str) {
+    let error = block_error(&radiance(harness, 16), &harness.path_trace(64));
+    assert!(error < LIMIT, "{what}: the error is {error}");
+}
+
+#[test]
+fn global_illumination_lights_a_room_as_the_path_tracer_does() {
+    assert_agrees_only_with(&mut uplit_room(1.0), "global-illumination", LIMIT);
+}
+
+#[test]
+fn the_unit_of_length_does_not_matter() {
+    for unit in [1e-3, 1e4] {
+        assert_agrees(&mut uplit_room(unit), &format!("a unit of {unit}"));
+    }
+}
+
+#[test]
+fn the_limit_on_bounces_is_kept() {
+    let mut harness = uplit_room(1.0);
+    harness.renderer.options.film.max_depth = 3;
+    assert_agrees(&mut harness, "three bounces");
+}
+
+#[test]
+fn every_quality_agrees() {
+    let reference = uplit_room(1.0).path_trace(64);
+    for (quality, frames) in [(Quality::Low, 32), (Quality::High, 8)] {
+        let mut harness = uplit_room(1.0);
+        harness.renderer.options.quality = quality;
+        let error = block_error(&radiance(&mut harness, frames), &reference);
+        assert!(error < LIMIT, "{quality:?}: the error is {error}");
+    }
+}
+
+#[test]
+fn every_tracer_agrees() {
+    let reference = uplit_room(1.0).path_trace(64);
+    for tracer in [Tracer::Pipeline, Tracer::Query, Tracer::Compute] {
+        let mut harness = uplit_room(1.0);
+        if !tracer.runs_on(harness.gpu.device()) {
+            eprintln!("this device cannot run the {tracer} tracer");
+            continue;
+        }
+        harness.renderer.options.tracer = tracer;
+        let error = block_error(&radiance(&mut harness, 12), &reference);
+        assert!(error < LIMIT, "{tracer}: the error is {error}");
+    }
+}
+
+fn light_from_outside(world: &mut World) {
+    sky(world);
+    world.spawn((
+        Transform::looking_at(vec3(-3.0, 2.0, -1.0), Vec3::ZERO),
+        Light::Directional { irradiance: Vec3::splat(100.0) },
+    ));
+    point_light(world, vec3(-1.05, -0.95, -0.5), 100.0);
+    let lamp = panel(world, vec3(0.0, -0.7, -1.2), Vec3::Z, 0.5, grey());
+    glowing(world, lamp, Vec3::splat(100.0));
+}
+
+#[test]
+fn no_light_leaks_through_walls_with_no_thickness() {
+    let mut world = room(1.0);
+    light_from_outside(&mut world);
+    let mut harness = harness(world, &[]);
+    let camera = harness.world.camera().unwrap();
+    for frame in 0..24 {
+        harness.world.get_mut::<Transform>(camera).unwrap().0.translation.x -= 0.02;
+        let brightest =
+            radiance(&mut harness, 1).pixels.iter().map(|pixel| pixel.truncate().max_element()).fold(0.0, f32::max);
+        assert!(brightest < 1e-4, "a pixel of frame {frame} has {brightest}");
+    }
+    // The same lights, from the other side of the wall.
+    *harness.world.get_mut::<Transform>(camera).unwrap() =
+        Transform::looking_at(vec3(-1.9, 0.0, 0.0), vec3(-1.0, -1.0, -0.5));
+    assert!(radiance(&mut harness, 2).mean().x > 1.0);
+}
+
+#[test]
+fn a_lamp_that_goes_out_leaves_less_than_a_tenth_after_30_frames() {
+    let mut world = room(1.0);
+    let lamp = uplight(&mut world, 1.0);
+    // With another lamp still on, the same passes go on running and keep their history.
+    let pilot = panel(&mut world, vec3(0.5, 0.6, 0.7), Vec3::Y, 0.3, grey());
+    glowing(&mut world, pilot, Vec3::splat(10.0));
+    let mut harness = harness(world, &[]);
+    let before = radiance(&mut harness, 64).mean();
+    harness.world.despawn(lamp).unwrap();
+    let after = radiance(&mut harness, 30).mean();
+    let settled = harness.path_trace(32).mean();
+    let left = (after - settled) / (before - settled);
+    assert!(before.y > 2.0 * settled.y && left.abs().max_element() < 0.1, "{left} of the lamp's light is left");
+}

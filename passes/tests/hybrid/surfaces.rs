@@ -1,0 +1,72 @@
+//! Mirrors, glass and blended surfaces.
+
+use glam::{Vec3, vec3};
+use lucerna_content::{AlphaMode, Cutout, Material, MaterialKind, Standard, TriangleMesh};
+use lucerna_engine::{Mesh, Transform, World};
+
+use crate::stage::*;
+
+fn glass(roughness: f32) -> Material {
+    let glass = Standard { roughness: roughness.into(), transmission: 1.0.into(), solid: true, ..Standard::default() };
+    Material::new(MaterialKind::Standard(Box::new(glass)))
+}
+
+/// A wall of coloured stripes at this z, under a white sky.
+fn stripes(z: f32) -> World {
+    let mut world = World::new();
+    for stripe in -6..6 {
+        let color = if stripe % 2 == 0 { vec3(0.9, 0.1, 0.1) } else { vec3(0.1, 0.1, 0.9) };
+        block(&mut world, vec3(stripe as f32 + 0.5, 0.0, z), vec3(1.0, 12.0, 0.1), matte(color));
+    }
+    sky(&mut world);
+    look(&mut world, vec3(0.0, 0.0, 2.0), Vec3::ZERO);
+    world
+}
+
+#[test]
+fn a_mirror_shows_a_lit_wall_that_is_out_of_view() {
+    let mut world = stripes(3.0);
+    panel(&mut world, Vec3::ZERO, vec3(0.2, 0.0, 1.0).normalize(), 2.0, Material::standard(Vec3::splat(0.9), 1.0, 0.0));
+    point_light(&mut world, vec3(0.0, 3.0, 1.0), 30.0);
+    assert_agrees_only_with(&mut harness(world, &[]), "reflections", 0.05);
+}
+
+#[test]
+fn glossy_metal_reflects_the_room() {
+    let mut world = room(1.0);
+    uplight(&mut world, 1.0);
+    panel(&mut world, vec3(-0.2, -0.2, -0.95), Vec3::Z, 1.5, Material::standard(vec3(0.9, 0.7, 0.4), 1.0, 0.25));
+    assert_agrees_only_with(&mut harness(world, &[]), "reflections", 0.06);
+}
+
+#[test]
+fn a_glass_ball_bends_what_is_behind_it() {
+    for roughness in [0.0, 0.3] {
+        let mut world = stripes(-2.0);
+        let ball = (Mesh::new(TriangleMesh::sphere(0.9)), lucerna_engine::Material::new(glass(roughness)));
+        let entity = world.spawn(ball);
+        world.insert_one(entity, Transform::default()).unwrap();
+        assert_agrees_only_with(&mut harness(world, &[]), "refraction", 0.12);
+    }
+}
+
+/// Two half-transparent sheets over the yard's block, the lower one in the upper one's shadow.
+fn veiled_yard() -> World {
+    let mut world = yard();
+    for (height, color) in [(1.2, vec3(0.1, 0.9, 0.1)), (1.5, vec3(0.1, 0.1, 0.9))] {
+        let sheet = panel(&mut world, vec3(0.3, height, 0.8), Vec3::Y, 2.0, matte(color));
+        world.insert_one(sheet, Cutout { alpha: 0.5.into(), mode: AlphaMode::Blend, shadow_alpha: None }).unwrap();
+    }
+    point_light(&mut world, vec3(-1.0, 3.0, 0.0), 10.0);
+    world
+}
+
+#[test]
+fn the_forward_pass_lights_and_shadows_blended_surfaces() {
+    // With refraction, rays find the second sheet. Without it, that is a peeled layer.
+    for disabled in [&["refraction"][..], &[]] {
+        let mut harness = harness(veiled_yard(), disabled);
+        harness.renderer.options.film.max_depth = 1;
+        assert_agrees_only_with(&mut harness, "forward", 0.07);
+    }
+}
