@@ -44,6 +44,8 @@ gpu_struct! {
 
 /// With more separate runs of changes than this, a compute pass is cheaper than copy commands.
 const MOST_COPIED_RANGES: usize = 32;
+/// A first upload of more bytes than this goes ahead of the frame, piece by piece, so that it is never in memory twice.
+const MOST_STAGED_AT_FIRST: usize = 4 << 20;
 /// How many bytes one task copies to mapped memory.
 const BYTES_PER_TASK: usize = 1 << 18;
 
@@ -75,6 +77,11 @@ impl DeviceCopy {
         if std::mem::replace(&mut self.discarded_graphs, graph.discarded()) != graph.discarded() {
             (self.current, self.previous) = (None, None);
             changed.insert_range(0..elements.len() as u32);
+        }
+        if self.current.is_none() && size_of_val(elements) > MOST_STAGED_AT_FIRST {
+            let filled = DeviceBuffer::with_contents(graph.device(), &self.name, elements);
+            self.current = filled.map_err(|error| graph.fail(error)).ok();
+            changed.clear();
         }
         let mut current = self.reserve::<T>(graph, elements.len());
         let previous = if keep_previous { self.remember::<T>(graph, &current) } else { None };

@@ -201,6 +201,8 @@ fn a_component_of_ones_own_is_mirrored_by_instance() {
 fn scattered_elements_of_any_size_reach_the_gpu() {
     let mut gpu = gpu();
     let mut buffer = PackedBuffer::<Vec3>::new("points");
+    // Large enough that the first upload goes ahead of the frame.
+    buffer.set(400_000, Vec3::ONE);
     for step in [3, 5, 1] {
         (0..20_000 + step * 100)
             .step_by(step as usize)

@@ -108,8 +108,13 @@ impl Run {
     /// Adds the lights and the camera to `world`, and times frames. `system` gets each frame's number first.
     pub(super) fn measure(&self, mut world: World, system: impl FnMut(&mut World, u32)) -> Result<Report> {
         let screenshot = self.screenshot.as_ref().map(OutputFile::new).transpose()?;
-        let options = DeviceOptions { name: self.device.clone(), validate: self.validate, ..DeviceOptions::default() };
-        let device = Device::new(&options)?;
+        let device = Device::new(&DeviceOptions {
+            name: self.device.clone(),
+            validate: self.validate,
+            // Drivers load a large library for it, used or not.
+            without_ray_tracing: !self.shadows,
+            ..DeviceOptions::default()
+        })?;
         let camera = stage::light_and_film(&mut world, self.lights);
         let gpu = Gpu::new(&device, shader_sources())?;
         let mut bench = Bench { world, camera, system, renderer: self.renderer(&device), gpu };
