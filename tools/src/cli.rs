@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -55,6 +55,7 @@ enum Command {
 }
 
 pub(crate) fn run(app: &App) -> ExitCode {
+    refuse_misspelt_command();
     let command_line = CommandLine::parse();
     // A program that has its own subscriber keeps it.
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false);
@@ -65,6 +66,18 @@ pub(crate) fn run(app: &App) -> ExitCode {
     };
     eprintln!("error: {error:#}");
     ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+}
+
+/// A first word that is no command is taken for a scene, which would make a poor error of `lucerna rendr`.
+fn refuse_misspelt_command() {
+    let mut command = CommandLine::command();
+    let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()) else { return };
+    let nearest = lucerna_framegraph::suggestion(&word, command.get_subcommands().map(clap::Command::get_name));
+    let is_bare = word.starts_with(char::is_alphabetic) && !word.contains(['.', '/', '\\']) && word != "help";
+    if is_bare && command.find_subcommand(&word).is_none() && !std::path::Path::new(&word).exists() {
+        let message = format!("there is no command or scene called `{word}`{nearest}");
+        command.error(clap::error::ErrorKind::InvalidSubcommand, message).exit();
+    }
 }
 
 fn dispatch(app: &App, command: Command) -> Result<()> {

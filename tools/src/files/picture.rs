@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::Cursor;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use exr::prelude::{
     AnyChannel, AnyChannels, AttributeValue, Encoding, FlatSamples, Image, Layer, LayerAttributes, Text, WritableImage,
     read_first_flat_layer_from_file,
@@ -104,7 +104,10 @@ impl Picture {
 
     /// The first layer of an EXR file, and the attributes of its header that the standard does not define.
     pub(crate) fn read_exr(path: &Path) -> Result<(Self, HashMap<Text, AttributeValue>)> {
-        let layer = read_first_flat_layer_from_file(path).context("not a whole EXR file")?.layer_data;
+        // Opened first, so that a missing file is not called a damaged one.
+        std::fs::File::open(path)?;
+        let image = read_first_flat_layer_from_file(path).map_err(|error| anyhow!("not a whole EXR file: {error}"))?;
+        let layer = image.layer_data;
         let channels = layer.channel_data.list.iter();
         let picture = Self {
             size: UVec2::new(layer.size.0 as u32, layer.size.1 as u32),

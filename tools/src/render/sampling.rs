@@ -41,6 +41,7 @@ pub(super) fn take_samples(job: &mut Job, share: Range<u32>, resumed: Option<Par
     let size = job.session.renderer.options.film.size;
     let mut pacer = Pacer::new(&job.session.gpu, size, BATCH_MS);
 
+    let unit = if resumed.is_some() { "more samples" } else { "samples" };
     let start = job.stats.start_image();
     let mut stop = None;
     while !job.session.renderer.progress.is_finished() && stop.is_none() {
@@ -56,7 +57,7 @@ pub(super) fn take_samples(job: &mut Job, share: Range<u32>, resumed: Option<Par
         }
     }
     job.session.gpu.wait_idle()?;
-    job.stats.finish_image(&mut job.session.gpu, start, job.session.renderer.progress.done(), "samples");
+    job.stats.finish_image(&mut job.session.gpu, start, job.session.renderer.progress.done(), unit);
     drop(bar);
 
     let part = mean_so_far(job, resumed.as_ref())?;

@@ -1,8 +1,8 @@
 //! Ties the [`Navigation`] to the world's camera entity, which an animation or the inspector may move too.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use hecs::{Entity, With};
-use lucerna_content::{Bounds, Camera, Projection};
+use lucerna_content::{Bounds, Camera, Projection, ScreenWindow};
 use lucerna_engine::{Parent, Transform, World};
 
 use super::navigation::Navigation;
@@ -62,6 +62,18 @@ impl CameraRig {
                 *scale *= after.distance / before.distance;
             }
         }
+    }
+
+    /// Makes an image of this size show all that the scene's `film` would, and more at two of its edges.
+    pub fn fit(&self, world: &mut World, film: Vec2, image: Vec2) {
+        let (Some((_, home)), Some(camera)) = (&self.home, optics(world)) else { return };
+        let (centre, reach) = match home.window {
+            ScreenWindow::FitHeight => (Vec2::ZERO, film / film.y),
+            ScreenWindow::FitShorterSide => (Vec2::ZERO, film / film.min_element()),
+            ScreenWindow::Fixed { min, max } => (min.midpoint(max), (max - min) / 2.0),
+        };
+        let reach = reach * (image / film) / (image / film).min_element();
+        camera.window = ScreenWindow::Fixed { min: centre - reach, max: centre + reach };
     }
 
     /// Fits `bounds` in the view, without turning.

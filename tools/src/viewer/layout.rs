@@ -11,8 +11,8 @@ use super::widgets::{ACCENT, card, row, table};
 
 const SIDE_PANEL_WIDTH: f32 = 310.0;
 const TIMES_PANEL_WIDTH: f32 = 230.0;
-/// With less room than this, in points, another panel would leave too little image.
-const NARROW: f32 = 560.0;
+/// A panel is left out if the image would be narrower than this, in points.
+const NARROWEST_IMAGE: f32 = 420.0;
 
 const MOUSE_HELP: [(&str, &str); 7] = [
     ("Drag", "Orbit"),
@@ -30,10 +30,10 @@ impl Viewer {
         if self.shows_panels {
             Panel::top("toolbar").show(ui, |ui| ui.horizontal(|ui| self.show_toolbar(ui)));
             Panel::bottom("status").show(ui, |ui| ui.horizontal(|ui| self.show_status(ui)));
-            if self.film.is_some() && ui.available_width() > NARROW {
+            if self.film.is_some() && ui.available_width() > NARROWEST_IMAGE + SIDE_PANEL_WIDTH {
                 Panel::right("side").default_size(SIDE_PANEL_WIDTH).show(ui, |ui| self.show_side_panel(ui));
             }
-            if self.film.is_some() && self.shows_times && ui.available_width() > NARROW {
+            if self.film.is_some() && self.shows_times && ui.available_width() > NARROWEST_IMAGE + TIMES_PANEL_WIDTH {
                 Panel::left("times").default_size(TIMES_PANEL_WIDTH).show(ui, |ui| self.show_times(ui));
             }
             if self.is_animated() {

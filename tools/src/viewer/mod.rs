@@ -114,6 +114,8 @@ impl Viewer {
         session.renderer.progress.restart(0..options.spp.unwrap_or(u32::MAX));
         let is_software = session.gpu.device().info().is_software;
         options.spp = options.spp.or(is_software.then_some(SOFTWARE_SAMPLES));
+        // `--size` is the window's, and the scene's own film still says what has to be in view.
+        options.size = None;
         Ok(Self {
             viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }),
             pacer: Pacer::new(&session.gpu, UVec2::MAX, FRAME_MS),

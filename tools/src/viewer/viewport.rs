@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, CursorIcon, FontId, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
 use glam::{UVec2, Vec2, Vec3, vec2};
 use hecs::Entity;
-use lucerna_content::{Bounds, Camera, ScreenWindow};
+use lucerna_content::Bounds;
 use lucerna_engine::view::View;
 use lucerna_engine::{Mesh, World};
 
@@ -79,12 +79,11 @@ impl Selection {
 
 impl Viewer {
     pub(super) fn show_viewport(&mut self, ui: &mut Ui) {
-        let rect = self.image_rect(ui.max_rect());
+        let rect = ui.max_rect();
         let pixels = vec2(rect.width(), rect.height()) * ui.pixels_per_point() * self.viewport.scale;
         self.viewport.size = pixels.round().as_uvec2().max(UVec2::ONE);
-        if self.film.is_none() || self.fault.is_some() || !rect.is_positive() {
-            return;
-        }
+        let Some(film) = self.film.as_ref().filter(|_| self.fault.is_none() && rect.is_positive()) else { return };
+        self.rig.fit(&mut self.session.world, film.size.as_vec2(), self.viewport.size.as_vec2());
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
         let painter = ui.painter_at(rect);
         painter.image(VIEWS[0], rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
@@ -100,19 +99,6 @@ impl Viewer {
         }
         self.rig.drive(world, |navigation| navigation.steer(&response));
         self.pick(&response);
-    }
-
-    /// All of `space`, unless the camera dictates the image's shape.
-    fn image_rect(&self, space: Rect) -> Rect {
-        let world = &self.session.world;
-        let camera = world.camera().and_then(|entity| world.get::<Camera>(entity).ok());
-        match (camera.map(|camera| camera.window), &self.film) {
-            (Some(ScreenWindow::Fixed { .. }), Some(film)) => {
-                let shape = egui::vec2(film.size.x as f32, film.size.y as f32);
-                Rect::from_center_size(space.center(), shape * (space.size() / shape).min_elem())
-            }
-            _ => space,
-        }
     }
 
     fn show_split(&mut self, ui: &mut Ui, painter: &egui::Painter) {

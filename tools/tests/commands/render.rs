@@ -84,6 +84,7 @@ fn mistakes_are_found_before_any_sample_is_taken() {
     ] {
         assert_says(&folder.fail(status, &format!("render {arguments} --spp 4000000000")), message);
     }
+    assert_says(&folder.fail(2, "rnder room.pbrt"), "did you mean `render`?");
     assert_eq!(folder.list(""), ["broken.hlsl", "hair.pbrt", "room.pbrt", "swap.hlsl"]);
     assert_says(&folder.run("info hair.pbrt"), "hair.pbrt:16");
     assert_says(&folder.run("render hair.pbrt --allow-unsupported -o a.exr"), "hair.pbrt:16");
