@@ -99,7 +99,7 @@ impl Blas {
         Ok(Self(Arc::new(BlasObject { structure, is_built: AtomicBool::new(false), address, primitive_counts })))
     }
 
-    /// What a [`TlasInstance`] refers to it by.
+    /// What a [`TlasInstance`](crate::TlasInstance) refers to it by.
     pub fn address(&self) -> u64 {
         self.0.address
     }
