@@ -70,3 +70,14 @@ fn the_forward_pass_lights_and_shadows_blended_surfaces() {
         assert_agrees_only_with(&mut harness, "forward", 0.07);
     }
 }
+
+#[test]
+fn a_translucent_sheet_glows_with_the_lamp_behind_it() {
+    let mut world = World::new();
+    let paper = MaterialKind::DiffuseTransmission { reflectance: 0.3.into(), transmittance: 0.4.into() };
+    panel(&mut world, Vec3::ZERO, Vec3::Z, 3.0, Material::new(paper));
+    let lamp = panel(&mut world, vec3(0.0, 0.0, -0.3), Vec3::Z, 1.0, grey());
+    glowing(&mut world, lamp, Vec3::splat(10.0));
+    look(&mut world, vec3(0.5, 0.0, 2.0), Vec3::ZERO);
+    assert_agrees_only_with(&mut harness(world, &[]), "lighting", 0.05);
+}

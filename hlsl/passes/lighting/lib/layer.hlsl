@@ -46,8 +46,11 @@ struct ShadingPoint {
 
     Ray ray(float3 direction, float t_max = FAR_AWAY) {
         if (dot(direction, appearance.normal) >= 0) return make_ray(position, direction, t_max);
-        float step = 3 * clearance_at(position, path_length);
-        return make_ray(position - step * appearance.normal, direction, max(t_max - step, 0));
+        // Back through the clearance that `store_point` added, to the same height on the far side.
+        float3 step = -clearance_at(position, path_length) * (wo + appearance.normal);
+        if (t_max >= FAR_AWAY) return make_ray(position + step, direction);
+        float3 to_end = t_max * direction - step;
+        return make_ray(position + step, normalize(to_end), length(to_end));
     }
 };
 
