@@ -24,7 +24,8 @@ void add_to_sum(uint slot, uint channel, float value) {
 
 // Ends the walk in the cell at `s`, if that has settled.
 bool end_in_cache(inout Walk walk, Surface s) {
-    uint slot = find_cell(cell_name(s, s.position, -walk.ray.direction, cell_width_at(distance(s.position, view.position))));
+    float width = cell_width_at(distance(s.position, view.position));
+    uint slot = find_cell(cell_name(s, s.position, -walk.ray.direction, width));
     if (slot == NONE || cache_cells[slot].weight < SETTLED_WEIGHT / 2) return false;
     walk.radiance += walk.throughput * cache_cells[slot].radiance;
     return true;

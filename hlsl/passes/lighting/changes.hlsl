@@ -22,7 +22,8 @@ void main() {
     // Anything may have happened in frames that another pipeline drew.
     bool lights_changed = !is_first && (state.lights_version != constants.lights || state.frame + 1 != constants.frame);
     float2 before = is_first ? WHEN_STILL : float2(state.pixel_history, state.cache_history);
-    float2 now = min(before + GROWTH, lights_changed ? WHEN_LIGHTS_CHANGE : objects_changed ? WHEN_OBJECTS_CHANGE : WHEN_STILL);
+    float2 limit = lights_changed ? WHEN_LIGHTS_CHANGE : objects_changed ? WHEN_OBJECTS_CHANGE : WHEN_STILL;
+    float2 now = min(before + GROWTH, limit);
 
     state.scene_version = constants.scene;
     state.lights_version = constants.lights;

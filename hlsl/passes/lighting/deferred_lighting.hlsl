@@ -29,8 +29,9 @@ void add_cluster(inout LightSum sum, uint start, float3 position) {
             uint word = 32 * group + firstbitlow(words);
             for (uint bits = clusters[start + grid.summary_words + word]; bits != 0; bits &= bits - 1) {
                 uint index = 32 * word + firstbitlow(bits);
-                if (length_squared(punctual_lights[index].position - position) >= square(punctual_lights[index].range)) continue;
-                sum.add(punctual_light_at(punctual_lights[index], position), index);
+                PunctualLight light = punctual_lights[index];
+                if (length_squared(light.position - position) >= square(light.range)) continue;
+                sum.add(punctual_light_at(light, position), index);
             }
         }
     }
@@ -45,7 +46,9 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     if (p.exists && is_clustered(p.position)) {
         sum.lobes = appearance_lobes(p.appearance, p.wo);
         sum.u = noise_at(pixel, STREAM_LIGHT_CHOICE, view.frame).next();
-        for (uint i = 0; i < light_set.directional_count; i++) sum.add(directional_light_at(directional_lights[i]), -1.0 - i);
+        for (uint i = 0; i < light_set.directional_count; i++) {
+            sum.add(directional_light_at(directional_lights[i]), -1.0 - i);
+        }
 #if HAS_PUNCTUAL_LIGHTS
         add_cluster(sum, cluster_at(p.position), p.position);
 #endif

@@ -19,6 +19,9 @@ RWTexture2D<float2> ages;
 // The mean, then its variance, which is negative where the signal is absent.
 RWTexture2D<float4> estimate;
 
+// How alike two frames' normals and roughnesses must be for one surface.
+static const float SAME_COSINE = 0.8;
+static const float SAME_ROUGHNESS = 0.15;
 // With fewer frames than this, the variance is taken from the neighbours.
 static const float YOUNG = 4;
 // Resampling blurs, so history is shorter while the camera moves.
@@ -66,8 +69,10 @@ struct History {
         if (!is_in_image(pixel)) return;
         Guide there = unpack_guide(previous_guides[pixel]);
         float2 its_age = previous_ages[pixel];
-        bool is_same = there.exists && its_age.x > 0 && abs(dot(there.position - here.position, here.normal)) < tolerance
-            && dot(there.normal, here.normal) > 0.8 && (!SPECULAR || abs(there.roughness - here.roughness) < 0.15);
+        float off_plane = abs(dot(there.position - here.position, here.normal));
+        bool is_same = there.exists && its_age.x > 0 && off_plane < tolerance
+            && dot(there.normal, here.normal) > SAME_COSINE
+            && (!SPECULAR || abs(there.roughness - here.roughness) < SAME_ROUGHNESS);
         if (!is_same) return;
         mean += share * previous_means[pixel];
         age += share * its_age;
@@ -103,7 +108,8 @@ float2 reflection_parallax(uint2 pixel, Guide here, float path_length, float dis
     float behind = path_length * distance_share / max(1 - distance_share, 1e-3);
     behind = image_distance(behind, guide_curvature(guides, pixel, pixel_width_at(path_length)));
     // The rougher the surface, the less its lobe follows the mirror direction.
-    return square(1 - square(here.roughness)) * (camera_motion(pixel, path_length + behind) - camera_motion(pixel, path_length));
+    float following = square(1 - square(here.roughness));
+    return following * (camera_motion(pixel, path_length + behind) - camera_motion(pixel, path_length));
 }
 
 float reflection_history(Guide here, float path_length) {

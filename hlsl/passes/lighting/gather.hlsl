@@ -35,14 +35,16 @@ float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
         float3 facet = lobes.frame.to_world(sample_ggx(lobes.wo, lobes.alpha, u));
         walk.throughput = lobes.transmitted / (1 - chance);
         // A thin wall sends the reflected lobe out of its back.
-        direction = p.eta == 1 ? reflect(reflect(-p.wo, facet), normal) : pass_glass(p.wo, facet, p.eta, walk.throughput);
+        if (p.eta == 1) direction = reflect(reflect(-p.wo, facet), normal);
+        else direction = pass_glass(p.wo, facet, p.eta, walk.throughput);
     }
     float3 albedo = p.specular_albedo(lobes);
     walk.throughput /= albedo;
     walk.ray = p.ray(direction);
     return average(albedo) > NOTICEABLE_SHARE * average(albedo + lobes.diffuse) ? lobes.alpha : FAR_AWAY;
 #else
-    direction = frame_around(choose(u.x, p.appearance.translucency) ? -normal : normal).to_world(sample_cosine_hemisphere(u));
+    if (choose(u.x, p.appearance.translucency)) normal = -normal;
+    direction = frame_around(normal).to_world(sample_cosine_hemisphere(u));
     walk.pdf = p.diffuse_shape(direction);
     walk.throughput = 1;
     walk.ray = p.ray(direction);
@@ -87,7 +89,7 @@ KERNEL(uint2 thread) {
         if (!advance(walk, hit, s)) break;
         if (bounce == 0) {
             result.distance_share = hit.t / (hit.t + p.path_length);
-            // A tilted shading normal sends some rays into their own surface. As in the path tracer, they bring no light.
+            // A tilted shading normal sends some rays into their own surface. They bring no light.
             if (abs(dot(s.normal, s.position - p.position)) < 2 * clearance_at(p.position, p.path_length)) break;
         }
 #if WALK_SCATTERS

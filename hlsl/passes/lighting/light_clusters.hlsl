@@ -1,4 +1,4 @@
-// Marks each point and spot light in the clusters that its range reaches. A thread tests one word of lights on one tile.
+// Marks each point and spot light in the clusters that it reaches. A thread tests one word of lights on one tile.
 #include "lib/light/punctual.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
 

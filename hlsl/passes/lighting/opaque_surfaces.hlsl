@@ -23,7 +23,9 @@ static const uint MAX_STEPS = 10;
 // Rougher metal has highlights from point lights, so it must be lit itself.
 static const float MIRROR_ROUGHNESS = 0.04;
 
-bool is_mirror(Appearance a) { return REFLECTIONS && a.metallic > 0.99 && a.roughness < MIRROR_ROUGHNESS && a.clearcoat == 0; }
+bool is_mirror(Appearance a) {
+    return REFLECTIONS && a.metallic > 0.99 && a.roughness < MIRROR_ROUGHNESS && a.clearcoat == 0;
+}
 
 bool is_clear_glass(Appearance a) {
     return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && a.roughness < SHARP_ROUGHNESS;

@@ -24,11 +24,13 @@ struct Receiver {
 // A light sample's estimate of the two signals. The diffuse and specular rays find the rest of the light.
 DiffuseSpecular estimate(Receiver r, LightSample light) {
     float shape = r.p.diffuse_shape(light.direction);
-    DiffuseSpecular value = { (float3)shape, appearance_evaluate(r.lobes, light.direction).specular / r.p.specular_albedo(r.lobes) };
+    float3 reflected = appearance_evaluate(r.lobes, light.direction).specular;
+    DiffuseSpecular value = { (float3)shape, reflected / r.p.specular_albedo(r.lobes) };
     if (!light.is_delta) {
         if (constants.has_diffuse_rays) value.diffuse *= mis_weight(light.pdf, shape);
         if (constants.specular_rays_are_traced || light.distance >= FAR_AWAY) {
-            value.specular *= mis_weight(light.pdf, r.p.reflection_chance(r.lobes) * appearance_specular_pdf(r.lobes, light.direction));
+            float ray_pdf = r.p.reflection_chance(r.lobes) * appearance_specular_pdf(r.lobes, light.direction);
+            value.specular *= mis_weight(light.pdf, ray_pdf);
         }
     }
     value.diffuse *= light.radiance / light.pdf;
@@ -40,7 +42,8 @@ DiffuseSpecular resample(Receiver r, uint2 pixel, uint index, inout Random rando
     DiffuseSpecular picked = (DiffuseSpecular)0;
     float4 to_light = 0;
     float total = 0, picked_importance = 0;
-    float2 albedos = float2(average(r.lobes.diffuse + r.lobes.diffuse_transmission) + MIN_ALBEDO, average(r.lobes.specular));
+    float diffuse_albedo = average(r.lobes.diffuse + r.lobes.diffuse_transmission) + MIN_ALBEDO;
+    float2 albedos = float2(diffuse_albedo, average(r.lobes.specular));
     [loop] for (uint candidate = 0; candidate < constants.candidates; candidate++) {
         float2 u = noise_at(pixel, STREAM_SAMPLED_LIGHTS, index * constants.candidates + candidate).next2();
         LightSample light = sample_light(r.p.position, r.p.receiver_normal(), random.next(), u, r.takes_punctual);

@@ -32,7 +32,8 @@ TRACE_KERNEL(uint2 pixel) {
     // The light is given the size of a disc, for its shadow only. The ray stays on the light's side of the surface.
     float2 offset = constants.light_radius * sample_disk(noise_at(pixel, STREAM_SOFT_SHADOWS, view.frame).next2());
     float3 direction = normalize(frame_around(light.direction).to_world(float3(offset, 1)));
-    if (dot(direction, p.appearance.normal) * dot(light.direction, p.appearance.normal) <= 0) direction = light.direction;
+    float3 normal = p.appearance.normal;
+    if (dot(direction, normal) * dot(light.direction, normal) <= 0) direction = light.direction;
     bool is_lit = is_finite(ratio) && !trace_shadow(p.ray(direction, light.distance));
     signal[pixel] = float4(is_lit ? ratio : 0, 0);
 }

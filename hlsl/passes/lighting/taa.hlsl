@@ -61,7 +61,8 @@ Samples samples_around(int2 pixel) {
         uint2 other = clamp_to_image(pixel + offset);
         float3 color = source[other].rgb, ycocg = to_ycocg(color);
         float2 from_center = (offset + view.jitter) / constants.deviation;
-        samples.sum += float4(color, 1) * exp(-dot(from_center, from_center) / 2) / (TWO_PI * square(constants.deviation));
+        float weight = exp(-dot(from_center, from_center) / 2) / (TWO_PI * square(constants.deviation));
+        samples.sum += weight * float4(color, 1);
         samples.low = min(samples.low, ycocg);
         samples.high = max(samples.high, ycocg);
         mean += ycocg / 9;

@@ -38,7 +38,7 @@ pub struct Lighting {
     cache: Option<Cache>,
 }
 
-/// A layer with the noisy light that this frame found for it. Each part is missing if the scene or a switch rules it out.
+/// A layer with the noisy light that this frame found for it. The scene or a switch may rule out any part.
 pub struct TracedLayer {
     layer: Layer,
     punctual: Option<PunctualLight>,

@@ -3,6 +3,7 @@
 use glam::{Vec3, vec3};
 use lucerna_content::{AlphaMode, Cutout, Material, MaterialKind, Standard, TriangleMesh};
 use lucerna_engine::{Mesh, Transform, World};
+use lucerna_passes::Point;
 
 use crate::stage::*;
 
@@ -80,4 +81,16 @@ fn a_translucent_sheet_glows_with_the_lamp_behind_it() {
     glowing(&mut world, lamp, Vec3::splat(10.0));
     look(&mut world, vec3(0.5, 0.0, 2.0), Vec3::ZERO);
     assert_agrees_only_with(&mut harness(world, &[]), "lighting", 0.05);
+}
+
+#[test]
+fn a_pass_at_the_opaque_point_runs_under_the_transparent_layers() {
+    let mut harness = harness(veiled_yard(), &["refraction"]);
+    harness.renderer.options.film.max_depth = 1;
+    harness.renderer.extensions.add(Point::Opaque, |frame, mut image| {
+        frame.graph.clear(&mut image);
+        image
+    });
+    let picture = radiance(&mut harness, 2);
+    assert!(picture.at(0, 0) == Vec3::ZERO && picture.at(24, 24).z > 0.01);
 }

@@ -35,7 +35,8 @@ float2 camera_motion(uint2 pixel, float distance) {
     Ray ray = camera_ray(jittered_center(pixel));
     float4 position = float4(ray.origin + min(distance, 1e3 * view.scene_size) * ray.direction, 1);
     float4 before = mul(view.previous_world_to_clip, position);
-    return before.w > 0 ? pixel_of_clip(before) - pixel_of_clip(mul(view.steady_world_to_clip, position)) : float2(view.size);
+    if (before.w <= 0) return view.size;
+    return pixel_of_clip(before) - pixel_of_clip(mul(view.steady_world_to_clip, position));
 }
 
 // How far the normal turns from one pixel to the next, given those to the left, to the right, above and below.
@@ -50,7 +51,9 @@ static const int2 FOUR_NEIGHBORS[4] = { int2(-1, 0), int2(1, 0), int2(0, -1), in
 // The curvature of a layer's surface, in radians for each unit of length.
 float guide_curvature(Texture2D<uint4> guides, int2 pixel, float pixel_width) {
     float3 around[4];
-    [unroll] for (uint i = 0; i < 4; i++) around[i] = unpack_guide(guides[clamp_to_image(pixel + FOUR_NEIGHBORS[i])]).normal;
+    [unroll] for (uint i = 0; i < 4; i++) {
+        around[i] = unpack_guide(guides[clamp_to_image(pixel + FOUR_NEIGHBORS[i])]).normal;
+    }
     return normal_turn(unpack_guide(guides[pixel]).normal, around) / pixel_width;
 }
 

@@ -3,7 +3,7 @@
 #include "lib/material/appearance.hlsl"
 #include "passes/lighting/lib/guide.hlsl"
 
-// The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share clear of the surface.
+// The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share off the surface.
 static const float CLEARANCE = 0.03;
 // The least albedo that light is divided by before it is denoised.
 static const float MIN_ALBEDO = 1e-4;
@@ -27,7 +27,8 @@ struct ShadingPoint {
 
     bool has_diffuse() { return exists && appearance.metallic < 1 && appearance.transmission < 1; }
     bool transmits() { return eta > 0 && appearance.transmission > 0; }
-    bool has_specular() { return exists && (appearance.specular + appearance.metallic + appearance.clearcoat > 0 || transmits()); }
+    bool reflects() { return appearance.specular + appearance.metallic + appearance.clearcoat > 0; }
+    bool has_specular() { return exists && (reflects() || transmits()); }
 
     // What `sample_light` takes as the receiver's normal.
     float3 receiver_normal() { return appearance.translucency > 0 ? 0 : appearance.normal; }
@@ -39,10 +40,14 @@ struct ShadingPoint {
     }
 
     // The albedo that the specular signal is divided by.
-    float3 specular_albedo(AppearanceLobes lobes) { return max(lobes.specular + (transmits() ? lobes.transmitted : 0), MIN_ALBEDO); }
+    float3 specular_albedo(AppearanceLobes lobes) {
+        return max(lobes.specular + (transmits() ? lobes.transmitted : 0), MIN_ALBEDO);
+    }
 
     // The share of specular rays that are reflected.
-    float reflection_chance(AppearanceLobes lobes) { return saturate(average(lobes.specular) / average(specular_albedo(lobes))); }
+    float reflection_chance(AppearanceLobes lobes) {
+        return saturate(average(lobes.specular) / average(specular_albedo(lobes)));
+    }
 
     Ray ray(float3 direction, float t_max = FAR_AWAY) {
         if (dot(direction, appearance.normal) >= 0) return make_ray(position, direction, t_max);
@@ -78,9 +83,11 @@ void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, floa
     }
     Appearance a = p.appearance;
     // Stepping back along the camera's path keeps the point on this side of any wall beside it.
-    guides[pixel] = pack_guide(p.position + clearance_at(p.position, p.path_length) * (p.wo + normal / 2), a.normal, a.roughness);
+    float3 position = p.position + clearance_at(p.position, p.path_length) * (p.wo + normal / 2);
+    guides[pixel] = pack_guide(position, a.normal, a.roughness);
     uint finish = pack_bytes(float4(a.metallic, a.transmission, sqrt(a.specular), appearance_layer_bits(a) / 255.0));
-    appearances[pixel] = uint4(pack_bytes(float4(sqrt(a.base_color), a.occlusion)), finish, pack_direction(a.normal), pack_direction(p.wo));
+    uint color = pack_bytes(float4(sqrt(a.base_color), a.occlusion));
+    appearances[pixel] = uint4(color, finish, pack_direction(a.normal), pack_direction(p.wo));
     weights[pixel] = float4(p.weight, p.eta);
 }
 #else

@@ -36,4 +36,6 @@ Noise noise_at(uint2 pixel, uint stream, uint index) {
 }
 
 // Independent numbers, for one thread of one frame.
-Random random_at(uint2 thread, uint stream) { return random_from(hash(uint4(thread, view.frame, hash(uint2(view.seed, stream))))); }
+Random random_at(uint2 thread, uint stream) {
+    return random_from(hash(uint4(thread, view.frame, hash(uint2(view.seed, stream)))));
+}

@@ -36,7 +36,8 @@ bool advance(inout Walk walk, out Hit hit, out Surface s) {
         ray = ray_from(s, ray.direction);
     }
     if (HAS_ENVIRONMENT) {
-        float weight = walk.pdf > 0 ? mis_weight(walk.pdf, environment_light_pdf(origin, walk.normal, -wo, walk.punctual)) : 1;
+        float weight = 1;
+        if (walk.pdf > 0) weight = mis_weight(walk.pdf, environment_light_pdf(origin, walk.normal, -wo, walk.punctual));
         walk.radiance += walk.throughput * weight * environment_radiance(-wo);
     }
     return false;
@@ -64,7 +65,8 @@ bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random,
         LightSample light = sample_light(s.position, walk.normal, u_fine, random.next2());
         if (light.pdf > 0) {
             BsdfValue value = bsdf_evaluate(bsdf, wo, light.direction);
-            direct = walk.throughput * value.f_cos * light.radiance * (light.is_delta ? 1 : mis_weight(light.pdf, value.pdf)) / light.pdf;
+            float weight = light.is_delta ? 1 : mis_weight(light.pdf, value.pdf);
+            direct = walk.throughput * value.f_cos * light.radiance * weight / light.pdf;
             to_light = shadow_ray(s, light);
         }
     }
