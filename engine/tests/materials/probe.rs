@@ -109,6 +109,19 @@ impl Probe {
         self.run(entry, row, questions)
     }
 
+    /// As [`ask`](Self::ask), with a shader that is compiled for this material alone.
+    pub fn ask_alone(
+        &mut self,
+        entry: &str,
+        material: &Arc<Material>,
+        questions: &[ProbeQuestion],
+    ) -> Vec<ProbeAnswer> {
+        let all = std::mem::replace(&mut self.materials, Materials::new(self.gpu.device()));
+        let answers = self.ask(entry, material, questions);
+        self.materials = all;
+        answers
+    }
+
     /// The share of energy that is scattered, by sampling.
     pub fn albedo(&mut self, material: &Arc<Material>, cosine: f32) -> Vec3 {
         mean(&self.ask("scatter", material, &questions(viewer(cosine), &vec![Vec3::Z; 1 << 15])), |answer| {

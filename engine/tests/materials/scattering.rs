@@ -227,3 +227,21 @@ fn a_steep_normal_map_leaves_a_metal_bright() {
     let albedo = probe().albedo(&Arc::new(Material { relief, ..Material::clone(&metal) }), 1.0);
     assert!(albedo.abs_diff_eq(CLAY, 0.02), "{albedo}");
 }
+
+#[test]
+fn compiling_out_unused_features_changes_nothing() {
+    let directions: Vec<_> = chi_square::nodes().into_iter().step_by(509).collect();
+    let questions = [0.7, -0.4].map(|cosine| questions(viewer(cosine), &directions)).concat();
+    let (mut probe, mut failures) = (probe(), Failures::default());
+    for material in materials() {
+        let (full, alone) =
+            (probe.ask("scatter", &material, &questions), probe.ask_alone("scatter", &material, &questions));
+        for field in [
+            |answer: &ProbeAnswer| answer.value,
+            |answer: &ProbeAnswer| answer.weight,
+            |answer: &ProbeAnswer| answer.sampled,
+        ] {
+            failures.near(&material.name, mean(&alone, field), mean(&full, field), 1e-4);
+        }
+    }
+}
