@@ -10,11 +10,15 @@ RWStructuredBuffer<float> densities;
 // A direction, and the mean channel of its radiance over its density, which is 0 if there is no sample.
 RWStructuredBuffer<float4> samples;
 
+static const uint MAX_CROSSINGS = 64;
+
 // The sum over every light that lies this way.
 float density(float3 direction) {
     float total = environment_light_pdf(receiver.position, receiver.normal, direction);
     Ray ray = make_ray(receiver.position, direction);
-    for (Hit hit; (hit = trace_closest(ray)).instance != NONE;) {
+    for (uint crossing = 0; crossing < MAX_CROSSINGS; crossing++) {
+        Hit hit = trace_closest(ray);
+        if (hit.instance == NONE) break;
         Surface s = surface_at(hit);
         if (any(surface_emission(s, -direction) > 0)) total += light_pdf(receiver.position, receiver.normal, s);
         ray = ray_from(s, direction);

@@ -169,3 +169,11 @@ fn the_tutorial_shows_the_examples_as_they_are() {
         }
     }
 }
+
+#[test]
+fn the_readme_shows_part_of_an_example() {
+    let read = |path: &str| std::fs::read_to_string(checkout().join(path)).unwrap().replace("\r\n", "\n");
+    let readme = read("README.md");
+    let (code, _) = readme.split_once("```rust\n").unwrap().1.split_once("```").unwrap();
+    assert_says(&read("tools/examples/vignette/main.rs"), code);
+}
