@@ -24,8 +24,6 @@ static const float SAME_COSINE = 0.8;
 static const float SAME_ROUGHNESS = 0.15;
 // With fewer frames than this, the variance is taken from the neighbours.
 static const float YOUNG = 4;
-// Resampling blurs, so history is shorter while the camera moves.
-static const float MOVING_HISTORY = 32;
 // An object that moves keeps meeting new light.
 static const float MOVING_OBJECT_HISTORY = 8;
 // Reflections change with the view. They keep the frames in which it turned by this share of the lobe's width, and
@@ -150,7 +148,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         if (own_motion > 0.25) limit = min(limit, MOVING_OBJECT_HISTORY);
     }
     if (constants.camera_moved) {
-        limit = min(limit, MOVING_HISTORY);
+        limit = min(limit, constants.moving_history);
         if (SPECULAR) {
             limit = min(limit, reflection_history(here, path_length));
             float2 parallax = reflection_parallax(pixel, here, path_length, now.mean.a);

@@ -29,6 +29,15 @@ impl Signal {
         }
     }
 
+    /// Each reprojection blurs a little, so the signals with sharp shadows keep fewer frames while the camera moves.
+    fn moving_history(self) -> f32 {
+        match self {
+            Self::Visibility => 8.0,
+            Self::Direct => 20.0,
+            Self::Indirect | Self::Specular => 32.0,
+        }
+    }
+
     /// How many times the filter runs, each with twice the step.
     fn passes(self) -> u32 {
         match self {
@@ -47,14 +56,20 @@ gpu_struct! {
         step: u32,
         /// The squared difference, in variances, that is still taken for noise.
         tolerance: f32,
-        _pad: u32,
+        /// The most frames of history while the camera moves.
+        moving_history: f32,
     }
 }
 
 pub(super) fn denoise(frame: &mut Frame, layer: &Layer, signal: Signal, noisy: &Image, changes: &Buffer) -> Image {
     let (name, size) = (signal.name(), frame.size());
     let tolerance = frame.setting("denoise.strength", 8.0, 0.0..=64.0);
-    let constants = Denoising { camera_moved: camera_moved(frame).into(), step: 0, tolerance, _pad: 0 };
+    let constants = Denoising {
+        camera_moved: camera_moved(frame).into(),
+        step: 0,
+        tolerance,
+        moving_history: signal.moving_history(),
+    };
     let shared = Bindings::new().define("SPECULAR", signal == Signal::Specular).bind(&layer.bindings());
 
     let (previous_means, mut means) =
