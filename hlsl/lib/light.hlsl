@@ -27,7 +27,9 @@ float3 group_probabilities(float3 position, float3 normal, bool punctual) {
 }
 
 LightSample sample_one_light(GpuLight light, float3 position, float2 u) {
-    if (HAS_PUNCTUAL_LIGHTS && light.kind == LIGHT_PUNCTUAL) return punctual_light_at(punctual_lights[light.primitive], position);
+    if (HAS_PUNCTUAL_LIGHTS && light.kind == LIGHT_PUNCTUAL) {
+        return punctual_light_at(punctual_lights[light.primitive], position);
+    }
     return sample_area_light(light, position, u);
 }
 
@@ -54,7 +56,8 @@ LightChoice choose_group(float3 position, float3 normal, bool punctual, inout fl
 uint cluster_root(uint cluster) { return cluster == CLUSTER_WHOLE_TREE ? 0 : cluster_roots[cluster]; }
 
 // As `sample_light`, within a choice that the caller has made.
-LightSample sample_cluster(LightChoice choice, float3 position, float3 normal, float u_fine, float2 u, bool punctual = true) {
+LightSample sample_cluster(LightChoice choice, float3 position, float3 normal, float u_fine, float2 u,
+        bool punctual = true) {
     LightSample result = no_light();
     if (HAS_DIRECTIONAL_LIGHTS && choice.cluster == CLUSTER_DIRECTIONAL) {
         result = sample_directional_lights(normal, u.x);
@@ -66,7 +69,9 @@ LightSample sample_cluster(LightChoice choice, float3 position, float3 normal, f
         float within;
         GpuLight light = lights[choose_light(cluster_root(choice.cluster), position, normal, punctual, u.x, within)];
         choice.probability *= within;
-        if (choice.probability > 0) result = sample_one_light(light, position, float2(refill(u.x, u_fine, choice.probability), u.y));
+        if (choice.probability > 0) {
+            result = sample_one_light(light, position, float2(refill(u.x, u_fine, choice.probability), u.y));
+        }
         result.cluster = light.cluster;
     }
     result.pdf *= choice.probability;
@@ -82,11 +87,15 @@ LightSample sample_light(float3 position, float3 normal, float u_fine, float2 u,
 }
 
 // The rank of the light that a point of an emissive surface belongs to, or NONE if it is never sampled.
-uint light_rank(Surface emitter) { return HAS_AREA_LIGHTS ? light_ranks[first_light_ranks[emitter.extras] + emitter.primitive] : NONE; }
+uint light_rank(Surface emitter) {
+    return HAS_AREA_LIGHTS ? light_ranks[first_light_ranks[emitter.extras] + emitter.primitive] : NONE;
+}
 
 // The density with which `sample_cluster` picks this point of the light with this rank, which the choice holds.
-float cluster_pdf(LightChoice choice, float3 position, float3 normal, Surface emitter, uint rank, bool punctual = true) {
-    float probability = choice.probability * light_probability(cluster_root(choice.cluster), position, normal, punctual, rank);
+float cluster_pdf(LightChoice choice, float3 position, float3 normal, Surface emitter, uint rank,
+        bool punctual = true) {
+    float within = light_probability(cluster_root(choice.cluster), position, normal, punctual, rank);
+    float probability = choice.probability * within;
     return probability > 0 ? probability * area_light_pdf(lights[rank], position, emitter) : 0;
 }
 

@@ -48,12 +48,15 @@ bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughpu
     }
     float3 shares = abs(throughput) / dot(abs(throughput), 1);
     float sigma_t = medium.sigma_t.r;
-    if (!choose(u, shares.r)) sigma_t = choose(u, shares.g / (shares.g + shares.b)) ? medium.sigma_t.g : medium.sigma_t.b;
+    if (!choose(u, shares.r)) {
+        sigma_t = choose(u, shares.g / (shares.g + shares.b)) ? medium.sigma_t.g : medium.sigma_t.b;
+    }
     float free_path = sigma_t > 0 ? -log(1 - u) / sigma_t : FAR_AWAY;
     bool scatters = free_path < distance;
     distance = min(distance, free_path);
     float3 passed = transmittance(medium, distance);
-    throughput *= scatters ? passed * medium.sigma_s / dot(shares, passed * medium.sigma_t) : passed / dot(shares, passed);
+    throughput *= scatters ? passed * medium.sigma_s / dot(shares, passed * medium.sigma_t)
+            : passed / dot(shares, passed);
     return scatters;
 }
 

@@ -77,7 +77,9 @@ QuadricPoint quadric_point(Quadric quadric, float2 uv) {
 
 // Where a ray meets the whole shape, nearer first. A negative value is no meeting.
 float2 quadric_roots(Quadric quadric, float3 origin, float3 direction) {
-    if (quadric.shape == SHAPE_DISK) return float2(direction.z == 0 ? -1 : (quadric.limits.x - origin.z) / direction.z, -1);
+    if (quadric.shape == SHAPE_DISK) {
+        return float2(direction.z == 0 ? -1 : (quadric.limits.x - origin.z) / direction.z, -1);
+    }
     if (quadric.shape == SHAPE_CYLINDER) origin.z = direction.z = 0;
     float a = length_squared(direction);
     if (a == 0) return -1;

@@ -70,7 +70,9 @@ struct Sobol {
 
     uint shuffled_index() { return reversebits(scramble_upwards(reversed_index, next_seed())); }
 
-    float scrambled(uint reversed_bits) { return unit_float(reversebits(scramble_upwards(reversed_bits, next_seed()))); }
+    float scrambled(uint reversed_bits) {
+        return unit_float(reversebits(scramble_upwards(reversed_bits, next_seed())));
+    }
 
     float next() { return scrambled(shuffled_index()); }
 

@@ -23,7 +23,9 @@ uint3 triangle_corners(MeshInfo mesh, uint primitive) {
     return uint3(indices[first], indices[first + 1], indices[first + 2]);
 }
 
-float3x3 linear_part(Instance instance) { return float3x3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz); }
+float3x3 linear_part(Instance instance) {
+    return float3x3(instance.rows[0].xyz, instance.rows[1].xyz, instance.rows[2].xyz);
+}
 float3 translation(Instance instance) { return float3(instance.rows[0].w, instance.rows[1].w, instance.rows[2].w); }
 float3 vector_to_world(Instance instance, float3 v) { return mul(linear_part(instance), v); }
 float3 point_to_world(Instance instance, float3 p) { return vector_to_world(instance, p) + translation(instance); }

@@ -55,7 +55,9 @@ void orient(inout Surface s, float3 along, float bitangent_sign) {
     s.bitangent_sign = bitangent_sign * side;
 }
 
-template <typename T> T interpolate(T a, T b, T c, float2 weights) { return a + (weights.x * (b - a) + weights.y * (c - a)); }
+template <typename T> T interpolate(T a, T b, T c, float2 weights) {
+    return a + (weights.x * (b - a) + weights.y * (c - a));
+}
 
 float3 vertex_normal(Vertex vertex) { return vertex.normal == NO_DIRECTION ? 0 : unpack_direction(vertex.normal); }
 float4 vertex_color(VertexDetail detail) { return square(float4(detail.color >> uint4(0, 8, 16, 24) & 0xff) / 255); }
@@ -109,7 +111,8 @@ Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint prim
         if (mesh.flags & MESH_SECOND_UVS) s.second_uv = interpolate(d.second_uv, e.second_uv, f.second_uv, weights);
         if (mesh.flags & MESH_COLORS) s.color = interpolate(vertex_color(d), vertex_color(e), vertex_color(f), weights);
         if (mesh.flags & MESH_TANGENTS) {
-            float3 tangent = interpolate(unpack_direction(d.tangent), unpack_direction(e.tangent), unpack_direction(f.tangent), weights);
+            float3 tangent = interpolate(unpack_direction(d.tangent), unpack_direction(e.tangent),
+                    unpack_direction(f.tangent), weights);
             along = vector_to_world(instance, tangent);
             bitangent_sign = (d.tangent & 1 ? -1 : 1) * handedness(instance);
         }

@@ -20,7 +20,8 @@ void pinhole_ray(float2 pixel, out float3 origin, out float3 direction) {
         origin = float3(screen, 0);
         direction = float3(0, 0, -1);
     } else if (view_is_spherical()) {
-        float3 d = view.projection == PROJECTION_LAT_LONG ? lat_long_direction(screen) : equal_area_direction(saturate(screen));
+        float3 d = view.projection == PROJECTION_LAT_LONG ? lat_long_direction(screen)
+                : equal_area_direction(saturate(screen));
         direction = float3(d.x, d.z, -d.y);
     }
 }
@@ -35,7 +36,10 @@ Ray camera_ray(float2 pixel, float2 u_lens = 0.5) {
         direction -= on_lens / view.focus_distance;
     }
     direction = mul((float3x3)view.camera_to_world, direction);
-    Ray ray = { mul(view.camera_to_world, float4(origin, 1)).xyz, normalize(direction), min(view.far * length(direction), FAR_AWAY), true };
+    Ray ray = {
+        mul(view.camera_to_world, float4(origin, 1)).xyz, normalize(direction),
+        min(view.far * length(direction), FAR_AWAY), true
+    };
     return ray;
 }
 

@@ -34,7 +34,9 @@ struct SphericalTriangle {
 };
 
 SphericalTriangle spherical_triangle(GpuLight light, float3 position) {
-    SphericalTriangle t = { normalize(light.a - position), normalize(light.b - position), normalize(light.c - position), 0 };
+    SphericalTriangle t = {
+        normalize(light.a - position), normalize(light.b - position), normalize(light.c - position), 0
+    };
     // Van Oosterom and Strackee (1983).
     t.area = 2 * atan2(abs(dot(t.a, cross(t.b, t.c))), 1 + dot(t.a, t.b) + dot(t.b, t.c) + dot(t.c, t.a));
     return t;
@@ -81,7 +83,8 @@ LightPoint sample_triangle_light(GpuLight light, float3 position, float2 u) {
         p.coordinates /= max(p.coordinates.x + p.coordinates.y, 1);
     }
     p.position = interpolate(light.a, light.b, light.c, p.coordinates);
-    p.pdf = seen.is_worth_sampling() ? 1 / seen.area : per_solid_angle(dot(crossed, p.normal) / 2, p.position - position, p.normal);
+    p.pdf = per_solid_angle(dot(crossed, p.normal) / 2, p.position - position, p.normal);
+    if (seen.is_worth_sampling()) p.pdf = 1 / seen.area;
     p.offset = light.offset;
     if (light.flags & INSTANCE_REVERSED) p.normal = -p.normal;
     return p;
@@ -97,7 +100,10 @@ LightPoint sample_quadric_light(GpuLight light, float3 position, float2 u) {
         float2 miss = local.xy * length(to_center) / light.b.x;
         float depth = safe_sqrt(1 - dot(miss, miss));
         float3 normal = frame.to_world(float3(miss * local.z, -dot(miss, local.xy)) - depth * local);
-        LightPoint p = { light.a + light.b.x * normal, light.flags & INSTANCE_REVERSED ? -normal : normal, float2(0, 0), light.offset, 1 / (TWO_PI * versine) };
+        LightPoint p = {
+            light.a + light.b.x * normal, light.flags & INSTANCE_REVERSED ? -normal : normal, float2(0, 0),
+            light.offset, 1 / (TWO_PI * versine)
+        };
         return p;
     }
     Instance instance = instances[light.instance];
@@ -137,5 +143,6 @@ float area_light_pdf(GpuLight light, float3 position, Surface emitter) {
     }
     SphericalTriangle seen = spherical_triangle(light, position);
     if (seen.is_worth_sampling()) return 1 / seen.area;
-    return per_solid_angle(abs(dot(cross(light.b - light.a, light.c - light.a), emitter.normal)) / 2, emitter.position - position, emitter.normal);
+    return per_solid_angle(abs(dot(cross(light.b - light.a, light.c - light.a), emitter.normal)) / 2,
+            emitter.position - position, emitter.normal);
 }

@@ -11,7 +11,8 @@ StructuredBuffer<GpuEnvironment> environments;
 StructuredBuffer<float> environment_sums;
 
 float3 map_radiance(GpuEnvironment map, float3 direction) {
-    float3 local = normalize(float3(dot(map.rows[0].xyz, direction), dot(map.rows[1].xyz, direction), dot(map.rows[2].xyz, direction)));
+    float3 local = normalize(float3(dot(map.rows[0].xyz, direction), dot(map.rows[1].xyz, direction),
+            dot(map.rows[2].xyz, direction)));
     float2 uv = map.equal_area ? equal_area_uv(local) : lat_long_uv(local);
     SamplerState filter = samplers[NonUniformResourceIndex(map.sampler_index)];
     return map.radiance * textures[NonUniformResourceIndex(map.texture_index)].SampleLevel(filter, uv, 0).rgb;

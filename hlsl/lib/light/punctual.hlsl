@@ -37,7 +37,9 @@ float directional_importance(DirectionalLight light, float3 normal) {
 
 float total_directional_importance(float3 normal) {
     float total = 0;
-    for (uint i = 0; i < light_set.directional_count; i++) total += directional_importance(directional_lights[i], normal);
+    for (uint i = 0; i < light_set.directional_count; i++) {
+        total += directional_importance(directional_lights[i], normal);
+    }
     return total;
 }
 

@@ -39,4 +39,6 @@ Ray shadow_ray(Surface s, LightSample light) {
 }
 
 // `u` had 24 bits before choices of this probability stretched it. Fills the gaps between its values with `u_fine`.
-float refill(float u, float u_fine, float probability) { return min(frac(u + u_fine * EPSILON / 2 / probability), ONE_MINUS_EPSILON); }
+float refill(float u, float u_fine, float probability) {
+    return min(frac(u + u_fine * EPSILON / 2 / probability), ONE_MINUS_EPSILON);
+}

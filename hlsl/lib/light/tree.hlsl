@@ -27,13 +27,17 @@ float node_importance(LightNode node, float3 position, float3 normal, bool punct
     // The receiver's greatest height above the plane of any of the lights.
     float height = sqrt(distance_squared);
     if (along < height * node.cos_spread) {
-        height = along * node.cos_spread + safe_sqrt((distance_squared - square(along)) * (1 - square(node.cos_spread)));
+        float across_squared = distance_squared - square(along);
+        height = along * node.cos_spread + safe_sqrt(across_squared * (1 - square(node.cos_spread)));
     }
     float spread_squared = max(distance_squared + length_squared(node.half_extent) / 3, 1e-30);
     float inverse_distance = rsqrt(spread_squared);
     float cos_light = saturate((height + node.slack) * inverse_distance);
     float cos_receiver = 1;
-    if (any(normal != 0)) cos_receiver = mean_positive_part(-dot(normal, to_receiver), dot(abs(normal), node.half_extent)) * inverse_distance;
+    if (any(normal != 0)) {
+        cos_receiver = mean_positive_part(-dot(normal, to_receiver), dot(abs(normal), node.half_extent))
+                * inverse_distance;
+    }
     return (punctual ? node.intensity : node.area_intensity) * cos_light * cos_receiver / spread_squared;
 }
 

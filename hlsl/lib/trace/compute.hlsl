@@ -86,7 +86,8 @@ struct Traversal {
         if (leaves.y != 0) traversal_stack[depth++] = leaves;
         instance_depth = depth;
         Instance instance = instances[leaf.instance];
-        local = local_ray(point_to_object(instance, ray.origin), vector_to_object(instance, ray.direction), leaf.instance, leaf.flags);
+        local = local_ray(point_to_object(instance, ray.origin), vector_to_object(instance, ray.direction),
+                leaf.instance, leaf.flags);
         nodes = root_group(leaf.primitive, 1, local.box.octant);
         leaves.y = 0;
     }
@@ -134,7 +135,9 @@ struct Traversal {
 // A thread has one stack, so it can have only one traversal under way.
 Traversal begin_traversal(Ray ray, bool shadow) {
     LocalRay local = local_ray(ray.origin, ray.direction, NONE, 0);
-    Traversal traversal = { ray, shadow, no_hit(ray), local, root_group(0, TRACE_ROOTS, local.box.octant), Group(0, 0), 0, 0 };
+    Traversal traversal = {
+        ray, shadow, no_hit(ray), local, root_group(0, TRACE_ROOTS, local.box.octant), Group(0, 0), 0, 0
+    };
     return traversal;
 }
 

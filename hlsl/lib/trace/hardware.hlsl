@@ -10,4 +10,6 @@ RayDesc describe(Ray ray) {
     return desc;
 }
 
-uint closest_flags(Ray ray) { return HAS_CULLING && ray.cull_back ? RAY_FLAG_CULL_BACK_FACING_TRIANGLES : RAY_FLAG_NONE; }
+uint closest_flags(Ray ray) {
+    return HAS_CULLING && ray.cull_back ? RAY_FLAG_CULL_BACK_FACING_TRIANGLES : RAY_FLAG_NONE;
+}

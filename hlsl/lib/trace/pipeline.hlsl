@@ -29,7 +29,9 @@ Hit current_hit(Attributes attributes) {
 
 [shader("miss")] void shadow_miss(inout ShadowPayload payload) { payload.blocked = false; }
 
-[shader("closesthit")] void radiance_hit(inout RadiancePayload payload, Attributes attributes) { payload.hit = current_hit(attributes); }
+[shader("closesthit")] void radiance_hit(inout RadiancePayload payload, Attributes attributes) {
+    payload.hit = current_hit(attributes);
+}
 
 [shader("anyhit")] void radiance_alpha(inout RadiancePayload payload, Attributes attributes) {
     if (!passes_alpha_test(current_hit(attributes), record_mesh(), WorldRayDirection(), false)) IgnoreHit();
@@ -53,7 +55,8 @@ void report_quadric(bool shadow) {
 
 Hit trace_closest(Ray ray) {
     RadiancePayload payload = { no_hit(ray) };
-    TraceRay(top_level, closest_flags(ray), 1u << RAY_RADIANCE, RAY_RADIANCE, RAY_TYPES, RAY_RADIANCE, describe(ray), payload);
+    TraceRay(top_level, closest_flags(ray), 1u << RAY_RADIANCE, RAY_RADIANCE, RAY_TYPES, RAY_RADIANCE, describe(ray),
+            payload);
     return payload.hit;
 }
 

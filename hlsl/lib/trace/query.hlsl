@@ -14,21 +14,28 @@ Hit run_query(Ray ray, bool shadow) {
 #endif
 #if HAS_CUTOUTS
         if (query.CandidateType() == CANDIDATE_NON_OPAQUE_TRIANGLE) {
-            Hit candidate = { instance, query.CandidatePrimitiveIndex(), query.CandidateTriangleBarycentrics(), query.CandidateTriangleRayT() };
+            Hit candidate = {
+                instance, query.CandidatePrimitiveIndex(), query.CandidateTriangleBarycentrics(),
+                query.CandidateTriangleRayT()
+            };
             if (passes_alpha_test(candidate, mesh, ray.direction, shadow)) query.CommitNonOpaqueTriangleHit();
         }
 #endif
 #if HAS_QUADRICS
         if (query.CandidateType() == CANDIDATE_PROCEDURAL_PRIMITIVE) {
             if (query.CommittedStatus() != COMMITTED_NOTHING) hit.t = query.CommittedRayT();
-            if (intersect_quadric(instance, mesh, query.CandidateObjectRayOrigin(), query.CandidateObjectRayDirection(), shadow, hit)) {
+            if (intersect_quadric(instance, mesh, query.CandidateObjectRayOrigin(),
+                    query.CandidateObjectRayDirection(), shadow, hit)) {
                 query.CommitProceduralPrimitiveHit(hit.t);
             }
         }
 #endif
     }
     if (query.CommittedStatus() != COMMITTED_TRIANGLE_HIT) return hit;
-    Hit committed = { query.CommittedInstanceID(), query.CommittedPrimitiveIndex(), query.CommittedTriangleBarycentrics(), query.CommittedRayT() };
+    Hit committed = {
+        query.CommittedInstanceID(), query.CommittedPrimitiveIndex(), query.CommittedTriangleBarycentrics(),
+        query.CommittedRayT()
+    };
     return committed;
 }
 

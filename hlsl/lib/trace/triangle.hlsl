@@ -37,7 +37,8 @@ float edge_function(float2 from, float2 to) {
 
 // The corners are relative to the ray's origin. On a hit, gives the distance in units of `direction`, which may be
 // negative, and the weights of `b` and `c`.
-bool intersect_triangle(RayPlane plane, float3 direction, float3 a, float3 b, float3 c, out float t, out float2 barycentrics) {
+bool intersect_triangle(RayPlane plane, float3 direction, float3 a, float3 b, float3 c, out float t,
+        out float2 barycentrics) {
     float2 pa = plane.project(a), pb = plane.project(b), pc = plane.project(c);
     float3 weights = float3(edge_function(pb, pc), edge_function(pc, pa), edge_function(pa, pb));
     t = 0;

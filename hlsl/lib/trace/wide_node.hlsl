@@ -19,7 +19,9 @@ struct BoxRay {
 BoxRay box_ray(float3 origin, float3 direction) {
     float smallest = 1e-12 * max_component(abs(direction));
     bool3 forward = direction >= 0;
-    BoxRay ray = { origin, select(forward, 1.0, -1.0) / max(abs(direction), smallest), dot(uint3(forward), uint3(4, 2, 1)) };
+    BoxRay ray = {
+        origin, select(forward, 1.0, -1.0) / max(abs(direction), smallest), dot(uint3(forward), uint3(4, 2, 1))
+    };
     return ray;
 }
 

@@ -65,8 +65,11 @@ float guided_direction_pdf(uint cell, float3 direction) {
 
 LightSample sample_guided_light(uint cell, float3 position, float3 normal, float u_fine, float2 u) {
     LightChoice choice;
-    if (GUIDED && cell != NONE) choice.cluster = choose_entry(guide_lights, cell * LIGHT_CLUSTERS, LIGHT_CLUSTERS, u.x, choice.probability);
-    else choice = choose_group(position, normal, true, u.x);
+    if (GUIDED && cell != NONE) {
+        choice.cluster = choose_entry(guide_lights, cell * LIGHT_CLUSTERS, LIGHT_CLUSTERS, u.x, choice.probability);
+    } else {
+        choice = choose_group(position, normal, true, u.x);
+    }
     return sample_cluster(choice, position, normal, u_fine, u);
 }
 
@@ -83,5 +86,6 @@ float guided_light_pdf(uint cell, float3 position, float3 normal, Surface emitte
 
 float guided_environment_pdf(uint cell, float3 position, float3 normal, float3 direction) {
     if (!GUIDED || cell == NONE) return environment_light_pdf(position, normal, direction);
-    return entry_probability(guide_lights, cell * LIGHT_CLUSTERS, CLUSTER_ENVIRONMENT) * environment_pdf(normal, direction);
+    return entry_probability(guide_lights, cell * LIGHT_CLUSTERS, CLUSTER_ENVIRONMENT)
+            * environment_pdf(normal, direction);
 }

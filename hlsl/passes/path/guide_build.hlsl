@@ -29,7 +29,8 @@ float bin_count(uint cell, int2 bin) {
 
 float blurred_count(uint cell, uint index) {
     int2 bin = int2(index % GUIDE_SIDE, index / GUIDE_SIDE);
-    float around = bin_count(cell, bin + int2(1, 0)) + bin_count(cell, bin - int2(1, 0)) + bin_count(cell, bin + int2(0, 1)) + bin_count(cell, bin - int2(0, 1));
+    float around = bin_count(cell, bin + int2(1, 0)) + bin_count(cell, bin - int2(1, 0))
+            + bin_count(cell, bin + int2(0, 1)) + bin_count(cell, bin - int2(0, 1));
     return (1 - 4 * BLUR) * bin_count(cell, bin) + BLUR * around;
 }
 
@@ -68,7 +69,9 @@ void main(uint cell : SV_DispatchThreadID) {
     if (visits >= MIN_VISITS && light_set.clusters != 0) {
         result.knows_lights = true;
         build_lights(cell, visits);
-        if (build_directions(cell) > 0) result.direction_share = guide_grid.direction_share * visits / (visits + HALF_TRUST_VISITS);
+        if (build_directions(cell) > 0) {
+            result.direction_share = guide_grid.direction_share * visits / (visits + HALF_TRUST_VISITS);
+        }
     }
     guide_cells[cell] = result;
 }

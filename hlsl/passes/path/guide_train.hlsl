@@ -22,7 +22,9 @@ void tally_brightness(float radiance) {
     InterlockedAdd(tallies[TALLY_LOG_RADIANCE], uint(round(log2(radiance)) + LOG_BIAS));
 }
 
-float tally_unit() { return TALLY_UNIT * exp2(float(tallies[TALLY_LOG_RADIANCE]) / max(tallies[TALLY_LIT_PATHS], 1) - LOG_BIAS); }
+float tally_unit() {
+    return TALLY_UNIT * exp2(float(tallies[TALLY_LOG_RADIANCE]) / max(tallies[TALLY_LIT_PATHS], 1) - LOG_BIAS);
+}
 
 // Rounds up or down at random, so that faint light still adds up.
 void tally(uint place, float units, float u) {

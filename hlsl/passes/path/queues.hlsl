@@ -34,7 +34,8 @@ void queue_path(uint stage, Path path) {
     store_ray(next_paths, place, path.ray);
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
     next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot, path.cell);
-    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.medium, 2 * path.bounces + path.is_blurred);
+    uint bounces = 2 * path.bounces + path.is_blurred;
+    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.medium, bounces);
     if (stage == 0) return;
     next_paths[part(place, 5)] = words(path.from, path.pdf);
     next_paths[part(place, 6)] = words(path.horizon, path.interfaces);

@@ -8,7 +8,8 @@ TRACE_KERNEL(uint2 thread) {
     uint2 pixel = slot_pixel(slot);
     if (pixel.y >= view.size.y) return;
     uint index = wave.first_sample + slot / slots_per_sample();
-    Path path = start_path(pixel, sobol_sample(hash(uint3(pixel, view.seed)), index), index >= wave.first_guided_sample);
+    Path path = start_path(pixel, sobol_sample(hash(uint3(pixel, view.seed)), index),
+            index >= wave.first_guided_sample);
     path.slot = slot;
     slot_radiance[slot] = 0;
     queue_path(0, path);

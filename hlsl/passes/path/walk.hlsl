@@ -35,7 +35,9 @@ uint last_cell(Path path) { return path.cell == UNGUIDED ? NONE : path.cell; }
 
 float3 weighted_emission(Path path, Surface s) {
     float3 emitted = surface_emission(s, -path.ray.direction);
-    if (any(emitted != 0) && path.pdf > 0) emitted *= mis_weight(path.pdf, guided_light_pdf(last_cell(path), path.from, path.horizon, s));
+    if (any(emitted != 0) && path.pdf > 0) {
+        emitted *= mis_weight(path.pdf, guided_light_pdf(last_cell(path), path.from, path.horizon, s));
+    }
     if (!path.is_blurred) emitted += material_glow(s);
     return emitted;
 }
@@ -43,7 +45,10 @@ float3 weighted_emission(Path path, Surface s) {
 float3 weighted_environment(Path path) {
     if (!HAS_ENVIRONMENT) return 0;
     float3 emitted = environment_radiance(path.ray.direction);
-    if (path.pdf > 0) emitted *= mis_weight(path.pdf, guided_environment_pdf(last_cell(path), path.from, path.horizon, path.ray.direction));
+    if (path.pdf > 0) {
+        emitted *= mis_weight(path.pdf, guided_environment_pdf(last_cell(path), path.from, path.horizon,
+                path.ray.direction));
+    }
     return emitted;
 }
 
@@ -59,7 +64,10 @@ Connection connect_to_light(inout Path path, PathVertex vertex) {
     connection.ray = shadow_ray(vertex.surface, light);
     connection.radiance = path.throughput * value.f_cos * light.radiance * (weight / light.pdf);
     connection.cluster = light.cluster;
-    if (HAS_MEDIA) connection.radiance *= transmittance(connection.ray, medium_after(vertex.surface, light.direction, path.medium));
+    if (HAS_MEDIA) {
+        connection.radiance *= transmittance(connection.ray,
+                medium_after(vertex.surface, light.direction, path.medium));
+    }
     return connection;
 }
 
@@ -80,7 +88,8 @@ void scatter(inout Path path, PathVertex vertex, inout Step step) {
     if (!next.is_delta) path.is_blurred = true;
     path.bounces++;
 
-    float survival = min(max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold, path.bounces < LONG_PATH ? 1 : LONG_PATH_SURVIVAL);
+    float survival = min(max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold,
+            path.bounces < LONG_PATH ? 1 : LONG_PATH_SURVIVAL);
     step.goes_on = path.random.next() < survival;
     step.guidable = !next.is_delta && next.alpha >= MIN_GUIDED_ALPHA;
     path.throughput /= survival;
@@ -132,4 +141,6 @@ Step advance(inout Path path, Hit hit) {
 }
 
 // What a light sample adds, once its ray has been traced.
-float3 unblocked_radiance(Connection light) { return any(light.radiance != 0) && !trace_shadow(light.ray) ? light.radiance : 0; }
+float3 unblocked_radiance(Connection light) {
+    return any(light.radiance != 0) && !trace_shadow(light.ray) ? light.radiance : 0;
+}
