@@ -6,8 +6,8 @@ use glam::{UVec2, uvec2};
 use lucerna_framegraph::{Buffer, DeviceBuffer, GpuType, Graph, gpu_constants, gpu_struct};
 use rayon::prelude::*;
 
-use super::packed_buffer::{BLOCKS_PER_TASK, split};
-use crate::world::{BLOCK_SIZE, Block, IdSet};
+use super::packed_buffer::split;
+use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, IdSet};
 
 gpu_constants! { ScatterConstants {
     /// How many elements a [`ChangedBlock`] spans.

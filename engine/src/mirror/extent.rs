@@ -3,10 +3,9 @@
 use lucerna_content::Bounds;
 use rayon::prelude::*;
 
-use super::packed_buffer::BLOCKS_PER_TASK;
 use crate::IdSet;
 use crate::layout::{INSTANCE_ALIVE, Instance, MeshInfo};
-use crate::world::{BLOCK_SIZE, Block};
+use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
 
 /// The box grows with each change, and is measured afresh once there have been as many changes as instances.
 pub(super) struct Extent {

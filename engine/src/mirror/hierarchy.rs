@@ -104,13 +104,11 @@ impl Hierarchy {
     fn topmost_moved(&mut self) -> Vec<u32> {
         let nodes = &self.links.nodes;
         let parent_of = |id: u32| nodes.get(id).and_then(Node::parent);
-        let may_be_topmost = |&id: &u32| match parent_of(id) {
+        let may_be_topmost = |id: u32| match parent_of(id) {
             Some(parent) => !self.moved.contains(parent),
             None => nodes.get(id).is_some_and(|node| !node.children().is_empty()),
         };
-        let blocks: Vec<_> = self.moved.blocks().collect();
-        let candidates = blocks.par_iter().with_min_len(64).flat_map_iter(|block| block.ids().filter(may_be_topmost));
-        let mut roots: Vec<_> = candidates.collect();
+        let mut roots = self.moved.par_filter(may_be_topmost);
         let mut path = Vec::new();
         roots.retain(|&id| {
             let mut next = parent_of(id);

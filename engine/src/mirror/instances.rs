@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Vec3, Vec3A};
 use lucerna_framegraph::gpu_constants;
+use rustc_hash::FxHashMap;
 
 use super::hierarchy::Placements;
 use super::looks::{Look, LookQuery, Looks};
 use super::shapes::Shapes;
 use super::{Emitter, PackedBuffer};
-use crate::layout::{INSTANCE_ALIVE, Instance};
+use crate::layout::{INSTANCE_ALIVE, Instance, NONE};
+use crate::world::generation_of;
 use crate::world::pose::Pose;
-use crate::world::{PREFETCH_SIZE, generation_of};
 use crate::{Entity, IdSet, Mesh, MorphWeights, Skeleton, World};
 
 gpu_constants! { MirrorConstants {
@@ -29,6 +30,7 @@ const LEAST_THICKNESS: f32 = 1e-5;
 const COUNTED_FLAGS: usize = 16;
 
 type DrawnQuery = (Entity, &'static Mesh, Option<&'static Skeleton>, Option<&'static MorphWeights>, LookQuery);
+type Drawn<'a> = <DrawnQuery as hecs::Query>::Item<'a>;
 
 pub(super) struct Instances {
     pub buffer: PackedBuffer<Instance>,
@@ -57,41 +59,55 @@ impl Instances {
         (0..).zip(self.flag_counts).filter(|&(_, count)| count > 0).map(|(bit, _)| 1 << bit).sum()
     }
 
-    /// Packs the mesh and look of each of these entities, or frees its instance.
+    /// Packs the mesh and look of each of these entities, or frees its instance. The usual cases run on all cores.
     pub fn restyle(&mut self, world: &World, ids: &IdSet, shapes: &mut Shapes, looks: &mut Looks) {
         let drawn = world.view::<DrawnQuery>();
-        let (mut ids, mut group) = (ids.iter().peekable(), Vec::new());
-        while ids.peek().is_some() {
-            group.extend(ids.by_ref().take(PREFETCH_SIZE).map(|id| (id, self.held(id))));
-            world.prefetch(group.iter().map(|&(id, _)| id));
-            for (id, old) in group.drain(..) {
-                let components = world.entity(id).and_then(|entity| drawn.get(entity));
-                let new = components.and_then(|components| pack_style(components, old.as_ref(), shapes, looks));
-                if let Some(old) = old {
-                    shapes.release(old.mesh);
-                    self.count(old.flags, -1);
-                    if new.is_none() {
-                        looks.release(&old);
-                    }
-                }
-                if old.is_some() || new.is_some() {
-                    let (instance, radiance) = new.unwrap_or_default();
-                    self.count(instance.flags, 1);
-                    self.buffer.set(id, instance);
-                    self.set_radiance(id, radiance);
-                }
+        let components = |id: u32| drawn.get(world.entity(id)?);
+        let known = self.buffer.len();
+        let tallies = self.buffer.par_edit_with(ids, |tally: &mut Tally, id, instance| {
+            match find_style(components(id), instance, shapes, looks) {
+                Some(new) => tally.note(&std::mem::replace(instance, new), &new),
+                None => tally.left_over.push(id),
             }
+        });
+        for (&(mesh, material, flags), &count) in tallies.iter().flat_map(|tally| &tally.users) {
+            shapes.add_users(mesh, count);
+            looks.add_material_users(material, count);
+            self.count(flags, count);
+        }
+        let left_over = tallies.into_iter().flat_map(|tally| tally.left_over);
+        for id in left_over.chain(ids.iter_from(known)) {
+            self.restyle_one(id, components(id), shapes, looks);
         }
     }
 
-    fn held(&self, id: u32) -> Option<Instance> {
-        self.buffer.as_slice().get(id as usize).copied().filter(|instance| instance.flags & INSTANCE_HELD != 0)
+    /// Takes any change of style, since it may add meshes, materials and extras.
+    fn restyle_one(&mut self, id: u32, components: Option<Drawn<'_>>, shapes: &mut Shapes, looks: &mut Looks) {
+        let old = self.buffer.as_slice().get(id as usize).copied().filter(is_held);
+        let new = components.and_then(|(entity, mesh, skeleton, weights, look)| {
+            let mesh = shapes.acquire(entity, &mesh.0, skeleton, weights)?;
+            let look = looks.replace(old.as_ref(), look);
+            Some((styled(&old.unwrap_or_default(), entity, mesh, &look, skeleton.is_some()), look.radiance))
+        });
+        if let Some(old) = old {
+            shapes.add_users(old.mesh, -1);
+            self.count(old.flags, -1);
+            if new.is_none() {
+                looks.release(&old);
+            }
+        }
+        if old.is_some() || new.is_some() {
+            let (instance, radiance) = new.unwrap_or_default();
+            self.count(instance.flags, 1);
+            self.buffer.set(id, instance);
+            self.set_radiance(id, radiance);
+        }
     }
 
     /// Packs the world transforms of these entities, on all cores.
     pub fn place(&mut self, placements: &Placements<'_>, ids: &IdSet) {
         self.buffer.par_edit(ids, |id, instance| {
-            if instance.flags & INSTANCE_HELD != 0 {
+            if is_held(instance) {
                 let transform = invertible(Pose::anchor(placements.of_id(id), instance.flags & INSTANCE_SKINNED != 0));
                 instance.rows = Instance::rows_of(&transform.unwrap_or(Affine3A::ZERO));
                 instance.flags =
@@ -134,20 +150,46 @@ impl Instances {
     }
 }
 
-/// An entity's instance, still with its `old` transform, and its mean radiance. `None` if it has nothing to draw.
-fn pack_style(
-    (entity, mesh, skeleton, weights, look): <DrawnQuery as hecs::Query>::Item<'_>,
-    old: Option<&Instance>,
-    shapes: &mut Shapes,
-    looks: &mut Looks,
-) -> Option<(Instance, Option<Vec3>)> {
-    let mesh = shapes.acquire(entity, &mesh.0, skeleton, weights)?;
-    let Look { material, extras, flags, radiance } = looks.replace(old, look);
-    let old = old.copied().unwrap_or_default();
+/// What one thread's share of [`Instances::restyle`] leaves to be done.
+#[derive(Default)]
+struct Tally {
+    /// How many more instances have each mesh, material and flags.
+    users: FxHashMap<(u32, u32, u32), i32>,
+    /// The entities that need [`Instances::restyle_one`].
+    left_over: Vec<u32>,
+}
+
+impl Tally {
+    fn note(&mut self, old: &Instance, new: &Instance) {
+        for (instance, count) in [(old, -1), (new, 1)].into_iter().filter(|(instance, _)| is_held(instance)) {
+            let key = (instance.mesh, instance.material, instance.flags & !INSTANCE_GENERATION);
+            *self.users.entry(key).or_default() += count;
+        }
+    }
+}
+
+fn is_held(instance: &Instance) -> bool {
+    instance.flags & INSTANCE_HELD != 0
+}
+
+/// An entity's instance, if it takes only what is on the GPU already and gives up no extras.
+fn find_style(components: Option<Drawn<'_>>, old: &Instance, shapes: &Shapes, looks: &Looks) -> Option<Instance> {
+    match components {
+        _ if is_held(old) && old.extras != NONE => None,
+        None => Some(Instance::default()),
+        Some((entity, mesh, None, None, look)) => {
+            Some(styled(old, entity, shapes.find(&mesh.0)?, &looks.find(look)?, false))
+        }
+        Some(_) => None,
+    }
+}
+
+/// An instance that stands where `old` does, with a new style.
+fn styled(old: &Instance, entity: Entity, mesh: u32, look: &Look, is_skinned: bool) -> Instance {
     let generation = generation_of(entity) << INSTANCE_GENERATION.trailing_zeros();
-    let skinned = if skeleton.is_some() { INSTANCE_SKINNED } else { 0 };
-    let flags = flags | INSTANCE_HELD | skinned | generation | old.flags & INSTANCE_ALIVE;
-    Some((Instance { rows: old.rows, mesh, material, extras, flags }, radiance))
+    let skinned = if is_skinned { INSTANCE_SKINNED } else { 0 };
+    let flags = look.flags | INSTANCE_HELD | skinned | generation | old.flags & INSTANCE_ALIVE;
+    Instance { rows: old.rows, mesh, material: look.material, extras: look.extras, flags }
 }
 
 /// The transform, given a little thickness if it flattens space to a plane. `None` if it leaves no area.

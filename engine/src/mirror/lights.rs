@@ -21,7 +21,7 @@ impl PlacedLights {
     pub fn update(&mut self, placements: &Placements<'_>, edited: &IdSet) -> bool {
         let lights = placements.world.view::<&Light>();
         let light_of = |id: u32| lights.get(placements.world.entity(id)?);
-        let mut touched: Vec<_> = edited.iter().filter(|&id| self.ids.contains(id) || light_of(id).is_some()).collect();
+        let mut touched = edited.par_filter(|id| self.ids.contains(id) || light_of(id).is_some());
         let moved = |&id: &u32| self.place_of(id).is_none_or(|index| self.list[index].1 != placements.of_id(id));
         touched.extend(placements.moved.intersection(&self.ids).filter(moved));
         let placed = |id: u32| Some((light_of(id)?.clone(), placements.of_id(id))).filter(|(_, at)| at.is_finite());

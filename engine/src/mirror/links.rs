@@ -107,8 +107,10 @@ impl Links {
     pub fn update(&mut self, world: &mut World, moved: &mut IdSet) {
         let changed = self.watcher.changes(world);
         let parents = world.view::<&Parent>();
+        let parent_of = |id: u32| parents.get(world.entity(id)?).map(|parent| parent.0);
+        let changed = changed.par_filter(|id| self.nodes.get(id).is_some() || parent_of(id).is_some());
         let mut relinked = Vec::new();
-        for id in changed.iter() {
+        for &id in &changed {
             if self.nodes.get(id).is_some_and(|node| !node.children.is_empty() && node.owner != world.entity(id)) {
                 for orphan in std::mem::take(&mut self.nodes.get_mut(id).children) {
                     self.nodes.get_mut(orphan).parent = None;
@@ -116,9 +118,8 @@ impl Links {
                 }
             }
         }
-        for id in changed.iter() {
-            let parent = world.entity(id).and_then(|entity| parents.get(entity)).map(|parent| parent.0);
-            let parent = parent.filter(|&parent| world.contains(parent));
+        for id in changed {
+            let parent = parent_of(id).filter(|&parent| world.contains(parent));
             if parent.map(Entity::id) != self.nodes.linked_parent(id) {
                 self.nodes.unlink(id);
                 if let Some(parent) = parent {

@@ -61,6 +61,19 @@ impl Looks {
         }
     }
 
+    /// The look, if it needs no extras and its material is on the GPU already. It adds no user.
+    pub fn find(&self, components: <LookQuery as hecs::Query>::Item<'_>) -> Option<Look> {
+        let (material, sides, None, None, None) = components else { return None };
+        let source = material.map_or(&self.grey, |material| &material.0);
+        let (material, &(_, material_flags)) = self.material_pool.find(Arc::as_ptr(source).addr())?;
+        let flags = material_flags | flags_of(sides.copied().unwrap_or_default(), None, None, None);
+        Some(Look { material, extras: NONE, flags, radiance: None })
+    }
+
+    pub fn add_material_users(&mut self, material: u32, count: i32) {
+        self.material_pool.add_users(material, count);
+    }
+
     /// Packs a look in place of the one that `old` has, and keeps its slot of extras.
     pub fn replace(&mut self, old: Option<&Instance>, components: <LookQuery as hecs::Query>::Item<'_>) -> Look {
         let (material, sides, emission, cutout, media) = components;
@@ -105,12 +118,12 @@ impl Looks {
     }
 
     fn release_shared(&mut self, instance: &Instance) {
-        self.material_pool.release(instance.material);
+        self.add_material_users(instance.material, -1);
         if let Some(extras) = self.extras.as_slice().get(instance.extras as usize) {
             self.scattering_count -= u32::from(scatters(extras));
             self.emission_texture_count -= u32::from(extras.emission_texture != NONE);
             for texture in [extras.emission_texture, extras.alpha, extras.shadow_alpha] {
-                self.texture_pool.release(texture);
+                self.texture_pool.add_users(texture, -1);
             }
         }
     }

@@ -8,10 +8,7 @@ use range_alloc::RangeAllocator;
 use rayon::prelude::*;
 
 use super::device_copy::DeviceCopy;
-use crate::world::{BLOCK_SIZE, Block, IdSet};
-
-/// How many blocks of 64 elements one task takes.
-pub(super) const BLOCKS_PER_TASK: usize = 64;
+use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, IdSet};
 
 /// A growing array with a copy on the GPU. It notes which elements change, and uploads those alone.
 ///
@@ -133,25 +130,38 @@ impl<T: GpuType + Send + Sync> PackedBuffer<T> {
 
     /// Edits the existing elements among `indices`, on all cores. Those that come out different count as changed.
     pub fn par_edit(&mut self, indices: &IdSet, edit: impl Fn(u32, &mut T) + Sync) {
+        self.par_edit_with(indices, |(), index, element| edit(index, element));
+    }
+
+    /// As [`par_edit`](Self::par_edit), with a few notebooks for the edits to write in, which it returns in order.
+    pub(crate) fn par_edit_with<N: Default + Send>(
+        &mut self,
+        indices: &IdSet,
+        edit: impl Fn(&mut N, u32, &mut T) + Sync,
+    ) -> Vec<N> {
         let len = self.len();
         let mut blocks: Vec<_> = indices.blocks().take_while(|block| block.first < len).collect();
         let span = |task: &[Block]| task[0].first..len.min(task[task.len() - 1].first + BLOCK_SIZE);
         let spans: Vec<_> = blocks.chunks(BLOCKS_PER_TASK).map(span).collect();
         let tasks = blocks.par_chunks_mut(BLOCKS_PER_TASK).zip(split(&mut self.elements, &spans));
-        tasks.for_each(|(blocks, elements)| {
+        let share = spans.len() / (2 * rayon::current_num_threads());
+        let notebooks = tasks.with_min_len(share).fold(N::default, |mut notebook, (blocks, elements)| {
             let start = blocks[0].first;
             for block in blocks {
                 let mut changed = 0;
                 for index in block.ids().take_while(|&index| index < len) {
                     let element = &mut elements[(index - start) as usize];
                     let before = *element;
-                    edit(index, element);
+                    edit(&mut notebook, index, element);
                     changed |= u64::from(bytes_of(&before) != bytes_of(element)) << (index - block.first);
                 }
                 block.mask = changed;
             }
+            notebook
         });
+        let notebooks = notebooks.collect();
         blocks.into_iter().for_each(|block| self.changed.insert_block(block));
+        notebooks
     }
 
     /// Sends the changes to the GPU, and returns the buffer for this frame's passes to read.

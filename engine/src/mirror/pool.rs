@@ -26,9 +26,9 @@ impl<K, V> Default for Pool<K, V> {
 }
 
 impl<K: Copy + Eq + Hash, V> Pool<K, V> {
-    /// Whether something has this key.
-    pub fn contains(&self, key: K) -> bool {
-        self.by_key.contains_key(&key)
+    /// The index and value that have this key.
+    pub fn find(&self, key: K) -> Option<(u32, &V)> {
+        self.by_key.get(&key).map(|index| (*index, &self.by_index[index].value))
     }
 
     /// Adds a user. For the first one, `create` gives the index and the value.
@@ -43,10 +43,10 @@ impl<K: Copy + Eq + Hash, V> Pool<K, V> {
         (index, &entry.value)
     }
 
-    /// Removes a user. An index that the pool does not know, such as `NONE`, is ignored.
-    pub fn release(&mut self, index: u32) {
+    /// Adds or removes users. An index that the pool does not know, such as `NONE`, is ignored.
+    pub fn add_users(&mut self, index: u32, count: i32) {
         if let Some(entry) = self.by_index.get_mut(&index) {
-            entry.users -= 1;
+            entry.users = entry.users.wrapping_add_signed(count);
             if entry.users == 0 {
                 self.idle.push(index);
             }

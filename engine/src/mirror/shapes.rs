@@ -53,7 +53,7 @@ impl Shapes {
             _ => None,
         };
         let key = (Arc::as_ptr(geometry).addr(), bent.map(|_| entity));
-        if !self.pool.contains(key) && !is_drawable(geometry) {
+        if self.pool.find(key).is_none() && !is_drawable(geometry) {
             return None;
         }
         if bent.is_some() {
@@ -70,8 +70,13 @@ impl Shapes {
         Some(slot)
     }
 
-    pub fn release(&mut self, slot: u32) {
-        self.pool.release(slot);
+    /// The shared slot of a shape that is on the GPU already. It adds no user.
+    pub fn find(&self, geometry: &Arc<Geometry>) -> Option<u32> {
+        self.pool.find((Arc::as_ptr(geometry).addr(), None)).map(|(slot, _)| slot)
+    }
+
+    pub fn add_users(&mut self, slot: u32, count: i32) {
+        self.pool.add_users(slot, count);
     }
 
     /// Frees the meshes that nobody uses.

@@ -2,8 +2,13 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 /// How many ids a [`Block`] spans.
 pub(crate) const BLOCK_SIZE: u32 = u64::BITS;
+
+/// How many blocks one task of a parallel loop takes.
+pub(crate) const BLOCKS_PER_TASK: usize = 64;
 
 /// A set of entity ids or buffer indices. It is a bitset with a second level that skips empty words, so reading and
 /// clearing it cost what it holds, not what it could hold.
@@ -82,6 +87,19 @@ impl IdSet {
     /// The ids, ascending.
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         self.blocks().flat_map(Block::ids)
+    }
+
+    /// The ids from `first` on, ascending.
+    pub(crate) fn iter_from(&self, first: u32) -> impl Iterator<Item = u32> {
+        let blocks = self.blocks().skip_while(move |block| block.first + BLOCK_SIZE <= first);
+        blocks.flat_map(Block::ids).skip_while(move |&id| id < first)
+    }
+
+    /// The ids that pass a test, ascending. It runs on all cores.
+    pub(crate) fn par_filter(&self, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
+        let blocks: Vec<_> = self.blocks().collect();
+        let tasks = blocks.par_iter().with_min_len(BLOCKS_PER_TASK);
+        tasks.flat_map_iter(|block| block.ids().filter(|&id| test(id))).collect()
     }
 
     /// The ids that are also in `other`, ascending.

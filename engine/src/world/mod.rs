@@ -22,14 +22,14 @@ use rustc_hash::FxHashMap;
 pub use changes::Watcher;
 pub use components::*;
 pub use id_set::IdSet;
-pub(crate) use id_set::{BLOCK_SIZE, Block};
+pub(crate) use id_set::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
 pub use spatial::Pick;
 pub(crate) use spatial::triangles_of;
 
 /// How many entities one task of [`World::par_for_each`] takes.
 const BATCH_SIZE: u32 = 4096;
 /// How many entities to [`World::prefetch`] at a time.
-pub(crate) const PREFETCH_SIZE: usize = 256;
+const PREFETCH_SIZE: usize = 256;
 
 /// A [`hecs::World`] that notes each mutable borrow, so that no change can be missed and nobody marks one by hand.
 ///
@@ -82,16 +82,16 @@ impl World {
     /// Destroys many entities, faster than one by one. Those that are dead already are skipped.
     pub fn despawn_batch(&mut self, entities: &[Entity]) {
         for group in entities.chunks(PREFETCH_SIZE) {
-            self.prefetch(group.iter().map(|entity| entity.id()));
+            self.prefetch(group);
             group.iter().for_each(|&entity| _ = self.despawn(entity));
         }
     }
 
     /// Brings the usual components of these entities into the cache. Scattered entities otherwise cost one miss after
     /// another, where this loop lets the processor wait for many at once.
-    pub(crate) fn prefetch(&self, ids: impl Iterator<Item = u32>) {
+    fn prefetch(&self, entities: &[Entity]) {
         let usual = self.view::<(Option<&Transform>, Option<&Mesh>, Option<&Material>, Option<&Sides>)>();
-        for (transform, mesh, material, sides) in ids.filter_map(|id| usual.get(self.entity(id)?)) {
+        for (transform, mesh, material, sides) in entities.iter().filter_map(|&entity| usual.get(entity)) {
             let addresses = (mesh.map(|mesh| Arc::as_ptr(&mesh.0)), material.map(|material| Arc::as_ptr(&material.0)));
             std::hint::black_box((transform.copied(), addresses, sides.copied()));
         }
