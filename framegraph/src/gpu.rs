@@ -1,9 +1,10 @@
 //! Runs frames: owns what lasts from one to the next, and takes each through its stages.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::compile::Schedule;
@@ -72,12 +73,19 @@ impl Gpu {
     /// Opens the best device under the validation layers. Any message is an error of the next submit or wait, or else a
     /// panic when the device is dropped.
     ///
+    /// On a real GPU, the calling thread then has the GPU to itself until it ends: tests hang on NVIDIA's driver when
+    /// many threads open and close validated devices at once.
+    ///
     /// # Panics
     /// If there is no usable device, or the layers are missing.
     pub fn for_tests(sources: ShaderSources) -> Self {
+        static TURNS: Mutex<()> = Mutex::new(());
+        thread_local!(static TURN: Cell<Option<MutexGuard<'static, ()>>> = const { Cell::new(None) });
+        let turn = TURN.take().unwrap_or_else(|| lock(&TURNS));
         let device = Device::new(&DeviceOptions { validate: true, ..Default::default() });
         let gpu = device.and_then(|device| Self::new(&device, sources)).unwrap_or_else(|error| panic!("{error}"));
         gpu.device.0.is_strict.store(true, Ordering::Relaxed);
+        TURN.set((!gpu.device.info().is_software).then_some(turn));
         gpu
     }
 

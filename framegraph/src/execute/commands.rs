@@ -88,9 +88,9 @@ impl<'a> Commands<'a> {
     pub fn barrier(&self, from: Scope, to: Scope, transitions: &[vk::ImageMemoryBarrier2]) {
         let memory = [vk::MemoryBarrier2::default()
             .src_stage_mask(from.stages)
-            .src_access_mask(from.access)
+            .src_access_mask(portable(from.access))
             .dst_stage_mask(to.stages)
-            .dst_access_mask(to.access)];
+            .dst_access_mask(portable(to.access))];
         let info = vk::DependencyInfo::default().memory_barriers(&memory).image_memory_barriers(transitions);
         // SAFETY: see the top of this file.
         unsafe { self.vulkan().cmd_pipeline_barrier2(self.raw, &info) };
@@ -138,4 +138,11 @@ impl<'a> Commands<'a> {
         // SAFETY: see the top of this file.
         unsafe { self.vulkan().cmd_copy_buffer_to_image(self.raw, staged.buffer, image.0.raw, layout, &regions) };
     }
+}
+
+/// A merged barrier can pair reads of acceleration structures with any shader stage, which Vulkan allows only with ray
+/// queries. Reads of memory in general cover them.
+fn portable(access: vk::AccessFlags2) -> vk::AccessFlags2 {
+    let structures = vk::AccessFlags2::ACCELERATION_STRUCTURE_READ_KHR;
+    if access.contains(structures) { access & !structures | vk::AccessFlags2::MEMORY_READ } else { access }
 }
