@@ -15,8 +15,10 @@ pub(crate) const BLOCKS_PER_TASK: usize = 64;
 #[derive(Clone, Debug, Default)]
 pub struct IdSet {
     words: Vec<u64>,
-    /// One bit for each word that is not zero. It ends with the last such word.
+    /// One bit for each word that is not zero.
     summary: Vec<u64>,
+    /// The part of `summary` that may have bits set.
+    span: Range<usize>,
 }
 
 /// The members of an [`IdSet`] among 64 consecutive ids.
@@ -52,7 +54,7 @@ impl Block {
 impl IdSet {
     /// Whether it holds nothing.
     pub fn is_empty(&self) -> bool {
-        self.summary.is_empty()
+        self.span.is_empty()
     }
 
     /// Whether it holds `id`.
@@ -80,8 +82,9 @@ impl IdSet {
 
     /// Removes everything, and keeps the memory.
     pub fn clear(&mut self) {
-        occupied_words(&self.summary).for_each(|index| self.words[index as usize] = 0);
-        self.summary.clear();
+        let span = std::mem::take(&mut self.span);
+        occupied_words(&self.summary, span.clone()).for_each(|index| self.words[index as usize] = 0);
+        self.summary[span].fill(0);
     }
 
     /// The ids, ascending.
@@ -120,14 +123,18 @@ impl IdSet {
     }
 
     pub(crate) fn blocks(&self) -> impl Iterator<Item = Block> {
-        occupied_words(&self.summary).map(|index| Block { first: index * BLOCK_SIZE, mask: self.words[index as usize] })
+        occupied_words(&self.summary, self.span.clone())
+            .map(|index| Block { first: index * BLOCK_SIZE, mask: self.words[index as usize] })
     }
 
     pub(crate) fn insert_block(&mut self, block: Block) {
         if block.mask != 0 {
             let index = (block.first / BLOCK_SIZE) as usize;
             set_bits(&mut self.words, index, block.mask);
-            set_bits(&mut self.summary, index / BLOCK_SIZE as usize, 1 << (index % BLOCK_SIZE as usize));
+            let group = index / BLOCK_SIZE as usize;
+            set_bits(&mut self.summary, group, 1 << (index % BLOCK_SIZE as usize));
+            let start = if self.is_empty() { group } else { self.span.start.min(group) };
+            self.span = start..self.span.end.max(group + 1);
         }
     }
 
@@ -143,8 +150,8 @@ fn set_bits(words: &mut Vec<u64>, index: usize, mask: u64) {
     words[index] |= mask;
 }
 
-fn occupied_words(summary: &[u64]) -> impl Iterator<Item = u32> {
-    let blocks = summary.iter().enumerate().filter(|(_, mask)| **mask != 0);
+fn occupied_words(summary: &[u64], span: Range<usize>) -> impl Iterator<Item = u32> {
+    let blocks = span.clone().zip(&summary[span]).filter(|(_, mask)| **mask != 0);
     blocks.flat_map(|(index, &mask)| Block { first: index as u32 * BLOCK_SIZE, mask }.ids())
 }
 
