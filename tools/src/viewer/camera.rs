@@ -91,7 +91,7 @@ impl CameraRig {
 
     pub fn reset(&mut self, world: &mut World) {
         if let (Some((place, camera)), Some(current)) = (self.home.clone(), optics(world)) {
-            *current = camera;
+            *current = Camera { window: current.window, ..camera };
             self.go_to(world, place);
         }
     }
@@ -101,6 +101,10 @@ impl CameraRig {
         cameras.sort_by_key(|camera| camera.id());
         if let Some(current) = cameras.iter().position(|&camera| Some(camera) == world.camera()) {
             self.reset(world);
+            // It gets its own screen window back, which `fit` starts from when it is next in use.
+            if let (Some((_, home)), Some(camera)) = (&self.home, optics(world)) {
+                camera.window = home.window;
+            }
             world.set_camera(cameras[(current + 1) % cameras.len()]);
             *self = Self::new(world);
         }

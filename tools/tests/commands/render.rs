@@ -36,7 +36,7 @@ fn options_override_the_scene_and_stats_report_them() {
     );
     let passes = stats["passes"].as_array().unwrap();
     assert!(
-        passes.iter().any(|pass| pass["name"] == "path_trace" && pass["gpu_ms"].as_f64().unwrap() > 0.0),
+        passes.iter().any(|pass| pass["name"] == "accumulate" && pass["gpu_ms"].as_f64().unwrap() > 0.0),
         "{stats}"
     );
 
