@@ -141,19 +141,21 @@ impl Viewer {
     }
 
     fn show_overlays(&mut self, ui: &Ui, image: Rect) {
-        let float = |name: &str, align: Align2, contents: &mut dyn FnMut(&mut Ui)| {
+        let float = |name: &str, align: Align2, takes_mouse: bool, contents: &mut dyn FnMut(&mut Ui)| {
             let inside = image.shrink(12.0);
-            Area::new(Id::new(name)).pivot(align).fixed_pos(align.pos_in_rect(&inside)).fade_in(false).show(
-                ui.ctx(),
-                |ui| {
+            Area::new(Id::new(name))
+                .interactable(takes_mouse)
+                .pivot(align)
+                .fixed_pos(align.pos_in_rect(&inside))
+                .fade_in(false)
+                .show(ui.ctx(), |ui| {
                     ui.set_max_width(inside.width().clamp(100.0, 900.0));
                     contents(ui);
-                },
-            );
+                });
         };
-        float("notices", Align2::LEFT_BOTTOM, &mut |ui| self.notices.show(ui));
+        float("notices", Align2::LEFT_BOTTOM, self.notices.has_buttons(), &mut |ui| self.notices.show(ui));
         let centred = |name, contents: &mut dyn FnMut(&mut Ui)| {
-            float(name, Align2::CENTER_CENTER, &mut |ui| _ = card().inner_margin(16.0).show(ui, &mut *contents));
+            float(name, Align2::CENTER_CENTER, true, &mut |ui| _ = card().inner_margin(16.0).show(ui, &mut *contents));
         };
         if self.actions.iter().any(Action::is_slow) {
             centred("busy", &mut |ui| _ = ui.strong("Preparing the scene and its shaders"));

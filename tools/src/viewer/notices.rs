@@ -29,6 +29,11 @@ impl Notices {
         self.add(text, None);
     }
 
+    /// Without any, the mouse goes through to the image.
+    pub fn has_buttons(&self) -> bool {
+        self.shown.iter().any(|(_, expiry)| expiry.is_none())
+    }
+
     pub fn clear(&mut self) {
         self.shown.clear();
     }

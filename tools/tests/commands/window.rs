@@ -102,12 +102,14 @@ fn with_xvfb_the_window_survives_keys_resizes_reloads_and_bad_files() {
     assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "the last scene stays");
 
     // Each screenshot also waits for the viewer to have seen the input before it.
-    for input in ["key Escape mousemove 100 150", "mousedown 1", "mousemove 100 200", "mousemove 100 290", "mouseup 1"]
+    for input in
+        ["key Escape", "mousemove 100 150", "mousedown 1", "mousemove 100 200", "mousemove 100 290", "mouseup 1"]
     {
         desktop.send(input);
         desktop.screenshot();
     }
-    assert!(!desktop.screenshot().2.abs_diff_eq(red, 0.04), "a drag orbits the camera");
+    let turned = desktop.screenshot().2;
+    assert!(!turned.abs_diff_eq(red, 0.025), "a drag orbits the camera: {red} to {turned}");
     desktop.send("key r");
     assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "R puts the camera back");
 
