@@ -70,7 +70,7 @@ fn tracers_follow_spawns_moves_and_despawns() {
             ))
         };
         let mut entities: Vec<Entity> = Vec::new();
-        // Enough spawns, now and then, for the instances to be settled into a new tree.
+        // Enough spawns, now and then, for the instances to get new trees, and those to be merged.
         for spawns in [700, 0, 5, 600, 0, 0, 20, 0, 0, 3] {
             for _ in 0..entities.len() / 8 {
                 harness.world.despawn(entities.swap_remove(rng.usize(..entities.len()))).unwrap();

@@ -4,24 +4,20 @@ use std::ops::Range;
 
 use glam::{UVec2, UVec4, Vec3, Vec3A};
 use lucerna_framegraph::{Bindings, Graph, gpu_constants, gpu_struct};
+use obvhs::aabb::Aabb;
 use obvhs::cwbvh::node::CwBvhNode;
 use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
-use super::tree::Tree;
+use super::tree::{Tree, node_over};
 use crate::PackedBuffer;
 use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE};
 use crate::placed::Placed;
 
-/// The first nodes are copies of the roots that every ray starts from.
-#[derive(Clone, Copy)]
-pub enum Root {
-    Merged,
-    Settled,
-    Recent,
-}
-
-pub const ROOTS: u32 = Root::Recent as u32 + 1;
+/// Every ray starts from the first nodes: a copy of the merged tree's root, and a node over the trees of instances.
+pub const ROOTS: u32 = 2;
+/// That node's children are copies of those trees' roots, and come next.
+pub const TIERS: usize = 8;
 
 gpu_struct! {
     /// Eight children with boxes on a grid of bytes, laid out as `obvhs` builds them.
@@ -123,7 +119,7 @@ pub struct Forest {
 impl Forest {
     pub fn new() -> Self {
         let mut nodes = PackedBuffer::new("bvh_nodes");
-        nodes.allocate(ROOTS);
+        nodes.allocate(ROOTS + TIERS as u32);
         Self { nodes, leaves: PackedBuffer::new("bvh_leaves") }
     }
 
@@ -149,10 +145,23 @@ impl Forest {
         self.leaves.free(plot.leaves);
     }
 
-    /// Makes rays start at this tree's root as it is now.
-    pub fn set_root(&mut self, root: Root, plot: &Plot) {
-        let node = plot.nodes.clone().next().map(|first| self.nodes.as_slice()[first as usize]);
-        self.nodes.set(root as u32, node.unwrap_or_default());
+    /// Makes rays start at this tree.
+    pub fn set_merged(&mut self, plot: &Plot) {
+        self.copy_root(plot, 0);
+    }
+
+    /// Makes rays enter these trees of instances, each with its box, as they are now.
+    pub fn set_tiers<'a>(&mut self, tiers: impl Iterator<Item = (&'a Plot, Aabb)>) {
+        let mut boxes = Vec::new();
+        for (place, (plot, bounds)) in (ROOTS..).zip(tiers) {
+            self.copy_root(plot, place);
+            boxes.push(bounds);
+        }
+        self.nodes.set(1, BvhNode { first_child: ROOTS, ..bytemuck::cast(node_over(&boxes)) });
+    }
+
+    fn copy_root(&mut self, plot: &Plot, place: u32) {
+        self.nodes.set(place, self.nodes.as_slice()[plot.nodes.start as usize]);
     }
 
     pub fn upload(&mut self, graph: &mut Graph) -> Bindings {

@@ -8,7 +8,7 @@ use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::forest::{BvhLeaf, Forest, Plot, Root, traced_flags};
+use super::forest::{BvhLeaf, Forest, Plot, traced_flags};
 use super::tree::Tree;
 use crate::Snapshot;
 use crate::placed::{Placed, corners};
@@ -69,7 +69,7 @@ impl Merged {
             Some(&triangle) => triangle,
             None => BvhLeaf::quadric(quadrics[item as usize - triangles.len()]),
         });
-        forest.set_root(Root::Merged, &plot);
+        forest.set_merged(&plot);
         Self {
             plot,
             members: members.into_iter().map(|placed| (placed.slot, Member::new(placed))).collect(),

@@ -61,7 +61,7 @@ impl Trees {
         let entry = |slot| {
             loose(slot).map(|placed| (placed.bounds(), shapes.leaf(placed))).filter(|(b, _)| b.diagonal().is_finite())
         };
-        instances.update(forest, &slots, scene.instances.len() as u32, entry);
+        instances.update(forest, slots, scene.instances.len() as u32, entry);
 
         self.has_instances |= instances.depth() > 0;
         let depth = merged.depth().max(instances.depth() + shapes.depth());

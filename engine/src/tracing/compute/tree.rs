@@ -14,6 +14,8 @@ use rayon::prelude::*;
 
 /// The most leaves under one child slot that the node format can hold.
 const MAX_LEAVES_IN_SLOT: u32 = 3;
+/// What marks slot 0 as holding a node: one bit, at place 24 of the hit mask.
+const FIRST_INNER_META: u8 = 1 << 5 | 24;
 /// The highest quantised coordinate.
 const GRID_STEPS: f32 = 255.0;
 /// The most that a box grows to differ from its copies, as a share of its size.
@@ -90,8 +92,8 @@ impl Tree {
     }
 
     /// A tree over instances, each of which costs enough to earn a box of its own.
-    pub fn over_instances(boxes: &[Aabb], slots: Vec<u32>, effort: Effort) -> Self {
-        Self::build(boxes, slots, effort, 1)
+    pub fn over_instances(boxes: &[Aabb], effort: Effort) -> Self {
+        Self::build(boxes, (0..boxes.len() as u32).collect(), effort, 1)
     }
 
     /// A tree over triangles and then `others`, which are numbered in that order. Large, slanted triangles get
@@ -139,6 +141,17 @@ fn leaves_in_slot(node: &CwBvhNode, slot: usize) -> std::ops::Range<usize> {
     let meta = if node.imask >> slot & 1 == 1 { 0 } else { node.child_meta[slot] };
     let first = node.primitive_base_idx as usize + usize::from(meta & 0x1f);
     first..first + (meta >> 5).count_ones() as usize
+}
+
+/// A node whose children are up to eight nodes with these boxes.
+pub fn node_over(boxes: &[Aabb]) -> CwBvhNode {
+    let mut node = CwBvhNode::default();
+    for slot in 0..boxes.len() {
+        node.imask |= 1 << slot;
+        node.child_meta[slot] = FIRST_INNER_META + slot as u8;
+    }
+    fit(&mut node, boxes, &[]);
+    node
 }
 
 /// Quantises a node's children again, and returns its new box.
@@ -196,6 +209,11 @@ impl MovingTree {
         let area = node_boxes.iter().map(area).sum();
         let (stale, is_stale) = (BinaryHeap::new(), vec![false; node_boxes.len()]);
         Self { tree, leaf_boxes, node_boxes, leaf_parents, node_parents, stale, is_stale, area, built_area: area }
+    }
+
+    /// The box of the whole tree, as of the last refit.
+    pub fn bounds(&self) -> Aabb {
+        self.node_boxes[0]
     }
 
     /// Whether a leaf could take this box without stretching its neighbourhood out of shape.
