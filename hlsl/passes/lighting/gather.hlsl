@@ -90,7 +90,7 @@ KERNEL(uint2 thread) {
         if (bounce == 0) {
             result.distance_share = hit.t / (hit.t + p.path_length);
             // A tilted shading normal sends some rays into their own surface. They bring no light.
-            if (abs(dot(s.normal, s.position - p.position)) < 2 * clearance_at(p.position, p.path_length)) break;
+            if (abs(dot(s.normal, s.position - p.position)) < 2 * p.clearance()) break;
         }
 #if WALK_SCATTERS
         cone_width += (min(spread, 1) + view.cone_spread) * hit.t;

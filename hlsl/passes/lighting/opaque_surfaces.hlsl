@@ -125,7 +125,8 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
         sight.curvature = gbuffer_curvature(pixel, pixel_width_at(p.path_length));
     }
     // Mirrors are traced from the camera too, because the G-buffer's normals are too coarse for a steady image.
-    return reflects || view_is_spherical() || (p.exists && gbuffer_is_quadric(pixel));
+    bool must_be_exact = p.exists && (gbuffer_is_quadric(pixel) || p.appearance.translucency > 0);
+    return reflects || must_be_exact || view_is_spherical();
 }
 #endif
 

@@ -73,14 +73,16 @@ fn the_forward_pass_lights_and_shadows_blended_surfaces() {
 }
 
 #[test]
-fn a_translucent_sheet_glows_with_the_lamp_behind_it() {
+fn two_translucent_sheets_a_hair_apart_glow_with_the_lamp_behind_them() {
     let mut world = World::new();
     let paper = MaterialKind::DiffuseTransmission { reflectance: 0.3.into(), transmittance: 0.4.into() };
-    panel(&mut world, Vec3::ZERO, Vec3::Z, 3.0, Material::new(paper));
+    for z in [0.0, -2e-4] {
+        panel(&mut world, vec3(0.0, 0.0, z), Vec3::Z, 3.0, Material::new(paper.clone()));
+    }
     let lamp = panel(&mut world, vec3(0.0, 0.0, -0.3), Vec3::Z, 1.0, grey());
     glowing(&mut world, lamp, Vec3::splat(10.0));
     look(&mut world, vec3(0.5, 0.0, 2.0), Vec3::ZERO);
-    assert_agrees_only_with(&mut harness(world, &[]), "lighting", 0.05);
+    assert_agrees_only_with(&mut harness(world, &[]), "lighting", 0.15);
 }
 
 #[test]

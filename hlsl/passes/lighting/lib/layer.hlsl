@@ -5,12 +5,10 @@
 
 // The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share off the surface.
 static const float CLEARANCE = 0.03;
+// Relative to the size of the coordinates.
+static const float ROUNDING_ERROR = 32 * EPSILON;
 // The least albedo that light is divided by before it is denoised.
 static const float MIN_ALBEDO = 1e-4;
-
-float clearance_at(float3 position, float path_length) {
-    return CLEARANCE * pixel_width_at(path_length) + 8 * EPSILON * (max_component(abs(position)) + path_length);
-}
 
 struct ShadingPoint {
     // A little in front of the surface, so that rays can start here.
@@ -29,6 +27,13 @@ struct ShadingPoint {
     bool transmits() { return eta > 0 && appearance.transmission > 0; }
     bool reflects() { return appearance.specular + appearance.metallic + appearance.clearcoat > 0; }
     bool has_specular() { return exists && (reflects() || transmits()); }
+
+    // How far `position` is kept from the surface. Rays also start behind a surface that light passes through, and must
+    // not skip a second sheet just behind it, so such points are found exactly and need room only for rounding.
+    float clearance() {
+        float rounding = ROUNDING_ERROR * (max_component(abs(position)) + path_length);
+        return rounding + (appearance.translucency > 0 || transmits() ? 0 : CLEARANCE * pixel_width_at(path_length));
+    }
 
     // What `sample_light` takes as the receiver's normal.
     float3 receiver_normal() { return appearance.translucency > 0 ? 0 : appearance.normal; }
@@ -52,7 +57,7 @@ struct ShadingPoint {
     Ray ray(float3 direction, float t_max = FAR_AWAY) {
         if (dot(direction, appearance.normal) >= 0) return make_ray(position, direction, t_max);
         // Back through the clearance that `store_point` added, to the same height on the far side.
-        float3 step = -clearance_at(position, path_length) * (wo + appearance.normal);
+        float3 step = -clearance() * (wo + appearance.normal);
         if (t_max >= FAR_AWAY) return make_ray(position + step, direction);
         float3 to_end = t_max * direction - step;
         return make_ray(position + step, normalize(to_end), length(to_end));
@@ -83,7 +88,7 @@ void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, floa
     }
     Appearance a = p.appearance;
     // Stepping back along the camera's path keeps the point on this side of any wall beside it.
-    float3 position = p.position + clearance_at(p.position, p.path_length) * (p.wo + normal / 2);
+    float3 position = p.position + p.clearance() * (p.wo + normal / 2);
     guides[pixel] = pack_guide(position, a.normal, a.roughness);
     uint finish = pack_bytes(float4(a.metallic, a.transmission, sqrt(a.specular), appearance_layer_bits(a) / 255.0));
     uint color = pack_bytes(float4(sqrt(a.base_color), a.occlusion));
