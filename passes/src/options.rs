@@ -2,6 +2,8 @@
 
 use lucerna_content::Film;
 use lucerna_engine::tracing::Tracer;
+use lucerna_engine::view::cropped;
+use lucerna_framegraph::{Device, Error, Result};
 
 use crate::display::{Exposure, Tonemap};
 use crate::lighting::Quality;
@@ -21,4 +23,16 @@ pub struct Options {
     pub exposure: Exposure,
     /// How radiance is fitted to a display.
     pub tonemap: Tonemap,
+}
+
+impl Options {
+    /// Fails if the device cannot hold an image of the film's size.
+    pub fn check_size(&self, device: &Device) -> Result<()> {
+        let ((_, size), most) = (cropped(&self.film), device.info().limits.image_size);
+        if size.max_element() <= most {
+            return Ok(());
+        }
+        let problem = format!("{}x{} is too large: this device's images end at {most}x{most}", size.x, size.y);
+        Err(Error::Resource { resource: "image".into(), problem })
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_4;
 
-use glam::Affine3A;
+use glam::{Affine3A, UVec2};
 use lucerna_content::Camera;
 use lucerna_engine::view::View;
 use lucerna_engine::{GpuScene, World};
@@ -51,7 +51,12 @@ impl Renderer {
         }
         self.scene.update(graph, world);
         self.controls.begin_frame();
-        let view = self.look(world);
+        let mut view = self.look(world);
+        if let Err(error) = self.options.check_size(graph.device()) {
+            graph.fail(error);
+            // Declaring the passes for all those pixels could take minutes.
+            view.size = UVec2::ONE;
+        }
         let view = *self.view.insert(self.view.map_or(view, |previous| view.after(&previous)));
         pipeline(&mut Frame {
             graph,

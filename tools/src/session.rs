@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail, ensure};
 use lucerna_content::{Film, Scene, Unsupported};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
-use lucerna_engine::view::cropped;
 use lucerna_framegraph::{Device, DeviceOptions, Gpu, Graph, suggestion};
 use lucerna_passes::post::post;
 use lucerna_passes::{Controls, Output, Pipeline, Point, Renderer};
@@ -54,11 +53,7 @@ impl Session {
         let (scene, load_time) = loaded?;
         let mut session = Self { load_seconds: load_time.as_secs_f64(), ..Self::new(app, options, mode, gpu?)? };
         session.open_scene(options, scene);
-        // The graph would refuse it too, but only after the passes for all those pixels had been declared.
-        let (_, size) = cropped(&session.renderer.options.film);
-        let most = session.gpu.device().info().limits.image_size;
-        let (width, height) = size.into();
-        ensure!(size.max_element() <= most, "{width}x{height} is too large: this device's images end at {most}x{most}");
+        session.renderer.options.check_size(session.gpu.device())?;
         Ok(session)
     }
 
