@@ -137,12 +137,6 @@ impl Gpu {
         Ok(self.frame_count)
     }
 
-    /// Waits for the frame whose number [`submit`](Self::submit) returned.
-    pub fn wait_for_frame(&mut self, frame: u64) -> Result<()> {
-        let running = self.in_flight.iter().rfind(|running| running.timings.frame <= frame);
-        self.wait_for_submission(running.map_or(0, |running| running.submission))
-    }
-
     /// Waits for every frame.
     pub fn wait_idle(&mut self) -> Result<()> {
         self.wait_for_submission(self.device.submitted())

@@ -69,11 +69,6 @@ impl Readback {
         self.0.as_ref().ok()?.bytes().map(bytemuck::pod_collect_to_vec)
     }
 
-    /// Each texel of an image of any format, if the frame has finished.
-    pub fn poll_texels(&self) -> Option<Vec<Vec4>> {
-        self.0.as_ref().ok()?.bytes().map(|bytes| self.decode(bytes))
-    }
-
     fn wait_for_bytes(&self, gpu: &mut Gpu) -> Result<&[u8]> {
         let target = self.0.as_ref().map_err(Error::clone)?;
         gpu.wait_for_submission(target.submission.load(Ordering::Acquire))?;

@@ -31,7 +31,6 @@ float4 encode_material(Appearance a) {
 
 float gbuffer_depth(uint2 pixel) { return depth[pixel]; }
 float3 gbuffer_normal(uint2 pixel) { return from_octahedral(packed_normal[pixel]); }
-float gbuffer_roughness(uint2 pixel) { return material[pixel].y; }
 float3 gbuffer_emission(uint2 pixel) { return emissive[pixel]; }
 float2 gbuffer_motion(uint2 pixel) { return motion[pixel]; }
 

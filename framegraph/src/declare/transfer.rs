@@ -117,14 +117,6 @@ impl Graph {
         self.add_copy(from, to, Effect::Overwrite, Work::CopyImage);
     }
 
-    /// Copies `size` bytes between two buffers, each given with a byte offset.
-    pub fn copy_bytes(&mut self, from: (&Buffer, u64), to: (&mut Buffer, u64), size: u64) {
-        if self.check_inside(from.0, from.1, size) && self.check_inside(to.0, to.1, size) {
-            let region = vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size };
-            self.add_copy(&from.0.handle, &mut to.0.handle, Effect::Write, Work::CopyBuffer(region));
-        }
-    }
-
     /// Brings a buffer, or the first mip level that an image covers, to the CPU once the frame has run.
     pub fn read_back(&mut self, resource: &impl Resource) -> Readback {
         let mut handle = *resource.handle();

@@ -118,13 +118,6 @@ DiffuseSpecular appearance_evaluate(Appearance a, float3 wo, float3 wi) {
     return appearance_evaluate(appearance_lobes(a, wo), wi);
 }
 
-// What the surface reflects under a uniform white sky.
-DiffuseSpecular appearance_albedos(Appearance a, float3 wo) {
-    AppearanceLobes lobes = appearance_lobes(a, wo);
-    DiffuseSpecular albedos = { lobes.diffuse, lobes.specular };
-    return albedos;
-}
-
 // The density of `appearance_sample_specular`.
 float appearance_specular_pdf(AppearanceLobes lobes, float3 wi) {
     wi = lobes.frame.to_local(wi);
