@@ -33,7 +33,9 @@ pub struct Frame<'a> {
     pub(crate) controls: &'a mut Controls,
     pub(crate) extensions: &'a Extensions,
     pub(crate) progress: &'a mut Progress,
+    /// What this frame has asked of `on_demand` so far.
     pub(crate) traced: Option<TraceBindings>,
+    pub(crate) lit: Option<Bindings>,
 }
 
 impl<'a> Frame<'a> {
@@ -64,33 +66,27 @@ impl<'a> Frame<'a> {
 
     /// Starts a compute pass that may include the scene, material and view libraries.
     pub fn compute(&mut self, file: &str) -> ComputePass<'_> {
-        let view = self.view_bindings();
-        self.graph.compute(file).bind(self.scene.bindings()).bind(&view)
+        self.graph.compute(file).bind(self.scene.bindings()).uniform("view", self.view)
     }
 
     /// Starts a raster pass that may include the same.
     pub fn raster(&mut self, file: &str) -> RasterPass<'_> {
-        let view = self.view_bindings();
-        self.graph.raster(file).bind(self.scene.bindings()).bind(&view)
+        self.graph.raster(file).bind(self.scene.bindings()).uniform("view", self.view)
     }
 
     /// Starts a pass that may also include `lib/trace.hlsl` and `lib/light.hlsl`, on whichever tracer is in use.
     pub fn trace(&mut self, file: &str) -> ComputePass<'_> {
-        let (lights, view) = (self.lights(), self.view_bindings());
+        let lights = self.lights();
         let Self { graph, scene, on_demand, options, .. } = self;
         let traced =
             self.traced.get_or_insert_with(|| on_demand.tracing.update(graph, &scene.snapshot(), options.tracer));
-        traced.pass(graph, file).bind(scene.bindings()).bind(&lights).bind(&view)
-    }
-
-    /// What `lib/view.hlsl` needs.
-    pub fn view_bindings(&self) -> Bindings {
-        Bindings::new().uniform("view", self.view)
+        traced.pass(graph, file).bind(scene.bindings()).bind(&lights).uniform("view", self.view)
     }
 
     /// What `lib/light.hlsl` needs, for a pass that does not trace.
     pub fn lights(&mut self) -> Bindings {
-        self.on_demand.lights.update(self.graph, &self.scene.snapshot())
+        let Self { graph, scene, on_demand, .. } = self;
+        self.lit.get_or_insert_with(|| on_demand.lights.update(graph, &scene.snapshot())).clone()
     }
 
     /// What `lib/light/punctual.hlsl` and `lib/light/environment.hlsl` need. It builds no light tree.
@@ -116,7 +112,7 @@ impl<'a> Frame<'a> {
     /// Declares passes whose resources, history included, are named apart from all others. That lets several
     /// pipelines share a frame.
     pub fn scope<R>(&mut self, name: &str, declare: impl FnOnce(&mut Frame) -> R) -> R {
-        let Self { world, options, view, scene, on_demand, controls, extensions, progress, traced, .. } = self;
+        let Self { world, options, view, scene, on_demand, controls, extensions, progress, traced, lit, .. } = self;
         self.graph.scope(name, |graph| {
             let mut inner = Frame {
                 graph,
@@ -129,9 +125,10 @@ impl<'a> Frame<'a> {
                 extensions,
                 progress,
                 traced: traced.take(),
+                lit: lit.take(),
             };
             let result = declare(&mut inner);
-            *traced = inner.traced;
+            (*traced, *lit) = (inner.traced, inner.lit);
             result
         })
     }

@@ -69,6 +69,7 @@ impl Renderer {
             extensions: &self.extensions,
             progress: &mut self.progress,
             traced: None,
+            lit: None,
         })
     }
 

@@ -8,6 +8,7 @@ use lucerna_content::{Film, Scene, Unsupported};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Device, DeviceOptions, Gpu, Graph, suggestion};
+use lucerna_passes::path::path_trace;
 use lucerna_passes::post::post;
 use lucerna_passes::{Controls, Output, Pipeline, Point, Renderer};
 
@@ -120,6 +121,13 @@ impl Session {
     pub fn run_frame(&mut self) -> Result<u64> {
         let (mut graph, output) = self.declare();
         graph.keep(&output.display);
+        Ok(self.gpu.submit(graph)?)
+    }
+
+    /// Runs a frame of up to `batch` samples and nothing else: no pass that only shows them. Returns the frame's number.
+    pub(crate) fn submit_samples(&mut self, mut graph: Graph, batch: u32) -> Result<u64> {
+        self.renderer.progress.batch = batch;
+        self.renderer.declare(&mut graph, &mut self.world, path_trace);
         Ok(self.gpu.submit(graph)?)
     }
 

@@ -169,11 +169,6 @@ impl Lights {
             .read("light_ranks", &self.ranks.upload(graph))
     }
 
-    /// The counts and sums, as of the last update.
-    pub fn set(&self) -> &LightSet {
-        &self.set
-    }
-
     fn build_tree(&mut self, scene: &Snapshot) {
         let emitters = Vec::from_iter(
             scene

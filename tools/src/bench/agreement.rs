@@ -8,13 +8,13 @@ use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
 use lucerna_content::{Camera, Image as Texels};
 use lucerna_engine::Transform;
-use lucerna_framegraph::{Format, Image};
 use lucerna_passes::display::{self, Exposure};
 use lucerna_passes::{Frame, Output, hybrid, path};
 use serde::Serialize;
 
 use crate::compare::Flip;
 use crate::files::{ImageFormat, OutputFile, Picture, encode_png};
+use crate::tap::upload;
 use crate::{App, SceneOptions, Session};
 
 const SIZE: UVec2 = uvec2(1280, 720);
@@ -164,14 +164,8 @@ fn shoot(session: &mut Session, scope: &str, pipeline: impl FnOnce(&mut Frame) -
     Ok(Shot { size, radiance: radiance.wait_texels(&mut session.gpu)?, shown })
 }
 
-fn upload(frame: &mut Frame, radiance: &[Vec4]) -> Image {
-    let mut image = frame.image("radiance", Format::Rgba32Float);
-    frame.graph.write_image(&mut image, radiance);
-    image
-}
-
 fn show(frame: &mut Frame, radiance: &[Vec4]) -> Output {
-    let image = upload(frame, radiance);
+    let image = upload(frame.graph, "radiance", frame.size(), radiance);
     display::finish(frame, image)
 }
 
@@ -179,7 +173,7 @@ fn show(frame: &mut Frame, radiance: &[Vec4]) -> Output {
 fn fix_exposure(session: &mut Session, radiance: &[Vec4]) -> Result<()> {
     let mut graph = session.gpu.graph();
     let exposure = session.renderer.declare(&mut graph, &mut session.world, |frame| {
-        let image = upload(frame, radiance);
+        let image = upload(frame.graph, "radiance", frame.size(), radiance);
         display::exposure(frame, &image)
     });
     let exposure = graph.read_back(&exposure);

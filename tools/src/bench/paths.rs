@@ -70,11 +70,9 @@ pub(super) fn score(session: &mut Session, runs: u32) -> Result<Score> {
         read_mean(session)?;
         session.check_controls()?;
         let start = Instant::now();
-        session.renderer.progress.batch = BATCH;
         while !session.renderer.progress.is_finished() {
-            let mut graph = session.gpu.graph();
-            session.renderer.declare(&mut graph, &mut session.world, path_trace);
-            session.gpu.submit(graph)?;
+            let graph = session.gpu.graph();
+            session.submit_samples(graph, BATCH)?;
         }
         session.gpu.wait_idle()?;
         seconds.push(start.elapsed().as_secs_f64());

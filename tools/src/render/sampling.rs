@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use lucerna_framegraph::{FRAMES_IN_FLIGHT, Graph};
-use lucerna_passes::path::path_trace;
+use lucerna_framegraph::FRAMES_IN_FLIGHT;
 
 use super::clock::Stop;
 use super::pacing::Pacer;
@@ -19,18 +18,11 @@ const BATCH_MS: f64 = 60.0;
 pub(super) fn warm_up(session: &mut Session) -> Result<()> {
     for _ in 0..FRAMES_IN_FLIGHT {
         let graph = session.gpu.graph();
-        submit(session, graph, 0)?;
+        session.submit_samples(graph, 0)?;
     }
     session.gpu.wait_idle()?;
     session.gpu.take_timings();
     Ok(())
-}
-
-/// A frame of samples and nothing else: no pass that only shows them runs.
-fn submit(session: &mut Session, mut graph: Graph, batch: u32) -> Result<u64> {
-    session.renderer.progress.batch = batch;
-    session.renderer.declare(&mut graph, &mut session.world, path_trace);
-    Ok(session.gpu.submit(graph)?)
 }
 
 /// Takes the samples in `share` that `resumed` lacks, and returns the mean of all, with why it stopped short if it did.
@@ -47,7 +39,7 @@ pub(super) fn take_samples(job: &mut Job, share: Range<u32>, resumed: Option<Par
     while !job.session.renderer.progress.is_finished() && stop.is_none() {
         let graph = job.session.gpu.graph();
         let batch = pacer.next_batch(&job.session.gpu);
-        pacer.note_submitted(submit(&mut job.session, graph, batch)?, batch);
+        pacer.note_submitted(job.session.submit_samples(graph, batch)?, batch);
         job.stats.collect(&mut job.session.gpu);
         bar.set_position((first - share.start + job.session.renderer.progress.done()).into());
         stop = job.clock.stop();
