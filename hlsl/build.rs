@@ -3,7 +3,8 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     if std::env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none() {
-        println!("cargo::rerun-if-changed=lib");
-        println!("cargo::rerun-if-changed=passes");
+        for folder in ["engine", "lib", "passes"] {
+            println!("cargo::rerun-if-changed={folder}");
+        }
     }
 }

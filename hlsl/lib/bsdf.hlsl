@@ -113,6 +113,9 @@ bool bsdf_transmits(Bsdf b) {
 // The normal, on the viewer's side, that bounds reflection. It is the geometric one, except in pbrt-v4's materials.
 float3 bsdf_normal(Bsdf b) { return b.side_normal; }
 
+// The normal above which light can arrive, or zero if it can from any side. `sample_light` takes it.
+float3 bsdf_horizon(Bsdf b) { return bsdf_transmits(b) ? 0 : bsdf_normal(b); }
+
 // The normal after relief, on the viewer's side.
 float3 bsdf_shading_normal(Bsdf b) { return b.frame.z; }
 

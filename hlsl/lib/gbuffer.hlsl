@@ -2,6 +2,7 @@
 #pragma once
 #include "lib/material/appearance.hlsl"
 #include "lib/math.hlsl"
+#include "lib/packing.hlsl"
 
 // 1 nearest, 0 where there is no surface.
 Texture2D<float> depth;

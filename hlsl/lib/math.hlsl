@@ -39,6 +39,18 @@ float azimuth(float2 p) {
 
 float2 unit_circle(float phi) { return float2(cos(phi), sin(phi)); }
 
+// The weights of a triangle's second and third corners where a line meets its plane, kept within the triangle.
+// The edges, and a point of the line, are given from the first corner.
+float2 triangle_weights(float3 edge1, float3 edge2, float3 on_line, float3 direction) {
+    float3 moment = cross(on_line, direction);
+    float area = dot(cross(edge1, edge2), direction);
+    float2 weights = area == 0 ? 0 : saturate(float2(-dot(edge2, moment), dot(edge1, moment)) / area);
+    return weights / max(1, weights.x + weights.y);
+}
+
+// The cell of a grid with cells 2^level wide. An odd offset keeps walls at round coordinates off the borders.
+int3 grid_cell(float3 position, float level) { return int3(floor(position * exp2(-level) + 0.37)); }
+
 // A right-handed orthonormal basis.
 struct Frame {
     float3 x, y, z;
@@ -55,23 +67,3 @@ Frame frame_around(float3 z) {
     Frame frame = { float3(1 + side * z.x * z.x * a, side * b, -side * z.x), float3(b, side + z.y * z.y * a, -z.y), z };
     return frame;
 }
-
-// Octahedral coordinates in [-1, 1]^2 (Cigolle et al. 2014).
-float2 to_octahedral(float3 direction) {
-    float3 p = direction / dot(abs(direction), 1);
-    return p.z >= 0 ? p.xy : (1 - abs(p.yx)) * select(p.xy >= 0, 1.0, -1.0);
-}
-
-float3 from_octahedral(float2 p) {
-    float z = 1 - abs(p.x) - abs(p.y);
-    float fold = max(-z, 0);
-    return normalize(float3(p + select(p >= 0, -fold, fold), z));
-}
-
-// A direction as two signed 16-bit octahedral coordinates.
-uint pack_direction(float3 direction) {
-    uint2 halves = asuint(int2(round(to_octahedral(direction) * 32767))) & 0xffff;
-    return halves.x | halves.y << 16;
-}
-
-float3 unpack_direction(uint packed) { return from_octahedral(float2(int2(packed << 16, packed) >> 16) / 32767); }

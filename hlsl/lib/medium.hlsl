@@ -40,7 +40,8 @@ float3 transmittance(Ray ray, MediumId medium) {
 }
 
 // Flies through a medium for at most `distance`. Returns whether the ray scatters first, and then shortens `distance`.
-// The channel that picks the distance is chosen by its throughput, and the weight combines all three (Wilkie et al. 2014).
+// The channel that picks the distance is chosen by its throughput, and the weight combines all three
+// (Wilkie et al. 2014).
 bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughput) {
     if (!HAS_SCATTERING || all(medium.sigma_s == 0)) {
         throughput *= transmittance(medium, distance);

@@ -1,5 +1,6 @@
 // From a hit to the point of the surface there.
 #pragma once
+#include "lib/packing.hlsl"
 #include "lib/quadric.hlsl"
 #include "lib/ray.hlsl"
 #include "lib/scene.hlsl"
@@ -60,7 +61,7 @@ template <typename T> T interpolate(T a, T b, T c, float2 weights) {
 }
 
 float3 vertex_normal(Vertex vertex) { return vertex.normal == NO_DIRECTION ? 0 : unpack_direction(vertex.normal); }
-float4 vertex_color(VertexDetail detail) { return square(float4(detail.color >> uint4(0, 8, 16, 24) & 0xff) / 255); }
+float4 vertex_color(VertexDetail detail) { return square(unpack_bytes(detail.color)); }
 
 // Fills in the texture coordinates and the derivatives of position along them.
 void parameterize(inout Surface s, MeshInfo mesh, uint3 corners, float2 weights, float3 edge1, float3 edge2) {
@@ -120,12 +121,6 @@ Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint prim
 #endif
     orient(s, along, bitangent_sign);
     return s;
-}
-
-// A point of one of an instance's triangles, which for a quadric are its stand-in.
-Surface triangle_surface(uint index, uint primitive, float2 weights) {
-    Instance instance = instances[index];
-    return triangle_surface(index, instance, meshes[instance.mesh], primitive, weights);
 }
 
 Surface quadric_surface(uint index, Instance instance, MeshInfo mesh, float2 uv) {

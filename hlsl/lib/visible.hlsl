@@ -21,20 +21,18 @@ bool shows_exact_quadric(MeshInfo mesh) { return HAS_QUADRICS && view_is_spheric
 
 uint2 ids_of_hit(Hit hit) {
     uint2 uv = uint2(saturate(hit.barycentrics) * 0xffff + 0.5);
-    return make_ids(hit.instance, shows_exact_quadric(meshes[instances[hit.instance].mesh]) ? uv.x | uv.y << 16 : hit.primitive);
+    bool is_quadric = shows_exact_quadric(meshes[instances[hit.instance].mesh]);
+    return make_ids(hit.instance, is_quadric ? uv.x | uv.y << 16 : hit.primitive);
 }
 
-// The weights of a triangle's second and third corners where a ray meets its plane, kept within the triangle.
+// The `triangle_weights` of the point at which a ray meets a primitive.
 float2 weights_along(Ray ray, Instance instance, MeshInfo mesh, uint primitive) {
     uint3 corners = mesh.first_vertex + triangle_corners(mesh, primitive);
     float3 first = vertices[corners.x].position;
     float3 edge1 = vector_to_world(instance, vertices[corners.y].position - first);
     float3 edge2 = vector_to_world(instance, vertices[corners.z].position - first);
     float3 from_corner = (ray.origin - translation(instance)) - vector_to_world(instance, first);
-    float3 moment = cross(from_corner, ray.direction);
-    float area = dot(cross(edge1, edge2), ray.direction);
-    float2 weights = area == 0 ? 0 : saturate(float2(-dot(edge2, moment), dot(edge1, moment)) / area);
-    return weights / max(1, weights.x + weights.y);
+    return triangle_weights(edge1, edge2, from_corner, ray.direction);
 }
 
 // In pixels, from where a point is to where it was. Each has w = 1, or w = 0 for a direction.
@@ -51,7 +49,8 @@ float3 displacement(uint index, Instance instance, MeshInfo mesh, uint primitive
     Instance previous = previous_instances[index];
     if ((previous.flags ^ instance.flags) & (INSTANCE_ALIVE | INSTANCE_GENERATION)) return 0;
     uint3 corners = mesh.first_vertex + triangle_corners(mesh, primitive);
-    float3 now = interpolate(vertices[corners.x].position, vertices[corners.y].position, vertices[corners.z].position, weights);
+    float3 now = interpolate(vertices[corners.x].position, vertices[corners.y].position,
+                             vertices[corners.z].position, weights);
     float3 before = now;
 #if HAS_DEFORMATION
     if (previous.mesh == instance.mesh) {

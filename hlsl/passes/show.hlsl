@@ -1,5 +1,8 @@
 // Gives visible colours to any image. Integers get a colour each, one channel is stretched from black to white,
 // signed values centre on grey, and light is compressed about its mean. What is not a number is magenta.
+#include "lib/image.hlsl"
+#include "lib/packing.hlsl"
+#include "lib/random.hlsl"
 
 #if IS_INTEGER
 Texture2D<uint4> source;
@@ -17,12 +20,6 @@ static const uint GRID = 64;
 static const float HUGE = 1e30;
 groupshared float4 rows[GRID];
 
-uint2 source_size() {
-    uint2 size;
-    source.GetDimensions(size.x, size.y);
-    return size;
-}
-
 // Lowest, highest, sum and count.
 float4 combine(float4 a, float4 b) { return float4(min(a.x, b.x), max(a.y, b.y), a.zw + b.zw); }
 
@@ -30,7 +27,7 @@ float4 combine(float4 a, float4 b) { return float4(min(a.x, b.x), max(a.y, b.y),
 void measure(uint row : SV_GroupIndex) {
     float4 found = float4(HUGE, -HUGE, 0, 0);
     for (uint column = 0; column < GRID; column++) {
-        float4 texel = source[uint2((float2(column, row) + 0.5) / GRID * source_size())];
+        float4 texel = source[uint2((float2(column, row) + 0.5) / GRID * size_of(source))];
         for (uint channel = 0; channel < min(CHANNELS, 3); channel++) {
             float value = texel[channel];
             if (value != 0 && abs(value) < HUGE) found = combine(found, float4(value, value, value, 1));
@@ -43,11 +40,8 @@ void measure(uint row : SV_GroupIndex) {
     measured[0] = found.w > 0 ? float4(found.xy, found.z / found.w, 0) : float4(0, 1, 0.5, 0);
 }
 
-float3 color_of(uint4 value) {
-    uint hash = dot(value.xyz, uint3(0x9e3779b1, 0x85ebca6b, 0xc2b2ae35));
-    hash = (hash ^ (hash >> 15)) * 0x2c1b3c6d;
-    return ((hash >> uint3(8, 16, 24)) & 0xff) / 255.0;
-}
+// Zero, which stands for nothing in most images of ids, stays black.
+float3 color_of(uint4 value) { return unpack_bytes(hash(value.xyz)).rgb; }
 
 float3 color_of(float4 value) {
     if (any(isnan(value))) return float3(1, 0, 1);
@@ -62,7 +56,7 @@ float3 color_of(float4 value) {
 
 [numthreads(8, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
-    if (all(pixel < source_size())) display[pixel] = float4(saturate(color_of(source[pixel])), 1);
+    if (all(pixel < size_of(source))) display[pixel] = float4(saturate(color_of(source[pixel])), 1);
 }
 
 [numthreads(1, 1, 1)]

@@ -2,6 +2,7 @@
 #include "gpu/UiScreen.hlsl"
 #include "gpu/UiSources.hlsl"
 #include "gpu/UiVertex.hlsl"
+#include "lib/packing.hlsl"
 
 ConstantBuffer<UiScreen> screen;
 StructuredBuffer<UiVertex> vertices;
@@ -22,7 +23,7 @@ Varyings vertex(uint index : SV_VertexID) {
     Varyings varyings;
     varyings.clip = float4(float2(2, -2) * (corner.position / screen.size - 0.5), 0, 1);
     varyings.uv = corner.uv;
-    varyings.color = ((corner.color >> uint4(0, 8, 16, 24)) & 0xff) / 255.0;
+    varyings.color = unpack_bytes(corner.color);
     varyings.source = corner.source;
     return varyings;
 }

@@ -14,16 +14,21 @@ struct LobeAlbedos {
     float3 total() { return diffuse + diffuse_transmission + reflected + transmitted + coat + sheen + pass_through; }
 };
 
+// Rough figures, which only steer sampling. Under a coat: the share of diffuse light that is left, and its decay with
+// the coat's thickness.
+static const float COAT_TRANSMISSION = 0.9, COAT_EXTINCTION = 1.2;
+static const float FACING_PER_ALPHA = 0.6;
+
 // The microfacets that a grazing viewer sees on a rough surface face the viewer more than the surface does.
 float facet_cosine(float cosine, float2 alpha) {
-    return lerp(cosine, 1, saturate(0.6 * mean_alpha(alpha)) * (1 - cosine));
+    return lerp(cosine, 1, saturate(FACING_PER_ALPHA * mean_alpha(alpha)) * (1 - cosine));
 }
 
 // Estimates that need no table.
 LobeAlbedos estimate_albedos(Bsdf b, float3 wo) {
     LobeAlbedos albedos = (LobeAlbedos)0;
     albedos.diffuse = b.diffuse;
-    if (HAS(b, BSDF_COATED)) albedos.diffuse *= 0.9 * exp(-1.2 * b.shape);
+    if (HAS(b, BSDF_COATED)) albedos.diffuse *= COAT_TRANSMISSION * exp(-COAT_EXTINCTION * b.shape);
     if (HAS(b, BSDF_SUBSTRATE)) albedos.diffuse *= substrate_transmittance(TYPICAL_COSINE);
     if (HAS(b, BSDF_DIFFUSE_TRANSMISSION)) albedos.diffuse_transmission = b.diffuse_transmission;
     if (HAS(b, BSDF_SPECULAR)) {

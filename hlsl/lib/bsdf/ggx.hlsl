@@ -5,6 +5,12 @@
 // Narrower lobes are mirrors, as in pbrt-v4.
 static const float MIN_ALPHA = 1e-3;
 
+// Opaque lobes keep some width, so that they show punctual lights.
+float opaque_alpha(float roughness) { return max(square(roughness), MIN_ALPHA); }
+
+// 0 for a mirror. Any other lobe keeps some width along both axes.
+float2 alpha_or_mirror(float2 alpha) { return max(alpha.x, alpha.y) < MIN_ALPHA ? 0 : max(alpha, MIN_ALPHA / 10); }
+
 float ggx_distribution(float3 h, float2 alpha) {
     return 1 / (PI * alpha.x * alpha.y * square(length_squared(float3(h.xy / alpha, h.z))));
 }

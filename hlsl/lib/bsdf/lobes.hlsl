@@ -1,15 +1,7 @@
 // The set of lobes that every material is mapped onto, so that threads with different materials run the same code.
 #pragma once
-#include "gpu/MaterialFeatures.hlsl"
+#include "lib/bsdf/features.hlsl"
 #include "lib/math.hlsl"
-
-// The `BSDF_` bits that the scene's materials use. The fields and code of all others compile to nothing.
-#ifndef BSDF_FEATURES
-#define BSDF_FEATURES 0xffffffff
-#endif
-#define SCENE_HAS(bits) ((BSDF_FEATURES & (bits)) != 0)
-// Whether a `Bsdf` or a `MaterialEntry` has one of these bits.
-#define HAS(owner, bits) (SCENE_HAS(bits) && (owner.flags & (bits)) != 0)
 
 // How likely each lobe is to be sampled.
 struct LobeChances {

@@ -77,11 +77,7 @@ LightPoint sample_triangle_light(GpuLight light, float3 position, float2 u) {
     p.normal = normalize_or(crossed, 0);
     p.coordinates = sample_triangle(u);
     SphericalTriangle seen = spherical_triangle(light, position);
-    if (seen.is_worth_sampling()) {
-        float3 direction = seen.sample(u), across = cross(position - light.a, direction);
-        p.coordinates = saturate(float2(-dot(edge2, across), dot(edge1, across)) / dot(crossed, direction));
-        p.coordinates /= max(p.coordinates.x + p.coordinates.y, 1);
-    }
+    if (seen.is_worth_sampling()) p.coordinates = triangle_weights(edge1, edge2, position - light.a, seen.sample(u));
     p.position = interpolate(light.a, light.b, light.c, p.coordinates);
     p.pdf = per_solid_angle(dot(crossed, p.normal) / 2, p.position - position, p.normal);
     if (seen.is_worth_sampling()) p.pdf = 1 / seen.area;

@@ -24,6 +24,9 @@ struct LightSample {
 
 LightSample no_light() { return (LightSample)0; }
 
+// The weight of a light sample against a ray that takes its direction with density `ray_pdf`.
+float light_mis_weight(LightSample light, float ray_pdf) { return light.is_delta ? 1 : mis_weight(light.pdf, ray_pdf); }
+
 // A shadow ray stops this share short of its light, for errors that grow with its length.
 static const float SHADOW_GAP = 2e-5;
 

@@ -1,16 +1,14 @@
 // The real-time model that the G-buffer stores and deferred lighting shades. It is glTF's, with the path tracer's
 // lobes.
 #pragma once
-#include "gpu/MaterialFeatures.hlsl"
+#include "lib/bsdf/features.hlsl"
 #include "lib/bsdf/fresnel.hlsl"
 #include "lib/bsdf/ggx.hlsl"
 #include "lib/bsdf/tables.hlsl"
+#include "lib/sampling.hlsl"
 
 // The clearcoat's code is left out of scenes that have none.
-#ifndef BSDF_FEATURES
-#define BSDF_FEATURES 0xffffffff
-#endif
-#define HAS_CLEARCOAT(a) ((BSDF_FEATURES & (BSDF_CLEARCOAT | BSDF_BURIED)) != 0 && a.clearcoat > 0)
+#define HAS_CLEARCOAT(a) (SCENE_HAS(BSDF_CLEARCOAT | BSDF_BURIED) && a.clearcoat > 0)
 
 struct Appearance {
     float3 base_color;
@@ -69,9 +67,9 @@ AppearanceLobes appearance_lobes(Appearance a, float3 wo) {
     lobes.frame = frame_around(a.normal);
     lobes.wo = lobes.frame.to_local(wo);
     lobes.wo.z = max(lobes.wo.z, 1e-4);
-    lobes.alpha = max(square(a.roughness), MIN_ALPHA);
+    lobes.alpha = opaque_alpha(a.roughness);
     lobes.coat = HAS_CLEARCOAT(a) ? a.clearcoat * fresnel_schlick(lobes.wo.z, CLEARCOAT_F0, 1.0) : 0;
-    lobes.coat_alpha = max(square(a.clearcoat_roughness), MIN_ALPHA);
+    lobes.coat_alpha = opaque_alpha(a.clearcoat_roughness);
 
     float through = 1 - lobes.coat;
     float2 dielectric = float2(a.specular, dielectric_f90(a.specular));
@@ -114,18 +112,10 @@ DiffuseSpecular appearance_evaluate(AppearanceLobes lobes, float3 wi) {
     return value;
 }
 
-DiffuseSpecular appearance_evaluate(Appearance a, float3 wo, float3 wi) {
-    return appearance_evaluate(appearance_lobes(a, wo), wi);
-}
-
 // The density of `appearance_sample_specular`.
 float appearance_specular_pdf(AppearanceLobes lobes, float3 wi) {
     wi = lobes.frame.to_local(wi);
     return wi.z > 0 ? specular_and_density(lobes, wi).w : 0;
-}
-
-float appearance_specular_pdf(Appearance a, float3 wo, float3 wi) {
-    return appearance_specular_pdf(appearance_lobes(a, wo), wi);
 }
 
 struct SpecularSample {
@@ -137,15 +127,9 @@ struct SpecularSample {
 };
 
 SpecularSample appearance_sample_specular(AppearanceLobes lobes, float2 u) {
-    float chance = coat_chance(lobes);
-    bool is_coat = u.x < chance;
-    u.x = is_coat ? u.x / chance : (u.x - chance) / (1 - chance);
+    bool is_coat = choose(u.x, coat_chance(lobes));
     float3 wi = reflect(-lobes.wo, sample_ggx(lobes.wo, is_coat ? lobes.coat_alpha : lobes.alpha, u));
     float4 value = wi.z > 0 ? specular_and_density(lobes, wi) : 0;
     SpecularSample sample = { lobes.frame.to_world(wi), value.rgb / max(value.w, 1e-20), value.w };
     return sample;
-}
-
-SpecularSample appearance_sample_specular(Appearance a, float3 wo, float2 u) {
-    return appearance_sample_specular(appearance_lobes(a, wo), u);
 }

@@ -81,5 +81,5 @@ void build_coated_conductor(inout Bsdf b, MaterialPoint m, float3 wo) {
     b.transmittance = response.glossy * exp(-b.shape / inside);
     b.buried_albedo = response.glossy * response.glossy_albedo;
     float2 widened = sqrt(square(b.alpha) + square(b.coat_alpha * material.widening));
-    b.alpha = max(widened.x, widened.y) < MIN_ALPHA ? 0 : max(widened, MIN_ALPHA / 10);
+    b.alpha = alpha_or_mirror(widened);
 }

@@ -45,7 +45,7 @@ LobeAlbedos accurate_albedos(Bsdf b, float3 wo) {
 // Sets the specular strength and the base colour, given the rest. `dielectric` is the albedo of the uncoloured
 // reflection, and `total` that of everything under the clearcoat.
 void fit_albedos(inout Appearance a, float cosine, float dielectric, float3 total) {
-    float2 terms = schlick_albedo_terms(cosine, max(square(a.roughness), MIN_ALPHA));
+    float2 terms = schlick_albedo_terms(cosine, opaque_alpha(a.roughness));
     float of_glass = CLEARCOAT_F0 * terms.x + terms.y;
     if (dielectric < of_glass) a.specular = CLEARCOAT_F0 * dielectric / of_glass;
     else a.specular = saturate((dielectric - terms.y) / max(terms.x, 1e-6));

@@ -32,7 +32,7 @@ float2 remapped_alpha(MaterialPoint m, GpuRoughness roughness, float2 texels) {
         alpha = 1.62142 + x * (0.819955 + x * (0.1734 + x * (0.0171201 + x * 0.000640711)));
     }
     if (HAS(m.entry, BSDF_PBRT_V3 | BSDF_SUBSTRATE)) return max(alpha, MIN_ALPHA);
-    return max(alpha.x, alpha.y) < MIN_ALPHA ? 0 : max(alpha, MIN_ALPHA / 10);
+    return alpha_or_mirror(alpha);
 }
 
 float2 roughness_texels(MaterialPoint m) { return float2(m.texels[SLOT_ROUGHNESS_U].x, m.texels[SLOT_ROUGHNESS_V].x); }

@@ -27,9 +27,6 @@ float3 dielectric_f0(StandardMaterial material) {
     return min(normal_reflectance(material.ior) * material.specular_color, 1) * material.specular;
 }
 
-// Opaque lobes keep some width, so that they show punctual lights.
-float opaque_alpha(float roughness) { return max(square(roughness), MIN_ALPHA); }
-
 // Adds the layers over the base, and returns what they let through.
 float build_standard_layers(inout Bsdf b, StandardMaterial material, float3 wo) {
     float through = 1;

@@ -2,6 +2,7 @@
 #pragma once
 #include "gpu/BvhNode.hlsl"
 #include "lib/math.hlsl"
+#include "lib/packing.hlsl"
 
 // The low 24 bits of a node's hit mask stand for primitives, and the high 8 for child nodes, nearest highest.
 static const uint FIRST_CHILD_BIT = 24;
@@ -24,8 +25,6 @@ BoxRay box_ray(float3 origin, float3 direction) {
     };
     return ray;
 }
-
-float4 bytes_of(uint word) { return word >> uint4(0, 8, 16, 24) & 0xff; }
 
 // Which of the node's primitives and children the ray may reach before `t_max`.
 uint intersect_children(BvhNode node, BoxRay ray, float t_max) {

@@ -1,5 +1,6 @@
 // Finds the exposure that shows the image's middle tones as middle grey, and moves towards it. One group does it all.
 #include "gpu/AutoExposure.hlsl"
+#include "lib/image.hlsl"
 
 ConstantBuffer<AutoExposure> constants;
 Texture2D<float> cells;
@@ -42,8 +43,7 @@ void main(uint thread : SV_GroupIndex) {
     if (thread == 0) metered_cells = 0;
     GroupMemoryBarrierWithGroupSync();
 
-    uint2 grid;
-    cells.GetDimensions(grid.x, grid.y);
+    uint2 grid = size_of(cells);
     uint lit = 0;
     for (uint index = thread; index < grid.x * grid.y; index += BINS) {
         float value = cells[uint2(index % grid.x, index / grid.x)];

@@ -1,5 +1,6 @@
 // Halves an image with the 13-tap filter of Jimenez, "Next Generation Post Processing in Call of Duty" (2014).
 // With FIRST_LEVEL it also applies the exposure, so that the chain fits half floats whatever the scene's units.
+#include "lib/image.hlsl"
 
 Texture2D<float4> source;
 RWTexture2D<float4> target;
@@ -23,8 +24,7 @@ float3 four_taps(float2 uv, float2 a, float2 b) {
 
 [numthreads(8, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
-    uint2 size;
-    target.GetDimensions(size.x, size.y);
+    uint2 size = size_of(target);
     if (any(pixel >= size)) return;
 
     float2 step = 1.0 / size;

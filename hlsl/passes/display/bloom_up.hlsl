@@ -1,5 +1,6 @@
 // Blends a level of the chain with the tent-filtered level below it. The weights sum to one, so light is only moved.
 #include "gpu/BloomUp.hlsl"
+#include "lib/image.hlsl"
 
 ConstantBuffer<BloomUp> constants;
 Texture2D<float4> coarser;
@@ -8,8 +9,7 @@ SamplerState sampler_linear_clamp;
 
 [numthreads(8, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
-    uint2 size;
-    target.GetDimensions(size.x, size.y);
+    uint2 size = size_of(target);
     if (any(pixel >= size)) return;
 
     float3 wide = 0;

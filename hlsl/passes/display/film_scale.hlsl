@@ -1,5 +1,6 @@
 // Multiplies radiance by the film's sensitivity.
 #include "gpu/FilmScale.hlsl"
+#include "lib/image.hlsl"
 
 ConstantBuffer<FilmScale> constants;
 Texture2D<float4> source;
@@ -7,8 +8,6 @@ RWTexture2D<float4> target;
 
 [numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
-    uint2 size;
-    target.GetDimensions(size.x, size.y);
-    if (any(pixel >= size)) return;
+    if (any(pixel >= size_of(target))) return;
     target[pixel] = source[pixel] * float4(constants.scale.xxx, 1);
 }

@@ -1,5 +1,6 @@
 // The mean luminance of each cell of a coarse grid over the image. Averaging before the logarithm is taken keeps a
 // noisy image from reading darker than the converged one.
+#include "lib/image.hlsl"
 #include "lib/math.hlsl"
 
 Texture2D<float4> radiance;
@@ -9,9 +10,7 @@ static const uint TAPS_ACROSS = 4;
 
 [numthreads(8, 8, 1)]
 void main(uint2 cell : SV_DispatchThreadID) {
-    uint2 grid, size;
-    cells.GetDimensions(grid.x, grid.y);
-    radiance.GetDimensions(size.x, size.y);
+    uint2 grid = size_of(cells), size = size_of(radiance);
     if (any(cell >= grid)) return;
 
     float sum = 0;

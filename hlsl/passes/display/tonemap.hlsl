@@ -1,5 +1,6 @@
 // From radiance to what the display shows: exposure, bloom, the curve named by CURVE, and sRGB's encoding.
 #include "gpu/TonemapSettings.hlsl"
+#include "lib/image.hlsl"
 
 ConstantBuffer<TonemapSettings> constants;
 Texture2D<float4> radiance;
@@ -56,8 +57,7 @@ float dither(uint2 pixel) {
 
 [numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
-    uint2 size;
-    display.GetDimensions(size.x, size.y);
+    uint2 size = size_of(display);
     if (any(pixel >= size)) return;
 
     float3 color = clamp(radiance[pixel].rgb * exposure[0], 0, BRIGHTEST);

@@ -2,6 +2,7 @@
 #include "lib/emission.hlsl"
 #include "lib/gbuffer.hlsl"
 #include "lib/material.hlsl"
+#include "lib/packing.hlsl"
 #include "lib/visible.hlsl"
 
 Texture2D<uint2> visibility;

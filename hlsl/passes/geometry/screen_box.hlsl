@@ -15,7 +15,8 @@ struct ClipBox {
 
     // Whether all of it has a negative dot product with `plane`.
     bool is_behind(float4 plane, float offset = 0) {
-        return dot(center, plane) + offset < -(abs(dot(axes[0], plane)) + abs(dot(axes[1], plane)) + abs(dot(axes[2], plane)));
+        float reach = abs(dot(axes[0], plane)) + abs(dot(axes[1], plane)) + abs(dot(axes[2], plane));
+        return dot(center, plane) + offset < -reach;
     }
 
     bool is_outside_frustum() {

@@ -4,12 +4,13 @@
 #include "gpu/OpaqueSurfaces.hlsl"
 #include "lib/gbuffer.hlsl"
 #include "lib/light/environment.hlsl"
+#include "lib/packing.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
 #include "passes/lighting/lib/layer.hlsl"
 
 #if TRACING
-#include "lib/light/area.hlsl"
+#include "lib/emission.hlsl"
 #include "lib/material.hlsl"
 
 ConstantBuffer<OpaqueSurfaces> constants;

@@ -25,7 +25,7 @@ TRACE_KERNEL(uint2 pixel) {
     }
     ShadingPoint p = load_point(pixel);
     LightSample light = picked_light(all_lights.a, p.position);
-    DiffuseSpecular f = appearance_evaluate(p.appearance, p.wo, light.direction);
+    DiffuseSpecular f = appearance_evaluate(appearance_lobes(p.appearance, p.wo), light.direction);
     float3 share = light.radiance * (f.diffuse + f.specular);
     float3 ratio = select(all_lights.rgb > 0, share / all_lights.rgb * (average(all_lights.rgb) / average(share)), 1);
 

@@ -1,11 +1,9 @@
 // Makes a layer from one rasterised layer of blended and transmissive surfaces.
 #define WRITES_LAYER 1
-// This pass needs emission alone, and samples no light.
-#define HAS_AREA_LIGHTS 0
-#define HAS_QUADRIC_LIGHTS 0
 #include "lib/cutout.hlsl"
-#include "lib/light/area.hlsl"
+#include "lib/emission.hlsl"
 #include "lib/material.hlsl"
+#include "lib/packing.hlsl"
 #include "lib/visible.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/layer.hlsl"

@@ -22,8 +22,7 @@ static const float MIN_GUIDED_ALPHA = 0.25;
 uint guide_cell(float3 position, float3 normal) {
     float3 relative = position - view.position;
     float level = round(log2(max(guide_grid.cell_pixels * pixel_width_at(length(relative)), 1e-20)));
-    // The offset keeps walls at round coordinates off the borders.
-    int3 place = int3(floor(relative * exp2(-level) + 0.37));
+    int3 place = grid_cell(relative, level);
     int facing = dot(int3(round(0.9 * normal)), int3(1, 3, 9));
     return hash(asuint(int4(place, facing + 27 * int(level)))) & (guide_grid.cell_count - 1);
 }

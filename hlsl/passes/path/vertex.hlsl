@@ -22,7 +22,7 @@ struct PathVertex {
     bool has_smooth_lobes() { return is_volume() || bsdf_has_smooth_lobes(bsdf); }
 
     // The normal above which light can arrive, or zero if it can from any side.
-    float3 horizon() { return is_volume() || bsdf_transmits(bsdf) ? 0 : bsdf_normal(bsdf); }
+    float3 horizon() { return is_volume() ? 0 : bsdf_horizon(bsdf); }
 
     void follow_guide(uint guide_cell) {
         cell = GUIDED && guide_cell != NONE && guide_cells[guide_cell].knows_lights ? guide_cell : NONE;

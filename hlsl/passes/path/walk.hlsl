@@ -60,7 +60,7 @@ Connection connect_to_light(inout Path path, PathVertex vertex) {
     LightSample light = sample_guided_light(vertex.cell, vertex.surface.position, vertex.horizon(), u_fine, u);
     if (!(light.pdf > 0)) return connection;
     BsdfValue value = vertex.evaluate(light.direction);
-    float weight = light.is_delta ? 1 : mis_weight(light.pdf, value.pdf);
+    float weight = light_mis_weight(light, value.pdf);
     connection.ray = shadow_ray(vertex.surface, light);
     connection.radiance = path.throughput * value.f_cos * light.radiance * (weight / light.pdf);
     connection.cluster = light.cluster;

@@ -33,8 +33,7 @@ struct CellName {
 // Names the cell at `position`, for a surface seen from `wo`. It is `width` wide, rounded up to a power of two.
 CellName cell_name(Surface s, float3 position, float3 wo, float width) {
     int level = int(ceil(log2(width)));
-    // The shift keeps the walls of a tidy scene off the cells' borders.
-    uint3 place = asuint(int3(floor(position * exp2(-level) + 0.37)));
+    uint3 place = asuint(grid_cell(position, level));
     float3 normal = face_forward(s.normal, wo), size = abs(normal);
     uint axis = size.x > max(size.y, size.z) * 1.1 ? 0 : size.y > size.z * 1.1 ? 1 : 2;
     uint kind = s.material << 11 | (level & 0xff) << 3 | axis << 1 | uint(normal[axis] > 0);

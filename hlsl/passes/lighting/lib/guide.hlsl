@@ -1,5 +1,6 @@
 // What the denoiser knows of a layer's surfaces: where each lies, and where it was.
 #pragma once
+#include "lib/packing.hlsl"
 #include "lib/view.hlsl"
 
 struct Guide {

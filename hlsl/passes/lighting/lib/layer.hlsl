@@ -1,6 +1,7 @@
 // A layer holds one surface to light for each pixel. Every lighting pass works on a layer, be it opaque or transparent.
 #pragma once
 #include "lib/material/appearance.hlsl"
+#include "lib/packing.hlsl"
 #include "passes/lighting/lib/guide.hlsl"
 
 // The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share off the surface.
@@ -63,13 +64,6 @@ struct ShadingPoint {
         return make_ray(position + step, normalize(to_end), length(to_end));
     }
 };
-
-uint pack_bytes(float4 values) {
-    uint4 bytes = uint4(round(saturate(values) * 255));
-    return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
-}
-
-float4 unpack_bytes(uint packed) { return float4(packed >> uint4(0, 8, 16, 24) & 0xff) / 255; }
 
 #if WRITES_LAYER
 RWTexture2D<uint4> guides;

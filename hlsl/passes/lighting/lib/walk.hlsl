@@ -1,4 +1,5 @@
 // The part of a light path beyond the first surface, with the path tracer's own materials and lights.
+// `passes/path/walk.hlsl` does not serve here: its state is made for queues, a guide and media that scatter.
 #pragma once
 #include "lib/light.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
@@ -56,7 +57,7 @@ bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random,
     Bsdf bsdf = material_bsdf(s, wo, random.next());
     if (any(bsdf.alpha > 0)) bsdf.alpha = max(bsdf.alpha, least_alpha);
     if (any(bsdf.coat_alpha > 0)) bsdf.coat_alpha = max(bsdf.coat_alpha, least_alpha);
-    walk.normal = bsdf_transmits(bsdf) ? 0 : bsdf_normal(bsdf);
+    walk.normal = bsdf_horizon(bsdf);
     walk.punctual = true;
     float3 direct = 0;
     Ray to_light = walk.ray;
@@ -65,7 +66,7 @@ bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random,
         LightSample light = sample_light(s.position, walk.normal, u_fine, random.next2());
         if (light.pdf > 0) {
             BsdfValue value = bsdf_evaluate(bsdf, wo, light.direction);
-            float weight = light.is_delta ? 1 : mis_weight(light.pdf, value.pdf);
+            float weight = light_mis_weight(light, value.pdf);
             direct = walk.throughput * value.f_cos * light.radiance * weight / light.pdf;
             to_light = shadow_ray(s, light);
         }

@@ -1,0 +1,33 @@
+// Colours and directions in few bits.
+#pragma once
+
+// A word's four bytes, lowest first.
+uint4 bytes_of(uint word) { return word >> uint4(0, 8, 16, 24) & 0xff; }
+
+// Four values in [0, 1], as one byte each.
+uint pack_bytes(float4 values) {
+    uint4 bytes = uint4(round(saturate(values) * 255));
+    return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
+}
+
+float4 unpack_bytes(uint packed) { return float4(bytes_of(packed)) / 255; }
+
+// Octahedral coordinates in [-1, 1]^2 (Cigolle et al. 2014).
+float2 to_octahedral(float3 direction) {
+    float3 p = direction / dot(abs(direction), 1);
+    return p.z >= 0 ? p.xy : (1 - abs(p.yx)) * select(p.xy >= 0, 1.0, -1.0);
+}
+
+float3 from_octahedral(float2 p) {
+    float z = 1 - abs(p.x) - abs(p.y);
+    float fold = max(-z, 0);
+    return normalize(float3(p + select(p >= 0, -fold, fold), z));
+}
+
+// A direction as two signed 16-bit octahedral coordinates.
+uint pack_direction(float3 direction) {
+    uint2 halves = asuint(int2(round(to_octahedral(direction) * 32767))) & 0xffff;
+    return halves.x | halves.y << 16;
+}
+
+float3 unpack_direction(uint packed) { return from_octahedral(float2(int2(packed << 16, packed) >> 16) / 32767); }
