@@ -33,16 +33,18 @@ pub(crate) struct BufferObject {
 impl DeviceBuffer {
     /// A buffer of `bytes` bytes, which shaders may declare with any element type.
     pub fn new(device: &Device, name: &str, bytes: u64) -> Result<Self> {
-        device.check_buffer(name, bytes)?;
-        Ok(Self(Arc::new(BufferObject::new(device, name, bytes)?)))
+        Self::with_element(device, name, bytes, None)
     }
 
     /// A buffer of `count` elements, whose layout is checked against each shader that uses it.
     pub fn of<T: GpuType>(device: &Device, name: &str, count: usize) -> Result<Self> {
-        let bytes = (count as u64).saturating_mul(size_of::<T>() as u64);
+        Self::with_element(device, name, (count as u64).saturating_mul(size_of::<T>() as u64), Some(T::LAYOUT))
+    }
+
+    fn with_element(device: &Device, name: &str, bytes: u64, element: Option<&'static Layout>) -> Result<Self> {
         device.check_buffer(name, bytes)?;
         let mut buffer = BufferObject::new(device, name, bytes)?;
-        buffer.element = Some(T::LAYOUT);
+        buffer.element = element;
         Ok(Self(Arc::new(buffer)))
     }
 

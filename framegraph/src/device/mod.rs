@@ -71,7 +71,7 @@ pub(crate) struct Shared {
     pub allocations: AtomicU64,
     /// Each with the submission that must finish first.
     destructors: Mutex<Vec<(u64, Destructor)>>,
-    pub instance: Instance,
+    pub instance: ManuallyDrop<Instance>,
 }
 
 /// How much GPU memory is in use.
@@ -133,7 +133,7 @@ impl Device {
             destructors: Mutex::default(),
             raw,
             adapter,
-            instance,
+            instance: ManuallyDrop::new(instance),
         })))
     }
 
@@ -171,7 +171,9 @@ impl Device {
     /// The number of the last submission that has finished.
     pub(crate) fn completed(&self) -> Result<u64> {
         // SAFETY: the semaphore lives as long as the device.
-        Ok(unsafe { self.raw().get_semaphore_counter_value(self.0.timeline) }?)
+        let completed = unsafe { self.raw().get_semaphore_counter_value(self.0.timeline) }?;
+        // Some drivers report a loss only by releasing every wait, with the largest value there is.
+        if completed == u64::MAX { Err(Error::DeviceLost) } else { Ok(completed) }
     }
 
     /// Blocks until a submission has finished, then destroys what is no longer needed. Returns the last that has.
@@ -240,8 +242,13 @@ impl Device {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        // SAFETY: nothing else can reach the queue now. If the device is lost, its work has ended anyway.
-        let _ = unsafe { self.raw.device_wait_idle() };
+        // SAFETY: nothing else can reach the queue now.
+        let is_lost = unsafe { self.raw.device_wait_idle() }.is_err();
+        if is_lost && self.adapter.info.is_software {
+            // SAFETY: a GPU's work ends with the loss, but a software driver's threads run on until the device is
+            // destroyed, and freeing what they use can hang. So the rest is left to the system.
+            return unsafe { self.raw.destroy_device(None) };
+        }
         let destructors = std::mem::take(&mut *lock(&self.destructors));
         destructors.into_iter().for_each(|(_, destructor)| destructor(self));
         lock(&self.staging).trim(self, u64::MAX);
@@ -252,7 +259,9 @@ impl Drop for Shared {
             ManuallyDrop::drop(&mut self.allocator);
             self.raw.destroy_device(None);
         }
-        if let Some(messages) = self.instance.take_messages() {
+        // SAFETY: the field is not used again.
+        let instance = unsafe { ManuallyDrop::take(&mut self.instance) };
+        if let Some(messages) = instance.take_messages() {
             let error = Error::Validation(messages);
             assert!(!*self.is_strict.get_mut() || std::thread::panicking(), "{error}");
             tracing::error!("{error}");

@@ -3,6 +3,7 @@
 mod build;
 mod commands;
 mod prologue;
+mod raster;
 mod shader;
 pub(crate) mod shader_tables;
 pub(crate) mod slot;

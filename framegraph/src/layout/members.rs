@@ -2,6 +2,7 @@
 
 use super::Scalar;
 use super::check::ShaderLayout;
+use crate::shader::text::{code_lines, is_word};
 
 /// A scalar or vector in a shader's constant buffer.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,8 +27,7 @@ pub(crate) fn members(layout: &ShaderLayout, source: &str) -> Vec<Member> {
 
 /// The numbers in the first `NAME = 0.5;` or `NAME = float2(1, 2);` of `source`. DXC accepts these and ignores them.
 fn initializer(source: &str, name: &str) -> Option<Vec<f64>> {
-    let code = source.lines().filter_map(|line| line.split("//").next()).collect::<Vec<_>>().join(" ");
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let code = code_lines(source).collect::<Vec<_>>().join(" ");
     let mut declarations = code.match_indices(name).map(|(start, _)| (&code[..start], &code[start + name.len()..]));
     let (_, after) = declarations.find(|(before, after)| !before.ends_with(is_word) && !after.starts_with(is_word))?;
     let expression = after.trim_start().strip_prefix('=')?.split(';').next()?;

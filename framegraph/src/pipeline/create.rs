@@ -177,8 +177,11 @@ impl Builder<'_> {
     }
 
     pub fn keep(&mut self, created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>) -> Result<()> {
-        self.pipeline.raw =
-            created.map_err(|(_, error)| invalid(self.recipe, format!("the driver refused it: {error:?}")))?[0];
+        self.pipeline.raw = match created {
+            Ok(pipelines) => pipelines[0],
+            Err((_, vk::Result::ERROR_DEVICE_LOST)) => return Err(Error::DeviceLost),
+            Err((_, error)) => return Err(invalid(self.recipe, format!("the driver refused it: {error:?}"))),
+        };
         Ok(())
     }
 

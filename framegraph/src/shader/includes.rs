@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::{ShaderSources, Source};
+use super::text::{code_lines, is_word};
 use crate::declare::bindings::Variant;
 use crate::layout::hlsl::generated_include;
 
@@ -95,14 +96,13 @@ impl Unit {
 
     /// The names that are declared as resources anywhere in the text, even where a condition or the optimiser drops them.
     pub fn declared_resources(&self) -> FxHashSet<String> {
-        let is_word = |character: char| character.is_alphanumeric() || character == '_';
         let is_resource_type = |word: &str| {
             let word = word.trim_start_matches("RW");
             word.starts_with("Texture")
                 || word.ends_with("Buffer")
                 || matches!(word, "cbuffer" | "RaytracingAccelerationStructure")
         };
-        let lines = self.files.iter().flat_map(|file| file.text.lines()).filter_map(|line| line.split("//").next());
+        let lines = self.files.iter().flat_map(|file| code_lines(&file.text));
         let name = |statement: &str| {
             let is_bare = !statement.contains('<');
             let mut words = statement.split(|character| !is_word(character)).filter(|word| !word.is_empty());

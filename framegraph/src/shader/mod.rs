@@ -6,3 +6,4 @@ pub(crate) mod includes;
 pub(crate) mod reflect;
 pub(crate) mod sources;
 pub(crate) mod spirv;
+pub(crate) mod text;
