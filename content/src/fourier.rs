@@ -20,14 +20,13 @@ pub fn parse(bytes: &[u8]) -> Result<FourierTable, String> {
     }
     let pairs = (nodes as usize).pow(2);
     let (cosines, data) = data.split_at(nodes as usize);
-    let (cdf, data) = data.split_at(pairs);
-    let (series, data) = data.split_at(2 * pairs);
+    // The running integrals in between are for a way of sampling that is not used.
+    let (series, data) = data[pairs..].split_at(2 * pairs);
     let floats = |words: &[u32]| bytemuck::cast_slice(words).to_vec();
     let table = FourierTable {
         eta: f32::from_bits(eta),
         channels,
         cosines: floats(cosines),
-        cdf: floats(cdf),
         series: series.as_chunks().0.to_vec(),
         coefficients: floats(&data[..coefficients as usize]),
     };
@@ -36,7 +35,7 @@ pub fn parse(bytes: &[u8]) -> Result<FourierTable, String> {
 
 fn check(table: &FourierTable) -> Result<(), &'static str> {
     let end = |&[start, terms]: &[u32; 2]| u64::from(start) + u64::from(terms) * u64::from(table.channels);
-    let numbers = table.cosines.iter().chain(&table.cdf).chain(&table.coefficients);
+    let numbers = table.cosines.iter().chain(&table.coefficients);
     if !numbers.chain([&table.eta]).all(|number| number.is_finite()) {
         Err("the table holds a number that is not finite")
     } else if table.cosines.len() < 2 || !table.cosines.is_sorted() {

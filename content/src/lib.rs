@@ -6,10 +6,13 @@
 //! # Ok::<(), lucerna_content::Error>(())
 //! ```
 
+mod census;
+mod color;
 mod demo;
 mod error;
 mod files;
 mod fourier;
+mod framing;
 mod gaps;
 mod gltf;
 mod images;
@@ -26,9 +29,9 @@ mod summary;
 
 use std::path::Path;
 
+pub use color::{linear_to_srgb, luminance, srgb_to_linear};
 pub use demo::demo;
 pub use error::Error;
-pub use pixels::{linear_to_srgb, luminance, srgb_to_linear};
 pub use scene::*;
 pub use summary::{Counts, Summary};
 

@@ -6,22 +6,7 @@ use glam::{UVec2, Vec3, Vec4};
 use half::f16;
 use rayon::prelude::*;
 
-use crate::{Channel, Image, Pixels};
-
-/// The luminance of a linear RGB colour.
-pub fn luminance(color: Vec3) -> f32 {
-    color.dot(Vec3::new(0.212_671, 0.715_160, 0.072_169))
-}
-
-/// Undoes sRGB's transfer function.
-pub fn srgb_to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
-}
-
-/// Applies sRGB's transfer function.
-pub fn linear_to_srgb(value: f32) -> f32 {
-    if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }
-}
+use crate::{Channel, Image, Pixels, linear_to_srgb, luminance, srgb_to_linear};
 
 fn to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
@@ -88,6 +73,11 @@ impl Image {
             Pixels::Half(pixels) => decode_halves(pixels[index]),
             Pixels::Float(pixels) => pixels[index].into(),
         }
+    }
+
+    /// Every linear RGBA value, row after row from the top.
+    pub fn texels(&self) -> Vec<Vec4> {
+        (0..self.size.y).flat_map(|y| (0..self.size.x).map(move |x| self.texel(x, y))).collect()
     }
 
     /// The mean of the linear values.

@@ -1,12 +1,12 @@
-//! Chooses a scene's camera and surroundings, and supplies them for a model that comes with none.
+//! Chooses a scene's surroundings, and supplies them for a model that comes with none.
 
 use std::f32::consts::{PI, TAU};
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Affine3A, BVec3, Mat3, UVec2, Vec3, vec3};
+use glam::{Affine3A, Mat3, UVec2, Vec3, vec3};
 
-use crate::{Bounds, Camera, Convention, EnvironmentMap, Error, Image, Light, Node, Scene, SphereLayout, look_at};
+use crate::{Convention, EnvironmentMap, Error, Image, Light, Node, Scene, SphereLayout};
 
 impl Scene {
     /// Surrounds the scene with an image, in place of any environment that it has.
@@ -22,30 +22,6 @@ impl Scene {
         self.add_environment(EnvironmentMap { image, layout });
         self.files.push(path.as_ref().to_owned());
         Ok(())
-    }
-
-    /// Makes the camera with this name, or this number from 0, the scene's only one.
-    pub fn select_camera(&mut self, name_or_number: &str) -> Result<(), Error> {
-        let cameras: Vec<usize> = (0..self.nodes.len()).filter(|&node| self.nodes[node].camera.is_some()).collect();
-        let named = cameras.iter().find(|&&node| self.nodes[node].name.as_deref() == Some(name_or_number));
-        let Some(&chosen) = named.or_else(|| cameras.get(name_or_number.parse::<usize>().ok()?)) else {
-            let known = if cameras.is_empty() { "none".into() } else { self.camera_labels().join(", ") };
-            return Err(Error::new(
-                format!("camera \"{name_or_number}\""),
-                format!("not found; the scene has {known}"),
-            ));
-        };
-        cameras.into_iter().filter(|&node| node != chosen).for_each(|node| self.nodes[node].camera = None);
-        Ok(())
-    }
-
-    /// Each camera's number and name.
-    pub(crate) fn camera_labels(&self) -> Vec<String> {
-        let label = |(number, node): (usize, &Node)| match &node.name {
-            Some(name) => format!("{number} {name:?}"),
-            None => number.to_string(),
-        };
-        self.nodes.iter().filter(|node| node.camera.is_some()).enumerate().map(label).collect()
     }
 
     /// Gives a model that has no camera one that shows all of it, and a model that has no light a soft studio.
@@ -76,44 +52,6 @@ impl Scene {
         let axis = Vec3::AXES[up.abs().max_position()];
         axis * axis.dot(up).signum()
     }
-
-    fn framing_camera(&self) -> Node {
-        const FOV: f32 = 0.6;
-        const MARGIN: f32 = 1.08;
-        let bounds = self.bounds();
-        let turn = look_at(viewing_direction(bounds.size()), Vec3::ZERO, Vec3::Y);
-        let aspect = self.film.size.x as f32 / self.film.size.y as f32;
-        let slopes = (0.5 * FOV).tan() / MARGIN * glam::vec2(aspect, 1.0);
-        let distance_to_see = |corner: Vec3| {
-            let local = turn.matrix3.transpose() * corner;
-            local.z + (local.truncate().abs() / slopes).max_element()
-        };
-        let distance = corner_offsets(bounds).map(distance_to_see).fold(0.0, f32::max);
-        let distance = if distance > 0.0 { distance } else { 1.0 };
-        let translation = bounds.center().to_vec3a() + distance * turn.z_axis;
-        let camera = Camera { focus_distance: distance, ..Camera::perspective(FOV) };
-        Node { name: Some("framing camera".into()), transform: Affine3A { translation, ..turn }, ..camera.into() }
-    }
-}
-
-/// Towards the camera: a three-quarter view of a model's front, which is +z, and straight on for a flat one.
-fn viewing_direction(size: Vec3) -> Vec3 {
-    const FLAT: f32 = 0.25;
-    if size.z < FLAT * size.x.min(size.y) {
-        Vec3::Z
-    } else if size.y < FLAT * size.x.min(size.z) {
-        vec3(0.0, 1.0, 0.8)
-    } else if size.z > 2.0 * size.x {
-        vec3(1.0, 0.3, 0.6)
-    } else {
-        vec3(0.4, 0.3, 1.0)
-    }
-}
-
-/// From the middle of a box to its corners.
-fn corner_offsets(bounds: Bounds) -> impl Iterator<Item = Vec3> {
-    let half = 0.5 * bounds.size();
-    (0..8).map(move |bits| Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), half, -half))
 }
 
 /// A neutral panorama: a grey gradient, darkest behind the model, with a key, a fill and a rim light. A white surface shows at about 1.

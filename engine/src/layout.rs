@@ -149,6 +149,11 @@ gpu_struct! {
 }
 
 impl Instance {
+    /// Whether the slot holds anything.
+    pub fn is_alive(&self) -> bool {
+        self.flags & INSTANCE_ALIVE != 0
+    }
+
     /// The [`rows`](Self::rows) of a transform.
     pub fn rows_of(transform: &Affine3A) -> [Vec4; 3] {
         [0, 1, 2].map(|row| transform.matrix3.row(row).extend(transform.translation[row]))

@@ -23,6 +23,7 @@ pub mod lights;
 pub mod materials;
 mod mirror;
 mod placed;
+mod pool;
 pub mod tracing;
 pub mod view;
 mod world;

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3A};
 use lucerna_content::{Geometry, TriangleMesh};
 use obvhs::aabb::Aabb;
 
-use crate::layout::{INSTANCE_ALIVE, Instance};
+use crate::layout::Instance;
 use crate::{MeshEntry, Snapshot};
 
 #[derive(Clone, Copy)]
@@ -17,7 +17,7 @@ pub struct Placed<'a> {
 impl<'a> Placed<'a> {
     /// The instance in this slot, unless the slot is free.
     pub fn at(scene: &Snapshot<'a>, slot: u32) -> Option<Self> {
-        let instance = scene.instances.get(slot as usize).filter(|instance| instance.flags & INSTANCE_ALIVE != 0)?;
+        let instance = scene.instances.get(slot as usize).filter(|instance| instance.is_alive())?;
         Some(Self { slot, instance, mesh: scene.meshes.get(instance.mesh as usize)?.as_ref()? })
     }
 

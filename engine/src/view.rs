@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4, vec2, vec4};
-use lucerna_content::{Bounds, Camera, Film, Projection, ScreenWindow, SphereLayout};
+use lucerna_content::{Bounds, Camera, Film, Projection, SphereLayout};
 use lucerna_framegraph::{gpu_constants, gpu_struct};
 
 use crate::layout::GpuMedium;
@@ -85,11 +85,7 @@ fn screen_corners(camera: &Camera, size: Vec2) -> [Vec2; 2] {
         Projection::Orthographic { scale } => scale,
         Projection::Spherical(_) => return [Vec2::ZERO, Vec2::ONE],
     };
-    let (min, max) = match camera.window {
-        ScreenWindow::FitHeight => (-size / size.y, size / size.y),
-        ScreenWindow::FitShorterSide => (-size / size.min_element(), size / size.min_element()),
-        ScreenWindow::Fixed { min, max } => (min, max),
-    };
+    let [min, max] = camera.window.corners(size);
     [scale * vec2(min.x, max.y), scale * vec2(max.x, min.y)]
 }
 
@@ -181,6 +177,15 @@ impl View {
             _ => (Vec3::ZERO, screen.extend(-1.0)),
         };
         (self.camera_to_world.transform_point3(origin), self.camera_to_world.transform_vector3(direction).normalize())
+    }
+
+    /// From the depth buffer's value to the distance in front of the camera, which is infinite where there is nothing.
+    pub fn linear_depth(&self, depth: f32) -> f32 {
+        if self.projection == PROJECTION_ORTHOGRAPHIC && depth != 0.0 {
+            (1.0 - depth) * self.depth_scale
+        } else {
+            self.depth_scale / depth
+        }
     }
 
     fn clip_transform(&self, jitter: Vec2) -> Mat4 {

@@ -12,7 +12,7 @@
 //! let device = Device::new(&DeviceOptions::default())?;
 //! let mut gpu = Gpu::new(&device, shader_sources())?;
 //! let mut world = World::from_scene(&lucerna_content::demo());
-//! let mut renderer = Renderer::new(&device, Options::default());
+//! let mut renderer = Renderer::new(Options::default());
 //!
 //! let mut graph = gpu.graph();
 //! let output = renderer.declare(&mut graph, &mut world, &path);

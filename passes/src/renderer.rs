@@ -6,7 +6,7 @@ use glam::{Affine3A, UVec2};
 use lucerna_content::Camera;
 use lucerna_engine::view::View;
 use lucerna_engine::{GpuScene, World};
-use lucerna_framegraph::{Device, Graph};
+use lucerna_framegraph::Graph;
 
 use crate::frame::OnDemand;
 use crate::{Controls, Extensions, Frame, Options, Progress};
@@ -29,13 +29,13 @@ pub struct Renderer {
 
 impl Renderer {
     /// A renderer that has seen no world yet.
-    pub fn new(device: &Device, options: Options) -> Self {
+    pub fn new(options: Options) -> Self {
         Self {
             options,
             controls: Controls::default(),
             extensions: Extensions::default(),
             progress: Progress::default(),
-            scene: GpuScene::new(device),
+            scene: GpuScene::default(),
             on_demand: OnDemand::default(),
             view: None,
             discarded_graphs: 0,

@@ -3,6 +3,7 @@
 use glam::{UVec2, Vec3, Vec4, uvec2};
 use lucerna_content::{Film, Filter, FilterKind};
 use lucerna_engine::World;
+use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Gpu, Image};
 
 use crate::{Frame, Options, Renderer, path, shader_sources};
@@ -22,25 +23,41 @@ impl Harness {
     pub fn new(world: World, width: u32, height: u32) -> Self {
         let gpu = Gpu::for_tests(shader_sources());
         let film = Film { size: uvec2(width, height), filter: Filter::new(FilterKind::Box), ..Film::default() };
-        Self { world, renderer: Renderer::new(gpu.device(), Options { film, ..Options::default() }), gpu }
+        Self { world, renderer: Renderer::new(Options { film, ..Options::default() }), gpu }
     }
 
     /// Starts again with another world, and keeps the device, its compiled shaders and the options.
     pub fn reset(&mut self, world: World) {
         self.world = world;
-        self.renderer = Renderer::new(self.gpu.device(), self.renderer.options.clone());
+        self.renderer = Renderer::new(self.renderer.options.clone());
+    }
+
+    /// The tracers that the device has, which for a software driver must be all. Any other is named on standard error.
+    pub fn tracers(&self) -> Vec<Tracer> {
+        let device = self.gpu.device();
+        let (present, absent): (Vec<_>, _) = Tracer::ALL.into_iter().partition(|tracer| tracer.runs_on(device));
+        for tracer in absent {
+            assert!(!device.info().is_software, "the software driver is too old to have `{tracer}`");
+            eprintln!("this device has no `{tracer}` tracer, so it is not tested");
+        }
+        present
+    }
+
+    /// Runs one frame, and returns what `passes` does: what it reads back, say.
+    pub fn submit<T>(&mut self, passes: impl FnOnce(&mut Frame) -> T) -> T {
+        let mut graph = self.gpu.graph();
+        let declared = self.renderer.declare(&mut graph, &mut self.world, passes);
+        self.gpu.submit(graph).unwrap_or_else(|error| panic!("{error}"));
+        declared
     }
 
     /// Runs one frame, and returns the image that `passes` gives.
     pub fn frame(&mut self, passes: impl FnOnce(&mut Frame) -> Image) -> Picture {
-        let mut graph = self.gpu.graph();
-        let image = self.renderer.declare(&mut graph, &mut self.world, passes);
-        let pixels = graph.read_back(&image);
-        self.gpu.submit(graph).unwrap_or_else(|error| panic!("{error}"));
-        Picture {
-            size: image.extent(),
-            pixels: pixels.wait_texels(&mut self.gpu).unwrap_or_else(|error| panic!("{error}")),
-        }
+        let (size, pixels) = self.submit(|frame| {
+            let image = passes(frame);
+            (image.extent(), frame.graph.read_back(&image))
+        });
+        Picture { size, pixels: pixels.wait_texels(&mut self.gpu).unwrap_or_else(|error| panic!("{error}")) }
     }
 
     /// Runs `count` frames, and returns the last one's image.

@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use anyhow::{Result, ensure};
 use lucerna_content::Scene;
 use lucerna_engine::{GpuScene, World};
-use lucerna_framegraph::{GpuType, Image, ShaderSources};
+use lucerna_framegraph::{Device, DeviceOptions, Gpu, GpuType, Image, ShaderSources};
 use lucerna_passes::{Extensions, Frame, Output, Pipeline, Point};
 
-use crate::cli;
+use crate::SceneOptions;
+use crate::cli::{self, UsageError};
 
 /// The name of the real-time pipeline.
 pub(crate) const HYBRID: &str = "hybrid";
@@ -123,5 +125,22 @@ impl App {
     /// Does what the command line asks, and prints any error. Return the result from `main`.
     pub fn run(self) -> ExitCode {
         cli::run(&self)
+    }
+
+    pub(crate) fn find_pipeline(&self, mode: &str) -> Option<Rc<Pipeline>> {
+        self.pipelines.iter().find(|(name, _)| name == mode).map(|(_, pipeline)| pipeline.clone())
+    }
+
+    pub(crate) fn mode(&self, options: &SceneOptions, default: &str) -> Result<String> {
+        let mode = options.mode.as_deref().or(self.default_mode.as_deref()).unwrap_or(default);
+        let known = self.pipelines.iter().map(|(name, _)| &**name);
+        ensure!(self.find_pipeline(mode).is_some(), UsageError::unknown("mode", mode, known));
+        Ok(mode.into())
+    }
+
+    pub(crate) fn open_gpu(&self, options: &SceneOptions, device: &DeviceOptions) -> Result<Gpu> {
+        let device = Device::new(device)?;
+        options.device.tracer.check(&device)?;
+        Ok(Gpu::new(&device, self.shaders.clone().and(lucerna_passes::shader_sources()))?)
     }
 }

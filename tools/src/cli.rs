@@ -4,16 +4,27 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use lucerna_framegraph::suggestion;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::console::tell;
 use crate::{App, bench, compare, info, inspect, render, toolchain, viewer};
 
 /// A mistake in the command line that only running it could find. The exit status is 2, as for the others.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(crate) struct UsageError(pub String);
+
+impl UsageError {
+    /// For a name that is none of the `known` ones.
+    pub fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
+        let known: Vec<_> = known.collect();
+        let nearest = suggestion(name, known.iter().copied());
+        Self(format!("there is no {kind} called `{name}`{nearest}\nThe choices are: {}", known.join(", ")))
+    }
+}
 
 /// Renders pbrt and glTF scenes, in real time or by path tracing
 #[derive(Parser)]
@@ -58,13 +69,17 @@ pub(crate) fn run(app: &App) -> ExitCode {
     refuse_misspelt_command();
     let command_line = CommandLine::parse();
     // A program that has its own subscriber keeps it.
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).without_time().with_target(false);
+    let log = tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .without_time()
+        .with_target(false)
+        .log_internal_errors(false);
     let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
     log.finish().with(levels).try_init().ok();
     let Err(error) = dispatch(app, command_line.command.unwrap_or(Command::View(command_line.view.into()))) else {
         return ExitCode::SUCCESS;
     };
-    eprintln!("error: {error:#}");
+    tell(format_args!("error: {error:#}"));
     ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
 }
 
@@ -72,7 +87,7 @@ pub(crate) fn run(app: &App) -> ExitCode {
 fn refuse_misspelt_command() {
     let mut command = CommandLine::command();
     let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()) else { return };
-    let nearest = lucerna_framegraph::suggestion(&word, command.get_subcommands().map(clap::Command::get_name));
+    let nearest = suggestion(&word, command.get_subcommands().map(clap::Command::get_name));
     let is_bare = word.starts_with(char::is_alphabetic) && !word.contains(['.', '/', '\\']) && word != "help";
     if is_bare && command.find_subcommand(&word).is_none() && !std::path::Path::new(&word).exists() {
         let message = format!("there is no command or scene called `{word}`{nearest}");

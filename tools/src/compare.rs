@@ -7,6 +7,7 @@ use glam::{UVec2, Vec4};
 use lucerna_content::{Image, linear_to_srgb};
 use nv_flip::FlipImageRgb8;
 
+use crate::console::print;
 use crate::files::{ImageFormat, OutputFile, Picture, encode_png};
 
 /// Keeps nearly black pixels from deciding the relative error, as in Rousselle et al. 2011.
@@ -55,7 +56,7 @@ pub(crate) struct Arguments {
     /// Write a difference image. .png: FLIP's heat map; .exr, .pfm: A minus B
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Print one line of JSON
+    /// Download one line of JSON
     #[arg(long)]
     json: bool,
 }
@@ -77,18 +78,16 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     }
     let (relative_mse, flip) = (relative_mse(&test, &reference), flip.mean());
     if arguments.json {
-        println!("{}", serde_json::json!({ "relative_mse": relative_mse, "flip": flip }));
+        print(serde_json::json!({ "relative_mse": relative_mse, "flip": flip }))
     } else {
-        println!("relative MSE  {relative_mse:.4e}\nFLIP          {flip:.4}");
+        print(format_args!("relative MSE  {relative_mse:.4e}\nFLIP          {flip:.4}"))
     }
-    Ok(())
 }
 
 /// An image's size and linear values.
 fn read(path: &Path) -> Result<(UVec2, Vec<Vec4>)> {
     let image = Image::load(path)?;
-    let row = |y| (0..image.size.x).map(move |x| (x, y));
-    Ok((image.size, (0..image.size.y).flat_map(row).map(|(x, y)| image.texel(x, y)).collect()))
+    Ok((image.size, image.texels()))
 }
 
 /// Linear values clipped to a screen's range. For an 8-bit file these are its own bytes again.

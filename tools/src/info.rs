@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::App;
+use crate::console::print;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -14,6 +15,5 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     let scene = arguments.scene.map_or_else(|| Ok((app.scene)()), lucerna_content::load)?;
-    println!("{}", scene.summary().to_string().trim_end());
-    Ok(())
+    print(scene.summary().to_string().trim_end())
 }

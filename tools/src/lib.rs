@@ -19,10 +19,13 @@
 //!
 //! The crates below this one are re-exported, so a program needs no other dependency.
 
+#![warn(clippy::print_stdout, clippy::print_stderr, reason = "`console` prints without panicking")]
+
 mod app;
 mod bench;
 mod cli;
 pub mod compare;
+mod console;
 mod denoise;
 pub mod files;
 mod info;
@@ -31,13 +34,15 @@ mod options;
 mod render;
 mod session;
 mod show;
+mod statistics;
 mod tap;
 mod toolchain;
+mod transfer;
 mod viewer;
 
 pub use app::App;
 pub use inspect::source_folder::folder_of_source;
-pub use options::SceneOptions;
+pub use options::{DeviceChoice, SceneOptions};
 pub use session::Session;
 pub use {
     glam, hecs, lucerna_content as content, lucerna_engine as engine, lucerna_framegraph as framegraph,

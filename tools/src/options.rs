@@ -78,15 +78,31 @@ pub struct SceneOptions {
     #[arg(long, value_name = "RESOURCE", help_heading = "Passes")]
     pub show: Option<String>,
 
+    /// The device and its tracer.
+    #[command(flatten)]
+    pub device: DeviceChoice,
+}
+
+/// The options of every command that opens a device.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct DeviceChoice {
     /// How rays are traced: auto, pipeline, query or compute
     #[arg(long, default_value_t, help_heading = "Device")]
     pub tracer: Tracer,
     /// Part of a device's name, or its number in `lucerna doctor`
-    #[arg(long, value_name = "NAME", help_heading = "Device")]
-    pub device: Option<String>,
+    #[arg(long = "device", value_name = "NAME", help_heading = "Device")]
+    pub name: Option<String>,
     /// Run the Vulkan validation layers, and fail on any message
     #[arg(long, help_heading = "Device")]
     pub validate: bool,
+}
+
+impl DeviceChoice {
+    /// What `--device` and `--validate` ask for.
+    pub fn options(&self) -> DeviceOptions {
+        DeviceOptions { name: self.name.clone(), validate: self.validate, ..DeviceOptions::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -97,11 +113,6 @@ pub(crate) enum FilterName {
 }
 
 impl SceneOptions {
-    /// What `--device` and `--validate` ask for.
-    pub fn device_options(&self) -> DeviceOptions {
-        DeviceOptions { name: self.device.clone(), validate: self.validate, ..DeviceOptions::default() }
-    }
-
     /// Loads the scene, or makes `fallback`, and gives it its environment and camera.
     pub(crate) fn load(&self, fallback: &dyn Fn() -> Scene, progress: &(dyn Fn(f32) + Sync)) -> Result<Scene> {
         let load = |path| lucerna_content::load_with_progress(path, progress);
@@ -143,7 +154,7 @@ impl SceneOptions {
         Options {
             film: self.film(film),
             seed: self.seed,
-            tracer: self.tracer,
+            tracer: self.device.tracer,
             quality: self.quality.unwrap_or_default(),
             exposure: self.exposure.unwrap_or_default(),
             tonemap: self.tonemap.unwrap_or_default(),

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use lucerna_content::{Film, Scene, Unsupported};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
-use lucerna_framegraph::{Device, DeviceOptions, Gpu, Graph, suggestion};
+use lucerna_framegraph::{Gpu, Graph};
 use lucerna_passes::path::path_trace;
 use lucerna_passes::post::post;
-use lucerna_passes::{Controls, Output, Pipeline, Point, Renderer};
+use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Renderer};
 
 use crate::cli::UsageError;
+use crate::console::tell;
 use crate::show::show;
 use crate::{App, SceneOptions};
 
@@ -39,7 +40,7 @@ pub struct Session {
 
 impl Session {
     /// Opens the device while the scene loads. `default_mode` applies if neither the options nor the app choose one.
-    pub fn open(app: &App, options: &SceneOptions, default_mode: &str, device: &DeviceOptions) -> Result<Self> {
+    pub fn open(app: &App, options: &SceneOptions, default_mode: &str) -> Result<Self> {
         let mode = app.mode(options, default_mode)?;
         let fallback = &*app.scene;
         let load = || {
@@ -48,7 +49,7 @@ impl Session {
         };
         let (loaded, gpu) = std::thread::scope(|scope| {
             let loader = scope.spawn(load);
-            let gpu = app.open_gpu(options, device);
+            let gpu = app.open_gpu(options, &options.device.options());
             (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
         let (scene, load_time) = loaded?;
@@ -60,7 +61,7 @@ impl Session {
 
     /// A session with an empty world.
     pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, gpu: Gpu) -> Result<Self> {
-        let mut renderer = Renderer::new(gpu.device(), options.render_options(&Film::default()));
+        let mut renderer = Renderer::new(options.render_options(&Film::default()));
         renderer.extensions = app.extensions.clone();
         app.mirrors.iter().for_each(|add_buffer| add_buffer(renderer.scene_mut()));
         for path in &options.post {
@@ -117,6 +118,14 @@ impl Session {
         (graph, output)
     }
 
+    /// Runs a frame of any passes, and returns what they do: what they read back, say.
+    pub(crate) fn submit<T>(&mut self, passes: impl FnOnce(&mut Frame) -> T) -> Result<T> {
+        let mut graph = self.gpu.graph();
+        let declared = self.renderer.declare(&mut graph, &mut self.world, passes);
+        self.gpu.submit(graph)?;
+        Ok(declared)
+    }
+
     /// Runs one frame and discards its image. Returns the frame's number.
     pub fn run_frame(&mut self) -> Result<u64> {
         let (mut graph, output) = self.declare();
@@ -145,7 +154,7 @@ impl Session {
                 "the scene uses features that are not supported:{list}\n--allow-unsupported renders it with stand-ins"
             );
         } else if !list.is_empty() {
-            eprintln!("warning: stand-ins replace these features:{list}");
+            tell(format_args!("warning: stand-ins replace these features:{list}"));
         }
         Ok(())
     }
@@ -158,41 +167,10 @@ impl Session {
 
 pub(crate) fn check_controls(controls: &Controls) -> Result<()> {
     if let Some(name) = controls.unknown_switches().next() {
-        bail!(unknown("pass to disable", name, controls.switches().iter().map(|(name, _)| &**name)));
+        bail!(UsageError::unknown("pass to disable", name, controls.switches().iter().map(|(name, _)| &**name)));
     }
     if let Some(name) = controls.unknown_settings().next() {
-        bail!(unknown("setting", name, controls.settings().iter().map(|setting| &*setting.name)));
+        bail!(UsageError::unknown("setting", name, controls.settings().iter().map(|setting| &*setting.name)));
     }
     Ok(())
-}
-
-impl App {
-    pub(crate) fn find_pipeline(&self, mode: &str) -> Option<Rc<Pipeline>> {
-        self.pipelines.iter().find(|(name, _)| name == mode).map(|(_, pipeline)| pipeline.clone())
-    }
-
-    pub(crate) fn mode(&self, options: &SceneOptions, default: &str) -> Result<String> {
-        let mode = options.mode.as_deref().or(self.default_mode.as_deref()).unwrap_or(default);
-        ensure!(
-            self.find_pipeline(mode).is_some(),
-            unknown("mode", mode, self.pipelines.iter().map(|(name, _)| &**name))
-        );
-        Ok(mode.into())
-    }
-
-    pub(crate) fn open_gpu(&self, options: &SceneOptions, device: &DeviceOptions) -> Result<Gpu> {
-        let device = Device::new(device)?;
-        let (name, tracer) = (&device.info().name, options.tracer);
-        ensure!(
-            tracer.runs_on(&device),
-            "{name} cannot run the `{tracer}` tracer; `--tracer compute` runs on any device"
-        );
-        Ok(Gpu::new(&device, self.shaders.clone().and(lucerna_passes::shader_sources()))?)
-    }
-}
-
-fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> UsageError {
-    let known: Vec<_> = known.collect();
-    let nearest = suggestion(name, known.iter().copied());
-    UsageError(format!("there is no {kind} called `{name}`{nearest}\nThe choices are: {}", known.join(", ")))
 }

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use glam::{UVec2, Vec4};
-use lucerna_framegraph::{Format, Graph, Image, ImageDesc};
+use lucerna_framegraph::Image;
 use lucerna_passes::{Extensions, Frame, Output, Pipeline, Point};
 
 /// An extension that comes before all others on the HDR image.
@@ -42,11 +41,4 @@ impl Tap {
         let tapped = if let State::Tapped(image) = self.0.take() { image } else { output.radiance.clone() };
         (output, tapped)
     }
-}
-
-/// An image for one frame that holds these pixels.
-pub(crate) fn upload(graph: &mut Graph, name: &str, size: UVec2, pixels: &[Vec4]) -> Image {
-    let mut image = graph.image(name, ImageDesc::new(Format::Rgba32Float, size));
-    graph.write_image(&mut image, pixels);
-    image
 }

@@ -1,4 +1,4 @@
-//! Runs each of the world's benchmarks on a small scene.
+//! Runs each benchmark on a small scene.
 
 use std::process::{Command, Output};
 
@@ -40,4 +40,37 @@ fn more_moving_cubes_than_cubes_is_a_usage_error() {
     let output = bench("crowd --cubes 4 --moving 5", "unused.png".as_ref());
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("--moving 5 is more than --cubes 4"));
+}
+
+fn report(arguments: &str) -> Value {
+    let output = Command::new(env!("CARGO_BIN_EXE_lucerna")).arg("bench").args(arguments.split(' ')).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn the_graph_benchmark_reports_times_and_memory() {
+    let report = report("graph --frames 1 --size 16x9");
+    assert!(report["compile_ms"]["1000"].as_f64() > Some(0.0), "{report}");
+    for mode in ["hybrid", "path"] {
+        assert!((1.0..1.1).contains(&report[mode]["allocated_over_peak"].as_f64().unwrap()), "{report}");
+    }
+}
+
+#[test]
+fn the_path_benchmarks_find_less_noise_with_more_samples() {
+    for case in ["paths tests/commands/room.pbrt", "growth --emitters 4 --triangles 100"] {
+        let [few, many] =
+            [1, 16].map(|spp| report(&format!("{case} --size 24x16 --spp {spp}"))["noise"].as_f64().unwrap());
+        assert!(0.0 < many && many < few / 2.0, "{case}: {few} to {many}");
+    }
+}
+
+#[test]
+fn the_agreement_benchmark_finds_the_same_light_in_both_pipelines() {
+    let report = report("agreement tests/commands/room.pbrt --size 32x24 --spp 64 --frames 8");
+    for camera in ["still", "moving"] {
+        let [energy, flip] = ["energy", "flip"].map(|name| report[camera][name].as_f64().unwrap());
+        assert!((energy - 1.0).abs() < 0.1 && 0.0 < flip && flip < 0.2, "{report}");
+    }
 }

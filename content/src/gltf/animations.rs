@@ -29,26 +29,16 @@ fn read_channel(
     let Some(target) = channel.target.node else { return Ok(Vec::new()) };
     let rest = entry(&source.document.nodes, "nodes", target)?.rest();
     let sampler = entry(&animation.samplers, "samplers", channel.sampler)?;
-    let (interpolation, parts) = match sampler.interpolation.as_deref() {
-        None | Some("LINEAR") => (Interpolation::Linear, 1),
-        Some("STEP") => (Interpolation::Step, 1),
-        Some("CUBICSPLINE") => (Interpolation::CubicSpline, 3),
+    let interpolation = match sampler.interpolation.as_deref() {
+        None | Some("LINEAR") => Interpolation::Linear,
+        Some("STEP") => Interpolation::Step,
+        Some("CUBICSPLINE") => Interpolation::CubicSpline,
         Some(other) => return Err(format!("\"{other}\" is not an interpolation")),
     };
     let (times, values) = (source.elements::<f32>(sampler.input)?, source.floats(sampler.output)?.values);
-    if times.is_empty() || !times.is_sorted() {
-        return Err("the keys' times must ascend, and there must be at least one".into());
-    }
     let track = |node: usize, property, width: usize| {
-        if values.len() != times.len() * parts * width {
-            return Err(format!(
-                "{} keys need {} numbers, not {}",
-                times.len(),
-                times.len() * parts * width,
-                values.len()
-            ));
-        }
-        Ok(Track { node, rest, property, interpolation, times: times.clone(), values: values.clone() })
+        let track = Track { node, rest, property, interpolation, times: times.clone(), values: values.clone() };
+        track.check(width).map(|()| track)
     };
     let Placed { node, holders } = placed[target].clone();
     match channel.target.path.as_str() {

@@ -1,14 +1,14 @@
 //! Decodes image files.
 
+mod common;
 mod openexr;
 mod pfm;
 
-use std::io::Cursor;
 use std::path::Path;
 
 use glam::{UVec2, Vec4};
 use half::f16;
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::ImageFormat;
 use rayon::prelude::*;
 
 use crate::{Error, Image, Pixels, files, limits, srgb_to_linear};
@@ -73,8 +73,8 @@ impl Stored {
         let stored = match image::guess_format(bytes).ok().or(fallback) {
             _ if bytes.starts_with(b"PF") || bytes.starts_with(b"Pf") => pfm::decode(bytes)?,
             Some(ImageFormat::OpenExr) => openexr::decode(bytes)?,
-            Some(ImageFormat::WebP) => decode_webp(bytes)?,
-            Some(format) => decode_common(bytes, format)?,
+            Some(ImageFormat::WebP) => common::decode_webp(bytes)?,
+            Some(format) => common::decode(bytes, format)?,
             None => return Err("this is not a PNG, JPEG, WebP, TGA, EXR, PFM or HDR image".into()),
         };
         if let Values::Floats(pixels) = &stored.values
@@ -161,56 +161,4 @@ fn check_packing(size: UVec2, planes: usize, bytes: &[u8]) -> Result<(), String>
         return Err(format!("{} bytes cannot hold an image of {}x{}", bytes.len(), size.x, size.y));
     }
     Ok(())
-}
-
-fn decode_common(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
-    let damaged = |error| format!("cannot decode the image: {error}");
-    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.no_limits();
-    let decoder = reader.into_decoder().map_err(damaged)?;
-    let (width, height) = decoder.dimensions();
-    let size = checked_size(width.into(), height.into())?;
-    check_packing(size, 1, bytes)?;
-    if format == ImageFormat::Jpeg && !jpeg_has_an_end(bytes) {
-        return Err("cannot decode the image: the JPEG data is cut short".into());
-    }
-    let color = decoder.color_type();
-    let decoded = DynamicImage::from_decoder(decoder).map_err(damaged)?;
-    let values = match (decoded, color) {
-        (DynamicImage::ImageRgb8(rgb), _) => opaque(&rgb),
-        (decoded, ColorType::L8 | ColorType::La8 | ColorType::Rgba8) => {
-            Values::Bytes(decoded.into_rgba8().as_chunks().0.to_vec())
-        }
-        (decoded, ColorType::Rgb32F) => Values::Floats(decoded.into_rgba32f().as_chunks().0.to_vec()),
-        (decoded, _) => Values::Deep(decoded.into_rgba32f().as_chunks().0.to_vec()),
-    };
-    Ok(Stored { size, values, is_rgba: color.has_alpha() && color.has_color() })
-}
-
-/// The decoder would fill what is missing with grey. Segments are stepped over, because a thumbnail has its own end.
-fn jpeg_has_an_end(bytes: &[u8]) -> bool {
-    const START_OF_SCAN: u8 = 0xda;
-    const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
-    let mut rest = bytes.get(2..).unwrap_or_default();
-    while let &[0xff, marker @ 0xc0..=0xfe, high, low, ..] = rest
-        && marker != START_OF_SCAN
-    {
-        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
-    }
-    rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
-}
-
-fn decode_webp(bytes: &[u8]) -> Result<Stored, String> {
-    let damaged = |error| format!("cannot decode the WebP image: {error}");
-    let mut decoder = image_webp::WebPDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
-    let ((width, height), is_rgba) = (decoder.dimensions(), decoder.has_alpha());
-    let size = checked_size(width.into(), height.into())?;
-    let mut decoded = vec![0; decoder.output_buffer_size().unwrap_or_default()];
-    decoder.read_image(&mut decoded).map_err(damaged)?;
-    let values = if is_rgba { Values::Bytes(decoded.as_chunks().0.to_vec()) } else { opaque(&decoded) };
-    Ok(Stored { size, values, is_rgba })
-}
-
-fn opaque(rgb: &[u8]) -> Values {
-    Values::Bytes(rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect())
 }

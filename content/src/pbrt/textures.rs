@@ -134,9 +134,7 @@ impl Builder<'_> {
     }
 
     fn noise(&self, entity: &Entity, kind: NoiseKind) -> Texture {
-        // Finer octaves are lost in single precision.
-        const FINEST_OCTAVE: i32 = 24;
-        let octaves = entity.integer("octaves", 8).clamp(0, FINEST_OCTAVE).cast_unsigned();
+        let octaves = entity.integer("octaves", 8).max(0).cast_unsigned();
         let (roughness, world_to_texture) = (entity.float("roughness", 0.5), self.solid_space(entity));
         TextureNode::Noise { kind, octaves, roughness, world_to_texture }.into()
     }

@@ -38,6 +38,19 @@ pub struct Track {
 }
 
 impl Track {
+    /// Checks that the times ascend, and that the values are those of a property with `width` components.
+    pub(crate) fn check(&self, width: usize) -> Result<(), String> {
+        let (keys, found) = (self.times.len(), self.values.len());
+        let needed = keys * width * if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        if keys == 0 || !self.times.is_sorted() {
+            Err("the keys' times must ascend, and there must be at least one".into())
+        } else if found != needed {
+            Err(format!("{keys} keys need {needed} numbers, not {found}"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// The property's components at `time`, in seconds. The first and last keys hold beyond their times.
     pub fn sample(&self, time: f32) -> Vec<f32> {
         let next = self.times.partition_point(|&key| key <= time);

@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::{Affine3A, BVec3, Mat3A, Vec3};
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +38,13 @@ impl Bounds {
     /// The lengths of its edges, or zero if it is empty.
     pub fn size(&self) -> Vec3 {
         (self.max - self.min).max(Vec3::ZERO)
+    }
+
+    /// Its corners. The three bits of a corner's index say along which axes it is at `max`.
+    pub fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|bits| {
+            Vec3::select(BVec3::new(bits & 1 > 0, bits & 2 > 0, bits & 4 > 0), self.max, self.min)
+        })
     }
 
     /// The radius of the sphere through its corners.

@@ -68,6 +68,17 @@ pub enum ScreenWindow {
     },
 }
 
+impl ScreenWindow {
+    /// Its bottom left and top right corners, for an image of this size.
+    pub fn corners(self, size: Vec2) -> [Vec2; 2] {
+        match self {
+            Self::FitHeight => [-size / size.y, size / size.y],
+            Self::FitShorterSide => [-size / size.min_element(), size / size.min_element()],
+            Self::Fixed { min, max } => [min, max],
+        }
+    }
+}
+
 /// The image that a file asks for.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Film {

@@ -39,9 +39,7 @@ impl Scene {
             Property::Rotation => 4,
             Property::MorphWeights => node.object.as_ref().map_or(0, |object| object.morph_weights.len()),
         };
-        let parts = if track.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        require(!track.times.is_empty() && track.times.is_sorted(), "a track's times do not ascend")?;
-        require(track.values.len() == track.times.len() * parts * width, "a track's values do not fit its keys")
+        track.check(width)
     }
 }
 

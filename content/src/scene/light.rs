@@ -22,11 +22,6 @@ impl Emission {
     pub fn new(radiance: Vec3) -> Self {
         Self { radiance, texture: None, two_sided: false }
     }
-
-    /// The radiance, averaged over the texture.
-    pub fn average(&self) -> Vec3 {
-        self.radiance * self.texture.as_ref().map_or(Vec3::ONE, Texture::average)
-    }
 }
 
 /// A light with no surface. It stands at its node's origin and points along -z. The node's scale does not change it.

@@ -202,8 +202,6 @@ pub struct FourierTable {
     pub channels: u32,
     /// The zenith cosines of the table's rows and columns, ascending.
     pub cosines: Vec<f32>,
-    /// For each pair of cosines, the running integral of the first coefficient along its row.
-    pub cdf: Vec<f32>,
     /// For each pair of cosines, where its series starts in `coefficients` and how many terms each channel has.
     pub series: Vec<[u32; 2]>,
     /// All the series.

@@ -12,24 +12,34 @@ impl TriangleMesh {
         Ok(self)
     }
 
+    /// Checks that each index is in range, and that each attribute is absent or has a value for each vertex.
+    /// The error is the cause.
+    pub fn check_counts(&self) -> Result<(), String> {
+        let vertices = self.positions.len();
+        check_indices(self.triangles.as_flattened(), vertices)?;
+        self.attributes().try_for_each(|attribute| attribute.check_count(vertices))
+    }
+
     /// Refuses what would mislead the GPU.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let vertices = self.positions.len();
-        check_size(vertices.max(self.triangles.len()))?;
-        check_indices(self.triangles.as_flattened(), vertices)?;
-        check_attribute("positions", &self.positions, vertices)?;
-        check_attribute("normals", &self.normals, vertices)?;
-        check_attribute("tangents", &self.tangents, vertices)?;
-        check_attribute("texture coordinates", &self.uvs, vertices)?;
-        check_attribute("texture coordinates", &self.second_uvs, vertices)?;
-        check_attribute("colours", &self.colors, vertices)?;
-        check_attribute("joint weights", &self.joint_weights, vertices)?;
-        for target in &self.morph_targets {
-            for offsets in [&target.positions, &target.normals, &target.tangents] {
-                check_attribute("morph offsets", offsets, vertices)?;
-            }
-        }
-        Ok(())
+        check_size(self.positions.len().max(self.triangles.len()))?;
+        self.check_counts()?;
+        self.attributes().try_for_each(|attribute| attribute.check_finite())
+    }
+
+    fn attributes(&self) -> impl Iterator<Item = Attribute<'_>> {
+        let offsets =
+            self.morph_targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
+        let own = [
+            Attribute::new("positions", &self.positions),
+            Attribute::new("normals", &self.normals),
+            Attribute::new("tangents", &self.tangents),
+            Attribute::new("texture coordinates", &self.uvs),
+            Attribute::new("texture coordinates", &self.second_uvs),
+            Attribute::new("colours", &self.colors),
+            Attribute::new("joint weights", &self.joint_weights),
+        ];
+        own.into_iter().chain(offsets.map(|offsets| Attribute::new("morph offsets", offsets)))
     }
 
     /// A normal with no length takes the direction of the triangles around it.
@@ -74,12 +84,33 @@ pub fn check_indices(indices: &[u32], vertices: usize) -> Result<(), String> {
 }
 
 pub fn check_attribute<T: bytemuck::Pod>(name: &str, values: &[T], vertices: usize) -> Result<(), String> {
-    if !values.is_empty() && values.len() != vertices {
-        return Err(format!("there are {} {name} for {vertices} vertices", values.len()));
+    let attribute = Attribute::new(name, values);
+    attribute.check_count(vertices)?;
+    attribute.check_finite()
+}
+
+/// A vertex attribute of any width.
+struct Attribute<'a> {
+    name: &'a str,
+    count: usize,
+    numbers: &'a [f32],
+}
+
+impl<'a> Attribute<'a> {
+    fn new<T: bytemuck::Pod>(name: &'a str, values: &'a [T]) -> Self {
+        Self { name, count: values.len(), numbers: bytemuck::cast_slice(values) }
     }
-    match bytemuck::cast_slice::<T, f32>(values).iter().position(|value| !value.is_finite()) {
-        Some(index) => Err(format!("the {name} are NaN or infinite at vertex {}", index * 4 / size_of::<T>())),
-        None => Ok(()),
+
+    fn check_count(&self, vertices: usize) -> Result<(), String> {
+        if self.count != 0 && self.count != vertices {
+            return Err(format!("there are {} {} for {vertices} vertices", self.count, self.name));
+        }
+        Ok(())
+    }
+
+    fn check_finite(&self) -> Result<(), String> {
+        let Some(index) = self.numbers.iter().position(|number| !number.is_finite()) else { return Ok(()) };
+        Err(format!("the {} are NaN or infinite at vertex {}", self.name, index / (self.numbers.len() / self.count)))
     }
 }
 

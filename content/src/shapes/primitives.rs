@@ -25,6 +25,13 @@ impl TriangleMesh {
         Quadric::sphere(radius).tessellate()
     }
 
+    /// Triangles that share no vertices, each given by its corners.
+    pub fn from_corners(triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Self {
+        let positions = Vec::from_iter(triangles.into_iter().flatten());
+        let triangles = (0..positions.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+        Self { positions, triangles, ..Self::default() }
+    }
+
     /// Samples a surface over the unit square. `surface` gives the position and normal for texture coordinates.
     /// Triangles run counter-clockwise in those coordinates, and those with no area are left out.
     pub fn grid(columns: u32, rows: u32, surface: impl Fn(Vec2) -> (Vec3, Vec3)) -> Self {

@@ -6,8 +6,9 @@ use glam::{Mat3A, Vec3, Vec3A};
 use lucerna_content::{Geometry, Quadric, QuadricKind, TriangleMesh};
 use obvhs::aabb::Aabb;
 
+use super::brightness;
+use super::layout::{GpuLight, LIGHT_QUADRIC, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
 use super::tree::LightBound;
-use super::{GpuLight, LIGHT_QUADRIC, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
 use crate::layout::{Extras, INSTANCE_CUTOUT, INSTANCE_EMITS_BACK, INSTANCE_REVERSED, NONE};
 use crate::placed::{Placed, corners};
 
@@ -21,7 +22,7 @@ pub(super) fn lights_of(placed: Placed, extras: &[Extras], mean_radiance: Vec3) 
     let flags =
         placed.instance.flags & (INSTANCE_EMITS_BACK | INSTANCE_REVERSED) | if varies { LIGHT_VARIES } else { 0 };
     let light = GpuLight { instance: placed.slot, radiance: extras.radiance, flags, ..GpuLight::default() };
-    let radiance = mean_radiance.abs().element_sum() / 3.0;
+    let radiance = brightness(mean_radiance);
     match &*placed.mesh.geometry {
         Geometry::Triangles(mesh) => {
             (0..mesh.triangles.len()).map(|index| triangle(placed, mesh, index, light, radiance)).collect()

@@ -1,89 +1,24 @@
 //! The scene's lights as `hlsl/lib/light.hlsl` samples them.
 
 mod area;
+mod distribution;
 mod environment;
+mod layout;
 mod punctual;
 mod tree;
 
 use glam::Vec3;
-use lucerna_framegraph::{Bindings, GpuType, Graph, gpu_constants, gpu_struct};
+use lucerna_framegraph::{Bindings, GpuType, Graph};
 use rayon::prelude::*;
 
 use self::environment::Environment;
+use self::layout::*;
+pub use self::layout::{LIGHT_CLUSTERS, LightSet};
 pub use self::punctual::{DirectionalLight, PunctualLight};
 use self::tree::{LightBound, LightNode};
 use crate::layout::NONE;
 use crate::placed::Placed;
 use crate::{PackedBuffer, Snapshot};
-
-gpu_constants! { LightKinds {
-    /// An emissive triangle.
-    const LIGHT_TRIANGLE: u32 = 0;
-    /// A whole sphere, round in world space.
-    const LIGHT_SPHERE: u32 = 1;
-    /// Any other quadric.
-    const LIGHT_QUADRIC: u32 = 2;
-    /// A point or spot light.
-    const LIGHT_PUNCTUAL: u32 = 3;
-    /// A flag: a texture or a cut-out makes the radiance vary over the surface.
-    const LIGHT_VARIES: u32 = 1 << 31;
-} }
-
-gpu_constants! { LightClusters {
-    /// How many clusters the lights are divided into, at most. The first are subtrees.
-    pub const LIGHT_CLUSTERS: u32 = 16;
-    /// The environment lights.
-    const CLUSTER_ENVIRONMENT: u32 = LIGHT_CLUSTERS - 2;
-    /// The directional lights.
-    const CLUSTER_DIRECTIONAL: u32 = LIGHT_CLUSTERS - 1;
-    /// All the subtrees together.
-    const CLUSTER_WHOLE_TREE: u32 = LIGHT_CLUSTERS;
-} }
-
-gpu_struct! {
-    /// A leaf of the light tree.
-    struct GpuLight {
-        /// A triangle's corners in world space. A sphere's centre is `a`, and its radius `b.x`.
-        a: Vec3,
-        /// A `LIGHT_` kind.
-        kind: u32,
-        b: Vec3,
-        instance: u32,
-        c: Vec3,
-        /// The triangle's index in its mesh, or an index into `punctual_lights`.
-        primitive: u32,
-        radiance: Vec3,
-        /// `LIGHT_VARIES`, `INSTANCE_EMITS_BACK`, and `INSTANCE_REVERSED` if the front is not the obvious side.
-        flags: u32,
-        /// How far from the surface a shadow ray must stop to be clear of rounding errors.
-        offset: f32,
-        /// The subtree that it is in.
-        cluster: u32,
-        _pad: [u32; 2],
-    }
-}
-
-gpu_struct! {
-    /// Counts and sums over the scene's lights.
-    pub struct LightSet {
-        /// The radiance of the environment lights that have no map.
-        pub uniform_radiance: Vec3,
-        /// The irradiance from all environment lights, averaged over normals and channels.
-        pub environment_irradiance: f32,
-        /// How many have a map.
-        pub environment_count: u32,
-        /// The side of the grid that they are sampled by.
-        pub environment_cells: u32,
-        /// How many point and spot lights there are.
-        pub punctual_count: u32,
-        /// How many directional lights there are.
-        pub directional_count: u32,
-        /// A bit for each cluster that holds a light.
-        pub clusters: u32,
-        /// Unused.
-        pub _pad: [u32; 3],
-    }
-}
 
 /// The packed lights. They are rebuilt only after a light or an emitter has changed.
 pub struct Lights {
@@ -122,6 +57,11 @@ impl Default for Lights {
             tree_features: Bindings::new(),
         }
     }
+}
+
+/// What a light is sampled in proportion to: the mean of its channels.
+fn brightness(color: Vec3) -> f32 {
+    color.abs().element_sum() / 3.0
 }
 
 /// Overwrites the start of a buffer. Only what differs is uploaded.

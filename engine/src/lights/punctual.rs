@@ -80,7 +80,7 @@ impl PunctualLight {
             id: 0,
             bounds: Aabb::from_point(position),
             plane: (self.outer_angle < FRAC_PI_2).then_some((position, self.axis.into())),
-            intensity: self.intensity.abs().element_sum() / 3.0,
+            intensity: super::brightness(self.intensity),
             is_area: false,
             reach: self.range,
         };

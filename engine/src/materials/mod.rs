@@ -12,7 +12,7 @@ mod textures;
 use std::sync::Arc;
 
 use lucerna_content::{Material, MaterialKind, Texture};
-use lucerna_framegraph::{Bindings, Device, Graph};
+use lucerna_framegraph::{Bindings, Graph};
 use rustc_hash::FxHashMap;
 
 use self::arrays::Arrays;
@@ -21,17 +21,19 @@ pub use self::features::instance_flags;
 use self::layout::{MaterialEntry, SLOT_COLOR};
 use self::pack::Packer;
 use self::program::Program;
-use self::tables::{TableKey, Tables};
+use self::tables::Tables;
 use self::textures::{StoredProgram, Textures};
 use crate::PackedBuffer;
+use crate::pool::Pool;
 
 /// What a row of the material table holds on to.
 struct StoredMaterial {
-    source: Arc<Material>,
-    users: u32,
+    _source: Arc<Material>,
+    flags: u32,
     needs: Needs,
     program: StoredProgram,
-    tables: Vec<TableKey>,
+    /// Where its tables start.
+    tables: Vec<u32>,
     children: Vec<u32>,
 }
 
@@ -41,34 +43,33 @@ pub struct Materials {
     arrays: Arrays,
     textures: Textures,
     tables: Tables,
-    stored: FxHashMap<u32, StoredMaterial>,
     /// Rows of the table, by the address of their source.
-    rows: FxHashMap<usize, u32>,
+    stored: Pool<usize, StoredMaterial>,
     lone_textures: FxHashMap<u32, (StoredProgram, Needs)>,
     /// What all of them need, and the defines for that. Absent after a change.
     needs: Option<(Needs, Bindings)>,
 }
 
-impl Materials {
+impl Default for Materials {
     /// An empty table.
-    pub fn new(device: &Device) -> Self {
+    fn default() -> Self {
         Self {
             entries: PackedBuffer::new("materials"),
             arrays: Arrays::new(),
-            textures: Textures::new(device.info().limits.image_size),
+            textures: Textures::new(),
             tables: Tables::new(),
-            stored: FxHashMap::default(),
-            rows: FxHashMap::default(),
+            stored: Pool::default(),
             lone_textures: FxHashMap::default(),
             needs: None,
         }
     }
+}
 
+impl Materials {
     /// Returns the material's row of the table. Adding the same `Arc` again shares the row.
     pub fn add(&mut self, material: &Arc<Material>) -> u32 {
-        let address = Arc::as_ptr(material) as usize;
-        if let Some(&row) = self.rows.get(&address) {
-            self.stored.entry(row).and_modify(|stored| stored.users += 1);
+        if let Some((row, _)) = self.find(material) {
+            self.add_users(row, 1);
             return row;
         }
         let children: Vec<_> = children_of(material).iter().map(|child| self.add(child)).collect();
@@ -80,28 +81,47 @@ impl Materials {
         let first_op = program.ops.start;
         let (first_occlusion_op, end_op) = (first_op + entry.first_occlusion_op, first_op + entry.end_op);
         let row = self.entries.insert(MaterialEntry { kind, index, first_op, first_occlusion_op, end_op, ..entry });
-        self.stored
-            .insert(row, StoredMaterial { source: material.clone(), users: 1, needs, program, tables, children });
-        self.rows.insert(address, row);
+        let flags = instance_flags(material);
+        let stored = StoredMaterial { _source: material.clone(), flags, needs, program, tables, children };
         self.needs = None;
-        row
+        self.stored.acquire(Arc::as_ptr(material).addr(), || (row, stored)).0
     }
 
     /// Undoes one [`add`](Self::add). The last one frees the row, and whatever only it used.
     pub fn remove(&mut self, row: u32) {
-        let Some(mut stored) = self.stored.remove(&row) else { return };
-        stored.users -= 1;
-        if stored.users > 0 {
-            self.stored.insert(row, stored);
-            return;
+        self.add_users(row, -1);
+        self.sweep();
+    }
+
+    /// The row of a material that has been added, and its instance flags.
+    pub(crate) fn find(&self, material: &Arc<Material>) -> Option<(u32, u32)> {
+        self.stored.find(&Arc::as_ptr(material).addr()).map(|(row, stored)| (row, stored.flags))
+    }
+
+    /// The `INSTANCE_` bits that a row's material calls for.
+    pub(crate) fn instance_flags(&self, row: u32) -> u32 {
+        self.stored.get(row).flags
+    }
+
+    /// Adds or removes users of a row. One that has none stays until the next [`sweep`](Self::sweep).
+    pub(crate) fn add_users(&mut self, row: u32, count: i32) {
+        self.stored.add_users(row, count);
+    }
+
+    pub(crate) fn sweep(&mut self) {
+        while let Some((row, stored)) = self.stored.take_unused() {
+            self.arrays.remove(&self.entries.as_slice()[row as usize]);
+            self.entries.remove(row);
+            self.textures.remove(stored.program);
+            stored.tables.into_iter().for_each(|start| self.tables.release(start));
+            stored.children.into_iter().for_each(|child| self.add_users(child, -1));
+            self.needs = None;
         }
-        self.rows.remove(&(Arc::as_ptr(&stored.source) as usize));
-        self.arrays.remove(&self.entries.as_slice()[row as usize]);
-        self.entries.remove(row);
-        self.textures.remove(stored.program);
-        stored.tables.into_iter().for_each(|key| self.tables.release(key));
-        stored.children.into_iter().for_each(|child| self.remove(child));
-        self.needs = None;
+    }
+
+    /// How many rows are in use.
+    pub(crate) fn count(&self) -> usize {
+        self.stored.len()
     }
 
     /// Returns the index that HLSL's `texture_value` takes.

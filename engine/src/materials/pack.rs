@@ -7,13 +7,13 @@ use super::arrays::Packed;
 use super::features::bsdf_flags;
 use super::layout::*;
 use super::program::Program;
-use super::tables::{Base, Coat, Layers, TableKey, Tables, Width, widening};
+use super::tables::{Base, Coat, Layers, Tables, Width, widening};
 
 pub struct Packer<'a> {
     tables: &'a mut Tables,
     pub program: Program,
-    /// The tables that the material took a share in.
-    pub used_tables: Vec<TableKey>,
+    /// Where each table starts that the material took a share in.
+    pub used_tables: Vec<u32>,
     /// Its operations count from the program's start, and its type and index are not set.
     pub entry: MaterialEntry,
 }

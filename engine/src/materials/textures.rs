@@ -1,7 +1,7 @@
 //! Keeps texture programs, and the images that they read, on the GPU.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Range, RangeFrom};
+use std::sync::{Arc, OnceLock};
 
 use lucerna_content::Image;
 use lucerna_framegraph::{BindlessTexture, Buffer, Graph};
@@ -12,52 +12,45 @@ use super::layout::TextureOp;
 use super::program::Program;
 use crate::PackedBuffer;
 use crate::layout::texture_format;
-
-/// Images are shared by the identity of their `Arc`.
-type ImageKey = usize;
-
-fn key_of(image: &Arc<Image>) -> ImageKey {
-    Arc::as_ptr(image) as usize
-}
+use crate::pool::Pool;
 
 struct SharedImage {
     source: Arc<Image>,
-    users: u32,
-    /// Absent until the next upload, which builds the mips of all new images at once.
-    texture: Option<BindlessTexture>,
+    /// Empty until the next upload, which builds the mips of all new images at once.
+    texture: OnceLock<BindlessTexture>,
 }
 
 /// A program's place in [`Textures`].
 pub struct StoredProgram {
     pub ops: Range<u32>,
-    /// The operations that read images.
-    images: Vec<(u32, ImageKey)>,
+    /// The operations that read images, each with its image's number.
+    images: Vec<(u32, u32)>,
 }
 
 pub struct Textures {
     ops: PackedBuffer<TextureOp>,
-    images: FxHashMap<ImageKey, SharedImage>,
-    /// The operations that do not know their image's index yet.
-    waiting: FxHashMap<u32, ImageKey>,
-    /// Images that may have no user left. They stay until the next upload, in case an edited material takes them again.
-    released: Vec<ImageKey>,
-    max_side: u32,
+    /// By the address of their `Arc`. Unused ones stay until the next upload, in case an edited material takes them again.
+    images: Pool<usize, SharedImage>,
+    image_numbers: RangeFrom<u32>,
+    /// The operations that do not know their image's bindless index yet, each with that image's number.
+    waiting: FxHashMap<u32, u32>,
 }
 
 impl Textures {
-    /// Images with a side over `max_side` lose their largest levels.
-    pub fn new(max_side: u32) -> Self {
+    pub fn new() -> Self {
         let ops = PackedBuffer::new("texture_ops");
-        Self { ops, images: FxHashMap::default(), waiting: FxHashMap::default(), released: Vec::new(), max_side }
+        Self { ops, images: Pool::default(), image_numbers: 0.., waiting: FxHashMap::default() }
     }
 
     pub fn insert(&mut self, program: Program) -> StoredProgram {
         let ops = self.ops.allocate(program.ops.len() as u32);
         self.ops.slice_mut(ops.clone()).copy_from_slice(&program.ops);
         let share = |(offset, source): (usize, Arc<Image>)| {
-            let key = key_of(&source);
-            self.images.entry(key).or_insert(SharedImage { source, users: 0, texture: None }).users += 1;
-            (ops.start + offset as u32, key)
+            let (number, _) = self.images.acquire(Arc::as_ptr(&source).addr(), || {
+                let number = self.image_numbers.next().expect("the range has no end");
+                (number, SharedImage { source, texture: OnceLock::new() })
+            });
+            (ops.start + offset as u32, number)
         };
         let images: Vec<_> = program.images.into_iter().map(share).collect();
         self.waiting.extend(images.iter().copied());
@@ -66,10 +59,9 @@ impl Textures {
 
     pub fn remove(&mut self, program: StoredProgram) {
         self.ops.free(program.ops);
-        for (op, key) in program.images {
+        for (op, image) in program.images {
             self.waiting.remove(&op);
-            self.images.entry(key).and_modify(|image| image.users -= 1);
-            self.released.push(key);
+            self.images.add_users(image, -1);
         }
     }
 
@@ -79,30 +71,23 @@ impl Textures {
     }
 
     pub fn upload(&mut self, graph: &mut Graph) -> Buffer {
-        for key in self.released.drain(..) {
-            if self.images.get(&key).is_some_and(|image| image.users == 0) {
-                self.images.remove(&key);
-            }
-        }
+        while self.images.take_unused().is_some() {}
         if !self.waiting.is_empty() {
             self.upload_new_images(graph);
         }
-        for (op, key) in self.waiting.drain() {
-            let index = self.images[&key].texture.as_ref().map_or(0, BindlessTexture::index);
+        for (op, image) in self.waiting.drain() {
+            let index = self.images.get(image).texture.get().map_or(0, BindlessTexture::index);
             self.ops.slice_mut(op..op + 1)[0].image = index;
         }
         self.ops.upload(graph)
     }
 
-    fn upload_new_images(&mut self, graph: &mut Graph) {
-        let mut new: Vec<_> = self.images.values_mut().filter(|image| image.texture.is_none()).collect();
+    fn upload_new_images(&self, graph: &mut Graph) {
+        let new: Vec<_> = self.images.values().filter(|image| image.texture.get().is_none()).collect();
         let chains: Vec<_> = new.par_iter().map(|image| image.source.mip_chain()).collect();
-        for (image, chain) in new.iter_mut().zip(&chains) {
-            let all = std::iter::once(&*image.source).chain(chain);
-            let levels: Vec<_> = all.skip_while(|level| level.size.max_element() > self.max_side).collect();
-            let bytes: Vec<_> = levels.iter().map(|level| level.pixels.as_bytes()).collect();
-            let Image { name, size, .. } = levels[0];
-            image.texture = Some(graph.add_texture(name, texture_format(levels[0]), *size, &bytes));
+        for (SharedImage { source, texture }, chain) in new.into_iter().zip(&chains) {
+            let levels: Vec<_> = std::iter::once(&**source).chain(chain).map(|level| level.pixels.as_bytes()).collect();
+            texture.get_or_init(|| graph.add_texture(&source.name, texture_format(source), source.size, &levels));
         }
     }
 }

@@ -4,7 +4,7 @@ use lucerna_content::Bounds;
 use rayon::prelude::*;
 
 use crate::IdSet;
-use crate::layout::{INSTANCE_ALIVE, Instance, MeshInfo};
+use crate::layout::{Instance, MeshInfo};
 use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
 
 /// The box grows with each change, and is measured afresh once there have been as many changes as instances.
@@ -27,7 +27,7 @@ impl Extent {
             blocks = firsts.map(|first| Block { first, mask: u64::MAX }).collect();
         }
         let bounds_of = |id: u32| {
-            let instance = instances.get(id as usize).filter(|instance| instance.flags & INSTANCE_ALIVE != 0)?;
+            let instance = instances.get(id as usize).filter(|instance| instance.is_alive())?;
             let MeshInfo { bounds_min: min, bounds_max: max, .. } = meshes[instance.mesh as usize];
             Some(Bounds { min, max }.transformed(&instance.transform()))
         };

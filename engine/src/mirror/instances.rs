@@ -72,7 +72,7 @@ impl Instances {
         });
         for (&(mesh, material, flags), &count) in tallies.iter().flat_map(|tally| &tally.users) {
             shapes.add_users(mesh, count);
-            looks.add_material_users(material, count);
+            looks.materials.add_users(material, count);
             self.count(flags, count);
         }
         let left_over = tallies.into_iter().flat_map(|tally| tally.left_over);
@@ -128,7 +128,7 @@ impl Instances {
         let changed = edited
             || self.buffer.changed().intersection(&self.emitting).next().is_some()
             || (!(changed_meshes.is_empty() && extras_changed.is_empty()) && self.emitting.iter().any(reshaped));
-        let shown = self.radiances.iter().filter(|(id, _)| instance(**id).flags & INSTANCE_ALIVE != 0);
+        let shown = self.radiances.iter().filter(|(id, _)| instance(**id).is_alive());
         changed.then(|| shown.map(|(&instance, &mean_radiance)| Emitter { instance, mean_radiance }).collect())
     }
 

@@ -6,10 +6,10 @@ use glam::Vec3;
 use lucerna_content::{self as content, AlphaMode, Cutout, Emission, Media, Sides, Texture};
 
 use super::PackedBuffer;
-use super::pool::Pool;
 use crate::Material;
 use crate::layout::*;
-use crate::materials::{self, Materials};
+use crate::materials::Materials;
+use crate::pool::Pool;
 
 /// The components that decide a look.
 pub(super) type LookQuery = (
@@ -41,21 +41,18 @@ pub(super) struct Looks {
     pub extras: PackedBuffer<Extras>,
     pub scattering_count: u32,
     pub emission_texture_count: u32,
-    /// With each material, its instance flags.
-    material_pool: Pool<usize, (Arc<content::Material>, u32)>,
     /// With each texture, its mean once that is known.
     texture_pool: Pool<TextureKey, (Texture, std::sync::OnceLock<Vec3>)>,
     grey: Arc<content::Material>,
 }
 
 impl Looks {
-    pub fn new(materials: Materials) -> Self {
+    pub fn new() -> Self {
         Self {
-            materials,
+            materials: Materials::default(),
             extras: PackedBuffer::new("extras"),
             scattering_count: 0,
             emission_texture_count: 0,
-            material_pool: Pool::default(),
             texture_pool: Pool::default(),
             grey: Arc::new(content::Material::diffuse(Vec3::splat(0.5))),
         }
@@ -65,24 +62,19 @@ impl Looks {
     pub fn find(&self, components: <LookQuery as hecs::Query>::Item<'_>) -> Option<Look> {
         let (material, sides, None, None, None) = components else { return None };
         let source = material.map_or(&self.grey, |material| &material.0);
-        let (material, &(_, material_flags)) = self.material_pool.find(Arc::as_ptr(source).addr())?;
+        let (material, material_flags) = self.materials.find(source)?;
         let flags = material_flags | flags_of(sides.copied().unwrap_or_default(), None, None, None);
         Some(Look { material, extras: NONE, flags, radiance: None })
-    }
-
-    pub fn add_material_users(&mut self, material: u32, count: i32) {
-        self.material_pool.add_users(material, count);
     }
 
     /// Packs a look in place of the one that `old` has, and keeps its slot of extras.
     pub fn replace(&mut self, old: Option<&Instance>, components: <LookQuery as hecs::Query>::Item<'_>) -> Look {
         let (material, sides, emission, cutout, media) = components;
         let source = material.map_or(&self.grey, |material| &material.0);
-        let (material, &(_, material_flags)) = self.material_pool.acquire(Arc::as_ptr(source).addr(), || {
-            (self.materials.add(source), (source.clone(), materials::instance_flags(source)))
-        });
+        let material = self.materials.add(source);
         let emission = emission.filter(|emission| emission.radiance.max_element() > 0.0);
-        let flags = material_flags | flags_of(sides.copied().unwrap_or_default(), emission, cutout, media);
+        let flags = self.materials.instance_flags(material)
+            | flags_of(sides.copied().unwrap_or_default(), emission, cutout, media);
         let mut look = Look { material, extras: NONE, flags, radiance: None };
         let old_extras = old.map_or(NONE, |old| old.extras);
         if let Some(old) = old {
@@ -109,16 +101,14 @@ impl Looks {
 
     /// Frees the materials and textures that nobody uses.
     pub fn sweep(&mut self) {
-        self.material_pool.sweep(|index| self.materials.remove(index));
-        self.texture_pool.sweep(|index| self.materials.remove_texture(index));
-    }
-
-    pub fn material_count(&self) -> usize {
-        self.material_pool.len()
+        self.materials.sweep();
+        while let Some((index, _)) = self.texture_pool.take_unused() {
+            self.materials.remove_texture(index);
+        }
     }
 
     fn release_shared(&mut self, instance: &Instance) {
-        self.add_material_users(instance.material, -1);
+        self.materials.add_users(instance.material, -1);
         if let Some(extras) = self.extras.as_slice().get(instance.extras as usize) {
             self.scattering_count -= u32::from(scatters(extras));
             self.emission_texture_count -= u32::from(extras.emission_texture != NONE);

@@ -148,22 +148,13 @@ impl Meshes {
 
 /// Whether a shape has a surface, and its indices and attributes agree with its vertices. Logs why they do not.
 pub(super) fn is_drawable(geometry: &Geometry) -> bool {
-    let mesh = match geometry {
-        Geometry::Quadric(quadric) => return quadric.area() > 0.0,
-        Geometry::Triangles(mesh) => mesh,
-    };
-    let count = mesh.positions.len();
-    let lengths = [mesh.normals.len(), mesh.tangents.len(), mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len()];
-    if let Some(length) = lengths.into_iter().find(|&length| length != 0 && length != count) {
-        tracing::warn!("a mesh with {count} positions has an attribute with {length} values, and is not drawn");
-        return false;
+    match geometry {
+        Geometry::Quadric(quadric) => quadric.area() > 0.0,
+        Geometry::Triangles(mesh) => {
+            let checked = mesh.check_counts().inspect_err(|cause| tracing::warn!("a mesh is not drawn: {cause}"));
+            checked.is_ok() && !mesh.triangles.is_empty()
+        }
     }
-    let highest = mesh.triangles.as_flattened().iter().copied().max();
-    if let Some(index) = highest.filter(|&index| index as usize >= count) {
-        tracing::warn!("a mesh with {count} positions has the index {index}, and is not drawn");
-        return false;
-    }
-    highest.is_some()
 }
 
 fn attribute_flags(mesh: &TriangleMesh) -> u32 {

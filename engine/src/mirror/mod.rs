@@ -10,14 +10,13 @@ mod links;
 mod looks;
 mod meshes;
 mod packed_buffer;
-mod pool;
 mod shapes;
 mod snapshot;
 
 use std::ops::Range;
 
 use lucerna_content::{Bounds, Cutout, Emission, Light, Media, Sides};
-use lucerna_framegraph::{Bindings, Buffer, Device, GpuType, Graph};
+use lucerna_framegraph::{Bindings, Buffer, GpuType, Graph};
 
 use self::component_buffer::{AnyComponentBuffer, ComponentBuffer};
 use self::extent::Extent;
@@ -29,7 +28,6 @@ pub use self::packed_buffer::PackedBuffer;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
 use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA};
-use crate::materials::Materials;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
 
 /// A [`World`], packed into buffers on the GPU.
@@ -63,13 +61,15 @@ struct Counters {
     discarded_graphs: u64,
 }
 
-impl GpuScene {
+impl Default for GpuScene {
     /// An empty mirror.
-    pub fn new(device: &Device) -> Self {
-        Self::continuing(device, Counters::default())
+    fn default() -> Self {
+        Self::continuing(Counters::default())
     }
+}
 
-    fn continuing(device: &Device, counters: Counters) -> Self {
+impl GpuScene {
+    fn continuing(counters: Counters) -> Self {
         let shapes = Watcher::default().of::<Mesh>().of::<Skeleton>();
         Self {
             style_watcher: shapes.of::<Material>().of::<Sides>().of::<Emission>().of::<Cutout>().of::<Media>(),
@@ -78,7 +78,7 @@ impl GpuScene {
             hierarchy: Hierarchy::new(),
             instances: Instances::new(),
             shapes: Shapes::new(),
-            looks: Looks::new(Materials::new(device)),
+            looks: Looks::new(),
             lights: PlacedLights::default(),
             emitters: Vec::new(),
             extent: Extent::new(),
@@ -114,7 +114,7 @@ impl GpuScene {
             let (frame, version, lights_version) = (frame + 1, version + 1, lights_version + 1);
             let counters = Counters { frame, version, lights_version, discarded_graphs: graph.discarded() };
             let component_buffers = std::mem::take(&mut self.component_buffers);
-            *self = Self { component_buffers, ..Self::continuing(graph.device(), counters) };
+            *self = Self { component_buffers, ..Self::continuing(counters) };
         }
         let lights_changed = self.pack(world);
         self.note_changes(lights_changed);
@@ -160,9 +160,9 @@ impl GpuScene {
         self.extent.bounds
     }
 
-    /// How many different materials the instances use.
+    /// How many different materials the instances use, the parts of mixes included.
     pub fn material_count(&self) -> usize {
-        self.looks.material_count()
+        self.looks.materials.count()
     }
 
     /// Brings the CPU's copies up to date, and returns whether a light with no surface changed.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::hierarchy::Placements;
 use super::meshes::{Deformation, Meshes, is_drawable};
-use super::pool::Pool;
+use crate::pool::Pool;
 use crate::world::pose::Pose;
 use crate::{IdSet, MorphWeights, Skeleton};
 
@@ -53,7 +53,7 @@ impl Shapes {
             _ => None,
         };
         let key = (Arc::as_ptr(geometry).addr(), bent.map(|_| entity));
-        if self.pool.find(key).is_none() && !is_drawable(geometry) {
+        if self.pool.find(&key).is_none() && !is_drawable(geometry) {
             return None;
         }
         if bent.is_some() {
@@ -72,7 +72,7 @@ impl Shapes {
 
     /// The shared slot of a shape that is on the GPU already. It adds no user.
     pub fn find(&self, geometry: &Arc<Geometry>) -> Option<u32> {
-        self.pool.find((Arc::as_ptr(geometry).addr(), None)).map(|(slot, _)| slot)
+        self.pool.find(&(Arc::as_ptr(geometry).addr(), None)).map(|(slot, _)| slot)
     }
 
     pub fn add_users(&mut self, slot: u32, count: i32) {
@@ -81,10 +81,10 @@ impl Shapes {
 
     /// Frees the meshes that nobody uses.
     pub fn sweep(&mut self) {
-        self.pool.sweep(|slot| {
+        while let Some((slot, _)) = self.pool.take_unused() {
             self.meshes.remove(slot);
             self.deformers.remove(&slot);
-        });
+        }
         if self.deformers.is_empty() {
             self.influences.clear();
         }

@@ -1,33 +1,15 @@
-//! The driver's acceleration structures, and the shader binding table, for the `pipeline` and `query` tracers.
+//! The driver's acceleration structures, for the `pipeline` and `query` tracers.
 
-use lucerna_framegraph::{
-    Bindings, Blas, Geometry, Graph, HitGroup, HitRecords, Result, ShaderTable, Tlas, TlasInstance, gpu_constants,
-};
+use lucerna_framegraph::{Bindings, Blas, Geometry, Graph, Result, ShaderTable, Tlas, TlasInstance};
 
 use super::Changes;
-use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, MeshInfo, NONE, SHAPE_TRIANGLES, Vertex};
+use super::shader_table::{RAY_RADIANCE, RAY_SHADOW, RAY_TYPES, shader_table};
+use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, NONE, SHAPE_TRIANGLES, Vertex};
 use crate::placed::Placed;
 use crate::{MeshEntry, PackedBuffer, Snapshot};
 
 /// Refits make the top level slower to trace, so it is built again after this many.
 const MAX_REFITS: u32 = 32;
-
-gpu_constants! { RayTypes {
-    /// Each ray type is a miss shader's index, a record's place among its mesh's, and a bit of the instance mask.
-    const RAY_RADIANCE: u32 = 0;
-    /// See `RAY_RADIANCE`.
-    const RAY_SHADOW: u32 = 1;
-    /// How many there are.
-    const RAY_TYPES: u32 = 2;
-} }
-
-/// The hit groups of each ray type, for one kind of geometry after another.
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Opaque,
-    AlphaTested,
-    Quadric,
-}
 
 struct Bottom {
     /// The mesh's id.
@@ -180,43 +162,13 @@ impl Structures {
         )
     }
 
-    /// The shaders of `hlsl/lib/trace/pipeline.hlsl`, and for each mesh one record of each ray type.
+    /// The shader binding table of the scene's meshes.
     pub fn table(&mut self, scene: &Snapshot) -> ShaderTable {
-        let build = || {
-            let mut kinds = vec![Kind::Opaque];
-            let mut records = Vec::new();
-            for (mesh, bottom) in scene.meshes.iter().zip(&self.bottoms) {
-                let info = mesh.as_ref().map(|mesh| mesh.info).unwrap_or_default();
-                let kind = Kind::of(&info, bottom.as_ref().is_some_and(|bottom| bottom.alpha_tested));
-                let place = kinds.iter().position(|&known| known == kind).unwrap_or_else(|| {
-                    kinds.push(kind);
-                    kinds.len() - 1
-                });
-                records.extend((0..RAY_TYPES).map(|ray_type| (place as u32 * RAY_TYPES + ray_type, info)));
-            }
-            let table = ShaderTable::new().miss("radiance_miss").miss("shadow_miss").records(&HitRecords::new(records));
-            kinds.into_iter().flat_map(Kind::hit_groups).fold(table, ShaderTable::hit_group)
-        };
-        self.table.get_or_insert_with(build).clone()
-    }
-}
-
-impl Kind {
-    fn of(mesh: &MeshInfo, alpha_tested: bool) -> Self {
-        match mesh.shape {
-            SHAPE_TRIANGLES if alpha_tested => Self::AlphaTested,
-            SHAPE_TRIANGLES => Self::Opaque,
-            _ => Self::Quadric,
-        }
-    }
-
-    fn hit_groups(self) -> [HitGroup; RAY_TYPES as usize] {
-        let [radiance, shadow] = match self {
-            Self::Opaque => [HitGroup::triangles(), HitGroup::triangles()],
-            Self::AlphaTested => ["radiance_alpha", "shadow_alpha"].map(|entry| HitGroup::triangles().any_hit(entry)),
-            Self::Quadric => ["radiance_quadric", "shadow_quadric"].map(HitGroup::procedural),
-        };
-        [radiance.closest_hit("radiance_hit"), shadow]
+        let meshes = scene.meshes.iter().zip(&self.bottoms).map(|(mesh, bottom)| {
+            let info = mesh.as_ref().map(|mesh| mesh.info).unwrap_or_default();
+            (info, bottom.as_ref().is_some_and(|bottom| bottom.alpha_tested))
+        });
+        self.table.get_or_insert_with(|| shader_table(meshes)).clone()
     }
 }
 

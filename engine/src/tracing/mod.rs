@@ -2,6 +2,7 @@
 
 mod compute;
 mod hardware;
+mod shader_table;
 
 use std::fmt;
 use std::str::FromStr;
@@ -35,6 +36,15 @@ impl Tracer {
             Self::Query => device.info().ray_query,
             Self::Auto | Self::Compute => true,
         }
+    }
+
+    /// Fails if the device cannot run it.
+    pub fn check(self, device: &Device) -> Result<(), Error> {
+        if self.runs_on(device) {
+            return Ok(());
+        }
+        let problem = format!("{} cannot run it; the `compute` tracer runs on any device", device.info().name);
+        Err(Error::Resource { resource: format!("{self} tracer"), problem })
     }
 
     /// What `Auto` stands for on this device. GPUs offer ray queries only if they have ray-tracing cores, and without
@@ -100,9 +110,8 @@ impl Tracing {
     /// Follows the scene's changes. Call it once in each frame that traces. After a gap, it builds everything again.
     pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot, tracer: Tracer) -> TraceBindings {
         let mut tracer = tracer.resolve(graph.device());
-        if !tracer.runs_on(graph.device()) {
-            let problem = format!("{} does not support it; `compute` runs on every device", graph.device().info().name);
-            graph.fail(Error::Resource { resource: format!("{tracer} tracer"), problem });
+        if let Err(error) = tracer.check(graph.device()) {
+            graph.fail(error);
             tracer = Tracer::Compute;
         }
         let follows = std::mem::replace(&mut self.frame, scene.frame) + 1 == scene.frame;

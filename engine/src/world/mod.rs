@@ -5,6 +5,7 @@ mod changes;
 mod components;
 mod id_set;
 mod import;
+mod pick;
 pub(crate) mod pose;
 mod spatial;
 
@@ -23,7 +24,7 @@ pub use changes::Watcher;
 pub use components::*;
 pub use id_set::IdSet;
 pub(crate) use id_set::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
-pub use spatial::Pick;
+pub use pick::Pick;
 pub(crate) use spatial::triangles_of;
 
 /// How many entities one task of [`World::par_for_each`] takes.

@@ -3,24 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use hecs::{Entity, ViewBorrow};
-use lucerna_content::{Bounds, Geometry, MaterialKind, Sides, TriangleMesh};
+use lucerna_content::{Bounds, Geometry, TriangleMesh};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pose::Pose;
-use super::{Material, Mesh, MorphWeights, Parent, Skeleton, Transform, World};
-
-/// Where a ray met an entity.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pick {
-    /// What it met.
-    pub entity: Entity,
-    /// Where, in world space.
-    pub position: Vec3,
-    /// How far along the ray, in lengths of its direction.
-    pub distance: f32,
-}
+use super::{Mesh, MorphWeights, Parent, Skeleton, Transform, World};
 
 /// Finds world transforms by climbing the hierarchy, and remembers those of the ancestors on the way.
 struct Climber<'w> {
@@ -69,12 +58,12 @@ impl<'w> Climber<'w> {
 }
 
 /// An entity's shape as it is posed now.
-struct PlacedShape<'a> {
-    entity: Entity,
-    geometry: &'a Geometry,
+pub(super) struct PlacedShape<'a> {
+    pub entity: Entity,
+    pub geometry: &'a Geometry,
     /// In the shape's own space.
-    bounds: Bounds,
-    transform: Affine3A,
+    pub bounds: Bounds,
+    pub transform: Affine3A,
 }
 
 impl World {
@@ -95,30 +84,7 @@ impl World {
         bounds
     }
 
-    /// The nearest surface along a ray in world space. It passes through culled back faces and through the
-    /// boundaries of media, but not through cut-outs. This visits every entity that has a mesh.
-    pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<Pick> {
-        let looks = self.view::<(Option<&Material>, Option<&Sides>)>();
-        let mut nearest: Option<Pick> = None;
-        self.for_each_shape(|shape| {
-            let to_shape = shape.transform.inverse();
-            let ray =
-                Ray { origin: to_shape.transform_point3(origin), direction: to_shape.transform_vector3(direction) };
-            let limit = nearest.map_or(f32::INFINITY, |pick| pick.distance);
-            let (material, sides) = looks.get(shape.entity).unwrap_or_default();
-            let invisible = material.is_some_and(|material| matches!(material.0.kind, MaterialKind::Interface));
-            if invisible || !ray.enters(&shape.bounds, limit) {
-                return;
-            }
-            let distance = ray.distance_to(&triangles_of(shape.geometry), sides.is_some_and(|sides| sides.cull_back));
-            if distance < limit {
-                nearest = Some(Pick { entity: shape.entity, position: origin + distance * direction, distance });
-            }
-        });
-        nearest
-    }
-
-    fn for_each_shape(&self, mut visit: impl FnMut(PlacedShape<'_>)) {
+    pub(super) fn for_each_shape(&self, mut visit: impl FnMut(PlacedShape<'_>)) {
         let mut climber = Climber::new(self);
         let mut known_bounds = FxHashMap::default();
         for (entity, Mesh(geometry), skeleton, weights) in
@@ -147,33 +113,5 @@ pub(crate) fn triangles_of(geometry: &Geometry) -> Cow<'_, TriangleMesh> {
     match geometry {
         Geometry::Triangles(mesh) => Cow::Borrowed(mesh),
         Geometry::Quadric(quadric) => Cow::Owned(quadric.tessellate()),
-    }
-}
-
-struct Ray {
-    origin: Vec3,
-    direction: Vec3,
-}
-
-impl Ray {
-    /// Whether it is inside the box anywhere before `limit`.
-    fn enters(&self, bounds: &Bounds, limit: f32) -> bool {
-        let margin = 1e-5 * bounds.radius();
-        let [low, high] = [bounds.min - margin, bounds.max + margin].map(|face| (face - self.origin) / self.direction);
-        low.min(high).max_element().max(0.0) <= low.max(high).min_element().min(limit)
-    }
-
-    /// The distance to the nearest triangle, or infinity (Möller and Trumbore 1997).
-    fn distance_to(&self, mesh: &TriangleMesh, cull_back: bool) -> f32 {
-        let hit = |corners: &[u32; 3]| {
-            let [a, b, c] = corners.map(|corner| mesh.positions.get(corner as usize).copied().unwrap_or(Vec3::NAN));
-            let (across, around) = (self.direction.cross(c - a), (self.origin - a).cross(b - a));
-            let determinant = across.dot(b - a);
-            let Vec3 { x: u, y: v, z: distance } =
-                Vec3::new(across.dot(self.origin - a), around.dot(self.direction), around.dot(c - a)) / determinant;
-            let faces_us = determinant > 0.0 || !cull_back;
-            (faces_us && u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
-        };
-        mesh.triangles.iter().filter_map(hit).fold(f32::INFINITY, f32::min)
     }
 }

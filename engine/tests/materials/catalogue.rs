@@ -61,14 +61,7 @@ pub fn fourier() -> MaterialKind {
             coefficients.extend([FOURIER_SERIES; 3].concat().iter().map(|term| term * albedo * cosine.abs() / PI));
         }
     }
-    Fourier(Arc::new(FourierTable {
-        eta: 1.0,
-        channels: 3,
-        cdf: vec![0.0; series.len()],
-        cosines,
-        series,
-        coefficients,
-    }))
+    Fourier(Arc::new(FourierTable { eta: 1.0, channels: 3, cosines, series, coefficients }))
 }
 
 /// At least one of each kind. None should gain energy.

@@ -74,7 +74,7 @@ impl Probe {
         let gpu = Gpu::for_tests(
             lucerna_hlsl::editable_folder().into_iter().fold(ShaderSources::new(), ShaderSources::folder).and(sources),
         );
-        let mut materials = Materials::new(gpu.device());
+        let mut materials = Materials::default();
         for material in catalogue::feature_holders() {
             materials.add(&Arc::new(material));
         }
@@ -116,7 +116,7 @@ impl Probe {
         material: &Arc<Material>,
         questions: &[ProbeQuestion],
     ) -> Vec<ProbeAnswer> {
-        let all = std::mem::replace(&mut self.materials, Materials::new(self.gpu.device()));
+        let all = std::mem::take(&mut self.materials);
         let answers = self.ask(entry, material, questions);
         self.materials = all;
         answers

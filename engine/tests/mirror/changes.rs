@@ -18,7 +18,7 @@ struct Rig {
 impl Rig {
     fn new() -> Self {
         let gpu = gpu();
-        Self { scene: GpuScene::new(gpu.device()), world: World::new(), gpu }
+        Self { scene: GpuScene::default(), world: World::new(), gpu }
     }
 
     fn cubes(&mut self, count: u32) -> Vec<Entity> {

@@ -169,7 +169,7 @@ fn the_buffers_equal_a_fresh_upload_after_each_frame() {
     let mut gpu = gpu();
     for (seed, population) in [(1, 0), (2, 10), (3, 300), (4, 9000)] {
         let mut editor = Editor::new(seed);
-        let mut scene = GpuScene::new(gpu.device());
+        let mut scene = GpuScene::default();
         let mut before = Contents::after_update(&mut gpu, &mut scene, &mut editor.world);
         (0..population).for_each(|_| editor.spawn());
         for frame in 0..if population > 1000 { 6 } else { 60 } {
@@ -178,7 +178,7 @@ fn the_buffers_equal_a_fresh_upload_after_each_frame() {
                 editor.shake();
             }
             let after = Contents::after_update(&mut gpu, &mut scene, &mut editor.world);
-            let mut fresh_scene = GpuScene::new(gpu.device());
+            let mut fresh_scene = GpuScene::default();
             let fresh = Contents::after_update(&mut gpu, &mut fresh_scene, &mut editor.world);
             assert_same_meaning(&editor.world, &after, &fresh);
             assert_same_lists(&scene, &fresh_scene);

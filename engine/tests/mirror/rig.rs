@@ -61,7 +61,7 @@ impl Contents {
     }
 
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.instance(entity.id()).flags & INSTANCE_ALIVE != 0
+        self.instance(entity.id()).is_alive()
     }
 
     pub fn mesh(&self, slot: u32) -> ResolvedMesh {

@@ -4,28 +4,34 @@
 //! and those seen in mirrors are all lit by the same code. A layer goes through [`Lighting::trace`], which makes noisy
 //! signals, and then [`Lighting::shade`], which denoises them and multiplies them by the albedos.
 
+mod ambient_occlusion;
 mod cache;
 mod changes;
 mod compose;
+mod deferred_lighting;
 mod denoise;
 mod effects;
 mod gather;
 mod layer;
-mod punctual;
+mod light_clusters;
 mod quality;
-mod sampled;
+mod sampled_lights;
+mod shadows;
 mod taa;
 
 use lucerna_framegraph::{Bindings, Buffer, Image};
 
+use self::ambient_occlusion::ambient_occlusion;
 use self::cache::Cache;
 pub use self::compose::Lit;
+use self::deferred_lighting::{PunctualLight, deferred_lighting};
 use self::denoise::Signal;
 use self::effects::Effects;
 use self::gather::{Lobe, Rays};
 pub use self::layer::Layer;
-use self::punctual::PunctualLight;
+use self::light_clusters::light_clusters;
 pub use self::quality::Quality;
+use self::sampled_lights::sampled_lights;
 pub use self::taa::{jitter, taa};
 use crate::Frame;
 use crate::geometry::GBuffer;
@@ -54,7 +60,7 @@ impl Lighting {
     pub fn new(frame: &mut Frame) -> Self {
         let effects = Effects::of(frame);
         let changes = changes::changes(frame, effects);
-        let clusters = punctual::light_clusters(frame);
+        let clusters = light_clusters(frame);
         let cache = effects.global_illumination.then(|| Cache::new(frame, &changes));
         Self { effects, changes, clusters, cache }
     }
@@ -73,11 +79,10 @@ impl Lighting {
     pub fn trace(&self, frame: &mut Frame, layer: Layer) -> TracedLayer {
         let effects = self.effects;
         layer.clone().scope(frame, |frame| {
-            let punctual =
-                effects.punctual_lights.then(|| punctual::deferred_lighting(frame, &layer, &self.clusters, effects));
-            let openness = sampled::ambient_occlusion(frame, &layer, effects);
+            let punctual = effects.punctual_lights.then(|| deferred_lighting(frame, &layer, &self.clusters, effects));
+            let openness = ambient_occlusion(frame, &layer, effects);
             let (direct, highlights) =
-                effects.sampled_lights.then(|| sampled::sampled_lights(frame, &layer, &openness, effects)).unzip();
+                effects.sampled_lights.then(|| sampled_lights(frame, &layer, &openness, effects)).unzip();
             let mut gather = |lobe| gather::gather(frame, &layer, lobe, self.cache.as_ref(), effects);
             let diffuse_rays = effects.global_illumination.then(|| gather(Lobe::Diffuse));
             let specular_rays = (effects.reflections || effects.sampled_lights).then(|| gather(Lobe::Specular));

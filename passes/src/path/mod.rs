@@ -8,7 +8,7 @@ mod trace;
 mod wave;
 
 pub use first_hit::first_hit;
-pub use progress::Progress;
+pub use progress::{Progress, Subject};
 pub use trace::path_trace;
 
 use crate::{Frame, Output, display};

@@ -2,23 +2,32 @@
 
 use std::ops::Range;
 
-use lucerna_content::Filter;
+use lucerna_content::{Film, Filter};
 use lucerna_engine::view::View;
+
+use crate::Frame;
 
 /// A render without end starts with this many unguided samples, so that a moving camera never waits for training.
 const UNGUIDED_PREVIEW: u32 = 16;
 
 /// All that decides what the samples converge to, and which they are.
 #[derive(Clone, Debug)]
-pub(super) struct Subject {
-    pub view: View,
-    pub scene_version: u64,
-    pub filter: Filter,
-    pub max_depth: u32,
+pub struct Subject {
+    view: View,
+    scene_version: u64,
+    filter: Filter,
+    max_depth: u32,
 }
 
 impl Subject {
-    fn is(&self, other: &Self) -> bool {
+    /// What a frame shows.
+    pub fn of(frame: &Frame) -> Self {
+        let Film { filter, max_depth, .. } = frame.options.film;
+        Self { view: frame.view, scene_version: frame.snapshot().version, filter, max_depth }
+    }
+
+    /// Whether samples of the two can be averaged.
+    pub fn is(&self, other: &Self) -> bool {
         let rest = |s: &Self| (s.view.seed, s.scene_version, s.filter, s.max_depth);
         self.view.sees_as(&other.view) && rest(self) == rest(other)
     }

@@ -26,9 +26,7 @@ pub fn path_trace(frame: &mut Frame) -> Image {
     let mut compensation = frame.graph.persistent_image("path_compensation", desc);
     let mut mean = frame.image("path_mean", Format::Rgba32Float);
 
-    let (view, film) = (frame.view, &frame.options.film);
-    let subject =
-        Subject { view, scene_version: frame.snapshot().version, filter: film.filter, max_depth: film.max_depth };
+    let (view, subject) = (frame.view, Subject::of(frame));
     let samples = frame.progress.advance(subject, sum.is_fresh());
     let walk = walk_bindings(frame);
     let mut guide = Guide::new(frame);

@@ -41,14 +41,14 @@ fn culling_never_changes_the_image() {
 
 /// How many instances one frame draws.
 fn drawn(harness: &mut Harness) -> u32 {
-    let mut graph = harness.gpu.graph();
-    let gbuffer = harness.renderer.declare(&mut graph, &mut harness.world, gbuffer);
-    graph.keep(&gbuffer.visibility);
-    let [counters, early, late] = ["culling_counters", "early_draws", "late_draws"].map(|name| {
-        let buffer = graph.find_buffer(name).unwrap();
-        graph.read_back(&buffer)
+    let [counters, early, late] = harness.submit(|frame| {
+        let visibility = gbuffer(frame).visibility;
+        frame.graph.keep(&visibility);
+        ["culling_counters", "early_draws", "late_draws"].map(|name| {
+            let buffer = frame.graph.find_buffer(name).unwrap();
+            frame.graph.read_back(&buffer)
+        })
     });
-    harness.gpu.submit(graph).unwrap();
     // All are two-sided, so the first class has every draw.
     let draw_count = counters.wait::<u32>(&mut harness.gpu).unwrap()[2] as usize;
     let commands = [early, late].map(|draws| draws.wait::<u32>(&mut harness.gpu).unwrap());

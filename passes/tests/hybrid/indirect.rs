@@ -2,7 +2,6 @@
 
 use glam::{Vec3, vec3};
 use lucerna_content::Light;
-use lucerna_engine::tracing::Tracer;
 use lucerna_engine::{Transform, World};
 use lucerna_passes::lighting::Quality;
 use lucerna_passes::testing::Harness;
@@ -54,13 +53,10 @@ fn every_quality_agrees() {
 
 #[test]
 fn every_tracer_agrees() {
-    let reference = uplit_room(1.0).path_trace(64);
-    for tracer in [Tracer::Pipeline, Tracer::Query, Tracer::Compute] {
+    let mut harness = uplit_room(1.0);
+    let reference = harness.path_trace(64);
+    for tracer in harness.tracers() {
         let mut harness = uplit_room(1.0);
-        if !tracer.runs_on(harness.gpu.device()) {
-            eprintln!("this device cannot run the {tracer} tracer");
-            continue;
-        }
         harness.renderer.options.tracer = tracer;
         let error = block_error(&radiance(&mut harness, 12), &reference);
         assert!(error < LIMIT, "{tracer}: the error is {error}");

@@ -32,8 +32,7 @@ gpu_struct! {
 /// The samples taken at the origin, and the densities at the chi-square test's nodes.
 fn sample(harness: &mut Harness, normal: Vec3) -> (Vec<Vec4>, Vec<f32>) {
     let nodes = chi_square::nodes();
-    let mut graph = harness.gpu.graph();
-    let (samples, densities) = harness.renderer.declare(&mut graph, &mut harness.world, |frame| {
+    let (samples, densities) = harness.submit(|frame| {
         let directions = frame.graph.upload("directions", &nodes);
         let mut densities = frame.graph.buffer::<f32>("densities", nodes.len());
         let mut samples = frame.graph.buffer::<Vec4>("samples", nodes.len());
@@ -46,7 +45,6 @@ fn sample(harness: &mut Harness, normal: Vec3) -> (Vec<Vec4>, Vec<f32>) {
             .dispatch(uvec2(ROW, nodes.len() as u32 / ROW));
         (frame.graph.read_back(&samples), frame.graph.read_back(&densities))
     });
-    harness.gpu.submit(graph).unwrap_or_else(|error| panic!("{error}"));
     (samples.wait(&mut harness.gpu).unwrap(), densities.wait(&mut harness.gpu).unwrap())
 }
 
@@ -68,9 +66,7 @@ fn fluence(harness: &mut Harness) -> f32 {
 }
 
 fn triangles(corners: impl IntoIterator<Item = [Vec3; 3]>) -> Geometry {
-    let positions = Vec::from_iter(corners.into_iter().flatten());
-    let triangles = (0..positions.len() as u32 / 3).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
-    TriangleMesh { positions, triangles, ..TriangleMesh::default() }.into()
+    TriangleMesh::from_corners(corners).into()
 }
 
 #[test]

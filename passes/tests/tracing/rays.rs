@@ -37,8 +37,7 @@ pub fn random_point(rng: &mut Rng) -> Vec3 {
 }
 
 pub fn trace(harness: &mut Harness, probes: &[Probe]) -> Vec<ProbeResult> {
-    let mut graph = harness.gpu.graph();
-    let results = harness.renderer.declare(&mut graph, &mut harness.world, |frame| {
+    let results = harness.submit(|frame| {
         let input = frame.graph.upload("probes", probes);
         let mut results = frame.graph.buffer::<ProbeResult>("results", probes.len());
         frame
@@ -48,6 +47,5 @@ pub fn trace(harness: &mut Harness, probes: &[Probe]) -> Vec<ProbeResult> {
             .dispatch(probes.len() as u32);
         frame.graph.read_back(&results)
     });
-    harness.gpu.submit(graph).unwrap_or_else(|error| panic!("{error}"));
     results.wait(&mut harness.gpu).unwrap()
 }

@@ -4,24 +4,17 @@ use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, vec3};
 use lucerna_content::{AlphaMode, Cutout, Geometry, MaterialKind, MorphTarget, Quadric, Sides, TriangleMesh};
 use lucerna_engine::layout::NONE;
-use lucerna_engine::tracing::Tracer;
 use lucerna_engine::{Entity, Material, Mesh, MorphWeights, Transform, World};
 use lucerna_passes::testing::Harness;
 
 use crate::rays::{Probe, random_point, trace};
 
-/// Runs `test` on each tracer that the device has. The software driver has all three.
 fn on_each_tracer(test: impl Fn(&mut Harness)) {
     let mut harness = Harness::new(World::new(), 1, 1);
-    for tracer in Tracer::ALL {
-        if tracer.runs_on(harness.gpu.device()) {
-            harness.renderer.options.tracer = tracer;
-            harness.reset(World::new());
-            test(&mut harness);
-        } else {
-            assert!(!harness.gpu.device().info().is_software, "the software driver is too old to have `{tracer}`");
-            eprintln!("this device has no `{tracer}` tracer, so it is not tested");
-        }
+    for tracer in harness.tracers() {
+        harness.renderer.options.tracer = tracer;
+        harness.reset(World::new());
+        test(&mut harness);
     }
 }
 

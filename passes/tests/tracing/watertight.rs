@@ -13,7 +13,6 @@ use crate::rays::{Probe, random_point, trace};
 
 /// A closed, convex mesh about the unit sphere, whose triangles share their corners exactly.
 fn ball() -> TriangleMesh {
-    let mut mesh = TriangleMesh::default();
     let midpoint = |a: Vec3, b: Vec3| (a + b).normalize();
     let mut faces = Vec::from_iter(
         (0..8).map(|octant| [0, 1, 2].map(|axis| Vec3::AXES[axis] * if octant >> axis & 1 == 0 { 1.0 } else { -1.0 })),
@@ -25,9 +24,7 @@ fn ball() -> TriangleMesh {
         };
         faces = faces.into_iter().flat_map(split).collect();
     }
-    mesh.triangles = (0..faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
-    mesh.positions = faces.into_flattened();
-    mesh
+    TriangleMesh::from_corners(faces)
 }
 
 /// Each corner and a point of each edge: where rays would slip through.
@@ -82,11 +79,7 @@ fn a_very_deep_tree_loses_no_hit() {
     // Each triangle is much larger than the last, which makes the tree a chain. All face a ray along z.
     let sizes = Vec::from_iter((0..240).map(|step| 1e-9 * 1.2_f32.powi(step)));
     let corners = |size: f32| [vec3(-size, -size, size), vec3(3.0 * size, -size, size), vec3(-size, 3.0 * size, size)];
-    let mesh = TriangleMesh {
-        positions: sizes.iter().flat_map(|&size| corners(size)).collect(),
-        triangles: (0..sizes.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect(),
-        ..TriangleMesh::default()
-    };
+    let mesh = TriangleMesh::from_corners(sizes.iter().copied().map(corners));
     let mut harness = Harness::new(World::new(), 1, 1);
     harness.world.spawn((Mesh::new(mesh),));
     let probes = Vec::from_iter(sizes.iter().map(|&size| Probe::towards(0.9 * size * Vec3::Z, size * Vec3::Z)));

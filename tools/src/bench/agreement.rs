@@ -12,9 +12,10 @@ use lucerna_passes::display::{self, Exposure};
 use lucerna_passes::{Frame, Output, hybrid, path};
 use serde::Serialize;
 
+use crate::app::HYBRID;
 use crate::compare::Flip;
 use crate::files::{ImageFormat, OutputFile, Picture, encode_png};
-use crate::tap::upload;
+use crate::transfer::{Download, upload};
 use crate::{App, SceneOptions, Session};
 
 const SIZE: UVec2 = uvec2(1280, 720);
@@ -74,7 +75,7 @@ impl Agreement {
         let mut options = self.scene.clone();
         options.size.get_or_insert(SIZE);
         options.max_depth.get_or_insert(BOUNCES);
-        let session = &mut Session::open(app, &options, "hybrid", &options.device_options())?;
+        let session = &mut Session::open(app, &options, HYBRID)?;
         session.check_supported(options.allow_unsupported)?;
         session.renderer.options.film.scale = 1.0;
         session.world.query_mut::<&mut Camera>().into_iter().for_each(|camera| camera.lens_radius = 0.0);
@@ -100,7 +101,7 @@ impl Agreement {
         if let Some(file) = self.reference.as_ref().filter(|file| file.exists()) {
             let image = Texels::load(file)?;
             ensure!(image.size == size, "{} is not {}x{}", file.display(), size.x, size.y);
-            return Ok((0..size.element_product()).map(|index| image.texel(index % size.x, index / size.x)).collect());
+            return Ok(image.texels());
         }
         let file = self.reference.as_ref().map(OutputFile::new).transpose()?;
         session.renderer.progress.restart(0..self.scene.spp.unwrap_or(REFERENCE_SAMPLES));
@@ -146,22 +147,20 @@ impl Agreement {
 
 /// Runs a frame of `pipeline`, whose history is that of `scope`.
 fn advance(session: &mut Session, scope: &str, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<()> {
-    let mut graph = session.gpu.graph();
-    let output = session.renderer.declare(&mut graph, &mut session.world, |frame| frame.scope(scope, pipeline));
-    graph.keep(&output.display);
-    session.gpu.submit(graph)?;
-    Ok(())
+    session.submit(|frame| {
+        let output = frame.scope(scope, pipeline);
+        frame.graph.keep(&output.display);
+    })
 }
 
 /// As [`advance`], and reads the images back.
 fn shoot(session: &mut Session, scope: &str, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<Shot> {
-    let mut graph = session.gpu.graph();
-    let output = session.renderer.declare(&mut graph, &mut session.world, |frame| frame.scope(scope, pipeline));
-    let (radiance, shown) = (graph.read_back(&output.radiance), graph.read_back(&output.display));
-    session.gpu.submit(graph)?;
-    let size = output.radiance.extent();
-    let shown = Picture::new(size, &shown.wait_texels(&mut session.gpu)?).to_bytes();
-    Ok(Shot { size, radiance: radiance.wait_texels(&mut session.gpu)?, shown })
+    let [radiance, shown] = session.submit(|frame| {
+        let output = frame.scope(scope, pipeline);
+        [output.radiance, output.display].map(|image| Download::new(frame.graph, &image))
+    })?;
+    let (radiance, shown) = (radiance.wait(&mut session.gpu)?, shown.wait(&mut session.gpu)?);
+    Ok(Shot { size: radiance.size, radiance: radiance.color(), shown: shown.to_bytes() })
 }
 
 fn show(frame: &mut Frame, radiance: &[Vec4]) -> Output {
@@ -171,13 +170,11 @@ fn show(frame: &mut Frame, radiance: &[Vec4]) -> Output {
 
 /// Replaces automatic exposure with what it chooses for `radiance`.
 fn fix_exposure(session: &mut Session, radiance: &[Vec4]) -> Result<()> {
-    let mut graph = session.gpu.graph();
-    let exposure = session.renderer.declare(&mut graph, &mut session.world, |frame| {
+    let exposure = session.submit(|frame| {
         let image = upload(frame.graph, "radiance", frame.size(), radiance);
-        display::exposure(frame, &image)
-    });
-    let exposure = graph.read_back(&exposure);
-    session.gpu.submit(graph)?;
+        let exposure = display::exposure(frame, &image);
+        frame.graph.read_back(&exposure)
+    })?;
     let factor = exposure.wait::<f32>(&mut session.gpu)?[0];
     ensure!(factor > 0.0, "the path-traced image is black");
     session.renderer.options.exposure = Exposure::Fixed { stops: factor.log2() };

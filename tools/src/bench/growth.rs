@@ -7,6 +7,7 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 use lucerna_content::{Camera, Emission, Geometry, Material, Object, Scene, TriangleMesh, look_at};
 
 use super::paths::{Score, score};
+use crate::app::PATH;
 use crate::{App, SceneOptions, Session};
 
 /// The side of the field.
@@ -38,9 +39,9 @@ fn grid(count: u32) -> (impl Iterator<Item = Vec3>, f32) {
 impl Growth {
     pub(super) fn run(&self, app: &App) -> Result<Score> {
         anyhow::ensure!(self.scene.scene.is_none(), "this benchmark makes its own scene");
-        let gpu = app.open_gpu(&self.scene, &self.scene.device_options())?;
+        let gpu = app.open_gpu(&self.scene, &self.scene.device.options())?;
         let (scene, triangles) = self.generate();
-        let mut session = Session::new(app, &self.scene, "path".into(), gpu)?;
+        let mut session = Session::new(app, &self.scene, PATH.into(), gpu)?;
         session.open_scene(&self.scene, scene);
         let mut score = score(&mut session, 2)?;
         score.case = format!("{} emitters, {triangles} triangles", self.emitters);
@@ -68,14 +69,8 @@ impl Growth {
         }
 
         let leg = (2.0 * LAMP_AREA / self.emitters as f32).sqrt();
-        let lamps = TriangleMesh {
-            positions: grid(self.emitters)
-                .0
-                .flat_map(|corner| [corner, corner + leg * Vec3::X, corner + leg * Vec3::Z])
-                .collect(),
-            triangles: (0..self.emitters).map(|lamp| [0, 1, 2].map(|corner| 3 * lamp + corner)).collect(),
-            ..TriangleMesh::default()
-        };
+        let lamp = |corner| [corner, corner + leg * Vec3::X, corner + leg * Vec3::Z];
+        let lamps = TriangleMesh::from_corners(grid(self.emitters).0.map(lamp));
         let lamps =
             Object { emission: Some(Emission::new(Vec3::splat(50.0))), ..Object::new(Geometry::from(lamps), grey) };
         scene.add(Affine3A::from_translation(LAMP_HEIGHT * Vec3::Y), lamps);

@@ -7,18 +7,19 @@ use anyhow::Result;
 use clap::Args;
 use glam::UVec2;
 use lucerna_content::Film;
-use lucerna_engine::tracing::Tracer;
 use lucerna_engine::{Entity, World};
-use lucerna_framegraph::{Device, DeviceOptions, FrameTimings, Gpu, Readback};
+use lucerna_framegraph::{Device, DeviceOptions, FrameTimings, Gpu};
 use lucerna_passes::display::{Exposure, Tonemap};
 use lucerna_passes::{Options, Renderer, hybrid, shader_sources};
 use serde::Serialize;
 
 use super::stage;
+use crate::DeviceChoice;
 use crate::files::{ImageFormat, OutputFile, Picture};
-use crate::inspect::percentile;
 use crate::options::parse_size;
 use crate::session::check_controls;
+use crate::statistics::{by_name, median, percentile};
+use crate::transfer::Download;
 
 /// What Bevy's run of the same scene goes without.
 const EXTRA_EFFECTS: [&str; 7] =
@@ -49,15 +50,8 @@ pub struct Run {
     /// Switch a pass off; may be repeated
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     disable: Vec<String>,
-    /// How rays are traced: auto, pipeline, query or compute
-    #[arg(long, default_value_t)]
-    tracer: Tracer,
-    /// Part of a device's name, or its number in `lucerna doctor`
-    #[arg(long, value_name = "NAME")]
-    device: Option<String>,
-    /// Run the Vulkan validation layers, and fail on any message
-    #[arg(long)]
-    validate: bool,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 /// One run's result. Times are for each frame.
@@ -108,16 +102,11 @@ impl Run {
     /// Adds the lights and the camera to `world`, and times frames. `system` gets each frame's number first.
     pub(super) fn measure(&self, mut world: World, system: impl FnMut(&mut World, u32)) -> Result<Report> {
         let screenshot = self.screenshot.as_ref().map(OutputFile::new).transpose()?;
-        let device = Device::new(&DeviceOptions {
-            name: self.device.clone(),
-            validate: self.validate,
-            // Drivers load a large library for it, used or not.
-            without_ray_tracing: !self.shadows,
-            ..DeviceOptions::default()
-        })?;
+        // Drivers load a large library for ray tracing, used or not.
+        let device = Device::new(&DeviceOptions { without_ray_tracing: !self.shadows, ..self.device.options() })?;
         let camera = stage::light_and_film(&mut world, self.lights);
         let gpu = Gpu::new(&device, shader_sources())?;
-        let mut bench = Bench { world, camera, system, renderer: self.renderer(&device), gpu };
+        let mut bench = Bench { world, camera, system, renderer: self.renderer(), gpu };
 
         let timed = self.warmup..self.warmup.saturating_add(self.frames);
         (0..timed.start).try_for_each(|frame| bench.frame(frame, false).map(drop))?;
@@ -134,7 +123,7 @@ impl Run {
             device: device.info().name.clone(),
             entities: bench.world.len(),
             mean_ms: mean(&times, |time| time.whole),
-            median_ms: percentile(wholes(), 0.5),
+            median_ms: median(wholes()),
             p99_ms: percentile(wholes(), 0.99),
             cpu_ms: mean(&times, |time| time.whole - time.waiting),
             gpu_ms: mean(&timings, |timing| timing.gpu_ms),
@@ -145,21 +134,20 @@ impl Run {
             passes: pass_times(&timings),
         };
         if let Some(file) = screenshot {
-            let pixels = bench.photograph()?.wait_texels(&mut bench.gpu)?;
-            file.write(Picture::new(self.size, &pixels).encode(ImageFormat::Png)?)?;
+            file.write(bench.photograph()?.encode(ImageFormat::Png)?)?;
         }
         Ok(report)
     }
 
-    fn renderer(&self, device: &Device) -> Renderer {
+    fn renderer(&self) -> Renderer {
         let options = Options {
             film: Film { size: self.size, ..Film::default() },
-            tracer: self.tracer,
+            tracer: self.device.tracer,
             exposure: Exposure::Ev100(EV100),
             tonemap: Tonemap::Reinhard,
             ..Options::default()
         };
-        let mut renderer = Renderer::new(device, options);
+        let mut renderer = Renderer::new(options);
         renderer.controls.switch("shadows", self.shadows);
         for name in self.disable.iter().map(String::as_str).chain(EXTRA_EFFECTS) {
             renderer.controls.switch(name, false);
@@ -189,12 +177,12 @@ impl<S: FnMut(&mut World, u32)> Bench<S> {
     }
 
     /// Draws the world once more, as it stands.
-    fn photograph(&mut self) -> Result<Readback> {
+    fn photograph(&mut self) -> Result<Picture> {
         let mut graph = self.gpu.graph();
         let output = self.renderer.declare(&mut graph, &mut self.world, hybrid);
-        let pixels = graph.read_back(&output.display);
+        let download = Download::new(&mut graph, &output.display);
         self.gpu.submit(graph)?;
-        Ok(pixels)
+        download.wait(&mut self.gpu)
     }
 }
 
@@ -204,15 +192,8 @@ fn mean<T>(items: &[T], value: impl Fn(&T) -> f64) -> f64 {
 
 /// The mean time of each pass, with passes of one name added up.
 fn pass_times(frames: &[FrameTimings]) -> Vec<PassTime> {
-    let mut times: Vec<PassTime> = Vec::new();
-    for pass in frames.iter().flat_map(|frame| &frame.passes) {
-        let gpu_ms = pass.gpu_ms / frames.len() as f64;
-        match times.iter_mut().find(|time| time.name == pass.name) {
-            Some(time) => time.gpu_ms += gpu_ms,
-            None => times.push(PassTime { name: pass.name.to_string(), gpu_ms }),
-        }
-    }
-    times
+    let totals = by_name(frames.iter().flat_map(|frame| &frame.passes)).into_iter();
+    totals.map(|(name, total)| PassTime { name: name.into(), gpu_ms: total.gpu_ms / frames.len() as f64 }).collect()
 }
 
 /// The most memory that the process has had resident, in MiB.

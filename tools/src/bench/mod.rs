@@ -4,6 +4,7 @@ mod agreement;
 mod churn;
 mod crowd;
 mod figures;
+mod graph;
 mod growth;
 mod hierarchy;
 mod measure;
@@ -16,7 +17,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use serde::Serialize;
 
-use crate::{App, inspect};
+use crate::{App, console};
 
 /// What to measure.
 #[derive(Clone, Debug, Subcommand)]
@@ -32,7 +33,7 @@ pub enum Bench {
     /// A crowd in which many cubes are despawned and spawned in each frame
     Churn(churn::Churn),
     /// How long the frame graph takes to compile and to run, and how well it shares memory
-    Graph(inspect::bench::Arguments),
+    Graph(graph::Arguments),
     /// How close the hybrid pipeline comes to the path tracer, with the camera still and moving
     Agreement(Box<agreement::Agreement>),
     /// The path tracer's samples a second, and the noise that they leave
@@ -62,6 +63,5 @@ impl Bench {
 }
 
 fn print(report: impl Serialize) -> Result<()> {
-    println!("{}", serde_json::to_string(&report)?);
-    Ok(())
+    console::print(serde_json::to_string(&report)?)
 }

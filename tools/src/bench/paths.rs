@@ -8,6 +8,8 @@ use lucerna_passes::path::path_trace;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::app::PATH;
+use crate::statistics::median;
 use crate::{App, SceneOptions, Session};
 
 /// Added to a pixel's squared mean, so that black pixels do not decide the noise.
@@ -45,7 +47,7 @@ pub(super) struct Score {
 
 impl Paths {
     pub fn run(&self, app: &App) -> Result<()> {
-        let mut session = Session::open(app, &self.scene, "path", &self.scene.device_options())?;
+        let mut session = Session::open(app, &self.scene, PATH)?;
         session.check_supported(self.scene.allow_unsupported)?;
         let controls = session.renderer.controls.clone();
         for trial in std::iter::once(&String::new()).chain(&self.trials) {
@@ -78,8 +80,7 @@ pub(super) fn score(session: &mut Session, runs: u32) -> Result<Score> {
         seconds.push(start.elapsed().as_secs_f64());
         images.push(read_mean(session)?);
     }
-    seconds.sort_by(f64::total_cmp);
-    let (seconds, noise, pixels) = (seconds[seconds.len() / 2], noise(&images), images[0].len() as f64);
+    let (seconds, noise, pixels) = (median(seconds), noise(&images), images[0].len() as f64);
     let total: f64 = images.iter().flatten().map(|pixel| f64::from(pixel.truncate().element_sum())).sum();
     Ok(Score {
         device: session.gpu.device().info().name.clone(),
@@ -95,10 +96,10 @@ pub(super) fn score(session: &mut Session, runs: u32) -> Result<Score> {
 /// Runs a frame that takes no samples.
 fn read_mean(session: &mut Session) -> Result<Vec<Vec4>> {
     session.renderer.progress.batch = 0;
-    let mut graph = session.gpu.graph();
-    let mean = session.renderer.declare(&mut graph, &mut session.world, path_trace);
-    let pixels = graph.read_back(&mean);
-    session.gpu.submit(graph)?;
+    let pixels = session.submit(|frame| {
+        let mean = path_trace(frame);
+        frame.graph.read_back(&mean)
+    })?;
     Ok(pixels.wait_texels(&mut session.gpu)?)
 }
 

@@ -43,7 +43,7 @@ impl Soak {
         shader.write(shader_text(0))?;
         let mut options = self.scene.clone();
         options.post.push(shader.path().into());
-        let mut session = Session::open(app, &options, HYBRID, &options.device_options())?;
+        let mut session = Session::open(app, &options, HYBRID)?;
         session.gpu.set_hot_reload(true);
 
         let mut report = Report { device: session.gpu.device().info().name.clone(), ..Report::default() };

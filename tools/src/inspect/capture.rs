@@ -8,6 +8,7 @@ use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::DeviceOptions;
 
 use super::{WARM_UP_FRAMES, open, warm_up};
+use crate::console::print;
 use crate::files::OutputFile;
 use crate::{App, SceneOptions, Session};
 
@@ -23,8 +24,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     let output = OutputFile::new(arguments.output)?;
     let mut session = open(app, &arguments.scene)?;
-    println!("{}", capture(&mut session, &arguments.scene, &output)?);
-    Ok(())
+    print(capture(&mut session, &arguments.scene, &output)?)
 }
 
 /// Captures the session's world as it stands, and returns what to tell the user.
@@ -33,8 +33,8 @@ pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
 /// device of its own, for as long as the capture takes.
 pub(crate) fn capture(session: &mut Session, options: &SceneOptions, output: &OutputFile) -> Result<String> {
     let mut options = options.clone();
-    options.tracer = Tracer::Compute;
-    let gpu = session.app.open_gpu(&options, &DeviceOptions { capture: true, ..options.device_options() })?;
+    options.device.tracer = Tracer::Compute;
+    let gpu = session.app.open_gpu(&options, &DeviceOptions { capture: true, ..options.device.options() })?;
     let wanted = session.tracer();
     let is_hidden = !wanted.runs_on(gpu.device());
     let mut twin = Session::new(&session.app, &options, session.mode.clone(), gpu)?;

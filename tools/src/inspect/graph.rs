@@ -1,12 +1,12 @@
 //! `lucerna graph`: shows the compiled frame.
 
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::{WARM_UP_FRAMES, open, warm_up};
+use crate::console::print;
 use crate::files::OutputFile;
 use crate::{App, SceneOptions};
 
@@ -48,10 +48,6 @@ pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     };
     match output {
         Some(output) => output.write(text),
-        None => match std::io::stdout().write_all(text.as_bytes()) {
-            // The reader, such as `head`, has all that it wants.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            written => Ok(written?),
-        },
+        None => print(text.trim_end()),
     }
 }

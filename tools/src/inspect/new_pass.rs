@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::console::print;
 use crate::files::OutputFile;
 
 /// The templates are a working pass of this name.
@@ -42,8 +43,12 @@ pub(crate) fn run(Arguments { name }: Arguments) -> Result<()> {
         None => {
             let file = format!("{name}.hlsl");
             create(&[(Path::new(&file), include_str!("templates/post.hlsl"))], &name)?;
-            println!("Wrote {file}. Run it, then edit it while the window is open:\n\n    lucerna --post {file}\n");
-            println!("Or render with it:\n\n    lucerna render -o {name}.png --post {file} --set {name}.strength=1");
+            print(format_args!(
+                "Wrote {file}. Run it, then edit it while the window is open:\n\n    lucerna --post {file}\n"
+            ))?;
+            print(format_args!(
+                "Or render with it:\n\n    lucerna render -o {name}.png --post {file} --set {name}.strength=1"
+            ))?;
             Ok(())
         }
     }
@@ -73,8 +78,8 @@ fn add_to_checkout(root: &Path, name: &str) -> Result<()> {
         name,
     )?;
     edits.iter().try_for_each(|(file, text)| file.write(text))?;
-    println!("Wrote {rust} and {hlsl}, and called the pass from {}, where both pipelines end.", CALLER.0);
-    println!("Run it, then edit the shader while the window is open:\n\n    cargo run --release");
+    print(format_args!("Wrote {rust} and {hlsl}, and called the pass from {}, where both pipelines end.", CALLER.0))?;
+    print("Run it, then edit the shader while the window is open:\n\n    cargo run --release")?;
     Ok(())
 }
 

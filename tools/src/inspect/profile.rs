@@ -4,11 +4,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use indexmap::IndexMap;
 use lucerna_framegraph::{CompiledFrame, FrameTimings, format_bytes};
 
 use super::trace::{self, Sample};
-use super::{WARM_UP_FRAMES, open, percentile, warm_up};
+use super::{WARM_UP_FRAMES, open, warm_up};
+use crate::console::print;
 use crate::files::OutputFile;
+use crate::statistics::{by_name, percentile};
 use crate::{App, SceneOptions, Session};
 
 const DEFAULT_FRAMES: u32 = 200;
@@ -40,20 +43,19 @@ pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
 
     let (device, size) = (session.gpu.device(), session.renderer.options.film.size);
     let (name, mode, tracer) = (&device.info().name, &session.mode, session.tracer());
-    println!("{name}: {mode}, {}x{}, {tracer} tracer, {} frames\n", size.x, size.y, samples.len());
-    print_table(&samples, &frame);
+    print(format_args!("{name}: {mode}, {}x{}, {tracer} tracer, {} frames\n", size.x, size.y, samples.len()))?;
+    print_table(&samples, &frame)?;
     let bytes = frame.plan.transient_bytes;
     let [all, allocated, peak, unaliased] =
         [device.memory_usage().allocated_bytes, bytes.allocated, bytes.peak_live, bytes.unaliased].map(format_bytes);
-    println!(
+    print(format_args!(
         "\nGPU memory: {all}, of which {allocated} is transient ({peak} live at the peak, {unaliased} without sharing)"
-    );
-    println!("Wrote {}; open it at https://ui.perfetto.dev", output.path().display());
-    Ok(())
+    ))?;
+    print(format_args!("Wrote {}; open it at https://ui.perfetto.dev", output.path().display()))
 }
 
 /// Runs frames back to back, and returns the times of each.
-pub(super) fn measure(session: &mut Session, frames: u32, time_limit: Duration) -> Result<Vec<Sample>> {
+pub(crate) fn measure(session: &mut Session, frames: u32, time_limit: Duration) -> Result<Vec<Sample>> {
     let start = Instant::now();
     let (mut submitted, mut timings) = (Vec::new(), Vec::new());
     while submitted.len() < frames as usize && start.elapsed() < time_limit {
@@ -66,64 +68,36 @@ pub(super) fn measure(session: &mut Session, frames: u32, time_limit: Duration) 
     Ok(submitted.into_iter().zip(timings).map(|(submitted_ms, timings)| Sample { submitted_ms, timings }).collect())
 }
 
-/// One line of the table. Passes of the same name, such as the levels of a pyramid, add up.
-struct Line<'a> {
-    name: &'a str,
-    /// One for each frame in which it ran.
-    gpu_ms: Vec<f64>,
-    cpu_ms: Vec<f64>,
-}
-
-fn lines(samples: &[Sample]) -> Vec<Line<'_>> {
-    let mut lines: Vec<Line> = Vec::new();
-    for passes in samples.iter().map(|sample| &sample.timings.passes) {
-        let is_first = |index: &usize| passes[..*index].iter().all(|earlier| earlier.name != passes[*index].name);
-        for name in (0..passes.len()).filter(is_first).map(|index| &*passes[index].name) {
-            let index = lines.iter().position(|line| line.name == name).unwrap_or_else(|| {
-                lines.push(Line { name, gpu_ms: Vec::new(), cpu_ms: Vec::new() });
-                lines.len() - 1
-            });
-            let runs = passes.iter().filter(|pass| pass.name == name);
-            lines[index].gpu_ms.push(runs.clone().map(|pass| pass.gpu_ms).sum());
-            lines[index].cpu_ms.push(runs.map(|pass| pass.cpu_ms).sum());
-        }
+fn print_table(samples: &[Sample], compiled: &CompiledFrame) -> Result<()> {
+    // A pass has one entry for each frame in which it ran.
+    let mut passes = IndexMap::<_, Vec<_>>::new();
+    for (name, total) in samples.iter().flat_map(|sample| by_name(&sample.timings.passes)) {
+        passes.entry(name).or_default().push(total);
     }
-    lines
-}
-
-fn print_table(samples: &[Sample], compiled: &CompiledFrame) {
-    let lines = lines(samples);
-    let width = lines.iter().map(|line| line.name.chars().count()).max().unwrap_or(0).max(24);
+    let width = passes.keys().map(|name| name.chars().count()).max().unwrap_or(0).max(24);
     let row = |name: &str, gpu: &str, cpu: &str, memory: &str| {
-        println!("{}", format!("{name:width$} {gpu:>19} {cpu:>19} {memory:>21}").trim_end())
+        print(format!("{name:width$} {gpu:>19} {cpu:>19} {memory:>21}").trim_end())
     };
-    let spread = |values: &[f64]| {
-        let [median, worst] = [0.5, 0.99].map(|share| percentile(values.iter().copied(), share));
-        format!("{median:9.3} {worst:9.3}")
-    };
-    row("", "GPU ms", "CPU ms", "transient memory");
-    row("pass", "median       p99", "median       p99", "written       live");
-    for line in &lines {
-        let (written, live) = memory(compiled, line.name);
-        row(
-            line.name,
-            &spread(&line.gpu_ms),
-            &spread(&line.cpu_ms),
-            &format!("{:>10} {:>10}", format_bytes(written), format_bytes(live)),
-        );
+    row("", "GPU ms", "CPU ms", "transient memory")?;
+    row("pass", "median       p99", "median       p99", "written       live")?;
+    for (name, totals) in &passes {
+        let (written, live) = memory(compiled, name);
+        let memory = format!("{:>10} {:>10}", format_bytes(written), format_bytes(live));
+        row(name, &spread(totals, |total| total.gpu_ms), &spread(totals, |total| total.cpu_ms), &memory)?;
     }
-    let over_frames =
-        |time: fn(&FrameTimings) -> f64| spread(&Vec::from_iter(samples.iter().map(|sample| time(&sample.timings))));
-    println!();
-    row(
-        "frame",
-        &over_frames(|frame| frame.gpu_ms),
-        &over_frames(|frame| frame.declare_ms + frame.plan_ms + frame.record_ms),
-        "",
-    );
-    row("  update and declare", "", &over_frames(|frame| frame.declare_ms), "");
-    row("  check and plan", "", &over_frames(|frame| frame.plan_ms), "");
-    row("  record and submit", "", &over_frames(|frame| frame.record_ms), "");
+    let over_frames = |time: fn(&FrameTimings) -> f64| spread(samples, |sample| time(&sample.timings));
+    let cpu = over_frames(|frame| frame.declare_ms + frame.plan_ms + frame.record_ms);
+    print("")?;
+    row("frame", &over_frames(|frame| frame.gpu_ms), &cpu, "")?;
+    row("  update and declare", "", &over_frames(|frame| frame.declare_ms), "")?;
+    row("  check and plan", "", &over_frames(|frame| frame.plan_ms), "")?;
+    row("  record and submit", "", &over_frames(|frame| frame.record_ms), "")
+}
+
+/// The median and the 99th percentile, as two columns.
+fn spread<T>(items: &[T], time: impl Fn(&T) -> f64) -> String {
+    let [median, worst] = [0.5, 0.99].map(|share| percentile(items.iter().map(&time), share));
+    format!("{median:9.3} {worst:9.3}")
 }
 
 /// The size of the transient resources that the passes called `name` write, and the most that is live while one runs.

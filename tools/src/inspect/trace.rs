@@ -7,7 +7,7 @@ const CPU_TRACK: u32 = 1;
 const GPU_TRACK: u32 = 2;
 
 /// One measured frame.
-pub(super) struct Sample {
+pub(crate) struct Sample {
     /// When its submit returned, on the CPU's clock.
     pub submitted_ms: f64,
     pub timings: FrameTimings,

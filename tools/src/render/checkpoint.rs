@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Arguments;
 use super::part::{Header, Identity, Part, Shard};
+use crate::console::tell;
 use crate::files::{OutputFile, unused_path};
 
 pub(super) struct Checkpoint {
@@ -25,7 +26,7 @@ impl Checkpoint {
         let path = arguments.output.with_added_extension(format!("checkpoint{}.exr", shard.unwrap_or_default()));
         let source = match &arguments.resume {
             Some(None) if !path.exists() => {
-                eprintln!("There is no {} yet, so the render starts from the beginning", path.display());
+                tell(format_args!("There is no {} yet, so the render starts from the beginning", path.display()));
                 None
             }
             Some(None) => Some(path.clone()),
@@ -51,7 +52,7 @@ impl Checkpoint {
         if !self.is_ours && self.path.is_file() {
             let aside = unused_path(&self.path);
             fs::rename(&self.path, &aside).with_context(|| format!("cannot move {}", self.path.display()))?;
-            eprintln!("An earlier render's checkpoint is now {}", aside.display());
+            tell(format_args!("An earlier render's checkpoint is now {}", aside.display()));
         }
         OutputFile::new(&self.path)?.write(part.encode()?)?;
         self.is_ours = true;
@@ -62,7 +63,7 @@ impl Checkpoint {
         if self.is_ours
             && let Err(error) = fs::remove_file(&self.path)
         {
-            eprintln!("warning: cannot remove {}: {error}", self.path.display());
+            tell(format_args!("warning: cannot remove {}: {error}", self.path.display()));
         }
     }
 

@@ -1,8 +1,7 @@
 //! From what the GPU has rendered to the bytes of the output file.
 
 use anyhow::Result;
-use glam::UVec2;
-use lucerna_framegraph::{Gpu, Graph, Image, Readback};
+use lucerna_framegraph::{Graph, Image};
 use lucerna_passes::Output;
 
 use super::Arguments;
@@ -11,23 +10,8 @@ use super::stats::Stats;
 use crate::Session;
 use crate::denoise::Denoiser;
 use crate::files::{ImageFormat, Picture};
-use crate::tap::{Tap, upload};
-
-/// An image on its way back from the GPU.
-pub(crate) struct Print {
-    size: UVec2,
-    pixels: Readback,
-}
-
-impl Print {
-    pub fn new(graph: &mut Graph, image: &Image) -> Self {
-        Self { size: image.extent(), pixels: graph.read_back(image) }
-    }
-
-    pub fn wait(&self, gpu: &mut Gpu) -> Result<Picture> {
-        Ok(Picture::new(self.size, &self.pixels.wait_texels(gpu)?))
-    }
-}
+use crate::tap::Tap;
+use crate::transfer::{Download, upload};
 
 pub(super) struct Developer {
     format: ImageFormat,
@@ -64,9 +48,9 @@ impl Developer {
     /// The mean of the samples on the GPU.
     pub fn read_mean(&self, session: &mut Session) -> Result<Picture> {
         let (mut graph, (_, mean)) = self.declare(session, None);
-        let print = Print::new(&mut graph, &mean);
+        let download = Download::new(&mut graph, &mean);
         session.gpu.submit(graph)?;
-        print.wait(&mut session.gpu)
+        download.wait(&mut session.gpu)
     }
 
     /// Runs the denoiser and the passes that follow the path tracer on `mean`.
@@ -77,20 +61,20 @@ impl Developer {
         }
         session.gpu.take_timings();
         let (mut graph, (output, _)) = self.declare(session, Some(&mean));
-        let print = self.read_back(&mut graph, &output);
+        let download = self.read_back(&mut graph, &output);
         session.gpu.submit(graph)?;
         session.gpu.wait_idle()?;
         stats.collect(&mut session.gpu);
-        self.encode(session, print)
+        self.encode(session, download)
     }
 
     /// Reads back whichever of a pipeline's images the format holds.
-    pub fn read_back(&self, graph: &mut Graph, output: &Output) -> Print {
-        Print::new(graph, if self.format == ImageFormat::Png { &output.display } else { &output.radiance })
+    pub fn read_back(&self, graph: &mut Graph, output: &Output) -> Download {
+        Download::for_file(graph, output, self.format)
     }
 
-    pub fn encode(&self, session: &mut Session, print: Print) -> Result<Vec<u8>> {
-        let mut picture = print.wait(&mut session.gpu)?;
+    pub fn encode(&self, session: &mut Session, download: Download) -> Result<Vec<u8>> {
+        let mut picture = download.wait(&mut session.gpu)?;
         if !self.layers.is_empty() {
             add_layers(session, &mut picture, &self.layers)?;
         }
@@ -110,8 +94,5 @@ impl Developer {
 }
 
 fn add_layers(session: &mut Session, picture: &mut Picture, layers: &[Layer]) -> Result<()> {
-    let mut graph = session.gpu.graph();
-    let pending = session.renderer.declare(&mut graph, &mut session.world, |frame| LayerReadback::new(frame, layers));
-    session.gpu.submit(graph)?;
-    pending.add_to(picture, &mut session.gpu)
+    session.submit(|frame| LayerReadback::new(frame, layers))?.add_to(picture, &mut session.gpu)
 }

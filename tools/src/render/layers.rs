@@ -1,7 +1,7 @@
 //! What the camera sees first, as layers of an EXR and as guides for the denoiser.
 
 use anyhow::{Result, ensure};
-use lucerna_engine::view::{PROJECTION_ORTHOGRAPHIC, View};
+use lucerna_engine::view::View;
 use lucerna_framegraph::{Gpu, Readback};
 use lucerna_passes::Frame;
 use lucerna_passes::path::first_hit;
@@ -63,20 +63,10 @@ impl LayerReadback {
         for (layer, readback) in &self.layers {
             let mut pixels = readback.wait_texels(gpu)?;
             if *layer == Layer::Depth {
-                pixels.iter_mut().for_each(|pixel| pixel.x = self.linear_depth(pixel.x));
+                pixels.iter_mut().for_each(|pixel| pixel.x = self.view.linear_depth(pixel.x));
             }
             picture.add_channels(layer.channels(), &pixels);
         }
         Ok(())
-    }
-
-    /// From the depth buffer's value to the distance in front of the camera, which is infinite where there is nothing.
-    fn linear_depth(&self, depth: f32) -> f32 {
-        let View { projection, depth_scale, .. } = self.view;
-        if projection == PROJECTION_ORTHOGRAPHIC && depth != 0.0 {
-            (1.0 - depth) * depth_scale
-        } else {
-            depth_scale / depth
-        }
     }
 }

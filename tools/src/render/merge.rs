@@ -6,11 +6,11 @@ use anyhow::{Result, bail, ensure};
 use lucerna_content::Scene;
 use lucerna_passes::display;
 
-use super::develop::Print;
 use super::part::{Header, Part, Shard};
 use crate::cli::UsageError;
+use crate::console::tell;
 use crate::files::{ImageFormat, OutputFile, Picture};
-use crate::tap::upload;
+use crate::transfer::{Download, upload};
 use crate::{App, SceneOptions, Session};
 
 /// How many missing shards an error names.
@@ -35,7 +35,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         ImageFormat::Pfm => whole.picture.encode(format)?,
         ImageFormat::Png => as_shown(&whole.picture)?.encode(format)?,
     })?;
-    eprintln!("Wrote {} ({} samples)", output.path().display(), whole.header.samples.len());
+    tell(format_args!("Wrote {} ({} samples)", output.path().display(), whole.header.samples.len()));
     Ok(())
 }
 
@@ -47,11 +47,11 @@ fn as_shown(radiance: &Picture) -> Result<Picture> {
         display::finish(frame, radiance)
     });
     let options = SceneOptions { size: Some(size), ..SceneOptions::default() };
-    let mut session = Session::open(&app, &options, "merged", &options.device_options())?;
+    let mut session = Session::open(&app, &options, "merged")?;
     let (mut graph, output) = session.declare();
-    let print = Print::new(&mut graph, &output.display);
+    let download = Download::new(&mut graph, &output.display);
     session.gpu.submit(graph)?;
-    print.wait(&mut session.gpu)
+    download.wait(&mut session.gpu)
 }
 
 /// Reads the parts twice, to check them and to add them, so that memory does not grow with their number.

@@ -29,6 +29,7 @@ use sequence::Sequence;
 use stats::Stats;
 
 use crate::app::PATH;
+use crate::console::tell;
 use crate::files::{OutputFile, Picture};
 use crate::{App, Session};
 
@@ -43,13 +44,13 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
 
     let mut options = arguments.scene.clone();
     options.spp = options.spp.or(resumed.as_ref().map(|part| part.header.total_samples));
-    let mut session = Session::open(app, &options, PATH, &options.device_options())?;
+    let mut session = Session::open(app, &options, PATH)?;
     session.check_supported(options.allow_unsupported)?;
     let sequence = Sequence::new(arguments, &session)?;
     developer.attach(&mut session);
     if session.mode == PATH {
-        developer.rehearse(&mut session)?;
-        sampling::warm_up(&mut session)?;
+        let ready = developer.rehearse(&mut session).and_then(|()| sampling::warm_up(&mut session));
+        ready.map_err(|error| checkpoint.with_advice(error))?;
     }
 
     let mut job = Job {
@@ -71,7 +72,7 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
     }
     match stop {
         None => job.checkpoint.remove(),
-        Some(Stop::TimeLimit) => eprintln!("{}", job.checkpoint.with_advice(anyhow!("The time is up"))),
+        Some(Stop::TimeLimit) => tell(job.checkpoint.with_advice(anyhow!("The time is up"))),
         Some(Stop::Signal) => return Err(job.checkpoint.with_advice(anyhow!("interrupted"))),
     }
     Ok(())
@@ -105,7 +106,7 @@ impl Job<'_> {
                 let output =
                     OutputFile::new(sequence::numbered(&self.arguments.output, self.arguments.fps.map(|_| frame)))?;
                 output.write_or_rescue(&bytes)?;
-                eprintln!("Wrote {} ({})", output.path().display(), self.stats.summary());
+                tell(format_args!("Wrote {} ({})", output.path().display(), self.stats.summary()));
             }
             if stop.is_some() {
                 return Ok(stop);
@@ -143,7 +144,7 @@ impl Job<'_> {
     /// A checkpoint that cannot be written is no reason to stop a render.
     fn save(&mut self, part: &Part) {
         if let Err(error) = self.checkpoint.write(&part.clone().identified(self.identity.get())) {
-            eprintln!("warning: {error:#}");
+            tell(format_args!("warning: {error:#}"));
         }
         self.clock.note_checkpoint();
     }

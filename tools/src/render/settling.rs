@@ -4,15 +4,15 @@ use anyhow::Result;
 use glam::{UVec2, Vec4};
 
 use super::clock::Stop;
-use super::develop::Print;
 use super::{Job, progress_bar};
 use crate::files::Picture;
+use crate::transfer::Download;
 
 /// Enough for the hybrid pipeline.
 const DEFAULT_FRAMES: u32 = 64;
 
 /// Returns the last frame's image, with why it stopped short if it did.
-pub(super) fn run_frames(job: &mut Job) -> Result<(Print, Option<Stop>)> {
+pub(super) fn run_frames(job: &mut Job) -> Result<(Download, Option<Stop>)> {
     let (frames, is_animation) = (job.arguments.frames.unwrap_or(DEFAULT_FRAMES), job.arguments.fps.is_some());
     let (mut graph, mut output) = job.session.declare();
     job.session.check_controls()?;
@@ -29,7 +29,7 @@ pub(super) fn run_frames(job: &mut Job) -> Result<(Print, Option<Stop>)> {
         (graph, output) = job.session.declare();
         done += 1;
     }
-    let print = job.developer.read_back(&mut graph, &output);
+    let download = job.developer.read_back(&mut graph, &output);
     job.session.gpu.submit(graph)?;
     job.session.gpu.wait_idle()?;
     job.stats.finish_image(&mut job.session.gpu, start, done, "frames");
@@ -39,5 +39,5 @@ pub(super) fn run_frames(job: &mut Job) -> Result<(Print, Option<Stop>)> {
         // History cannot be saved, so this checkpoint holds only the frame's number.
         job.save(&job.part(0..0, Picture::new(UVec2::ONE, &[Vec4::ZERO])));
     }
-    Ok((print, stop))
+    Ok((download, stop))
 }

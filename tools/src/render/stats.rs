@@ -3,17 +3,19 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use indexmap::IndexMap;
 use lucerna_framegraph::Gpu;
 use serde_json::json;
 
 use crate::Session;
 use crate::app::PATH;
+use crate::statistics::{by_name, median};
 
 /// How many of a pass's latest frames its median is taken over.
 const RECENT_FRAMES: usize = 256;
 
+#[derive(Default)]
 struct PassTimes {
-    name: String,
     total_ms: f64,
     recent_ms: VecDeque<f64>,
     last_frame: u64,
@@ -27,7 +29,7 @@ pub(super) struct Stats {
     /// Samples for each pixel, or frames, in all images.
     steps: u64,
     summary: String,
-    passes: Vec<PassTimes>,
+    passes: IndexMap<String, PassTimes>,
 }
 
 impl Stats {
@@ -59,17 +61,8 @@ impl Stats {
     /// Adds the frames that have finished. Passes that share a name count as one.
     pub fn collect(&mut self, gpu: &mut Gpu) {
         for frame in gpu.take_timings() {
-            for pass in frame.passes {
-                let known = self.passes.iter().position(|known| known.name == pass.name).unwrap_or_else(|| {
-                    self.passes.push(PassTimes {
-                        name: pass.name,
-                        total_ms: 0.0,
-                        recent_ms: VecDeque::new(),
-                        last_frame: 0,
-                    });
-                    self.passes.len() - 1
-                });
-                self.passes[known].add(frame.frame, pass.gpu_ms);
+            for (name, total) in by_name(&frame.passes) {
+                self.passes.entry(name.into()).or_default().add(frame.frame, total.gpu_ms);
             }
         }
     }
@@ -77,9 +70,9 @@ impl Stats {
     pub fn to_json(&self, session: &Session) -> String {
         let is_path = session.mode == PATH;
         // What only a real-time pipeline's first frames run, such as uploads, is no part of a frame's cost.
-        let last_frame = self.passes.iter().map(|pass| pass.last_frame).max();
-        let passes = self.passes.iter().filter(|pass| is_path || Some(pass.last_frame) == last_frame);
-        let time = |pass: &PassTimes| if is_path { pass.total_ms } else { pass.median_ms() };
+        let last_frame = self.passes.values().map(|pass| pass.last_frame).max();
+        let passes = self.passes.iter().filter(|(_, pass)| is_path || Some(pass.last_frame) == last_frame);
+        let time = |pass: &PassTimes| if is_path { pass.total_ms } else { median(pass.recent_ms.iter().copied()) };
         let stats = json!({
             "device": session.gpu.device().info().name,
             "tracer": session.tracer().to_string(),
@@ -90,7 +83,7 @@ impl Stats {
             "compile_seconds": session.gpu.compile_seconds(),
             "startup_seconds": self.startup.unwrap_or_default().as_secs_f64(),
             "render_seconds": self.render_time.as_secs_f64(),
-            "passes": Vec::from_iter(passes.map(|pass| json!({ "name": pass.name, "gpu_ms": time(pass) }))),
+            "passes": Vec::from_iter(passes.map(|(name, pass)| json!({ "name": name, "gpu_ms": time(pass) }))),
         });
         format!("{stats:#}\n")
     }
@@ -99,19 +92,10 @@ impl Stats {
 impl PassTimes {
     fn add(&mut self, frame: u64, gpu_ms: f64) {
         self.total_ms += gpu_ms;
-        match self.recent_ms.back_mut() {
-            Some(same_frame) if self.last_frame == frame => *same_frame += gpu_ms,
-            _ => self.recent_ms.push_back(gpu_ms),
-        }
+        self.recent_ms.push_back(gpu_ms);
         if self.recent_ms.len() > RECENT_FRAMES {
             self.recent_ms.pop_front();
         }
         self.last_frame = frame;
-    }
-
-    fn median_ms(&self) -> f64 {
-        let mut times = Vec::from(self.recent_ms.clone());
-        times.sort_by(f64::total_cmp);
-        times[(times.len() - 1) / 2]
     }
 }

@@ -5,33 +5,36 @@ use std::fmt::Display;
 use anyhow::{Result, ensure};
 use lucerna_framegraph::{Device, DeviceInfo, DeviceOptions, Gpu, ShaderSources, format_bytes, toolchain};
 
+use crate::console::print;
 use crate::denoise::Denoiser;
 
 pub(crate) fn run() -> Result<()> {
     let devices = toolchain::devices().unwrap_or_default();
-    devices.iter().enumerate().for_each(|(number, device)| report(&format!("Device {number}"), describe(device)));
+    for (number, device) in devices.iter().enumerate() {
+        report(&format!("Device {number}"), describe(device))?;
+    }
     let device = Device::new(&DeviceOptions::default());
     let default_tracer = |device| lucerna_engine::tracing::Tracer::Auto.resolve(device);
     outcome(
         "Default",
         device.as_ref().map(|device| format!("{}, tracer {}", device.info().name, default_tracer(device))),
-    );
+    )?;
     let dxc = toolchain::find_dxc();
-    outcome("DXC", dxc.as_ref().map(|path| path.display()));
+    outcome("DXC", dxc.as_ref().map(|path| path.display()))?;
     let trial = device.ok().filter(|_| dxc.is_ok()).map(|device| run_a_shader(&device));
     if let Some(trial) = &trial {
-        outcome("Shaders", trial.as_ref().map(|()| "compile and run"));
+        outcome("Shaders", trial.as_ref().map(|()| "compile and run"))?;
     }
 
     let layers = toolchain::has_validation_layers().then_some("found");
-    outcome("Validation", layers.ok_or("only the tests and --validate need the layers: `lucerna setup` gets them"));
+    outcome("Validation", layers.ok_or("only the tests and --validate need the layers: `lucerna setup` gets them"))?;
     let renderdoc = toolchain::has_renderdoc().then_some("found");
     outcome(
         "RenderDoc",
         renderdoc.ok_or("only captures need it: install your system's package, or see https://renderdoc.org"),
-    );
-    outcome("Denoiser", Denoiser::new().map(|_| "found"));
-    report("Cache", toolchain::cache_dir().display());
+    )?;
+    outcome("Denoiser", Denoiser::new().map(|_| "found"))?;
+    report("Cache", toolchain::cache_dir().display())?;
     ensure!(matches!(trial, Some(Ok(()))), "Lucerna cannot render here yet");
     Ok(())
 }
@@ -58,13 +61,13 @@ fn run_a_shader(device: &Device) -> Result<()> {
     Ok(())
 }
 
-fn outcome(topic: &str, outcome: Result<impl Display, impl Display>) {
+fn outcome(topic: &str, outcome: Result<impl Display, impl Display>) -> Result<()> {
     match outcome {
         Ok(found) => report(topic, found),
         Err(advice) => report(topic, format!("MISSING: {advice:#}")),
     }
 }
 
-fn report(topic: &str, text: impl Display) {
-    println!("{topic:12}{}", text.to_string().replace('\n', &format!("\n{:12}", "")));
+fn report(topic: &str, text: impl Display) -> Result<()> {
+    print(format_args!("{topic:12}{}", text.to_string().replace('\n', &format!("\n{:12}", ""))))
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::console::tell;
 use crate::files::{OutputFile, sha256};
 
 const DXC_WHEEL: &str = "compushady-lrtu==0.18.0";
@@ -20,7 +21,9 @@ const OWN_DXC: &str = "To use Microsoft's own build, install the Vulkan SDK, or 
 /// Puts DXC's library at `target`. Nothing from the wheel is run or installed, and only that file is kept.
 pub(super) fn dxc(target: &Path) -> Result<()> {
     ensure!(cfg!(all(target_os = "linux", target_arch = "x86_64")), "setup has no DXC for this platform. {OWN_DXC}");
-    eprintln!("Fetching DXC 1.8.2405 from the Python wheel {DXC_WHEEL}, which is a third party's copy.\n{OWN_DXC}");
+    tell(format_args!(
+        "Fetching DXC 1.8.2405 from the Python wheel {DXC_WHEEL}, which is a third party's copy.\n{OWN_DXC}"
+    ));
     let folder = target.parent().context("the cache has no folder for DXC")?;
     fs::create_dir_all(folder)?;
     let scratch = tempfile::tempdir_in(folder)?;
@@ -47,7 +50,7 @@ pub(super) fn conda_unless(works: impl Fn() -> bool, prefix: &Path, packages: &[
 }
 
 fn conda_packages(prefix: &Path, packages: &[&str]) -> Result<()> {
-    eprintln!("Fetching {} from conda-forge into {}", packages.join(", "), prefix.display());
+    tell(format_args!("Fetching {} from conda-forge into {}", packages.join(", "), prefix.display()));
     // Its downloads and indices go here, and not to the home folder.
     let cache = prefix.parent().context("the cache has no folder")?;
     let scratch = tempfile::tempdir_in(cache)?;

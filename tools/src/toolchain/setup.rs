@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use lucerna_framegraph::toolchain;
 
 use super::install;
+use crate::console::tell;
 use crate::denoise::{self, Denoiser};
 
 const DRIVER: [&str; 2] = ["libvulkan-loader", "mesa-lavapipe>=26"];
@@ -29,12 +30,12 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
 
     let mut results = vec![dxc(), driver()];
     if let Err(error) = layers() {
-        eprintln!("warning: {error:#}");
+        tell(format_args!("warning: {error:#}"));
     }
     results.extend(arguments.denoiser.then(denoiser));
     let failures: Vec<_> = results.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();
     anyhow::ensure!(failures.is_empty(), failures.join("\nerror: "));
-    eprintln!("Lucerna has all that it needs. `lucerna doctor` shows what that is.");
+    tell("Lucerna has all that it needs. `lucerna doctor` shows what that is.");
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use super::loader::Loader;
 use crate::SceneOptions;
 use crate::app::{HYBRID, PATH};
 use crate::files::{ImageFormat, OutputFile, unused_path};
-use crate::render::develop::Print;
+use crate::transfer::Download;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
@@ -185,9 +185,9 @@ impl Viewer {
         let format = ImageFormat::of(file.path())?;
         let mut graph = self.session.gpu.graph();
         let output = self.declare_scene(&mut graph).swap_remove(0);
-        let print = Print::new(&mut graph, if format == ImageFormat::Png { &output.display } else { &output.radiance });
+        let download = Download::for_file(&mut graph, &output, format);
         self.session.gpu.submit(graph)?;
-        file.write(print.wait(&mut self.session.gpu)?.encode(format)?)?;
+        file.write(download.wait(&mut self.session.gpu)?.encode(format)?)?;
         self.notices.note(format!("Saved {}", file.path().display()));
         Ok(())
     }

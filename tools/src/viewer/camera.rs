@@ -67,12 +67,8 @@ impl CameraRig {
     /// Makes an image of this size show all that the scene's `film` would, and more at two of its edges.
     pub fn fit(&self, world: &mut World, film: Vec2, image: Vec2) {
         let (Some((_, home)), Some(camera)) = (&self.home, optics(world)) else { return };
-        let (centre, reach) = match home.window {
-            ScreenWindow::FitHeight => (Vec2::ZERO, film / film.y),
-            ScreenWindow::FitShorterSide => (Vec2::ZERO, film / film.min_element()),
-            ScreenWindow::Fixed { min, max } => (min.midpoint(max), (max - min) / 2.0),
-        };
-        let reach = reach * (image / film) / (image / film).min_element();
+        let [min, max] = home.window.corners(film);
+        let (centre, reach) = (min.midpoint(max), (max - min) / 2.0 * (image / film) / (image / film).min_element());
         camera.window = ScreenWindow::Fixed { min: centre - reach, max: centre + reach };
     }
 

@@ -10,6 +10,7 @@ use lucerna_passes::{Frame, Output, path};
 use super::Viewer;
 use super::painter::{Painter, Shapes};
 use crate::app::PATH;
+use crate::console::tell;
 use crate::show::{Probe, show};
 
 /// How often a scene that cannot be drawn is tried again, in case a shader has been mended.
@@ -31,7 +32,7 @@ impl Viewer {
             Some(Err(error @ (Error::DeviceLost | Error::Validation(_)))) => return Err(error.into()),
             Some(Err(error)) => {
                 if !self.notices.standing.contains(&error.to_string()) {
-                    eprintln!("error: {error}");
+                    tell(format_args!("error: {error}"));
                 }
                 (self.fault, self.viewport.probe, self.denoiser) =
                     (Some((error.to_string(), Instant::now())), None, None);

@@ -6,6 +6,7 @@ use lucerna_framegraph::Device;
 
 use super::Arguments;
 use crate::app::{HYBRID, PATH};
+use crate::console::tell;
 use crate::files::unused_path;
 use crate::{App, render};
 
@@ -15,8 +16,8 @@ const SOFTWARE_SAMPLES: u32 = 32;
 const SOFTWARE_FRAMES: u32 = 16;
 
 pub(super) fn run(app: &App, Arguments { mut scene, denoise, mut frames }: Arguments) -> Result<()> {
-    eprintln!("There is no display, so the images go to files.");
-    if Device::new(&scene.device_options())?.info().is_software {
+    tell("There is no display, so the images go to files.");
+    if Device::new(&scene.device.options())?.info().is_software {
         scene.size.get_or_insert(SOFTWARE_SIZE);
         scene.spp.get_or_insert(SOFTWARE_SAMPLES);
         frames.get_or_insert(SOFTWARE_FRAMES);

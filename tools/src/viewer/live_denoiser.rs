@@ -4,31 +4,17 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use anyhow::Result;
 use glam::Vec4;
-use lucerna_engine::view::View;
 use lucerna_framegraph::{Format, Gpu, Image, ImageDesc};
 use lucerna_passes::Frame;
+use lucerna_passes::path::Subject;
 
 use crate::denoise::Denoiser;
 use crate::files::Picture;
-use crate::render::develop::Print;
 use crate::render::layers::{Layer, LayerReadback};
+use crate::transfer::Download;
 
 /// The image is denoised again when it has this many times the samples.
 const GROWTH: u32 = 2;
-
-/// What the samples converge to: the camera, the scene's version and the number of bounces.
-#[derive(Clone, Copy)]
-struct Subject(View, u64, u32);
-
-impl Subject {
-    fn of(frame: &Frame) -> Self {
-        Self(frame.view, frame.snapshot().version, frame.options.film.max_depth)
-    }
-
-    fn is(&self, other: &Self) -> bool {
-        self.0.sees_as(&other.0) && (self.1, self.2) == (other.1, other.2)
-    }
-}
 
 pub(super) struct LiveDenoiser {
     requests: Sender<Picture>,
@@ -38,7 +24,7 @@ pub(super) struct LiveDenoiser {
     /// How many samples of that subject were last sent to be denoised.
     sent_samples: u32,
     /// What has been read back in the last frame.
-    reading: Option<(Print, LayerReadback)>,
+    reading: Option<(Download, LayerReadback)>,
     is_working: bool,
     /// The denoised image of that subject, and whether the GPU has it.
     image: Option<(Vec<Vec4>, bool)>,
@@ -55,7 +41,7 @@ impl LiveDenoiser {
     /// The denoised image, unless something has changed since.
     pub fn image(&mut self, frame: &mut Frame) -> Option<Image> {
         let subject = Subject::of(frame);
-        if !self.subject.replace(subject).is_some_and(|last| last.is(&subject)) {
+        if !self.subject.replace(subject.clone()).is_some_and(|last| last.is(&subject)) {
             (self.image, self.sent_samples) = (None, 0);
         }
         let (pixels, is_uploaded) = self.image.as_mut()?;
@@ -71,7 +57,7 @@ impl LiveDenoiser {
         let has_grown =
             samples >= self.sent_samples.saturating_mul(GROWTH) || (is_final && samples != self.sent_samples);
         if !self.is_working && has_grown && samples > 0 {
-            self.reading = Some((Print::new(frame.graph, mean), LayerReadback::new(frame, &Layer::GUIDES)));
+            self.reading = Some((Download::new(frame.graph, mean), LayerReadback::new(frame, &Layer::GUIDES)));
             (self.sent_samples, self.is_working) = (samples, true);
         }
     }

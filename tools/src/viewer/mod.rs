@@ -14,6 +14,7 @@ mod loader;
 mod material_editor;
 mod navigation;
 mod notices;
+mod overlays;
 mod painter;
 mod pass_list;
 mod side_panel;
@@ -108,7 +109,7 @@ struct Viewer {
 impl Viewer {
     fn new(app: &App, Arguments { scene: mut options, denoise, .. }: Arguments) -> Result<Self> {
         let mode = app.mode(&options, HYBRID)?;
-        let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device_options() })?;
+        let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device.options() })?;
         gpu.set_hot_reload(true);
         let mut session = Session::new(app, &options, mode, gpu)?;
         session.renderer.progress.restart(0..options.spp.unwrap_or(u32::MAX));

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use egui::{RichText, Ui};
 
 use super::widgets::{ERROR, card};
+use crate::console::tell;
 
 /// How long good news stays. An error stays until it is dismissed.
 const NOTE_TIME: Duration = Duration::from_secs(4);
@@ -20,12 +21,12 @@ pub(super) struct Notices {
 
 impl Notices {
     pub fn note(&mut self, text: String) {
-        eprintln!("{text}");
+        tell(&text);
         self.add(text, Some(Instant::now() + NOTE_TIME));
     }
 
     pub fn error(&mut self, text: String) {
-        eprintln!("error: {text}");
+        tell(format_args!("error: {text}"));
         self.add(text, None);
     }
 

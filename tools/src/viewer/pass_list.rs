@@ -3,10 +3,12 @@
 use std::time::Instant;
 
 use egui::{Align2, FontId, Sense, Slider, SliderClamping, Ui};
+use indexmap::IndexMap;
 use lucerna_framegraph::FrameTimings;
 use lucerna_passes::Controls;
 
 use super::widgets::{ACCENT, row, table};
+use crate::statistics::by_family;
 
 /// A time on screen follows the measured one with this delay, in milliseconds, so that it can be read.
 const SMOOTHING_MS: f64 = 400.0;
@@ -44,7 +46,7 @@ pub(super) fn show_controls(ui: &mut Ui, controls: &mut Controls) {
 #[derive(Default)]
 pub(super) struct PassTimes {
     /// In the order of the last frame. Passes whose names differ only in a final number count as one.
-    passes: Vec<(String, f64)>,
+    passes: IndexMap<String, f64>,
     frame_ms: f64,
     last_update: Option<Instant>,
 }
@@ -54,18 +56,11 @@ impl PassTimes {
         let elapsed = self.last_update.replace(Instant::now()).map_or(0.0, |last| 1e3 * last.elapsed().as_secs_f64());
         let smooth = |old: f64, new: f64| new + (old - new) * (-elapsed / SMOOTHING_MS).exp();
         self.frame_ms = smooth(self.frame_ms, elapsed);
-        let mut passes: Vec<(String, f64)> = Vec::new();
-        for pass in &timings.passes {
-            let family = pass.name.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end_matches('_');
-            match passes.iter_mut().find(|(name, _)| name == family) {
-                Some((_, total)) => *total += pass.gpu_ms,
-                None => passes.push((family.into(), pass.gpu_ms)),
-            }
-        }
-        for (name, time) in &mut passes {
-            *time = self.passes.iter().find(|(known, _)| known == name).map_or(*time, |&(_, old)| smooth(old, *time));
-        }
-        self.passes = passes;
+        let totals = by_family(&timings.passes, |name| {
+            name.trim_end_matches(|character: char| character.is_ascii_digit()).trim_end_matches('_')
+        });
+        let smoothed = |name: &str, new| self.passes.get(name).map_or(new, |&old| smooth(old, new));
+        self.passes = totals.into_iter().map(|(name, total)| (name.into(), smoothed(name, total.gpu_ms))).collect();
     }
 
     /// From one frame to the next, on the wall clock.
@@ -75,10 +70,11 @@ impl PassTimes {
 
     /// A bar for each pass, as long as its share of the slowest one's time.
     pub fn show(&self, ui: &mut Ui) {
-        let longest = self.passes.iter().map(|&(_, time)| time).fold(f64::MIN_POSITIVE, f64::max);
-        let total = ("all passes".to_owned(), self.passes.iter().map(|&(_, time)| time).sum());
+        let longest = self.passes.values().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let total = ("all passes", self.passes.values().sum());
+        let passes = self.passes.iter().map(|(name, &time)| (&**name, time));
         ui.spacing_mut().item_spacing.y = 1.0;
-        for (index, (name, time)) in std::iter::once(&total).chain(&self.passes).enumerate() {
+        for (index, (name, time)) in std::iter::once(total).chain(passes).enumerate() {
             let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
             let (share, color) = if index == 0 { (0.0, ACCENT) } else { (time / longest, ui.visuals().text_color()) };
             let painter = ui.painter_at(rect);

@@ -65,9 +65,9 @@ impl Selection {
             (clip.w > 0.0).then(|| rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0)
         };
         let Bounds { min, max } = self.local_bounds;
-        let corner = |index: u32| Vec3::select(glam::BVec3::new(index & 1 > 0, index & 2 > 0, index & 4 > 0), max, min);
-        let ticks = (0..8)
-            .flat_map(|index| [1, 2, 4].map(|axis| (corner(index), corner(index).lerp(corner(index ^ axis), TICK))));
+        let corners = self.local_bounds.corners();
+        let tick = |index: usize, axis: usize| (corners[index], corners[index].lerp(corners[index ^ axis], TICK));
+        let ticks = (0..8).flat_map(|index| [1, 2, 4].map(|axis| tick(index, axis)));
         for (from, to) in ticks.filter_map(|(from, to)| on_screen(from).zip(on_screen(to))) {
             painter.line_segment([from, to], Stroke::new(1.5, ACCENT));
         }

@@ -29,6 +29,23 @@ fn graph_shows_the_culled_passes_and_memory_near_its_peak() {
     assert_says(&folder.run("graph room.pbrt --validate --mode path --format dot --first-frame"), "upload vertices");
 }
 
+#[cfg(unix)]
+#[test]
+fn names_of_files_and_materials_stay_text_in_shaders() {
+    let folder = Folder::new();
+    let name = "*/ #error \\n <b>";
+    let ball = format!(r#"MakeNamedMaterial "{name}" "string type" "diffuse" NamedMaterial "{name}" Shape "sphere""#);
+    folder.write("named.pbrt", &(folder.read("room.pbrt") + &ball));
+    // A shader's own name reaches the compiler, in a `#line` directive.
+    let shader = "a\"\n#error \".hlsl";
+    folder.write(shader, &folder.read("swap.hlsl"));
+    for mode in ["hybrid", "path"] {
+        let mut graph = folder.command(&format!("graph named.pbrt --mode {mode} -o graph.json --post"));
+        printed(0, graph.arg(shader).output().unwrap());
+        assert_eq!(named(&folder.json("graph.json")["passes"], shader.trim_end_matches(".hlsl"))["culled"], false);
+    }
+}
+
 #[test]
 fn profile_prints_each_pass_and_writes_a_trace_whose_spans_nest() {
     let folder = Folder::new();

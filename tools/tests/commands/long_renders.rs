@@ -1,9 +1,7 @@
 //! Checkpoints, signals, shards and animations.
 
-use crate::support::{Folder, Running, assert_says, printed};
+use crate::support::{Folder, ROUNDING, Running, assert_says};
 
-/// The same samples, added up in another order.
-const ROUNDING: f64 = 1e-10;
 /// A render that does not end.
 const ENDLESS: &str = "render room.pbrt --spp 4000000000 --disable guide -o a.exr";
 
@@ -163,22 +161,4 @@ fn memory_stays_flat_through_resizes_reloads_and_scene_changes() {
         report["reloads"].as_u64().unwrap() > 0 && growth("gpu_mb") < 1.05 && growth("peak_rss_mb") < 1.1,
         "{report}"
     );
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_full_disk_is_reported_and_the_image_is_saved_elsewhere() {
-    let folder = Folder::new();
-    std::fs::create_dir(folder.path("elsewhere")).unwrap();
-    for name in ["a.exr", "a.exr.checkpoint.exr"] {
-        std::os::unix::fs::symlink("/dev/full", folder.path(name)).unwrap();
-    }
-    let mut render = folder.command("render room.pbrt --spp 40 --checkpoint-every 0.000001 -o a.exr");
-    let message = printed(1, render.env("TMPDIR", folder.path("elsewhere")).output().unwrap());
-    assert_says(&message, "warning: cannot write a.exr.checkpoint.exr: No space left");
-    assert_says(&message, "error: cannot write a.exr: No space left");
-    let rescued = format!("elsewhere/{}", folder.list("elsewhere")[0]);
-    assert_says(&message, &rescued);
-    folder.run("render room.pbrt --spp 40 -o whole.exr");
-    assert!(folder.error(&rescued, "whole.exr") < ROUNDING);
 }

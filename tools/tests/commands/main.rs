@@ -1,6 +1,7 @@
 //! Runs the `lucerna` program as its users do.
 
 mod authoring;
+mod failures;
 mod inspect;
 mod long_renders;
 mod render;

@@ -8,6 +8,8 @@ use lucerna::content::Image;
 use lucerna::glam::{Vec3, Vec4};
 use tempfile::TempDir;
 
+/// The same samples, added up in another order.
+pub const ROUNDING: f64 = 1e-10;
 /// Far longer than anything takes: it only turns a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(180);
 
@@ -71,8 +73,7 @@ impl Folder {
     }
 
     pub fn pixels(&self, name: &str) -> Vec<Vec4> {
-        let image = self.image(name);
-        (0..image.size.element_product()).map(|index| image.texel(index % image.size.x, index / image.size.x)).collect()
+        self.image(name).texels()
     }
 
     pub fn mean(&self, name: &str) -> Vec3 {

@@ -14,12 +14,12 @@ use std::sync::{Arc, LazyLock};
 use glam::{Vec2, Vec4};
 use lucerna_content::FourierTable;
 use lucerna_framegraph::{Buffer, Graph, gpu_constants};
-use rustc_hash::FxHashMap;
 
 pub use self::coat::Coat;
 pub use self::layers::{Base, Layers, widening};
 use super::layout::FourierMaterial;
 use crate::PackedBuffer;
+use crate::pool::Pool;
 
 gpu_constants! { TableLayout {
     /// The GGX width of a table's last row. Rows are even in its square root.
@@ -63,9 +63,6 @@ fn column_cosine(column: u32, columns: u32) -> f32 {
     (column as f32 / (columns - 1) as f32).powi(2).max(1e-4)
 }
 
-/// Names a table by what it is made from.
-pub type TableKey = String;
-
 /// What a material's struct needs to know of a table.
 #[derive(Clone, Default)]
 struct Summary {
@@ -76,30 +73,29 @@ struct Summary {
 
 struct SharedTable {
     range: Range<u32>,
-    users: u32,
     summary: Summary,
 }
 
 pub struct Tables {
     values: PackedBuffer<Vec4>,
-    shared: FxHashMap<TableKey, SharedTable>,
+    shared: Pool<String, SharedTable>,
 }
 
 impl Tables {
     pub fn new() -> Self {
         static FIXED: LazyLock<Vec<Vec4>> = LazyLock::new(|| [albedo::tables(), noise::tables()].concat());
-        let mut tables = Self { values: PackedBuffer::new("material_tables"), shared: FxHashMap::default() };
-        tables.store(&FIXED);
+        let mut tables = Self { values: PackedBuffer::new("material_tables"), shared: Pool::default() };
+        store(&mut tables.values, &FIXED);
         tables
     }
 
-    /// Returns where the coat's table starts, and adds its key to `used`.
-    pub fn coat(&mut self, coat: Coat, used: &mut Vec<TableKey>) -> u32 {
+    /// Returns where the coat's table starts, and adds that to `used`.
+    pub fn coat(&mut self, coat: Coat, used: &mut Vec<u32>) -> u32 {
         self.share(format!("{coat:?}"), used, || (coat.table(), Summary::default())).0
     }
 
     /// Returns where the table starts, and the layers' clarity.
-    pub fn response(&mut self, layers: Layers, used: &mut Vec<TableKey>) -> (u32, f32) {
+    pub fn response(&mut self, layers: Layers, used: &mut Vec<u32>) -> (u32, f32) {
         let (start, summary) = self.share(format!("{layers:?}"), used, || {
             let clarity = layers.clarity();
             (layers.table(clarity), Summary { clarity, fourier: None })
@@ -107,7 +103,7 @@ impl Tables {
         (start, summary.clarity)
     }
 
-    pub fn fourier(&mut self, source: &Arc<FourierTable>, used: &mut Vec<TableKey>) -> FourierMaterial {
+    pub fn fourier(&mut self, source: &Arc<FourierTable>, used: &mut Vec<u32>) -> FourierMaterial {
         let (table, summary) = self.share(format!("{source:p}"), used, || {
             let (values, material) = fourier::resample(source);
             (values, Summary { clarity: 1.0, fourier: Some((material, source.clone())) })
@@ -115,12 +111,10 @@ impl Tables {
         FourierMaterial { table, ..summary.fourier.map(|fourier| fourier.0).unwrap_or_default() }
     }
 
-    pub fn release(&mut self, key: TableKey) {
-        let Some(table) = self.shared.get_mut(&key) else { return };
-        table.users -= 1;
-        if table.users == 0 {
-            self.values.free(table.range.clone());
-            self.shared.remove(&key);
+    pub fn release(&mut self, start: u32) {
+        self.shared.add_users(start, -1);
+        while let Some((_, table)) = self.shared.take_unused() {
+            self.values.free(table.range);
         }
     }
 
@@ -128,26 +122,25 @@ impl Tables {
         self.values.upload(graph)
     }
 
-    fn store(&mut self, values: &[Vec4]) -> Range<u32> {
-        let range = self.values.allocate(values.len() as u32);
-        self.values.slice_mut(range.clone()).copy_from_slice(values);
-        range
-    }
-
+    /// `key` names the table by what it is made from.
     fn share(
         &mut self,
-        key: TableKey,
-        used: &mut Vec<TableKey>,
+        key: String,
+        used: &mut Vec<u32>,
         make: impl FnOnce() -> (Vec<Vec4>, Summary),
     ) -> (u32, Summary) {
-        let mut table = self.shared.remove(&key).unwrap_or_else(|| {
+        let (start, table) = self.shared.acquire(key, || {
             let (values, summary) = make();
-            SharedTable { range: self.store(&values), users: 0, summary }
+            let range = store(&mut self.values, &values);
+            (range.start, SharedTable { range, summary })
         });
-        table.users += 1;
-        let found = (table.range.start, table.summary.clone());
-        self.shared.insert(key.clone(), table);
-        used.push(key);
-        found
+        used.push(start);
+        (start, table.summary.clone())
     }
+}
+
+fn store(buffer: &mut PackedBuffer<Vec4>, values: &[Vec4]) -> Range<u32> {
+    let range = buffer.allocate(values.len() as u32);
+    buffer.slice_mut(range.clone()).copy_from_slice(values);
+    range
 }

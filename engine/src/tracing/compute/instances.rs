@@ -10,7 +10,8 @@ use obvhs::aabb::Aabb;
 use rayon::prelude::*;
 
 use super::forest::{BvhLeaf, Forest, Plot, TIERS};
-use super::tree::{Effort, MovingTree, Tree};
+use super::moving_tree::MovingTree;
+use super::tree::{Effort, Tree};
 
 /// A tree this small is quick to build well, and never worth keeping apart.
 const FEW_INSTANCES: usize = 512;

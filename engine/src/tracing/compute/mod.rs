@@ -6,6 +6,7 @@
 mod forest;
 mod instances;
 mod merged;
+mod moving_tree;
 mod shapes;
 mod tree;
 

@@ -1,7 +1,5 @@
 //! 8-wide compressed trees: building one with `obvhs`, and refitting it.
 
-use std::collections::BinaryHeap;
-
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
@@ -131,13 +129,13 @@ impl Tree {
     }
 }
 
-fn child_nodes(node: &CwBvhNode) -> std::ops::Range<usize> {
+pub fn child_nodes(node: &CwBvhNode) -> std::ops::Range<usize> {
     let first = node.child_base_idx as usize;
     first..first + node.imask.count_ones() as usize
 }
 
 /// The leaves behind one child slot.
-fn leaves_in_slot(node: &CwBvhNode, slot: usize) -> std::ops::Range<usize> {
+pub fn leaves_in_slot(node: &CwBvhNode, slot: usize) -> std::ops::Range<usize> {
     let meta = if node.imask >> slot & 1 == 1 { 0 } else { node.child_meta[slot] };
     let first = node.primitive_base_idx as usize + usize::from(meta & 0x1f);
     first..first + (meta >> 5).count_ones() as usize
@@ -155,7 +153,7 @@ pub fn node_over(boxes: &[Aabb]) -> CwBvhNode {
 }
 
 /// Quantises a node's children again, and returns its new box.
-fn fit(node: &mut CwBvhNode, node_boxes: &[Aabb], leaf_boxes: &[Aabb]) -> Aabb {
+pub fn fit(node: &mut CwBvhNode, node_boxes: &[Aabb], leaf_boxes: &[Aabb]) -> Aabb {
     let union = |boxes: &[Aabb]| boxes.iter().fold(Aabb::empty(), |all, one| all.union(one));
     let mut inner = child_nodes(node);
     let children: [Aabb; 8] = std::array::from_fn(|slot| match node.imask >> slot & 1 {
@@ -176,81 +174,4 @@ fn fit(node: &mut CwBvhNode, node_boxes: &[Aabb], leaf_boxes: &[Aabb]) -> Aabb {
         [node.child_max_x[slot], node.child_max_y[slot], node.child_max_z[slot]] = high;
     }
     bounds
-}
-
-/// A tree in which moving a few leaves costs only the nodes above them.
-pub struct MovingTree {
-    pub tree: Tree,
-    leaf_boxes: Vec<Aabb>,
-    node_boxes: Vec<Aabb>,
-    leaf_parents: Vec<u32>,
-    node_parents: Vec<u32>,
-    /// The nodes to fit again, deepest first, and whether each node is among them.
-    stale: BinaryHeap<u32>,
-    is_stale: Vec<bool>,
-    /// The nodes' total surface area, which is what a ray pays for: now, and when the tree was built.
-    area: f64,
-    built_area: f64,
-}
-
-fn area(bounds: &Aabb) -> f64 {
-    if bounds.valid() { f64::from(bounds.half_area()) } else { 0.0 }
-}
-
-impl MovingTree {
-    /// Takes a tree and the box of each of its leaves.
-    pub fn new(mut tree: Tree, leaf_boxes: Vec<Aabb>) -> Self {
-        let node_boxes = tree.refit(&leaf_boxes);
-        let (mut leaf_parents, mut node_parents) = (vec![0; leaf_boxes.len()], vec![0; node_boxes.len()]);
-        for (index, node) in (0..).zip(&tree.nodes) {
-            node_parents[child_nodes(node)].fill(index);
-            (0..8).for_each(|slot| leaf_parents[leaves_in_slot(node, slot)].fill(index));
-        }
-        let area = node_boxes.iter().map(area).sum();
-        let (stale, is_stale) = (BinaryHeap::new(), vec![false; node_boxes.len()]);
-        Self { tree, leaf_boxes, node_boxes, leaf_parents, node_parents, stale, is_stale, area, built_area: area }
-    }
-
-    /// The box of the whole tree, as of the last refit.
-    pub fn bounds(&self) -> Aabb {
-        self.node_boxes[0]
-    }
-
-    /// Whether a leaf could take this box without stretching its neighbourhood out of shape.
-    pub fn is_near(&self, leaf: u32, bounds: &Aabb) -> bool {
-        let parent = self.node_boxes[self.leaf_parents[leaf as usize] as usize];
-        area(&parent.union(bounds)) <= 4.0 * area(&parent)
-    }
-
-    /// Gives a leaf a new box, which may be empty.
-    pub fn move_leaf(&mut self, leaf: u32, bounds: Aabb) {
-        self.leaf_boxes[leaf as usize] = bounds;
-        self.mark(self.leaf_parents[leaf as usize]);
-    }
-
-    fn mark(&mut self, node: u32) {
-        if !std::mem::replace(&mut self.is_stale[node as usize], true) {
-            self.stale.push(node);
-        }
-    }
-
-    /// Fits the nodes above the leaves that moved, and shows each to `changed`.
-    pub fn refit(&mut self, mut changed: impl FnMut(u32, &CwBvhNode)) {
-        while let Some(index) = self.stale.pop() {
-            let node = &mut self.tree.nodes[index as usize];
-            let bounds = fit(node, &self.node_boxes, &self.leaf_boxes);
-            changed(index, node);
-            self.is_stale[index as usize] = false;
-            let before = std::mem::replace(&mut self.node_boxes[index as usize], bounds);
-            self.area += area(&bounds) - area(&before);
-            if index != 0 && (bounds.min != before.min || bounds.max != before.max) {
-                self.mark(self.node_parents[index as usize]);
-            }
-        }
-    }
-
-    /// Whether refitting has made rays so much slower that a new tree is worth building.
-    pub fn is_worn(&self) -> bool {
-        self.area > 1.5 * self.built_area
-    }
 }

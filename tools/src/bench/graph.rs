@@ -9,10 +9,11 @@ use lucerna_framegraph::FrameTimings;
 use lucerna_framegraph::compile::{Frame, Plan, Schedule, TransientBytes, compile, random};
 use serde_json::{Value, json};
 
-use super::{WARM_UP_FRAMES, open, percentile, profile, warm_up};
 use crate::app::{HYBRID, PATH};
+use crate::inspect::{WARM_UP_FRAMES, open, profile, warm_up};
 use crate::options::parse_size;
-use crate::{App, SceneOptions};
+use crate::statistics::{median, percentile};
+use crate::{App, DeviceChoice, SceneOptions};
 
 /// The sizes of the random frames that are timed, in passes.
 const PASS_COUNTS: [usize; 3] = [100, 1000, 10_000];
@@ -29,9 +30,8 @@ pub struct Arguments {
     /// The size at which the stock frames run; their memory is planned at 1920x1080
     #[arg(long, value_name = "WxH", default_value = "64x36", value_parser = parse_size)]
     size: UVec2,
-    /// Part of a device's name, or its number in `lucerna doctor`
-    #[arg(long, value_name = "NAME")]
-    device: Option<String>,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 impl Arguments {
@@ -41,7 +41,7 @@ impl Arguments {
         let mut compile_ms = json!({});
         for count in PASS_COUNTS {
             let times: Result<Vec<_>> = seeds().map(|seed| time_compile(&random::frame(seed, count))).collect();
-            compile_ms[count.to_string()] = percentile(times?, 0.5).into();
+            compile_ms[count.to_string()] = median(times?).into();
         }
         let ratio = |seed| Ok(over_peak(plan(&random::frame(seed, TYPICAL_PASS_COUNT))?.transient_bytes));
         let ratios = (0..200).map(ratio).collect::<Result<Vec<_>>>()?;
@@ -64,8 +64,7 @@ impl Arguments {
         for _ in 0..self.frames {
             samples.extend(profile::measure(&mut session, 1, Duration::MAX)?);
         }
-        let median =
-            |time: fn(&FrameTimings) -> f64| percentile(samples.iter().map(|sample| time(&sample.timings)), 0.5);
+        let median = |time: fn(&FrameTimings) -> f64| median(samples.iter().map(|sample| time(&sample.timings)));
 
         session.renderer.options.film.size = UVec2::new(1920, 1080);
         let (mut graph, output) = session.declare();

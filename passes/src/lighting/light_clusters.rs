@@ -1,11 +1,9 @@
-//! Clustered deferred lighting by point, spot and directional lights, and their shadows.
+//! Finds which point and spot lights reach each part of the view.
 
 use glam::{UVec2, uvec2};
 use lucerna_content::Light;
-use lucerna_framegraph::{Bindings, Format, Image, gpu_struct};
+use lucerna_framegraph::{Bindings, gpu_struct};
 
-use super::Layer;
-use super::effects::Effects;
 use crate::Frame;
 
 /// Tiles across the image's longer side, unless there are very many lights.
@@ -26,13 +24,6 @@ gpu_struct! {
         light_words: u32,
         summary_words: u32,
         _pad: [u32; 2],
-    }
-
-    /// The constants of `shadows.hlsl`.
-    struct Shadows {
-        /// The tangent of the angular radius that lights are given.
-        light_radius: f32,
-        _pad: [u32; 3],
     }
 }
 
@@ -73,42 +64,4 @@ pub(super) fn light_clusters(frame: &mut Frame) -> Bindings {
         .read_write("clusters", &mut clusters)
         .dispatch(uvec2(grid.tiles.element_product(), grid.light_words));
     Bindings::new().uniform("grid", grid).read("clusters", &clusters)
-}
-
-/// The light that a layer reflects from point, spot and directional lights.
-pub(super) struct PunctualLight {
-    pub unshadowed: Image,
-    /// A signal: the share of that light that arrives.
-    pub visibility: Option<Image>,
-}
-
-pub(super) fn deferred_lighting(
-    frame: &mut Frame,
-    layer: &Layer,
-    clusters: &Bindings,
-    effects: Effects,
-) -> PunctualLight {
-    let (lights, size) = (frame.light_lists(), frame.size());
-    let mut unshadowed = frame.image("unshadowed", Format::Rgba32Float);
-    (frame.compute("passes/lighting/deferred_lighting.hlsl"))
-        .define("SHADOWS", effects.shadows)
-        .bind(&lights)
-        .bind(clusters)
-        .bind(&layer.bindings())
-        .write("unshadowed", &mut unshadowed)
-        .dispatch(size);
-    PunctualLight { visibility: effects.shadows.then(|| shadows(frame, layer, &unshadowed)), unshadowed }
-}
-
-fn shadows(frame: &mut Frame, layer: &Layer, unshadowed: &Image) -> Image {
-    // In degrees across. The default is the sun's.
-    let light_angle = frame.setting("shadows.light-angle", 0.53, 0.0..=20.0);
-    let mut signal = frame.image("noisy_visibility", Format::Rgba16Float);
-    (frame.trace("passes/lighting/shadows.hlsl"))
-        .bind(&layer.bindings())
-        .read("unshadowed", unshadowed)
-        .write("signal", &mut signal)
-        .constants(Shadows { light_radius: (light_angle / 2.0).to_radians().tan(), _pad: [0; 3] })
-        .dispatch(unshadowed.extent());
-    signal
 }

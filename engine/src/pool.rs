@@ -1,14 +1,14 @@
-//! Counts the users of things that entities share.
+//! Counts the users of things that are shared: meshes, materials, textures, images and tables.
 
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-/// Finds the GPU index of a shared thing by its key, and tells when its last user has gone.
-pub(super) struct Pool<K, V> {
+/// Finds the index of a shared thing by its key, and tells when its last user has gone.
+pub(crate) struct Pool<K, V> {
     by_key: FxHashMap<K, u32>,
     by_index: FxHashMap<u32, Entry<K, V>>,
-    /// Indices whose count has touched zero since the last sweep.
+    /// Indices whose count has touched zero.
     idle: Vec<u32>,
 }
 
@@ -25,17 +25,22 @@ impl<K, V> Default for Pool<K, V> {
     }
 }
 
-impl<K: Copy + Eq + Hash, V> Pool<K, V> {
+impl<K: Clone + Eq + Hash, V> Pool<K, V> {
     /// The index and value that have this key.
-    pub fn find(&self, key: K) -> Option<(u32, &V)> {
-        self.by_key.get(&key).map(|index| (*index, &self.by_index[index].value))
+    pub fn find(&self, key: &K) -> Option<(u32, &V)> {
+        self.by_key.get(key).map(|index| (*index, &self.by_index[index].value))
+    }
+
+    /// The value at an index that is in use.
+    pub fn get(&self, index: u32) -> &V {
+        &self.by_index[&index].value
     }
 
     /// Adds a user. For the first one, `create` gives the index and the value.
     pub fn acquire(&mut self, key: K, create: impl FnOnce() -> (u32, V)) -> (u32, &V) {
-        let index = *self.by_key.entry(key).or_insert_with(|| {
+        let index = *self.by_key.entry(key).or_insert_with_key(|key| {
             let (index, value) = create();
-            self.by_index.insert(index, Entry { key, value, users: 0 });
+            self.by_index.insert(index, Entry { key: key.clone(), value, users: 0 });
             index
         });
         let entry = self.by_index.get_mut(&index).expect("each key has an entry");
@@ -53,15 +58,18 @@ impl<K: Copy + Eq + Hash, V> Pool<K, V> {
         }
     }
 
-    /// Forgets what has no users, and calls `destroy` with each index.
-    pub fn sweep(&mut self, mut destroy: impl FnMut(u32)) {
-        for index in self.idle.drain(..) {
-            if let Some(key) = self.by_index.get(&index).filter(|entry| entry.users == 0).map(|entry| entry.key) {
-                self.by_index.remove(&index);
-                self.by_key.remove(&key);
-                destroy(index);
-            }
-        }
+    /// Forgets one thing that has no users, and returns it for its owner to free. Until then a new user can take it.
+    pub fn take_unused(&mut self) -> Option<(u32, V)> {
+        let is_unused = |index: &u32| self.by_index.get(index).is_some_and(|entry| entry.users == 0);
+        let index = std::iter::from_fn(|| self.idle.pop()).find(is_unused)?;
+        let Entry { key, value, .. } = self.by_index.remove(&index)?;
+        self.by_key.remove(&key);
+        Some((index, value))
+    }
+
+    /// All that it holds, in no order.
+    pub fn values(&self) -> impl Iterator<Item = &V> {
+        self.by_index.values().map(|entry| &entry.value)
     }
 
     /// How many things it holds.
