@@ -74,7 +74,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
             ImageFormat::Png => encode_png(size, &flip.heat_map())?,
             format => Picture::new(size, &difference).encode(format)?,
         };
-        OutputFile::new(path)?.write(bytes)?;
+        let output = OutputFile::new(path)?;
+        output.check_spares(&[&arguments.test, &arguments.reference])?;
+        output.write(bytes)?;
     }
     let (relative_mse, flip) = (relative_mse(&test, &reference), flip.mean());
     if arguments.json {

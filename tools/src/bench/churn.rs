@@ -13,7 +13,7 @@ const STRIDE: u64 = 7_919;
 #[derive(Clone, Debug, Args)]
 pub struct Churn {
     /// How many cubes there are
-    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = super::objects())]
     cubes: u32,
     /// How many are despawned, and as many spawned, in each frame
     #[arg(long, value_name = "M", default_value_t = 10_000)]

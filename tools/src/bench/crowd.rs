@@ -12,7 +12,7 @@ use crate::cli::UsageError;
 #[derive(Clone, Debug, Args)]
 pub struct Crowd {
     /// How many cubes there are
-    #[arg(long, value_name = "N", default_value_t = 1_000_000)]
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, value_parser = super::objects())]
     cubes: u32,
     /// How many of them turn
     #[arg(long, value_name = "M", default_value_t = 0)]

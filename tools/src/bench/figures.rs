@@ -19,7 +19,7 @@ const FRAMES_PER_SECOND: f32 = 60.0;
 #[derive(Clone, Debug, Args)]
 pub struct Figures {
     /// How many figures there are, of 32 animated joints and 1,024 vertices each
-    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = super::objects())]
     figures: u32,
     #[command(flatten)]
     run: Run,

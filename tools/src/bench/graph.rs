@@ -57,7 +57,7 @@ impl Arguments {
     fn stock_frame(&self, mode: &str) -> Result<Value> {
         let mut options = SceneOptions::default();
         (options.mode, options.size, options.device) = (Some(mode.into()), Some(self.size), self.device.clone());
-        let mut session = open(&App::new(), &options)?;
+        let mut session = open(&App::new(), &options, None)?;
         warm_up(&mut session, WARM_UP_FRAMES)?;
         let mut samples = Vec::new();
         // One at a time, so that a software driver does not compete for the processor.

@@ -14,7 +14,7 @@ const SPACING: f32 = 32.0;
 #[derive(Clone, Debug, Args)]
 pub struct Chains {
     /// How many chains there are
-    #[arg(long, value_name = "N", default_value_t = 250)]
+    #[arg(long, value_name = "N", default_value_t = 250, value_parser = super::objects())]
     chains: u32,
     /// How many cubes each has
     #[arg(long, value_name = "D", default_value_t = 1000)]

@@ -13,7 +13,7 @@ use super::stage::{Grid, Palette, SOLID};
 #[derive(Clone, Debug, Args)]
 pub struct Meshes {
     /// How many different meshes there are, of 80 triangles each
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = super::objects())]
     meshes: u32,
     #[command(flatten)]
     run: Run,

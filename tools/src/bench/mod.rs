@@ -15,6 +15,8 @@ mod stage;
 
 use anyhow::Result;
 use clap::Subcommand;
+use clap::builder::RangedI64ValueParser;
+use lucerna_content::limits;
 use serde::Serialize;
 
 use crate::{App, console};
@@ -60,6 +62,11 @@ impl Bench {
             Self::Soak(soak) => print(soak.run(app)?),
         }
     }
+}
+
+/// Parses a number of objects, which Vulkan limits.
+fn objects() -> RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(1..=limits::OBJECTS as i64)
 }
 
 fn print(report: impl Serialize) -> Result<()> {

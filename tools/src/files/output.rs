@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
 /// A place that is known to take a file.
@@ -24,6 +24,18 @@ impl OutputFile {
     /// The path as it was given.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Fails if writing it would replace one of `files`, by any name.
+    pub fn check_spares(&self, files: &[impl AsRef<Path>]) -> Result<()> {
+        let own = target(&self.path)?;
+        let is_same = |file: &Path| target(file).is_ok_and(|other| other == own);
+        ensure!(
+            !files.iter().any(|file| is_same(file.as_ref())),
+            "{}: the command also uses that file",
+            self.failure()
+        );
+        Ok(())
     }
 
     /// Replaces the file's contents. If that fails, the old contents stay.
@@ -70,18 +82,13 @@ impl OutputFile {
         let draft = self.draft()?;
         draft.as_file().write_all(bytes)?;
         draft.as_file().sync_all()?;
-        draft.persist(self.target()?)?;
+        draft.persist(target(&self.path)?)?;
         Ok(())
-    }
-
-    /// The file that is replaced: for a link, the one that it points to.
-    fn target(&self) -> io::Result<PathBuf> {
-        self.path.canonicalize().or_else(|_| std::path::absolute(&self.path))
     }
 
     /// A new file on the target's own file system, where a rename is atomic.
     fn draft(&self) -> io::Result<NamedTempFile> {
-        let target = self.target()?;
+        let target = target(&self.path)?;
         let folder = target.parent().unwrap_or(&target);
         if !folder.is_dir() {
             return Err(io::Error::other(format!("there is no folder {}", folder.display())));
@@ -89,6 +96,11 @@ impl OutputFile {
         // `File::create_new` gives the user's usual permissions, where a temporary file's would be private.
         tempfile::Builder::new().prefix(".lucerna-").make_in(folder, |path| fs::File::create_new(path))
     }
+}
+
+/// The file that writing to `path` replaces: for a link, the one that it points to.
+fn target(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|_| std::path::absolute(path))
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     let output = OutputFile::new(arguments.output)?;
-    let mut session = open(app, &arguments.scene)?;
+    let mut session = open(app, &arguments.scene, Some(&output))?;
     print(capture(&mut session, &arguments.scene, &output)?)
 }
 

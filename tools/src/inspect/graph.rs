@@ -38,7 +38,7 @@ enum Format {
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     let extension = arguments.output.as_ref().and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
     let output = arguments.output.map(OutputFile::new).transpose()?;
-    let mut session = open(app, &arguments.scene)?;
+    let mut session = open(app, &arguments.scene, output.as_ref())?;
     warm_up(&mut session, if arguments.first_frame { 1 } else { WARM_UP_FRAMES })?;
     let frame = session.gpu.last_frame().context("no frame was compiled")?;
     let text = match arguments.format.or(extension).unwrap_or(Format::Svg) {

@@ -10,15 +10,17 @@ mod trace;
 use anyhow::Result;
 
 use crate::app::HYBRID;
+use crate::files::OutputFile;
 use crate::{App, SceneOptions, Session};
 
 /// The first frames upload the scene, build its trees and fill its history. Later ones are all alike.
 pub(crate) const WARM_UP_FRAMES: u32 = 3;
 
 /// Opens a scene with stand-ins for whatever is not supported, since no image is kept.
-pub(crate) fn open(app: &App, options: &SceneOptions) -> Result<Session> {
+pub(crate) fn open(app: &App, options: &SceneOptions, output: Option<&OutputFile>) -> Result<Session> {
     let session = Session::open(app, options, HYBRID)?;
     session.check_supported(true)?;
+    output.map_or(Ok(()), |output| output.check_spares(&session.files))?;
     Ok(session)
 }
 

@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     let output = OutputFile::new(arguments.output)?;
-    let mut session = open(app, &arguments.scene)?;
+    let mut session = open(app, &arguments.scene, Some(&output))?;
     warm_up(&mut session, WARM_UP_FRAMES)?;
     let time_limit = if arguments.frames.is_some() { Duration::MAX } else { DEFAULT_TIME };
     let samples = measure(&mut session, arguments.frames.unwrap_or(DEFAULT_FRAMES), time_limit)?;

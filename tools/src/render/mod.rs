@@ -37,7 +37,7 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
     arguments.check(&app.mode(&arguments.scene, PATH)?)?;
     // Each thing that can be refused is, before any time is spent.
-    OutputFile::new(sequence::numbered(&arguments.output, arguments.fps.map(|_| 0)))?;
+    let output = OutputFile::new(sequence::numbered(&arguments.output, arguments.fps.map(|_| 0)))?;
     let stats_file = arguments.stats.as_ref().map(OutputFile::new).transpose()?;
     let (checkpoint, resumed) = Checkpoint::open(arguments)?;
     let mut developer = Developer::new(arguments)?;
@@ -46,6 +46,10 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
     options.spp = options.spp.or(resumed.as_ref().map(|part| part.header.total_samples));
     let mut session = Session::open(app, &options, PATH)?;
     session.check_supported(options.allow_unsupported)?;
+    output.check_spares(&session.files)?;
+    if let Some(file) = &stats_file {
+        file.check_spares(&[&session.files[..], &[output.path().into()]].concat())?;
+    }
     let sequence = Sequence::new(arguments, &session)?;
     developer.attach(&mut session);
     if session.mode == PATH {

@@ -1,4 +1,4 @@
-//! What lies outside the program fails it: the disk, a pipe, or the device.
+//! Output that cannot be written, and a device that is too small or is lost.
 
 use lucerna::files::{ImageFormat, Picture};
 use lucerna::framegraph::{Device, DeviceOptions};
@@ -32,6 +32,26 @@ fn a_full_log_stops_no_render_and_a_result_that_cannot_be_printed_is_an_error() 
     assert!(render.stderr(full()).status().unwrap().success() && folder.mean("a.exr").x > 0.0);
     let message = printed(1, folder.command("info room.pbrt").stdout(full()).output().unwrap());
     assert_says(&message, "cannot write to standard output: No space left");
+}
+
+#[test]
+fn no_output_replaces_a_file_that_the_command_also_uses() {
+    let folder = Folder::new();
+    folder.run("render room.pbrt -o sky.exr");
+    let contents = || ["room.pbrt", "sky.exr"].map(|name| std::fs::read(folder.path(name)).unwrap());
+    let before = contents();
+    for arguments in [
+        "render room.pbrt --env sky.exr -o ./sky.exr",
+        "render room.pbrt -o a.exr --stats room.pbrt",
+        "render room.pbrt -o a.exr --stats ./a.exr",
+        "graph room.pbrt -o room.pbrt",
+        "profile room.pbrt -o room.pbrt",
+        "capture room.pbrt -o room.pbrt",
+        "compare sky.exr sky.exr -o sky.exr",
+    ] {
+        assert_says(&folder.fail(1, arguments), "the command also uses that file");
+    }
+    assert_eq!(contents(), before);
 }
 
 #[test]
