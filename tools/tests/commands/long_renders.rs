@@ -1,6 +1,8 @@
 //! Checkpoints, signals, shards and animations.
 
-use crate::support::{Folder, ROUNDING, Running, assert_says};
+#[cfg(unix)]
+use crate::running::Running;
+use crate::support::{Folder, ROUNDING, assert_says};
 
 /// A render that does not end.
 const ENDLESS: &str = "render room.pbrt --spp 4000000000 --disable guide -o a.exr";

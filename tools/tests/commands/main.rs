@@ -5,6 +5,8 @@ mod failures;
 mod inspect;
 mod long_renders;
 mod render;
+#[cfg(unix)]
+mod running;
 mod support;
 mod toolchain;
 #[cfg(target_os = "linux")]

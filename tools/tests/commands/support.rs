@@ -1,8 +1,7 @@
 //! A folder with a small scene in it, and the program run there.
 
 use std::path::PathBuf;
-use std::process::{Child, Command, Output};
-use std::time::{Duration, Instant};
+use std::process::{Command, Output};
 
 use lucerna::content::Image;
 use lucerna::glam::{Vec3, Vec4};
@@ -10,9 +9,6 @@ use tempfile::TempDir;
 
 /// The same samples, added up in another order.
 pub const ROUNDING: f64 = 1e-10;
-/// Far longer than anything takes: it only turns a hang into a failure.
-const PATIENCE: Duration = Duration::from_secs(180);
-
 /// A working folder that holds `room.pbrt` and `swap.hlsl`, inside a folder that holds nothing else.
 pub struct Folder(TempDir);
 
@@ -99,27 +95,4 @@ pub fn printed(status: i32, output: Output) -> String {
 #[track_caller]
 pub fn assert_says(text: &str, expected: &str) {
     assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
-}
-
-/// A process that ends with the test, even if that fails.
-pub struct Running(pub Child);
-
-impl Running {
-    /// Fails if the process ends first.
-    #[track_caller]
-    pub fn wait_until(&mut self, what: &str, mut is_so: impl FnMut() -> bool) {
-        let start = Instant::now();
-        while !is_so() {
-            assert!(self.0.try_wait().unwrap().is_none(), "the program ended before {what}");
-            assert!(start.elapsed() < PATIENCE, "timed out before {what}");
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
 }

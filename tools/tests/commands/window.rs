@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 
 use lucerna::glam::{UVec2, Vec3};
 
-use crate::support::{Folder, Running, printed};
+use crate::running::Running;
+use crate::support::{Folder, printed};
 
 struct Desktop<'a> {
     viewer: Running,
