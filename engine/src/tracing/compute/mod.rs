@@ -9,6 +9,7 @@ mod merged;
 mod moving_tree;
 mod shapes;
 mod tree;
+mod widen;
 
 use lucerna_framegraph::{Bindings, Graph};
 

@@ -3,17 +3,20 @@
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
-use obvhs::cwbvh::bvh2_to_cwbvh::bvh2_to_cwbvh;
 use obvhs::cwbvh::node::CwBvhNode;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use obvhs::splits::split_aabbs_preset;
 use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
+use super::widen::widen;
+
 /// The most leaves under one child slot that the node format can hold.
 const MAX_LEAVES_IN_SLOT: u32 = 3;
 /// What marks slot 0 as holding a node: one bit, at place 24 of the hit mask.
 const FIRST_INNER_META: u8 = 1 << 5 | 24;
+/// The part of a slot's byte that says which of the node's leaves is its first.
+pub const FIRST_LEAF_BITS: u8 = 0x1f;
 /// The highest quantised coordinate.
 const GRID_STEPS: f32 = 255.0;
 /// The most that a box grows to differ from its copies, as a share of its size.
@@ -79,14 +82,9 @@ impl Tree {
         let mut binary =
             PlocBuilder::with_capacity(boxes.len()).build(search, &untied(boxes), places, SortPrecision::U64, 2);
         ReinsertionOptimizer::default().run(&mut binary, reinserted, None);
-        let wide = bvh2_to_cwbvh(&binary, leaves_in_slot, true, false);
-        let mut depths = vec![1; wide.nodes.len()];
-        for (index, node) in wide.nodes.iter().enumerate() {
-            let depth = depths[index] + 1;
-            depths[child_nodes(node)].fill(depth);
-        }
-        let items = wide.primitive_indices.iter().map(|&place| items[place as usize]).collect();
-        Self { nodes: wide.nodes, items, depth: depths.into_iter().max().unwrap_or(1) }
+        let mut tree = widen(&binary, leaves_in_slot);
+        tree.items.par_iter_mut().with_min_len(SPLIT_BATCH).for_each(|place| *place = items[*place as usize]);
+        tree
     }
 
     /// A tree over instances, each of which costs enough to earn a box of its own.
@@ -137,17 +135,20 @@ pub fn child_nodes(node: &CwBvhNode) -> std::ops::Range<usize> {
 /// The leaves behind one child slot.
 pub fn leaves_in_slot(node: &CwBvhNode, slot: usize) -> std::ops::Range<usize> {
     let meta = if node.imask >> slot & 1 == 1 { 0 } else { node.child_meta[slot] };
-    let first = node.primitive_base_idx as usize + usize::from(meta & 0x1f);
+    let first = node.primitive_base_idx as usize + usize::from(meta & FIRST_LEAF_BITS);
     first..first + (meta >> 5).count_ones() as usize
+}
+
+/// Marks a slot as holding a node.
+pub fn make_inner(node: &mut CwBvhNode, slot: usize) {
+    node.imask |= 1 << slot;
+    node.child_meta[slot] = FIRST_INNER_META + slot as u8;
 }
 
 /// A node whose children are up to eight nodes with these boxes.
 pub fn node_over(boxes: &[Aabb]) -> CwBvhNode {
     let mut node = CwBvhNode::default();
-    for slot in 0..boxes.len() {
-        node.imask |= 1 << slot;
-        node.child_meta[slot] = FIRST_INNER_META + slot as u8;
-    }
+    (0..boxes.len()).for_each(|slot| make_inner(&mut node, slot));
     fit(&mut node, boxes, &[]);
     node
 }
