@@ -4,11 +4,12 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use crate::compile::Schedule;
 use crate::declare::retained::Retained;
+use crate::device::instance::Instance;
 use crate::device::lock;
 use crate::device::staging::{SPARE_LIFETIME, Staging};
 use crate::execute::Recorder;
@@ -85,7 +86,12 @@ impl Gpu {
         let device = Device::new(&DeviceOptions { validate: true, ..Default::default() });
         let gpu = device.and_then(|device| Self::new(&device, sources)).unwrap_or_else(|error| panic!("{error}"));
         gpu.device.0.is_strict.store(true, Ordering::Relaxed);
-        TURN.set((!gpu.device.info().is_software).then_some(turn));
+        if !gpu.device.info().is_software {
+            // NVIDIA's driver can be unloaded and loaded again only so many times, so one instance keeps it loaded.
+            static RESIDENT: OnceLock<Result<Instance>> = OnceLock::new();
+            RESIDENT.get_or_init(|| Instance::with_best_drivers(&DeviceOptions::default()));
+            TURN.set(Some(turn));
+        }
         gpu
     }
 
