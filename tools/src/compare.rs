@@ -56,7 +56,7 @@ pub(crate) struct Arguments {
     /// Write a difference image. .png: FLIP's heat map; .exr, .pfm: A minus B
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Download one line of JSON
+    /// Print one line of JSON
     #[arg(long)]
     json: bool,
 }
