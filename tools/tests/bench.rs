@@ -1,13 +1,27 @@
 //! Runs each benchmark on a small scene.
 
-use std::process::{Command, Output};
+use std::path::Path;
+use std::process::Command;
 
 use serde_json::Value;
 
-fn bench(arguments: &str, screenshot: &std::path::Path) -> Output {
+fn bench(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
-    command.arg("bench").args(arguments.split(' ')).arg("--screenshot").arg(screenshot);
-    command.args("--lights 4 --size 96x54 --warmup 1 --frames 2 --validate".split(' ')).output().unwrap()
+    command.arg("bench").args(arguments.split(' '));
+    command
+}
+
+/// A benchmark of frames, made small.
+fn frames(arguments: &str, screenshot: &Path) -> Command {
+    let mut command = bench(&format!("{arguments} --lights 4 --size 96x54 --warmup 1 --frames 2 --validate"));
+    command.arg("--screenshot").arg(screenshot);
+    command
+}
+
+fn report(mut command: Command) -> Value {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 #[test]
@@ -22,9 +36,7 @@ fn each_scene_is_drawn_and_gives_one_line_of_json() {
         ("figures --figures 9", 9 * 33),
         ("churn --cubes 400 --replaced 50", 400),
     ] {
-        let output = bench(arguments, &screenshot);
-        assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
-        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let report = report(frames(arguments, &screenshot));
         assert_eq!(report["entities"], entities + 6, "{arguments}");
         for field in ["mean_ms", "median_ms", "p99_ms", "cpu_ms", "gpu_ms"] {
             assert!(report[field].as_f64().unwrap() > 0.0, "{arguments}: {field}");
@@ -37,20 +49,14 @@ fn each_scene_is_drawn_and_gives_one_line_of_json() {
 
 #[test]
 fn more_moving_cubes_than_cubes_is_a_usage_error() {
-    let output = bench("crowd --cubes 4 --moving 5", "unused.png".as_ref());
+    let output = frames("crowd --cubes 4 --moving 5", "unused.png".as_ref()).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("--moving 5 is more than --cubes 4"));
 }
 
-fn report(arguments: &str) -> Value {
-    let output = Command::new(env!("CARGO_BIN_EXE_lucerna")).arg("bench").args(arguments.split(' ')).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
-}
-
 #[test]
 fn the_graph_benchmark_reports_times_and_memory() {
-    let report = report("graph --frames 1 --size 16x9");
+    let report = report(bench("graph --frames 1 --size 16x9"));
     assert!(report["compile_ms"]["1000"].as_f64() > Some(0.0), "{report}");
     for mode in ["hybrid", "path"] {
         assert!((1.0..1.1).contains(&report[mode]["allocated_over_peak"].as_f64().unwrap()), "{report}");
@@ -61,14 +67,14 @@ fn the_graph_benchmark_reports_times_and_memory() {
 fn the_path_benchmarks_find_less_noise_with_more_samples() {
     for case in ["paths tests/commands/room.pbrt", "growth --emitters 4 --triangles 100"] {
         let [few, many] =
-            [1, 16].map(|spp| report(&format!("{case} --size 24x16 --spp {spp}"))["noise"].as_f64().unwrap());
+            [1, 16].map(|spp| report(bench(&format!("{case} --size 24x16 --spp {spp}")))["noise"].as_f64().unwrap());
         assert!(0.0 < many && many < few / 2.0, "{case}: {few} to {many}");
     }
 }
 
 #[test]
 fn the_agreement_benchmark_finds_the_same_light_in_both_pipelines() {
-    let report = report("agreement tests/commands/room.pbrt --size 32x24 --spp 64 --frames 8");
+    let report = report(bench("agreement tests/commands/room.pbrt --size 32x24 --spp 64 --frames 8"));
     for camera in ["still", "moving"] {
         let [energy, flip] = ["energy", "flip"].map(|name| report[camera][name].as_f64().unwrap());
         assert!((energy - 1.0).abs() < 0.1 && 0.0 < flip && flip < 0.2, "{report}");

@@ -16,8 +16,7 @@ use lucerna_framegraph::{Bindings, Graph};
 use rustc_hash::FxHashMap;
 
 use self::arrays::Arrays;
-use self::features::Needs;
-pub use self::features::instance_flags;
+use self::features::{Needs, instance_flags};
 use self::layout::{MaterialEntry, SLOT_COLOR};
 use self::pack::Packer;
 use self::program::Program;

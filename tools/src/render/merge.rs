@@ -7,6 +7,7 @@ use lucerna_content::Scene;
 use lucerna_passes::display;
 
 use super::part::{Header, Part, Shard};
+use crate::app::PATH;
 use crate::cli::UsageError;
 use crate::console::tell;
 use crate::files::{ImageFormat, OutputFile, Picture};
@@ -41,16 +42,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
 
 /// Runs the display passes, with their defaults.
 fn as_shown(radiance: &Picture) -> Result<Picture> {
-    let (size, pixels) = (radiance.size, radiance.color());
-    let app = App::new().scene(Scene::default).pipeline("merged", move |frame| {
-        let radiance = upload(frame.graph, "merged", size, &pixels);
-        display::finish(frame, radiance)
-    });
-    let options = SceneOptions { size: Some(size), ..SceneOptions::default() };
-    let mut session = Session::open(&app, &options, "merged")?;
-    let (mut graph, output) = session.declare();
-    let download = Download::new(&mut graph, &output.display);
-    session.gpu.submit(graph)?;
+    let options = SceneOptions { size: Some(radiance.size), ..SceneOptions::default() };
+    let mut session = Session::open(&App::new().scene(Scene::default), &options, PATH)?;
+    let download = session.submit(|frame| {
+        let image = upload(frame.graph, "merged", radiance.size, &radiance.color());
+        let output = display::finish(frame, image);
+        Download::new(frame.graph, &output.display)
+    })?;
     download.wait(&mut session.gpu)
 }
 
