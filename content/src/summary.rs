@@ -25,6 +25,8 @@ pub struct Summary {
     pub features: BTreeSet<&'static str>,
     /// The features that cannot be rendered.
     pub unsupported: Vec<Unsupported>,
+    /// The faults of the file that were read past.
+    pub warnings: Vec<Warning>,
 }
 
 /// The numbers in a [`Summary`]. What is shared counts once, except where a field says otherwise.
@@ -66,6 +68,7 @@ impl Scene {
             animations: self.animations.iter().map(|clip| (clip.name.clone(), clip.duration())).collect(),
             features: census.features,
             unsupported: self.unsupported.clone(),
+            warnings: self.warnings.clone(),
         }
     }
 }
@@ -95,6 +98,10 @@ impl Display for Summary {
             ("features", list(self.features.iter().map(|&feature| feature.into()).collect())),
         ];
         rows.iter().try_for_each(|(label, value)| writeln!(formatter, "{label:<14} {value}"))?;
+        if !self.warnings.is_empty() {
+            writeln!(formatter, "warnings")?;
+            self.warnings.iter().try_for_each(|warning| writeln!(formatter, "  {warning}"))?;
+        }
         write!(formatter, "not supported{}", if self.unsupported.is_empty() { "  none" } else { "" })?;
         self.unsupported.iter().try_for_each(|gap| write!(formatter, "\n  {}: {}", gap.location, gap.feature))
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use lucerna_content::{Film, Scene, Unsupported};
+use lucerna_content::{Film, Scene, Unsupported, Warning};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Gpu, Graph};
@@ -31,6 +31,8 @@ pub struct Session {
     pub shown: Option<String>,
     /// What the scene asks for and does not get.
     pub unsupported: Vec<Unsupported>,
+    /// The faults of the scene's file that were read past.
+    pub warnings: Vec<Warning>,
     /// The files that the scene was read from.
     pub files: Vec<std::path::PathBuf>,
     /// How long it took to read them.
@@ -53,6 +55,7 @@ impl Session {
             (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
         let (scene, load_time) = loaded?;
+        scene.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
         let mut session = Self { load_seconds: load_time.as_secs_f64(), ..Self::new(app, options, mode, gpu?)? };
         session.open_scene(options, scene);
         session.renderer.options.check_size(session.gpu.device())?;
@@ -79,15 +82,15 @@ impl Session {
             }
         }
         let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
-        let (unsupported, files) = Default::default();
-        Ok(Self { world, renderer, gpu, mode, shown, unsupported, files, load_seconds: 0.0, app })
+        let (unsupported, warnings, files) = Default::default();
+        Ok(Self { world, renderer, gpu, mode, shown, unsupported, warnings, files, load_seconds: 0.0, app })
     }
 
     /// Replaces the world and the film. The renderer's other options and its controls stay.
     pub fn open_scene(&mut self, options: &SceneOptions, scene: Scene) {
         self.renderer.options.film = options.film(&scene.film);
         self.world = World::from_scene(&scene);
-        (self.unsupported, self.files) = (scene.unsupported, scene.files);
+        (self.unsupported, self.warnings, self.files) = (scene.unsupported, scene.warnings, scene.files);
         self.app.startups.iter().for_each(|startup| startup.borrow_mut()(&mut self.world));
         self.set_time(options.time.unwrap_or(0.0));
     }

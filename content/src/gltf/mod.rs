@@ -80,7 +80,8 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let mut scene = Scene::default();
     let placed = nodes::add_all(&source, &visits, &meshes, &mut scene)?;
     scene.animations = animations::read_all(&source, &placed, &scene.nodes)?;
-    Ok(Scene { unsupported: gaps.finish(), files: folder.used_files(), ..scene })
+    gaps.finish(&mut scene);
+    Ok(Scene { files: folder.used_files(), ..scene })
 }
 
 /// The document as it is written, and in its schema.

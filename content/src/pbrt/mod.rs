@@ -67,7 +67,7 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
         scene.nodes.extend(builder.light(light)?);
     }
     builder.add_objects(geometries?, &mut scene.nodes)?;
-    scene.unsupported = builder.gaps.finish();
+    builder.gaps.finish(&mut scene);
     scene.files = folder.used_files();
     Ok(scene)
 }

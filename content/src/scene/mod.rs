@@ -8,6 +8,7 @@ mod bounds;
 mod camera;
 mod check;
 mod geometry;
+mod integrator;
 mod light;
 mod material;
 mod parts;
@@ -23,6 +24,7 @@ pub use animation::*;
 pub use bounds::*;
 pub use camera::*;
 pub use geometry::*;
+pub use integrator::*;
 pub use light::*;
 pub use material::*;
 pub use texture::*;
@@ -38,6 +40,8 @@ pub struct Scene {
     pub film: Film,
     /// Features that would change the image, and that the loader replaced with a stand-in or left out.
     pub unsupported: Vec<Unsupported>,
+    /// Faults of the file that do not keep it from being rendered right.
+    pub warnings: Vec<Warning>,
     /// The kind of file that it came from.
     pub convention: Convention,
     /// Every file that it was read from.
@@ -89,6 +93,21 @@ pub struct Unsupported {
     pub location: String,
     /// What the file asks for.
     pub feature: String,
+}
+
+/// A fault of a file that Lucerna reads past, as the format's own renderer does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// The file and line, or the place in a glTF document.
+    pub location: String,
+    /// What is wrong, and what is done about it.
+    pub text: String,
+}
+
+impl std::fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}: {}", self.location, self.text)
+    }
 }
 
 impl Scene {

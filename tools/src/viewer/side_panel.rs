@@ -28,6 +28,15 @@ impl Viewer {
                     });
                 });
             }
+            let warnings = &self.session.warnings;
+            if !warnings.is_empty() {
+                section(ui, format!("Warnings: {}", warnings.len()), false, |ui| {
+                    list(ui, warnings.iter(), |ui, warning| {
+                        ui.label(&warning.text);
+                        ui.weak(&warning.location);
+                    });
+                });
+            }
             if let Some(entity) = self.viewport.selection.as_ref().map(|selection| selection.entity) {
                 let world = &mut self.session.world;
                 section(ui, inspector::label(world, entity), true, |ui| {
