@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::limits;
+use crate::limits::{self, Budget};
 
 const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 
@@ -14,11 +14,14 @@ const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 pub struct Folder {
     path: PathBuf,
     used: Mutex<BTreeSet<PathBuf>>,
+    /// What the scene may expand to.
+    pub budget: Budget,
 }
 
 impl Folder {
     pub fn around(scene: &Path) -> Self {
-        Self { path: scene.parent().unwrap_or(scene).to_owned(), used: Mutex::new([scene.to_owned()].into()) }
+        let path = scene.parent().unwrap_or(scene).to_owned();
+        Self { path, used: Mutex::new([scene.to_owned()].into()), budget: Budget::default() }
     }
 
     /// The file that the scene means by `name`, which may have been written on Windows.
@@ -60,10 +63,31 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     if !bytes.starts_with(&GZIP_SIGNATURE) {
         return Ok(bytes);
     }
+    inflate(&bytes, &Budget::default())
+}
+
+/// Decompresses gzip data. What grows more than honest files do is measured first, at no cost in memory.
+fn inflate(bytes: &[u8], budget: &Budget) -> Result<Vec<u8>, String> {
+    const USUAL_GROWTH: u64 = 16;
+    let damaged = |error| format!("the gzip data is damaged: {error}");
+    let mut decoder = flate2::read::MultiGzDecoder::new(bytes).take(limits::FILE_BYTES + 1);
+    let usual = (USUAL_GROWTH * bytes.len() as u64).min(limits::FILE_BYTES);
     let mut inflated = Vec::new();
-    let mut decoder = flate2::read::MultiGzDecoder::new(&bytes[..]).take(limits::FILE_BYTES + 1);
-    decoder.read_to_end(&mut inflated).map_err(|error| format!("the gzip data is damaged: {error}"))?;
-    if inflated.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(inflated) }
+    // A list that doubles as it grows may take twice its length.
+    if let Ok(_loan) = budget.lend(2 * usual) {
+        decoder.by_ref().take(usual).read_to_end(&mut inflated).map_err(damaged)?;
+    }
+    let rest = std::io::copy(&mut decoder, &mut std::io::sink()).map_err(damaged)?;
+    let length = inflated.len() as u64 + rest;
+    if length > limits::FILE_BYTES {
+        return Err(too_large());
+    }
+    if rest > 0 {
+        let _loan = budget.lend(length)?;
+        inflated = vec![0; length as usize];
+        flate2::read::MultiGzDecoder::new(bytes).read_exact(&mut inflated).map_err(damaged)?;
+    }
+    Ok(inflated)
 }
 
 /// UTF-8 text, or whatever a byte-order mark announces.

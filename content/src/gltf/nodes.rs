@@ -98,6 +98,7 @@ impl Filler<'_> {
         if holders.end > limits::OBJECTS {
             return Err(format!("the scene has more than the limit of {} objects", limits::OBJECTS));
         }
+        self.source.folder.budget.charge_nodes(holders.len())?;
         let name = nodes[own].name.clone();
         for transform in instances {
             let holder =

@@ -21,7 +21,7 @@ const MIRRORED_REPEAT: u32 = 33648;
 pub struct Images<'a> {
     source: &'a Source<'a>,
     /// Decoded ahead, and not yet used. A fault in an image matters only once something uses it.
-    waiting: FxHashMap<usize, Result<Stored, String>>,
+    waiting: FxHashMap<usize, Result<Stored<'a>, String>>,
     used: FxHashMap<(usize, Encoding), Arc<Image>>,
 }
 
@@ -33,7 +33,7 @@ impl schema::Texture {
 
 impl<'a> Images<'a> {
     /// Decodes, in parallel, each image that a texture names.
-    pub fn decode(source: &'a Source, progress: &Progress) -> Self {
+    pub fn decode(source: &'a Source<'a>, progress: &Progress) -> Self {
         let mut named: Vec<_> = source.document.textures.iter().filter_map(schema::Texture::image).collect();
         named.sort_unstable();
         named.dedup();
@@ -84,9 +84,9 @@ impl<'a> Images<'a> {
     }
 }
 
-fn decode(source: &Source, index: usize) -> Result<Stored, String> {
+fn decode<'a>(source: &Source<'a>, index: usize) -> Result<Stored<'a>, String> {
     let image = entry(&source.document.images, "images", index)?;
-    let decode = |bytes: &[u8]| Stored::decode(bytes, None);
+    let decode = |bytes: &[u8]| Stored::decode(bytes, None, &source.folder.budget);
     let stored = match (&image.uri, image.buffer_view) {
         (Some(uri), _) => read_uri(uri, source.folder).and_then(|bytes| decode(&bytes)),
         (None, Some(view)) => source.buffers.view(view).and_then(|(bytes, _)| decode(bytes)),

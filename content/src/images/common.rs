@@ -4,9 +4,10 @@ use std::io::Cursor;
 
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::{Stored, Values, check_packing, checked_size};
+use super::{BYTE_PIXEL, FLOAT_PIXEL, Stored, Values, check_packing, checked_size, set_aside};
+use crate::limits::Budget;
 
-pub fn decode(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
+pub fn decode<'a>(bytes: &[u8], format: ImageFormat, budget: &'a Budget) -> Result<Stored<'a>, String> {
     let damaged = |error| format!("cannot decode the image: {error}");
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
@@ -18,6 +19,9 @@ pub fn decode(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
         return Err("cannot decode the image: the JPEG data is cut short".into());
     }
     let color = decoder.color_type();
+    let converted = if color.bytes_per_pixel() == color.channel_count() { BYTE_PIXEL } else { FLOAT_PIXEL };
+    // A decoder of bytes makes up to four for each pixel on its way to RGBA.
+    let loan = set_aside(size, usize::from(color.bytes_per_pixel()).max(BYTE_PIXEL) + converted, budget)?;
     let decoded = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     let values = match (decoded, color) {
         (DynamicImage::ImageRgb8(rgb), _) => opaque(&rgb),
@@ -27,7 +31,7 @@ pub fn decode(bytes: &[u8], format: ImageFormat) -> Result<Stored, String> {
         (decoded, ColorType::Rgb32F) => Values::Floats(decoded.into_rgba32f().as_chunks().0.to_vec()),
         (decoded, _) => Values::Deep(decoded.into_rgba32f().as_chunks().0.to_vec()),
     };
-    Ok(Stored { size, values, is_rgba: color.has_alpha() && color.has_color() })
+    Ok(Stored { size, values, is_rgba: color.has_alpha() && color.has_color(), loan })
 }
 
 /// The decoder would fill what is missing with grey. Segments are stepped over, because a thumbnail has its own end.
@@ -43,15 +47,16 @@ fn jpeg_has_an_end(bytes: &[u8]) -> bool {
     rest.windows(2).rev().any(|pair| pair == END_OF_IMAGE)
 }
 
-pub fn decode_webp(bytes: &[u8]) -> Result<Stored, String> {
+pub fn decode_webp<'a>(bytes: &[u8], budget: &'a Budget) -> Result<Stored<'a>, String> {
     let damaged = |error| format!("cannot decode the WebP image: {error}");
     let mut decoder = image_webp::WebPDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let ((width, height), is_rgba) = (decoder.dimensions(), decoder.has_alpha());
     let size = checked_size(width.into(), height.into())?;
+    let loan = set_aside(size, 2 * BYTE_PIXEL, budget)?;
     let mut decoded = vec![0; decoder.output_buffer_size().unwrap_or_default()];
     decoder.read_image(&mut decoded).map_err(damaged)?;
     let values = if is_rgba { Values::Bytes(decoded.as_chunks().0.to_vec()) } else { opaque(&decoded) };
-    Ok(Stored { size, values, is_rgba })
+    Ok(Stored { size, values, is_rgba, loan })
 }
 
 fn opaque(rgb: &[u8]) -> Values {

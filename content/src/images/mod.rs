@@ -11,7 +11,8 @@ use half::f16;
 use image::ImageFormat;
 use rayon::prelude::*;
 
-use crate::{Error, Image, Pixels, files, limits, srgb_to_linear};
+use crate::limits::{self, Budget, Loan};
+use crate::{Error, Image, Pixels, files, srgb_to_linear};
 
 /// How stored values relate to linear ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +42,9 @@ impl Image {
     /// Reads a PNG, JPEG, WebP, TGA, EXR, PFM or HDR file. The first four are taken as sRGB. Floats keep full precision.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
-        Ok(match Stored::read(path).map_err(|cause| Error::new(&name, cause))? {
+        let budget = Budget::default();
+        let stored = Stored::read(path, &budget).map_err(|cause| Error::new(&name, cause))?;
+        Ok(match stored {
             Stored { size, values: Values::Floats(pixels), .. } => Self { name, size, pixels: Pixels::Float(pixels) },
             stored => stored.into_image(name, Encoding::Srgb),
         })
@@ -49,11 +52,13 @@ impl Image {
 }
 
 /// RGBA values as a file stores them, row by row from the top.
-pub struct Stored {
+pub struct Stored<'a> {
     pub size: UVec2,
     pub values: Values,
     /// Whether the file has colour and alpha, as opposed to grey and alpha or no alpha.
     pub is_rgba: bool,
+    /// The memory that it takes to decode and convert them.
+    loan: Loan<'a>,
 }
 
 pub enum Values {
@@ -63,18 +68,18 @@ pub enum Values {
     Floats(Vec<[f32; 4]>),
 }
 
-impl Stored {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        Self::decode(&files::read(path)?, ImageFormat::from_path(path).ok())
+impl<'a> Stored<'a> {
+    pub fn read(path: &Path, budget: &'a Budget) -> Result<Self, String> {
+        Self::decode(&files::read(path)?, ImageFormat::from_path(path).ok(), budget)
     }
 
     /// Tells the format by its signature, or else takes `fallback`: TGA has none.
-    pub fn decode(bytes: &[u8], fallback: Option<ImageFormat>) -> Result<Self, String> {
+    pub fn decode(bytes: &[u8], fallback: Option<ImageFormat>, budget: &'a Budget) -> Result<Self, String> {
         let stored = match image::guess_format(bytes).ok().or(fallback) {
-            _ if bytes.starts_with(b"PF") || bytes.starts_with(b"Pf") => pfm::decode(bytes)?,
-            Some(ImageFormat::OpenExr) => openexr::decode(bytes)?,
-            Some(ImageFormat::WebP) => common::decode_webp(bytes)?,
-            Some(format) => common::decode(bytes, format)?,
+            _ if bytes.starts_with(b"PF") || bytes.starts_with(b"Pf") => pfm::decode(bytes, budget)?,
+            Some(ImageFormat::OpenExr) => openexr::decode(bytes, budget)?,
+            Some(ImageFormat::WebP) => common::decode_webp(bytes, budget)?,
+            Some(format) => common::decode(bytes, format, budget)?,
             None => return Err("this is not a PNG, JPEG, WebP, TGA, EXR, PFM or HDR image".into()),
         };
         if let Values::Floats(pixels) = &stored.values
@@ -126,6 +131,7 @@ impl Stored {
             (Values::Deep(pixels), Encoding::Linear) => Pixels::Float(pixels),
             (Values::Deep(pixels) | Values::Floats(pixels), _) => compact(linear(pixels)),
         };
+        self.loan.settle(pixels.as_bytes().len() as u64);
         Image { name, size: self.size, pixels }
     }
 }
@@ -142,19 +148,29 @@ fn compact(pixels: Vec<[f32; 4]>) -> Pixels {
     }
 }
 
-/// Refuses a size before any memory is set aside for it.
 fn checked_size(width: u64, height: u64) -> Result<UVec2, String> {
-    let (side, pixels) = (u64::from(limits::IMAGE_SIDE), limits::IMAGE_PIXELS);
+    let side = u64::from(limits::IMAGE_SIDE);
     if width == 0 || height == 0 {
         Err("the image has no pixels".into())
-    } else if width.max(height) > side || width * height > pixels {
-        Err(format!("the image is {width}x{height}, and the limits are {side} a side and {pixels} pixels"))
+    } else if width.max(height) > side {
+        Err(format!("the image is {width}x{height}, and the limit is {side} a side"))
     } else {
         Ok(UVec2::new(width as u32, height as u32))
     }
 }
 
-/// Refuses a header that would set gigabytes aside for a few bytes. The tightest packing is a blank one-bit PNG's.
+/// Bytes for a pixel of [`Values::Bytes`].
+const BYTE_PIXEL: usize = size_of::<[u8; 4]>();
+/// Bytes for a pixel of floats, and for the half floats that it may become.
+const FLOAT_PIXEL: usize = size_of::<[f32; 4]>() + size_of::<[f16; 4]>();
+
+/// Sets aside the memory to decode an image.
+fn set_aside(size: UVec2, pixel_bytes: usize, budget: &Budget) -> Result<Loan<'_>, String> {
+    let bytes = size.as_u64vec2().element_product() * pixel_bytes as u64;
+    budget.lend(bytes).map_err(|cause| format!("with an image of {}x{}, {cause}", size.x, size.y))
+}
+
+/// Refuses a header that promises more than its file can hold. The tightest packing is a blank one-bit PNG's.
 fn check_packing(size: UVec2, planes: usize, bytes: &[u8]) -> Result<(), String> {
     const MOST_VALUES_IN_A_BYTE: u64 = 16384;
     if size.as_u64vec2().element_product() * planes as u64 > bytes.len() as u64 * MOST_VALUES_IN_A_BYTE {

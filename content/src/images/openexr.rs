@@ -5,19 +5,25 @@ use std::io::Cursor;
 use exr::meta::MetaData;
 use exr::meta::attribute::Chromaticities;
 use exr::prelude::{ReadChannels, ReadLayers};
-use glam::{Mat3, Vec3, vec2};
+use glam::{Mat3, UVec2, Vec3, vec2};
 use rayon::prelude::*;
 
-use super::{Stored, Values, check_packing, checked_size};
+use super::{FLOAT_PIXEL, Stored, Values, check_packing, checked_size, set_aside};
+use crate::limits::Budget;
 use crate::spectrum::ColorSpace;
 
 /// The first layer's R, G and B, or else its Y or its only channel, with sRGB's primaries.
-pub fn decode(bytes: &[u8]) -> Result<Stored, String> {
+pub fn decode<'a>(bytes: &[u8], budget: &'a Budget) -> Result<Stored<'a>, String> {
     let damaged = |error| format!("cannot decode the EXR image: {error}");
     let checked = |size: exr::math::Vec2<usize>| checked_size(size.0 as u64, size.1 as u64);
+    // Only one layer is read, so the memory for the largest will do.
+    let mut largest = (UVec2::ZERO, 0);
     for header in MetaData::read_from_buffered(bytes, false).map_err(damaged)?.headers {
-        check_packing(checked(header.layer_size)?, header.channels.list.len(), bytes)?;
+        let size = checked(header.layer_size)?;
+        check_packing(size, header.channels.list.len(), bytes)?;
+        largest = (largest.0.max(size), largest.1.max(header.channels.bytes_per_pixel));
     }
+    let loan = set_aside(largest.0, largest.1 + FLOAT_PIXEL, budget)?;
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
     let file = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes)).map_err(damaged)?;
     let size = checked(file.layer_data.size)?;
@@ -42,6 +48,7 @@ pub fn decode(bytes: &[u8]) -> Result<Stored, String> {
         size,
         values: Values::Floats((0..count).into_par_iter().map(pixel).collect()),
         is_rgba: alpha.is_some(),
+        loan,
     })
 }
 

@@ -1,8 +1,9 @@
 //! Decodes portable float maps.
 
-use super::{Stored, Values, checked_size};
+use super::{FLOAT_PIXEL, Stored, Values, checked_size, set_aside};
+use crate::limits::Budget;
 
-pub fn decode(bytes: &[u8]) -> Result<Stored, String> {
+pub fn decode<'a>(bytes: &[u8], budget: &'a Budget) -> Result<Stored<'a>, String> {
     let mut rest = bytes;
     let mut word = || {
         rest = rest.trim_ascii_start();
@@ -18,11 +19,14 @@ pub fn decode(bytes: &[u8]) -> Result<Stored, String> {
     let needed = row_bytes * size.y as usize;
     let line_end = if rest.starts_with(b"\r\n") && rest.len() == needed + 2 { 2 } else { 1 };
     let data = rest.get(line_end..line_end + needed);
-    let data = data.ok_or_else(|| format!("the header promises {needed} bytes, but the file holds {}", rest.len()))?;
+    let short =
+        || format!("the header promises {needed} bytes for {width}x{height}, but the file holds {}", rest.len());
+    let data = data.ok_or_else(short)?;
+    let loan = set_aside(size, FLOAT_PIXEL, budget)?;
     // The scale's sign gives the byte order.
     let number = |bytes| scale.abs() * if scale < 0.0 { f32::from_le_bytes(bytes) } else { f32::from_be_bytes(bytes) };
     let pixel =
         |values: &[[u8; 4]]| [number(values[0]), number(values[1 % channels]), number(values[2 % channels]), 1.0];
     let pixels = data.chunks(row_bytes).rev().flat_map(|row| row.as_chunks().0.chunks(channels)).map(pixel).collect();
-    Ok(Stored { size, values: Values::Floats(pixels), is_rgba: false })
+    Ok(Stored { size, values: Values::Floats(pixels), is_rgba: false, loan })
 }

@@ -41,14 +41,14 @@ pub fn requests(description: &Description, version: Version, folder: &Folder) ->
     entities.filter_map(|entity| request(entity, version, folder).ok().flatten()).collect()
 }
 
-pub fn load_all(requests: FxHashSet<Request>, progress: &Progress) -> Images {
+pub fn load_all(requests: FxHashSet<Request>, folder: &Folder, progress: &Progress) -> Images {
     let requests = Vec::from_iter(requests).into_par_iter().with_max_len(1);
-    requests.map(|request| (request.clone(), progress.count(load(&request)))).collect()
+    requests.map(|request| (request.clone(), progress.count(load(&request, folder)))).collect()
 }
 
-fn load(request: &Request) -> Result<Arc<Image>, String> {
+fn load(request: &Request, folder: &Folder) -> Result<Arc<Image>, String> {
     let name = request.path.display().to_string();
-    let mut stored = Stored::read(&request.path).map_err(|cause| format!("{name}: {cause}"))?;
+    let mut stored = Stored::read(&request.path, &folder.budget).map_err(|cause| format!("{name}: {cause}"))?;
     match request.reduction {
         Reduction::Luminance => stored.make_grey(Vec3::from(Vec3::AXES.map(luminance)).extend(0.0)),
         Reduction::AlphaIfAny if stored.is_rgba && stored.has_transparency() => stored.make_grey(Vec4::W),
@@ -101,7 +101,7 @@ impl Builder<'_> {
     /// The image that a texture, material or light names, if it names one.
     pub fn image(&mut self, entity: &Entity) -> Result<Option<Arc<Image>>, Error> {
         let Some(request) = request(entity, self.version, self.folder)? else { return Ok(None) };
-        let image = self.images.entry(request).or_insert_with_key(load);
+        let image = self.images.entry(request).or_insert_with_key(|request| load(request, self.folder));
         image.clone().map(Some).map_err(|cause| entity.error(cause))
     }
 }

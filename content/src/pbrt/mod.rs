@@ -56,7 +56,7 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let requests = images::requests(&description, version, folder);
     let progress = Progress::new(requests.len() + description.shapes.len(), report);
     let (images, geometries) = rayon::join(
-        || images::load_all(requests, &progress),
+        || images::load_all(requests, folder, &progress),
         || geometry::build_all(&description.shapes, folder, &progress),
     );
 
