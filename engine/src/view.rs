@@ -8,8 +8,9 @@ use lucerna_framegraph::{gpu_constants, gpu_struct};
 
 use crate::layout::GpuMedium;
 
-/// The near plane's distance, as a share of the scene's size. Reversed floating-point depth lets it be tiny.
-const NEAR_SHARE: f32 = 1.0 / (1 << 20) as f32;
+/// The least distance of the rasteriser's near plane, as a share of the scene's size. Reversed floating-point depth
+/// is as precise with any near plane, so it can be tiny.
+const NEAR_SHARE: f32 = 1.0 / (1 << 28) as f32;
 
 gpu_constants! { Projections {
     /// Rays spread from a point.
@@ -59,7 +60,7 @@ gpu_struct! {
         pub focus_distance: f32,
         /// The depth beyond which nothing is drawn.
         pub far: f32,
-        /// The depth of the near plane, or for an orthographic camera the depth that the depth buffer spans.
+        /// The depth that the depth buffer holds as 1, or for an orthographic camera the depth that it spans.
         pub depth_scale: f32,
         /// A pixel's width at the camera.
         pub cone_width: f32,
@@ -69,6 +70,10 @@ gpu_struct! {
         pub scene_size: f32,
         /// Varies the random numbers of a whole render.
         pub seed: u32,
+        /// The depth before which nothing is drawn.
+        pub near: f32,
+        /// Unused.
+        pub _pad: [u32; 3],
     }
 }
 
@@ -90,8 +95,9 @@ fn screen_corners(camera: &Camera, size: Vec2) -> [Vec2; 2] {
 }
 
 impl View {
-    /// The view of a camera that stands still, in frame 0 and with no jitter.
-    pub fn new(camera: &Camera, camera_to_world: Affine3A, film: &Film, scene: Bounds) -> Self {
+    /// The view of a camera that stands still on a node with this transform, in frame 0 and with no jitter.
+    pub fn new(camera: &Camera, node_to_world: Affine3A, film: &Film, scene: Bounds) -> Self {
+        let camera_to_world = camera.placed_by(node_to_world);
         let (first_pixel, size) = cropped(film);
         let [top_left, bottom_right] = screen_corners(camera, film.size.as_vec2());
         let screen_step = (bottom_right - top_left) / film.size.as_vec2();
@@ -100,7 +106,7 @@ impl View {
         let scene_size = Some((scene.max - scene.min).length()).filter(|size| size.is_normal()).unwrap_or(1.0);
         // Powers of two, so that depths from different frames nearly always share a scale.
         let power_of_two = |length: f32| (length / camera_to_world.z_axis.length()).log2().ceil().exp2();
-        let near = power_of_two(scene_size) * NEAR_SHARE;
+        let near = camera.near.max(power_of_two(scene_size) * NEAR_SHARE);
         let (projection, depth_scale, cone_width, cone_spread) = match camera.projection {
             Projection::Perspective { .. } => (PROJECTION_PERSPECTIVE, near, 0.0, pixel),
             Projection::Orthographic { .. } => {
@@ -125,6 +131,7 @@ impl View {
             size,
             lens_radius: if matches!(camera.projection, Projection::Spherical(_)) { 0.0 } else { camera.lens_radius },
             focus_distance: camera.focus_distance,
+            near: camera.near,
             far: camera.far.min(f32::MAX.sqrt()),
             depth_scale,
             cone_width,
@@ -154,8 +161,8 @@ impl View {
 
     /// Whether both views give the same rays for each pixel.
     pub fn sees_as(&self, other: &Self) -> bool {
-        let optics = |v: &Self| (v.camera_to_world, v.projection, v.medium, v.lens_radius, v.focus_distance, v.far);
-        let screen = |v: &Self| (v.screen_origin, v.screen_step, v.size);
+        let optics = |v: &Self| (v.camera_to_world, v.projection, v.medium, v.lens_radius, v.focus_distance);
+        let screen = |v: &Self| (v.screen_origin, v.screen_step, v.size, v.near, v.far);
         optics(self) == optics(other) && screen(self) == screen(other)
     }
 
@@ -169,20 +176,22 @@ impl View {
         self.camera_to_world.determinant() * self.screen_step.element_product() > 0.0
     }
 
-    /// The origin and direction of the ray through a point of the image, unless the camera is spherical.
+    /// The origin, on the near plane, and direction of the ray through a point of the image, unless the camera is
+    /// spherical.
     pub fn ray_through(&self, pixel: Vec2) -> (Vec3, Vec3) {
         let screen = self.screen_origin + pixel * self.screen_step;
         let (origin, direction) = match self.projection {
             PROJECTION_ORTHOGRAPHIC => (screen.extend(0.0), Vec3::NEG_Z),
             _ => (Vec3::ZERO, screen.extend(-1.0)),
         };
+        let origin = origin + self.near * direction;
         (self.camera_to_world.transform_point3(origin), self.camera_to_world.transform_vector3(direction).normalize())
     }
 
     /// From the depth buffer's value to the distance in front of the camera, which is infinite where there is nothing.
     pub fn linear_depth(&self, depth: f32) -> f32 {
         if self.projection == PROJECTION_ORTHOGRAPHIC && depth != 0.0 {
-            (1.0 - depth) * self.depth_scale
+            self.near + (1.0 - depth) * self.depth_scale
         } else {
             self.depth_scale / depth
         }
@@ -193,7 +202,7 @@ impl View {
         let center = self.screen_origin + (half_size + jitter) * self.screen_step;
         let scale = vec2(1.0, -1.0) / (half_size * self.screen_step);
         let (depth, w) = match self.projection {
-            PROJECTION_ORTHOGRAPHIC => (vec4(0.0, 0.0, 1.0 / self.depth_scale, 1.0), Vec4::W),
+            PROJECTION_ORTHOGRAPHIC => (Vec4::W + vec4(0.0, 0.0, 1.0, self.near) / self.depth_scale, Vec4::W),
             _ => (Vec4::W * self.depth_scale, Vec4::NEG_Z),
         };
         let (x, y) = (scale.x * (Vec4::X - center.x * w), scale.y * (Vec4::Y - center.y * w));

@@ -26,8 +26,9 @@ void pinhole_ray(float2 pixel, out float3 origin, out float3 direction) {
     }
 }
 
-// The ray through a point of the image and of the lens. The lens's centre is at `u_lens` = 0.5.
-Ray camera_ray(float2 pixel, float2 u_lens = 0.5) {
+// The ray through a point of the image and of the lens, from the depth `near` on, with its origin counted from the
+// camera's position. That keeps it exact however far the camera stands from the world's origin.
+Ray relative_ray(float2 pixel, float2 u_lens = 0.5, float near = 0) {
     float3 origin, direction;
     pinhole_ray(pixel, origin, direction);
     if (view.lens_radius > 0) {
@@ -35,12 +36,25 @@ Ray camera_ray(float2 pixel, float2 u_lens = 0.5) {
         origin += on_lens;
         direction -= on_lens / view.focus_distance;
     }
+    origin = mul((float3x3)view.camera_to_world, origin + near * direction);
     direction = mul((float3x3)view.camera_to_world, direction);
-    Ray ray = {
-        mul(view.camera_to_world, float4(origin, 1)).xyz, normalize(direction),
-        min(view.far * length(direction), FAR_AWAY), true
-    };
+    Ray ray = { origin, normalize(direction), clamp((view.far - near) * length(direction), 0, FAR_AWAY), true };
     return ray;
+}
+
+// The ray through a point of the image and of the lens, from the near plane to the far plane. The lens's centre is at
+// `u_lens` = 0.5.
+Ray camera_ray(float2 pixel, float2 u_lens = 0.5) {
+    Ray ray = relative_ray(pixel, u_lens, view.near);
+    ray.origin += view.position;
+    return ray;
+}
+
+// How far a point in world space is from the camera, or from its plane if it is orthographic.
+float camera_distance(float3 position) {
+    float3 offset = position - view.position;
+    if (view.projection != PROJECTION_ORTHOGRAPHIC) return length(offset);
+    return abs(dot(view.world_to_camera[2].xyz, offset)) * length(view.camera_to_world._m02_m12_m22);
 }
 
 // The width of a pixel's ray cone at this distance from the camera.
@@ -48,13 +62,14 @@ float pixel_width_at(float distance) { return view.cone_width + view.cone_spread
 
 // From a depth-buffer value, which is 1 nearest and 0 where there is nothing, to the distance in front of the camera.
 float linear_depth(float depth) {
-    return view.projection == PROJECTION_ORTHOGRAPHIC ? (1 - depth) * view.depth_scale : view.depth_scale / depth;
+    if (view.projection == PROJECTION_ORTHOGRAPHIC) return view.near + (1 - depth) * view.depth_scale;
+    return view.depth_scale / depth;
 }
 
 // The depth-buffer value of a point in world space.
 float depth_of(float3 position) {
     float3 p = mul((float3x3)view.world_to_camera, position - view.position);
-    if (view.projection == PROJECTION_ORTHOGRAPHIC) return 1 + p.z / view.depth_scale;
+    if (view.projection == PROJECTION_ORTHOGRAPHIC) return 1 + (p.z + view.near) / view.depth_scale;
     return view.depth_scale / (view_is_spherical() ? length(p) : -p.z);
 }
 

@@ -25,14 +25,22 @@ uint2 ids_of_hit(Hit hit) {
     return make_ids(hit.instance, is_quadric ? uv.x | uv.y << 16 : hit.primitive);
 }
 
-// The `triangle_weights` of the point at which a ray meets a primitive.
+// A point of an instance, counted from the camera's position. Whichever of the vertex and the translation is large
+// meets the camera's position first, so the result is exact enough however far both are from the world's origin.
+float3 point_from_camera(Instance instance, float3 p) {
+    precise float3 turned = vector_to_world(instance, p), moved = translation(instance);
+    bool3 is_moved_more = abs(moved) > abs(turned);
+    precise float3 offset = select(is_moved_more, moved - view.position + turned, turned - view.position + moved);
+    return offset;
+}
+
+// The `triangle_weights` of the point at which a `relative_ray` meets a primitive.
 float2 weights_along(Ray ray, Instance instance, MeshInfo mesh, uint primitive) {
     uint3 corners = mesh.first_vertex + triangle_corners(mesh, primitive);
     float3 first = vertices[corners.x].position;
     float3 edge1 = vector_to_world(instance, vertices[corners.y].position - first);
     float3 edge2 = vector_to_world(instance, vertices[corners.z].position - first);
-    float3 from_corner = (ray.origin - translation(instance)) - vector_to_world(instance, first);
-    return triangle_weights(edge1, edge2, from_corner, ray.direction);
+    return triangle_weights(edge1, edge2, ray.origin - point_from_camera(instance, first), ray.direction);
 }
 
 // In pixels, from where a point is to where it was. Each has w = 1, or w = 0 for a direction.
@@ -64,7 +72,7 @@ float3 displacement(uint index, Instance instance, MeshInfo mesh, uint primitive
 // The surface at a pixel whose `ids` hit, with its footprint. `wo` points to the camera, and `motion` is as the
 // G-buffer's.
 Surface visible_surface(uint2 pixel, uint2 ids, out float3 wo, out float2 motion) {
-    Ray ray = camera_ray(jittered_center(pixel));
+    Ray ray = relative_ray(jittered_center(pixel));
     uint index = ids_instance(ids);
     Instance instance = instances[index];
     MeshInfo mesh = meshes[instance.mesh];
@@ -79,7 +87,7 @@ Surface visible_surface(uint2 pixel, uint2 ids, out float3 wo, out float2 motion
         motion = motion_between(float4(s.position, 1), float4(before, 1));
     }
     wo = -ray.direction;
-    set_footprint(s, ray.direction, pixel_width_at(distance(ray.origin, s.position)));
+    set_footprint(s, ray.direction, pixel_width_at(camera_distance(s.position)));
     return s;
 }
 

@@ -1,6 +1,6 @@
 //! Points of view, and the images that they make.
 
-use glam::{UVec2, Vec2};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 
 use super::{Medium, SphereLayout};
 
@@ -15,8 +15,12 @@ pub struct Camera {
     pub lens_radius: f32,
     /// The depth that is in focus.
     pub focus_distance: f32,
+    /// The depth before which nothing is drawn. What lies there still casts shadows and shows in mirrors.
+    pub near: f32,
     /// The depth beyond which nothing is drawn, or infinity.
     pub far: f32,
+    /// Whether its node only places and turns it, as in glTF. If not, the node's scale stretches the view, as in pbrt.
+    pub ignores_scale: bool,
     /// What the camera stands in.
     pub medium: Medium,
 }
@@ -29,9 +33,26 @@ impl Camera {
             window: ScreenWindow::FitHeight,
             lens_radius: 0.0,
             focus_distance: 1.0,
+            near: 0.0,
             far: f32::INFINITY,
+            ignores_scale: false,
             medium: Medium::default(),
         }
+    }
+
+    /// From the camera's space to world space, on a node with this transform.
+    pub fn placed_by(&self, node_to_world: Affine3A) -> Affine3A {
+        if !self.ignores_scale {
+            return node_to_world;
+        }
+        // In double precision, since the square of a tiny scale is too small for a float.
+        let axis = |column: glam::Vec3A| Vec3::from(column).as_dvec3().normalize_or_zero().as_vec3();
+        let (right, up, back) = (axis(node_to_world.x_axis), axis(node_to_world.y_axis), axis(node_to_world.z_axis));
+        // The line of sight is kept, and then the up direction. An axis with a scale of 0 follows from the others.
+        let back = back.normalize_or(right.cross(up).normalize_or(Vec3::Z));
+        let up = up.normalize_or(back.cross(right).normalize_or(Vec3::Y));
+        let right = up.cross(back).normalize_or(back.any_orthonormal_vector());
+        Affine3A::from_cols(right.into(), back.cross(right).into(), back.into(), node_to_world.translation)
     }
 }
 

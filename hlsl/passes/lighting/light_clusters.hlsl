@@ -12,9 +12,10 @@ struct Cone {
 
 Cone tile_cone(uint2 tile) {
     float2 center = (tile + 0.5) * grid.tile_size;
-    Cone cone = { camera_ray(center), 0, 0 };
+    Cone cone = { relative_ray(center), 0, 0 };
     for (uint corner = 0; corner < 4; corner++) {
-        Ray ray = camera_ray(center + (float2(corner & 1, corner >> 1) * 2 - 1) * (grid.tile_size / 2.0 + TILE_MARGIN));
+        float2 towards = float2(corner & 1, corner >> 1) * 2 - 1;
+        Ray ray = relative_ray(center + towards * (grid.tile_size / 2.0 + TILE_MARGIN));
         cone.width = max(cone.width, distance(ray.origin, cone.axis.origin));
         cone.spread = max(cone.spread, distance(ray.direction, cone.axis.direction));
     }
@@ -22,8 +23,9 @@ Cone tile_cone(uint2 tile) {
 }
 
 // The least and greatest distance from the camera at which a sphere may meet the cone. Empty if x > y.
+// The centre is counted from the camera.
 float2 overlap(Cone cone, float3 center, float radius) {
-    float from_camera = distance(center, view.position);
+    float from_camera = length(center);
     float2 limits = float2(max(from_camera - radius, 0), from_camera + radius);
     float along = dot(center - cone.axis.origin, cone.axis.direction);
     float off_axis = distance(center, cone.axis.origin + along * cone.axis.direction);
@@ -44,7 +46,7 @@ void main(uint2 thread : SV_DispatchThreadID) {
         PunctualLight light = punctual_lights[32 * word + bit];
         int2 shells = int2(0, grid.shells - 1);
         if (light.range < sqrt(FAR_AWAY)) {
-            float2 span = overlap(cone, light.position, light.range);
+            float2 span = overlap(cone, light.position - view.position, light.range);
             if (span.x > span.y) continue;
             shells.y = shell_at(span.y);
             shells.x = max(shell_at(span.x), shells.y - int(grid.shells) + 1);

@@ -107,6 +107,7 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
     sight = (Sight)0;
     sight.ray = from_camera;
     sight.weight = 1;
+    sight.length = camera_distance(from_camera.origin);
 #if REFRACTION
     if (unpack_guide(front_guides[pixel]).exists) {
         if (all(front_passed[pixel].rgb == 0)) return false;
@@ -142,7 +143,7 @@ KERNEL(uint2 pixel) {
     float3 emission;
     if (p.exists) {
         p.position = position_from_depth(pixel, gbuffer_depth(pixel));
-        p.path_length = distance(ray.origin, p.position);
+        p.path_length = camera_distance(p.position);
         p.appearance = gbuffer_appearance(pixel);
         emission = gbuffer_emission(pixel);
     } else {

@@ -51,7 +51,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     p.position = s.position;
     p.appearance = a;
     p.eta = shows_behind ? 0 : eta;
-    p.path_length = distance(ray.origin, s.position);
+    p.path_length = camera_distance(s.position);
     p.weight = coverage;
     store_point(pixel, p, face_forward(s.normal, p.wo), motion, coverage * (surface_emission(s, p.wo) + a.glow));
 

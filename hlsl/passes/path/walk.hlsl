@@ -23,7 +23,7 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
     path.ray = camera_ray(pixel + 0.5 + film.offset, u_lens);
     path.throughput = film.weight;
     path.worth = 1;
-    path.cone_width = TEXTURE_SHARPNESS * view.cone_width;
+    path.cone_width = TEXTURE_SHARPNESS * pixel_width_at(view.near);
     path.cone_spread = TEXTURE_SHARPNESS * view.cone_spread;
     path.medium = CAMERA_MEDIUM;
     path.cell = guided ? NONE : UNGUIDED;

@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, Vec2, Vec3, uvec2};
 use lucerna_content::{self as content, *};
+use lucerna_engine::view::View;
 use lucerna_engine::{Material, Mesh, Transform};
 use lucerna_passes::geometry::gbuffer;
 
@@ -47,6 +48,40 @@ fn nothing_is_drawn_beyond_the_far_plane() {
     camera_mut(&mut harness).far = 4.0;
     let image = visibility(&mut harness);
     assert_eq!([6, 9].map(|x| shown(&harness, &image, x, 8)), [Some(wall), None]);
+}
+
+#[test]
+fn nothing_is_seen_before_the_near_plane() {
+    for projection in [Projection::Perspective { fov: 1.0 }, Projection::Orthographic { scale: 1.0 }] {
+        let mut harness = stage(16, 16);
+        let tilted = Transform(*across(4.0, 20.0) * Affine3A::from_rotation_y(0.5));
+        let front = harness.world.spawn((Mesh::new(TriangleMesh::quad()), tilted, Emission::new(Vec3::ONE)));
+        let back = wall(&mut harness.world, 9.0, 20.0);
+        (camera_mut(&mut harness).projection, camera_mut(&mut harness).near) = (projection, 4.0);
+        let image = visibility(&mut harness);
+        assert_eq!([7, 8].map(|x| shown(&harness, &image, x, 8)), [Some(back), Some(front)], "{projection:?}");
+
+        let depth = harness.frame(|frame| gbuffer(frame).depth).at(7, 8).x;
+        assert!((harness.renderer.view().unwrap().linear_depth(depth) - 9.0).abs() < 1e-4);
+        harness.renderer.options.film.max_depth = 0;
+        let traced = harness.path_trace(1);
+        assert_eq!([7, 8].map(|x| traced.at(x, 8).x), [0.0, 1.0], "{projection:?}");
+    }
+}
+
+#[test]
+fn a_camera_that_ignores_its_scale_sees_the_same_on_any_node() {
+    let camera = Camera { near: 0.1, far: 50.0, ignores_scale: true, ..Camera::perspective(1.0) };
+    let (place, bounds) =
+        (*Transform::looking_at(Vec3::new(1.0, 2.0, 3.0), Vec3::ZERO), Bounds::around([Vec3::ZERO, Vec3::ONE]));
+    let view = |camera: &Camera, scale: [f32; 3]| {
+        View::new(camera, place * Affine3A::from_scale(scale.into()), &Film::default(), bounds).world_to_clip
+    };
+    for scale in [[2.0, 1.0, 1.0], [1e-25; 3], [-1.0, 3.0, 0.5], [1.0, 1.0, 0.0], [1.0, 0.0, 1.0]] {
+        assert!(view(&camera, scale).abs_diff_eq(view(&camera, [1.0; 3]), 1e-5), "{scale:?}");
+    }
+    let stretched = Camera { ignores_scale: false, ..camera };
+    assert!(!view(&stretched, [2.0, 1.0, 1.0]).abs_diff_eq(view(&stretched, [1.0; 3]), 0.1));
 }
 
 #[test]

@@ -21,7 +21,7 @@ impl CameraRig {
     /// The pivot is what the camera looks straight at.
     pub fn new(world: &World) -> Self {
         let home = world.camera().and_then(|entity| {
-            let transform = world.world_transform(entity);
+            let transform = camera_to_world(world)?;
             let (position, forward) = (Vec3::from(transform.translation), -Vec3::from(transform.z_axis).normalize());
             let to_centre = || world.bounds().center().distance(position);
             let distance = world.pick(position, forward).map_or_else(to_centre, |pick| pick.distance);
@@ -39,7 +39,7 @@ impl CameraRig {
     /// Where the camera is now.
     pub fn place(&self, world: &World) -> Option<Navigation> {
         let mut navigation = self.navigation?;
-        navigation.transform = world.world_transform(world.camera()?);
+        navigation.transform = camera_to_world(world)?;
         Some(navigation)
     }
 
@@ -105,6 +105,11 @@ impl CameraRig {
             *self = Self::new(world);
         }
     }
+}
+
+fn camera_to_world(world: &World) -> Option<Affine3A> {
+    let entity = world.camera()?;
+    Some(world.get::<Camera>(entity).ok()?.placed_by(world.world_transform(entity)))
 }
 
 fn optics(world: &mut World) -> Option<&mut Camera> {

@@ -33,8 +33,8 @@ float track_length(float4 track) { return track.z; }
 // The motion that the camera alone gives to the point at `distance` along a pixel's ray.
 float2 camera_motion(uint2 pixel, float distance) {
     if (view_is_spherical()) return 0;
-    Ray ray = camera_ray(jittered_center(pixel));
-    float4 position = float4(ray.origin + min(distance, 1e3 * view.scene_size) * ray.direction, 1);
+    Ray ray = relative_ray(jittered_center(pixel));
+    float4 position = float4(view.position + ray.origin + min(distance, 1e3 * view.scene_size) * ray.direction, 1);
     float4 before = mul(view.previous_world_to_clip, position);
     if (before.w <= 0) return view.size;
     return pixel_of_clip(before) - pixel_of_clip(mul(view.steady_world_to_clip, position));
