@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::limits::{self, Budget};
+use crate::reads;
 
 const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 
@@ -27,6 +28,7 @@ impl Folder {
     /// The file that the scene means by `name`, which may have been written on Windows.
     pub fn resolve(&self, name: &str) -> PathBuf {
         let path = self.path.join(name.replace('\\', "/"));
+        reads::note_name(&path, name);
         self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         path
     }
@@ -53,7 +55,7 @@ pub fn read_raw(path: &Path) -> Result<Vec<u8>, String> {
     match fs::metadata(path).map_err(unreadable)? {
         metadata if !metadata.is_file() => Err("this is not an ordinary file".into()),
         metadata if metadata.len() > limits::FILE_BYTES => Err(too_large()),
-        _ => fs::read(path).map_err(unreadable),
+        _ => fs::read(path).inspect(|bytes| reads::note_bytes(path, bytes)).map_err(unreadable),
     }
 }
 

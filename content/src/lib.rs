@@ -21,6 +21,7 @@ mod pbrt;
 mod pixels;
 mod ply;
 mod progress;
+mod reads;
 mod scene;
 mod shapes;
 mod spectrum;
@@ -32,6 +33,7 @@ use std::path::Path;
 pub use color::{linear_to_srgb, luminance, srgb_to_linear};
 pub use demo::demo;
 pub use error::Error;
+pub use reads::{Reads, record_reads};
 pub use scene::*;
 pub use summary::{Counts, Summary};
 
