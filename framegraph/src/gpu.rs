@@ -1,8 +1,8 @@
 //! Runs frames: owns what lasts from one to the next, and takes each through its stages.
 
 use std::cell::Cell;
-use std::collections::VecDeque;
-use std::path::Path;
+use std::collections::{BTreeSet, VecDeque};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
@@ -17,6 +17,7 @@ use crate::execute::shader_tables::ShaderTables;
 use crate::execute::slot::FrameSlot;
 use crate::pipeline::library::{Library, Reloader};
 use crate::planner::Planner;
+use crate::shader::cache::DiskCache;
 use crate::{CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
 
 /// The most frames that the GPU works on at once.
@@ -50,15 +51,20 @@ pub struct Gpu {
 impl Gpu {
     /// Sets up for running graphs on `device`, with compiled shaders kept in the user's cache folder.
     pub fn new(device: &Device, sources: ShaderSources) -> Result<Self> {
-        Self::with_cache_folder(device, sources, &toolchain::cache_dir().join("shaders"))
+        let disk = toolchain::cache_dir().map_or(DiskCache::none(), |cache| DiskCache::new(&cache.join("shaders")));
+        Self::with_cache(device, sources, disk)
     }
 
-    /// Like [`new`](Self::new), with compiled shaders kept in `folder`.
+    /// Like [`new`](Self::new), with compiled shaders kept in `folder`, unless other users can write to it.
     pub fn with_cache_folder(device: &Device, sources: ShaderSources, folder: &Path) -> Result<Self> {
+        Self::with_cache(device, sources, DiskCache::new(folder))
+    }
+
+    pub(crate) fn with_cache(device: &Device, sources: ShaderSources, disk: DiskCache) -> Result<Self> {
         Ok(Self {
             reloader: None,
             device: device.clone(),
-            library: Arc::new(Library::new(device, sources, folder)?),
+            library: Arc::new(Library::new(device, sources, disk)?),
             retained: Arc::default(),
             planner: Planner::default(),
             tables: ShaderTables::default(),
@@ -151,6 +157,22 @@ impl Gpu {
     /// The structure and plan of the graph that was last prepared or submitted.
     pub fn last_frame(&self) -> Option<Arc<CompiledFrame>> {
         self.planner.last_frame()
+    }
+
+    /// Drops every persistent and history resource, so that the next frame is like a first one.
+    pub fn forget_history(&mut self) {
+        lock(&self.retained).clear();
+    }
+
+    /// The files on disk that the shaders so far were read from, includes too.
+    pub fn shader_files(&self) -> BTreeSet<PathBuf> {
+        lock(&self.library.shelf).files()
+    }
+
+    /// For each shader so far, a hash of the text that it read from disk. Places that are
+    /// [`unchecked`](ShaderSources::unchecked), as the stock shaders' are, do not count.
+    pub fn shader_hashes(&self) -> BTreeSet<String> {
+        lock(&self.library.shelf).own_text_hashes()
     }
 
     /// Changes how later frames are ordered and placed in memory.

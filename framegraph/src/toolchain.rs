@@ -2,47 +2,57 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 
 use libloading::{Library, library_filename};
 
 use crate::device::instance::Instance;
+pub use crate::trust::{check_trusted, create_private_folder};
 use crate::{DeviceInfo, DeviceOptions, Error, Result};
 
+/// The folders of the conda prefix that code is loaded from.
+const LIBRARIES: &str = if cfg!(windows) { "bin" } else { "lib" };
+const LAYER_MANIFESTS: &str = if cfg!(windows) { "bin" } else { "share/vulkan/explicit_layer.d" };
+const DRIVER_MANIFESTS: &str = "share/vulkan/icd.d";
+
 /// The user's cache folder for this project, which holds what `lucerna setup` installs and the compiled shaders.
-pub fn cache_dir() -> PathBuf {
-    dirs::cache_dir().unwrap_or_else(env::temp_dir).join("lucerna")
+pub fn cache_dir() -> Result<PathBuf> {
+    let advice = "Set HOME or XDG_CACHE_HOME to a folder that only you can write.";
+    let cache = dirs::cache_dir().filter(|cache| cache.is_absolute());
+    Ok(cache.ok_or_else(|| missing("this user has no cache folder", advice))?.join("lucerna"))
 }
 
 /// The conda prefix in which `lucerna setup` puts a loader, a software driver and the validation layers.
-pub fn vulkan_prefix() -> PathBuf {
-    cache_dir().join("vulkan")
+pub fn vulkan_prefix() -> Result<PathBuf> {
+    Ok(cache_dir()?.join("vulkan"))
 }
 
 /// Where `lucerna setup` puts DXC.
-pub fn cached_dxc() -> PathBuf {
-    cache_dir().join("dxc").join(library_filename("dxcompiler"))
+pub fn cached_dxc() -> Result<PathBuf> {
+    Ok(cache_dir()?.join("dxc").join(library_filename("dxcompiler")))
 }
 
 /// The DXC library: `LUCERNA_DXC`, else the Vulkan SDK's, else the system's, else the one from `lucerna setup`.
 pub fn find_dxc() -> Result<PathBuf> {
     prefer_newest_cpp_runtime();
     let name = PathBuf::from(library_filename("dxcompiler"));
+    let trusted = |path: PathBuf| check_trusted(&path).map(|()| path);
     if let Some(path) = env::var_os("LUCERNA_DXC").map(PathBuf::from) {
-        return if path.is_file() {
-            Ok(path)
+        // A bare name would be looked for on the library path, and not in the working folder.
+        return if let Some(path) = std::path::absolute(&path).ok().filter(|path| path.is_file()) {
+            trusted(path)
         } else {
             let problem = format!("LUCERNA_DXC is {}, which is not a file", path.display());
             Err(missing(problem, format!("Point it at {}, or unset it and run `lucerna setup`.", name.display())))
         };
     }
     let sdk = env::var_os("VULKAN_SDK").map(PathBuf::from);
-    let in_sdk = sdk.iter().flat_map(|sdk| ["lib", "Bin"].map(|folder| sdk.join(folder).join(&name)));
-    let on_system = || open_library(&name).map(|_| name.clone());
-    let found = in_sdk.into_iter().find(|path| path.is_file()).or_else(on_system);
-    found.or_else(|| Some(cached_dxc()).filter(|path| path.is_file())).ok_or_else(|| {
+    let mut in_sdk = sdk.iter().flat_map(|sdk| ["lib", "Bin"].map(|folder| sdk.join(folder).join(&name)));
+    let on_system = || open_library(&name).map(|_| Ok(name.clone()));
+    let found = in_sdk.find(|path| path.is_file()).map(trusted).or_else(on_system);
+    found.or_else(|| cached_dxc().ok().filter(|path| path.is_file()).map(trusted)).unwrap_or_else(|| {
         let advice = format!("Run `lucerna setup`, install the Vulkan SDK, or set LUCERNA_DXC to {}.", name.display());
-        missing("DXC, the HLSL compiler, was not found", advice)
+        Err(missing("DXC, the HLSL compiler, was not found", advice))
     })
 }
 
@@ -73,10 +83,10 @@ pub(crate) fn loader() -> Result<&'static ash::Entry> {
         return Ok(entry);
     }
     prefer_newest_cpp_runtime();
-    let cached = installed().join(if cfg!(windows) { "bin/vulkan-1.dll" } else { "lib/libvulkan.so.1" });
+    let name = if cfg!(windows) { "bin/vulkan-1.dll" } else { "lib/libvulkan.so.1" };
     // SAFETY: a Vulkan loader's initialisation has no preconditions, and it is never unloaded once in use.
-    let entry = unsafe { ash::Entry::load().or_else(|_| ash::Entry::load_from(cached)) };
-    let entry = entry.map_err(|_| {
+    let entry = unsafe { ash::Entry::load().ok().or_else(|| ash::Entry::load_from(installed()?.join(name)).ok()) };
+    let entry = entry.ok_or_else(|| {
         missing(
             "no Vulkan loader was found",
             "Install your GPU's Vulkan driver, or run `lucerna setup` for a software one.",
@@ -88,12 +98,11 @@ pub(crate) fn loader() -> Result<&'static ash::Entry> {
 /// Lets the loader see the validation layers from `lucerna setup`, if they are there.
 pub(crate) fn add_cached_layers() {
     static LAYER: OnceLock<Library> = OnceLock::new();
-    let folder = if cfg!(windows) { "bin" } else { "lib" };
+    let Some(prefix) = installed() else { return };
     // The manifest names the library without a folder, so the loader finds it only if it is already open.
-    if let Some(layer) = open_library(&installed().join(folder).join(library_filename("VkLayer_khronos_validation"))) {
+    if let Some(layer) = open_library(&prefix.join(LIBRARIES).join(library_filename("VkLayer_khronos_validation"))) {
         LAYER.get_or_init(|| {
-            let manifests = if cfg!(windows) { "bin" } else { "share/vulkan/explicit_layer.d" };
-            add_to_path_variable("VK_ADD_LAYER_PATH", installed().join(manifests));
+            add_to_path_variable("VK_ADD_LAYER_PATH", prefix.join(LAYER_MANIFESTS));
             layer
         });
     }
@@ -102,7 +111,7 @@ pub(crate) fn add_cached_layers() {
 /// Lets the loader see the software driver from `lucerna setup`. Returns whether there is one.
 pub(crate) fn add_cached_driver() -> bool {
     static ADDED: OnceLock<()> = OnceLock::new();
-    let manifests = installed().join("share/vulkan/icd.d");
+    let Some(manifests) = installed().map(|prefix| prefix.join(DRIVER_MANIFESTS)) else { return false };
     let exists = manifests.is_dir();
     if exists {
         ADDED.get_or_init(|| add_to_path_variable("VK_ADD_DRIVER_FILES", manifests));
@@ -120,14 +129,19 @@ fn prefer_newest_cpp_runtime() {
     RUNTIME.get_or_init(|| {
         let multiarch = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
         let system = [&multiarch, "/usr/lib64", "/usr/lib"].into_iter().find_map(|folder| version(Path::new(folder)));
-        let folder = installed().join("lib");
+        let folder = installed()?.join(LIBRARIES);
         (version(&folder) > system).then(|| open_library(&folder.join(NAME))).flatten()
     });
 }
 
-/// The folder of the prefix under which conda installs native libraries.
-fn installed() -> PathBuf {
-    if cfg!(windows) { vulkan_prefix().join("Library") } else { vulkan_prefix() }
+/// The folder of the prefix under which conda installs native libraries, unless there is none to trust.
+fn installed() -> Option<PathBuf> {
+    static WARNING: Once = Once::new();
+    let prefix = vulkan_prefix().ok().filter(|prefix| prefix.is_dir())?;
+    let prefix = if cfg!(windows) { prefix.join("Library") } else { prefix };
+    let folders = ["", LIBRARIES, LAYER_MANIFESTS, DRIVER_MANIFESTS].map(|folder| prefix.join(folder));
+    let trust = folders.iter().try_for_each(|folder| check_trusted(folder));
+    trust.inspect_err(|error| WARNING.call_once(|| tracing::warn!("{error}"))).ok().map(|()| prefix)
 }
 
 fn add_to_path_variable(name: &str, path: PathBuf) {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use lucerna_framegraph::{Image, Member, Scalar};
+use lucerna_framegraph::{Image, Member, Scalar, shader_name};
 
 use crate::Frame;
 
@@ -25,11 +25,15 @@ pub fn post(frame: &mut Frame, source: Image, file: &Path) -> Image {
             let axes: &[&str] = if value.len() == 1 { &[""] } else { &[".x", ".y", ".z", ".w"] };
             for (number, axis) in value.iter_mut().zip(axes) {
                 let (setting, default) = (format!("{name}.{member}{axis}"), *number as f32);
-                *number = frame.controls.offer_setting(&setting, default, slider_range(default, *scalar)).into();
+                let chosen = frame.controls.offer_setting(&setting, default, slider_range(default, *scalar));
+                // A large integer keeps all of its bits, which a setting cannot hold.
+                if chosen != default {
+                    *number = chosen.into();
+                }
             }
         }
     };
-    (frame.graph.compute(&file.to_string_lossy()))
+    (frame.graph.compute(&shader_name(file)))
         .bind(&offered)
         .uniform("view", frame.view)
         .write("target", &mut target)

@@ -73,6 +73,11 @@ impl Renderer {
         })
     }
 
+    /// Makes the next frame a first one, with no earlier camera. [`Gpu::forget_history`](lucerna_framegraph::Gpu::forget_history) drops the rest.
+    pub fn forget_view(&mut self) {
+        self.view = None;
+    }
+
     /// The last frame's camera.
     pub fn view(&self) -> Option<&View> {
         self.view.as_ref()

@@ -2,11 +2,12 @@
 #![expect(unsafe_code, reason = "a C library is called")]
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use glam::{UVec2, Vec4};
 use libloading::Library;
+use lucerna_framegraph::toolchain;
 
 use crate::files::Picture;
 use crate::render::layers::Layer;
@@ -20,8 +21,8 @@ const FORMAT_FLOAT3: c_int = 3;
 type Handle = *mut c_void;
 
 /// Where `lucerna setup --denoiser` puts its conda prefix.
-pub(crate) fn prefix() -> PathBuf {
-    lucerna_framegraph::toolchain::cache_dir().join("denoiser")
+pub(crate) fn prefix() -> Result<PathBuf> {
+    Ok(toolchain::cache_dir()?.join("denoiser"))
 }
 
 /// Declares the functions that are used, with the signatures of `oidn.h` in version 2.
@@ -66,11 +67,14 @@ unsafe impl Send for Denoiser {}
 impl Denoiser {
     /// Loads the system's library, or else the one from `lucerna setup --denoiser`.
     pub fn new() -> Result<Self> {
-        let cached = prefix().join(if cfg!(windows) { "Library/bin" } else { "lib" }).join(LIBRARY);
         // SAFETY: loading runs the library's initialisers, which need nothing from us.
-        let library = unsafe { Library::new(LIBRARY).or_else(|_| Library::new(&cached)) }
-            .ok()
-            .context("Open Image Denoise 2 was not found: `lucerna setup --denoiser` gets it")?;
+        let open = |path: &Path| unsafe { Library::new(path) }.ok();
+        let cached = || {
+            let path = prefix()?.join(if cfg!(windows) { "Library/bin" } else { "lib" }).join(LIBRARY);
+            toolchain::check_trusted(&path)?;
+            open(&path).context("Open Image Denoise 2 was not found: `lucerna setup --denoiser` gets it")
+        };
+        let library = open(LIBRARY.as_ref()).map_or_else(cached, Ok)?;
         let functions = Functions::load(&library)?;
         // SAFETY: the library answers a null handle with an error, which is checked next.
         let device = unsafe {

@@ -73,6 +73,7 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
             bags: Vec::new(),
             variant: Default::default(),
             constants: None,
+            has_reflected_constants: false,
             launch: None,
         };
         graph.add_pass(name, Vec::new(), Work::Shader(Box::new(work)));
@@ -141,10 +142,13 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
     /// Call it last before the launch, because it compiles the shader as declared so far.
     pub fn reflected_constants(mut self, adjust: impl FnOnce(&mut [Member])) -> Self {
         let library = self.graph.library.clone();
-        let work = self.work();
-        let mut members = library.unbound_members(work);
+        self.work().has_reflected_constants = true;
+        let mut members = library.unbound_members(self.work()).unwrap_or_else(|error| {
+            self.fail(error.to_string());
+            Vec::new()
+        });
         adjust(&mut members);
-        work.constants = Some(Constants::Named(members));
+        self.work().constants = Some(Constants::Named(members));
         self
     }
 

@@ -70,6 +70,8 @@ pub(crate) struct ShaderWork {
     pub variant: Variant,
     /// For the one constant buffer that has no other binding.
     pub constants: Option<Constants>,
+    /// Whether those are found by reflection, so that their initialisers count.
+    pub has_reflected_constants: bool,
     /// Absent until the builder is finished.
     pub launch: Option<Launch>,
 }

@@ -51,7 +51,7 @@ impl Declared {
         self.fresh && handle.version == 0
     }
 
-    pub(super) fn image(&self) -> Option<Image> {
+    pub fn image(&self) -> Option<Image> {
         Some(Image { handle: self.latest, whole: self.image_desc()?, fresh: self.fresh })
     }
 

@@ -29,6 +29,11 @@ pub(crate) struct Retained {
 }
 
 impl Retained {
+    pub fn clear(&mut self) {
+        self.images.clear();
+        self.buffers.clear();
+    }
+
     pub fn end_frame(&mut self) {
         self.frame += 1;
         let oldest = self.frame.saturating_sub(FRAMES_UNTIL_FREED);

@@ -30,7 +30,12 @@ impl Leaf {
 
     /// The path of a struct's field, or `None` if its name marks it as padding.
     pub fn field_path(parent: &str, name: &str) -> Option<String> {
-        let is_padding = name.starts_with('_') || name.trim_end_matches(|digit: char| digit.is_ascii_digit()) == "pad";
+        Self::member_path(parent, name).filter(|_| !name.starts_with('_'))
+    }
+
+    /// The same, where only names such as `pad1` and `_pad` are padding.
+    pub fn member_path(parent: &str, name: &str) -> Option<String> {
+        let is_padding = name.trim_matches(|character: char| character == '_' || character.is_ascii_digit()) == "pad";
         (!is_padding).then(|| if parent.is_empty() { name.to_owned() } else { format!("{parent}.{name}") })
     }
 }
@@ -40,6 +45,8 @@ pub(crate) struct ShaderLayout {
     pub size: usize,
     pub is_struct: bool,
     pub leaves: Vec<Leaf>,
+    /// What can be set by name: the same, with each element of a matrix alone, and with names that start with `_`.
+    pub members: Vec<Leaf>,
 }
 
 /// Checks the elements of a structured buffer. The error is the whole explanation.

@@ -6,12 +6,13 @@ use ash::vk;
 use spirq::prelude::ExecutionModel;
 use spirq::spirv::Capability;
 
+use super::initializers::initialized;
 use super::library::Library;
 use super::{Kind, Pipeline, Recipe};
 use crate::error::suggestion;
 use crate::shader::dxc::{self, Target};
 use crate::shader::includes::{Unit, Watched};
-use crate::shader::reflect::Interface;
+use crate::shader::reflect::{Interface, SlotKind};
 use crate::shader::spirv::Module;
 use crate::{Device, Error, Result};
 
@@ -74,9 +75,28 @@ pub(super) fn create(library: &Library, recipe: &Recipe, watched: &mut Watched) 
         modules.push(Module::parse(&spirv));
     }
 
+    let mut members = Vec::new();
+    for slot in interface.slots.iter().filter(|_| recipe.has_reflected_constants) {
+        if let SlotKind::Constants(layout) = &slot.kind {
+            let code = dxc::preprocess(&unit, &library.disk)?;
+            members.push((slot.name.clone(), initialized(&code, &slot.name, layout, device, &library.disk)));
+        }
+    }
+
     let (set_layout, layout, raw, group_handles) = Default::default();
-    let (device, declared, text) = (device.clone(), unit.declared_resources(), unit.files[0].text.clone());
-    let pipeline = Pipeline { device, raw, bind_point, layout, set_layout, interface, declared, text, group_handles };
+    let (device, declared, own_text_hash) = (device.clone(), unit.declared_resources(), unit.own_text_hash());
+    let pipeline = Pipeline {
+        device,
+        raw,
+        bind_point,
+        layout,
+        set_layout,
+        interface,
+        declared,
+        members,
+        own_text_hash,
+        group_handles,
+    };
     let is_checked = unit.files[0].is_checked && library.device.info().bounds_checks;
     let mut builder = Builder { library, recipe, pipeline, is_checked, modules: Vec::new() };
     for mut module in modules {

@@ -1,6 +1,7 @@
 //! Keeps pipelines by their recipes, and builds those that a frame lacks in parallel.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -11,10 +12,8 @@ use super::driver_cache::DriverCache;
 use super::{Pipeline, Recipe, create};
 use crate::declare::pass::ShaderWork;
 use crate::device::lock;
-use crate::layout::members::members;
 use crate::shader::cache::DiskCache;
 use crate::shader::includes::Watched;
-use crate::shader::reflect::SlotKind;
 use crate::{Device, Error, Member, Result, ShaderSources};
 
 pub(crate) use super::reload::Reloader;
@@ -57,8 +56,7 @@ pub(crate) struct Library {
 }
 
 impl Library {
-    pub fn new(device: &Device, sources: ShaderSources, cache_folder: &Path) -> Result<Self> {
-        let disk = DiskCache::new(cache_folder);
+    pub fn new(device: &Device, sources: ShaderSources, disk: DiskCache) -> Result<Self> {
         Ok(Self {
             device: device.clone(),
             sources,
@@ -95,16 +93,13 @@ impl Library {
     }
 
     /// The members of the first constant buffer that `work` does not bind by name, or none if its shader is broken.
-    pub fn unbound_members(&self, work: &ShaderWork) -> Vec<Member> {
+    pub fn unbound_members(&self, work: &ShaderWork) -> Result<Vec<Member>> {
         let key = self.require([work].into_iter())[0];
         let shelf = lock(&self.shelf);
         let entry = &shelf.entries[&key];
-        let Some(pipeline) = entry.edited.as_ref().or(entry.current.as_ref().ok()) else { return Vec::new() };
-        let layout = pipeline.interface.slots.iter().find_map(|slot| match &slot.kind {
-            SlotKind::Constants(layout) if work.find(&slot.name).is_none() => Some(layout),
-            _ => None,
-        });
-        layout.map_or_else(Vec::new, |layout| members(layout, &pipeline.text))
+        let Some(pipeline) = entry.edited.as_ref().or(entry.current.as_ref().ok()) else { return Ok(Vec::new()) };
+        let unbound = pipeline.members.iter().find(|(buffer, _)| work.find(buffer).is_none());
+        unbound.map_or(Ok(Vec::new()), |(_, members)| members.clone())
     }
 
     /// Builds each recipe, on as many threads as there are processors.
@@ -137,6 +132,14 @@ impl Shelf {
     /// The entries that the last few frames used.
     pub fn recent(&self) -> impl Iterator<Item = (&u64, &Entry)> {
         self.entries.iter().filter(|(_, entry)| entry.last_used + 2 >= self.frame)
+    }
+
+    pub fn files(&self) -> BTreeSet<PathBuf> {
+        self.entries.values().flat_map(|entry| entry.watched.files()).cloned().collect()
+    }
+
+    pub fn own_text_hashes(&self) -> BTreeSet<String> {
+        self.entries.values().filter_map(|entry| entry.current.as_ref().ok()?.own_text_hash.clone()).collect()
     }
 
     fn drop_oldest(&mut self) {

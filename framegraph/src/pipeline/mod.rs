@@ -2,6 +2,7 @@
 
 mod create;
 mod driver_cache;
+mod initializers;
 pub(crate) mod library;
 mod raster;
 mod ray_tracing;
@@ -14,12 +15,12 @@ use glam::UVec3;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use crate::Device;
 use crate::declare::bindings::Variant;
 use crate::declare::pass::{ShaderWork, Stages};
 use crate::declare::raster::RasterState;
 use crate::declare::shader_table::RayShaders;
 use crate::shader::reflect::Interface;
+use crate::{Device, Member, Result};
 
 /// Everything that a pipeline is made from, apart from the text of its files.
 pub(crate) struct Recipe {
@@ -27,6 +28,7 @@ pub(crate) struct Recipe {
     pub entry: SmolStr,
     pub variant: Variant,
     pub kind: Kind,
+    pub has_reflected_constants: bool,
 }
 
 pub(crate) enum Kind {
@@ -45,13 +47,19 @@ impl Recipe {
             Stages::Raster(raster) => Kind::Raster(raster.state.clone()),
             Stages::RayTracing(table) => Kind::RayTracing(table.shaders.clone()),
         };
-        Self { file: work.file.clone(), entry: work.entry.clone(), variant, kind }
+        Self {
+            file: work.file.clone(),
+            entry: work.entry.clone(),
+            variant,
+            kind,
+            has_reflected_constants: work.has_reflected_constants,
+        }
     }
 
     /// A hash of the recipe for `work`, found without making it.
     pub fn key(work: &ShaderWork) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (&work.file, &work.entry, work.variant.fingerprint).hash(&mut hasher);
+        (&work.file, &work.entry, work.variant.fingerprint, work.has_reflected_constants).hash(&mut hasher);
         let fingerprints = work.bags.iter().map(|bag| bag.0.variant.fingerprint);
         fingerprints.filter(|&fingerprint| fingerprint != 0).for_each(|fingerprint| fingerprint.hash(&mut hasher));
         match &work.stages {
@@ -73,8 +81,10 @@ pub(crate) struct Pipeline {
     pub interface: Interface,
     /// Also those that this variant does not use.
     pub declared: FxHashSet<String>,
-    /// The shader's own file as written, without its includes.
-    pub text: String,
+    /// For a pass with reflected constants, each constant buffer's name and members.
+    pub members: Vec<(SmolStr, Result<Vec<Member>>)>,
+    /// See [`Unit::own_text_hash`](crate::shader::includes::Unit::own_text_hash).
+    pub own_text_hash: Option<String>,
     /// The handles of ray generation, then of the miss shaders, then of the hit groups.
     pub group_handles: Vec<u8>,
 }

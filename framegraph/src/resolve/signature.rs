@@ -83,7 +83,9 @@ impl Signer {
     }
 
     fn shader(&mut self, work: &ShaderWork) {
-        let ShaderWork { file, entry, stages, named, bags, variant, constants, launch } = work;
+        // A frame with reflected constants has no signature.
+        let ShaderWork { file, entry, stages, named, bags, variant, constants, has_reflected_constants: _, launch } =
+            work;
         self.add((file, entry, variant.fingerprint, bags.len(), constants.is_some()));
         constants.iter().for_each(|constants| self.constants(constants));
         self.bindings(named.iter().map(|(name, bound)| (name, bound)));

@@ -81,6 +81,24 @@ pub(crate) fn compile(file: &str, unit: &Unit, target: Target, cache: &DiskCache
     Ok(bytemuck::pod_collect_to_vec(&spirv))
 }
 
+/// The text of a unit that compiles, with its includes and macros expanded and without its comments.
+pub(crate) fn preprocess(unit: &Unit, cache: &DiskCache) -> Result<String> {
+    let dxc = installed()?;
+    let texts = unit.files.iter().map(|file| &*file.linked);
+    let key = cache::key(["preprocessed", &*dxc.identity, &unit.defines].into_iter().chain(texts).map(str::as_bytes));
+    let expand = |loaded: &Dxc| {
+        let (compiler, library, text) = (loaded.create_compiler()?, loaded.create_library()?, unit.input(0));
+        let blob = library.create_blob_with_encoding_from_str(&text)?;
+        let result = compiler.preprocess(&blob, &alias(0), &ARGUMENTS, Some(&mut Includes(unit)), &[]);
+        Ok(result.map_err(|(_, status)| HassleError::Win32Error(status))?.get_result()?.to_vec())
+    };
+    let bytes = match cache.load(&key) {
+        Some(bytes) => bytes,
+        None => expand(dxc.load()?).inspect(|bytes| cache.store(&key, bytes)).map_err(|error| dxc.unusable(error))?,
+    };
+    Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
+}
+
 /// The code, if the unit compiles, and the compiler's message.
 fn run(dxc: &Dxc, unit: &Unit, target: Target, arguments: &[&str]) -> Result<(Option<Vec<u8>>, String), HassleError> {
     let (compiler, library) = (dxc.create_compiler()?, dxc.create_library()?);
@@ -101,7 +119,11 @@ fn message(result: &DxcOperationResult) -> String {
     let mut kept = Vec::new();
     while let Some(line) = lines.next() {
         // Reflected constants do use their initialisers, so this warning goes, with its source line and its caret.
-        if line.contains("warning: cbuffer member initializer ignored") { _ = lines.nth(1) } else { kept.push(line) }
+        if line.contains("warning:") && line.contains("initializer ignored") {
+            _ = lines.nth(1)
+        } else {
+            kept.push(line)
+        }
     }
     if text.contains("target for Volatile semantics") {
         kept.push("note: DXC cannot compile a file in which both an intersection shader and another call RayTCurrent(); ReportHit makes that test itself");

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cache;
 use super::sources::{ShaderSources, Source};
 use super::text::{code_lines, is_word};
 use crate::declare::bindings::Variant;
@@ -24,6 +25,7 @@ pub(crate) struct File {
     pub linked: String,
     /// Whether, as a pass's own file, it has its buffer indices checked.
     pub is_checked: bool,
+    pub is_on_disk: bool,
 }
 
 /// A shader with its defines and includes. The shader itself is the first file.
@@ -39,6 +41,11 @@ pub(crate) struct Watched(FxHashMap<PathBuf, Option<(SystemTime, u64)>>);
 impl Watched {
     pub fn add(&mut self, path: &Path) {
         self.0.entry(path.to_owned()).or_insert_with(|| stamp(path));
+    }
+
+    /// Those that were there.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.iter().filter(|(_, stamp)| stamp.is_some()).map(|(path, _)| path)
     }
 
     pub fn has_changed(&self) -> bool {
@@ -92,6 +99,12 @@ impl Unit {
         let File { name, linked, .. } = &self.files[index];
         let defines = if index == 0 { &self.defines } else { "" };
         format!("{defines}#line 1 \"{name}\"\n{linked}")
+    }
+
+    /// A hash of the text of those files that are on disk and not stock shaders, if there are any.
+    pub fn own_text_hash(&self) -> Option<String> {
+        let mut own = self.files.iter().filter(|file| file.is_checked && file.is_on_disk).peekable();
+        own.peek().is_some().then(|| cache::key(own.map(|file| file.text.as_bytes())))
     }
 
     /// The names that are declared as resources anywhere in the text, even where a condition or the optimiser drops them.
@@ -151,9 +164,10 @@ impl Gatherer<'_> {
                 Source::generated(generated_include(name)?)
             }
         };
+        let (is_checked, is_on_disk) = (source.is_checked, source.path.is_some());
         let name = source.path.map_or_else(|| path.clone(), |path| path.to_string_lossy().into_owned());
         let name = name.replace('\\', "/").replace(['"', '\n'], "_");
-        self.files.push(File { name, text: source.text, linked: String::new(), is_checked: source.is_checked });
+        self.files.push(File { name, text: source.text, linked: String::new(), is_checked, is_on_disk });
         self.paths.push(path);
         Ok(self.files.len() - 1)
     }

@@ -1,8 +1,10 @@
 //! From HLSL files to reflected SPIR-V.
 
 pub(crate) mod cache;
+pub(crate) mod declarations;
 pub(crate) mod dxc;
 pub(crate) mod includes;
+pub(crate) mod path_names;
 pub(crate) mod reflect;
 pub(crate) mod sources;
 pub(crate) mod spirv;

@@ -193,35 +193,52 @@ fn element(block: &StructType) -> Option<ShaderLayout> {
 }
 
 fn layout(ty: &Type, size: usize) -> ShaderLayout {
-    let mut leaves = Vec::new();
-    flatten(ty, String::new(), 0, &mut leaves);
-    ShaderLayout { size, is_struct: ty.is_struct(), leaves }
+    let [leaves, members] = [Listing::Leaves, Listing::Members].map(|listing| {
+        let mut leaves = Vec::new();
+        flatten(ty, String::new(), 0, listing, &mut leaves);
+        leaves
+    });
+    ShaderLayout { size, is_struct: ty.is_struct(), leaves, members }
 }
 
-fn flatten(ty: &Type, path: String, offset: usize, leaves: &mut Vec<Leaf>) {
+/// Which of a [`ShaderLayout`]'s lists is being made.
+#[derive(Clone, Copy, PartialEq)]
+enum Listing {
+    Leaves,
+    Members,
+}
+
+fn flatten(ty: &Type, path: String, offset: usize, listing: Listing, leaves: &mut Vec<Leaf>) {
     match ty {
         Type::Struct(inner) => {
+            let path_of = if listing == Listing::Leaves { Leaf::field_path } else { Leaf::member_path };
             for member in &inner.members {
-                if let Some(path) = Leaf::field_path(&path, member.name.as_deref().unwrap_or_default()) {
-                    flatten(&member.ty, path, offset + member.offset.unwrap_or(0), leaves);
+                if let Some(path) = path_of(&path, member.name.as_deref().unwrap_or_default()) {
+                    flatten(&member.ty, path, offset + member.offset.unwrap_or(0), listing, leaves);
                 }
             }
         }
         Type::Array(array) => {
             for index in 0..array.nelement.unwrap_or(0) as usize {
-                flatten(
-                    &array.element_ty,
-                    format!("{path}[{index}]"),
-                    offset + index * array.stride.unwrap_or(0),
-                    leaves,
-                );
+                let offset = offset + index * array.stride.unwrap_or(0);
+                flatten(&array.element_ty, format!("{path}[{index}]"), offset, listing, leaves);
             }
         }
         Type::Matrix(matrix) => {
             // DXC swaps rows and columns, so SPIR-V's row-major is HLSL's column-major.
             let is_row_major = matrix.axis_order == Some(MatrixAxisOrder::ColumnMajor);
-            let size = (matrix.nvector, matrix.vector_ty.nscalar);
-            leaves.push(Leaf::matrix(path, offset, size, is_row_major, matrix.stride.unwrap_or(0)));
+            let (rows, columns, stride) = (matrix.nvector, matrix.vector_ty.nscalar, matrix.stride.unwrap_or(0));
+            if listing == Listing::Leaves {
+                return leaves.push(Leaf::matrix(path, offset, (rows, columns), is_row_major, stride));
+            }
+            let element = Type::Scalar(matrix.vector_ty.scalar_ty.clone());
+            for row in 0..rows as usize {
+                for column in 0..columns as usize {
+                    let (line, place) = if is_row_major { (row, column) } else { (column, row) };
+                    let offset = offset + line * stride + place * size_of::<f32>();
+                    flatten(&element, format!("{path}[{row}][{column}]"), offset, listing, leaves);
+                }
+            }
         }
         _ => leaves.push(match vector(ty) {
             Some((scalar, count)) => Leaf::vector(path, offset, scalar, count),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::includes::Watched;
+use super::path_names::path_named;
 
 type Lookup = dyn Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync;
 
@@ -89,11 +90,11 @@ impl ShaderSources {
             Some(decode(&std::fs::read(&path).ok()?, Some(path)))
         };
         if Path::new(path).is_absolute() {
-            return from_disk(path.into());
+            return from_disk(path_named(path));
         }
         self.roots.iter().find_map(|&(ref root, is_checked)| {
             let source = match root {
-                Root::Folder(folder) => from_disk(folder.join(path))?,
+                Root::Folder(folder) => from_disk(folder.join(path_named(path)))?,
                 Root::Embedded(lookup) => decode(&lookup(path)?, None),
             };
             Some(Source { is_checked, ..source })

@@ -34,7 +34,7 @@ pub(crate) fn run() -> Result<()> {
         renderdoc.ok_or("only captures need it: install your system's package, or see https://renderdoc.org"),
     )?;
     outcome("Denoiser", Denoiser::new().map(|_| "found"))?;
-    report("Cache", toolchain::cache_dir().display())?;
+    outcome("Cache", toolchain::cache_dir().as_ref().map(|cache| cache.display()))?;
     ensure!(matches!(trial, Some(Ok(()))), "Lucerna cannot render here yet");
     Ok(())
 }

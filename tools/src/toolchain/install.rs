@@ -27,12 +27,18 @@ pub(super) fn dxc(target: &Path) -> Result<()> {
     let folder = target.parent().context("the cache has no folder for DXC")?;
     fs::create_dir_all(folder)?;
     let scratch = tempfile::tempdir_in(folder)?;
+    // `python3 -m` runs modules from the working folder first, which may be one that others can write.
+    let python = || {
+        let mut command = Command::new("python3");
+        command.current_dir(scratch.path());
+        command
+    };
     let download =
         ["-m", "pip", "download", "--quiet", "--no-cache-dir", "--no-deps", "--only-binary=:all:", DXC_WHEEL];
-    run(Command::new("python3").args(download).args(DXC_WHEEL_TAGS).arg("--dest").arg(scratch.path()))
+    run(python().args(download).args(DXC_WHEEL_TAGS).arg("--dest").arg(scratch.path()))
         .with_context(|| format!("DXC is fetched with Python's pip. {OWN_DXC}"))?;
     let wheel = fs::read_dir(&scratch)?.next().context("pip fetched nothing")??.path();
-    run(Command::new("python3").args(["-m", "zipfile", "--extract"]).arg(wheel).arg(scratch.path()))?;
+    run(python().args(["-m", "zipfile", "--extract"]).arg(wheel).arg(scratch.path()))?;
 
     let library = scratch.path().join(DXC_IN_WHEEL);
     let hash = sha256(&library).with_context(|| format!("{DXC_WHEEL} does not hold {DXC_IN_WHEEL}"))?;

@@ -1,6 +1,6 @@
 //! `lucerna setup`: fetches what is missing into the user's cache folder, and changes nothing else.
 
-use std::fs::{self, File};
+use std::fs::File;
 
 use anyhow::{Context, Result};
 use lucerna_framegraph::toolchain;
@@ -22,11 +22,12 @@ pub(crate) struct Arguments {
 
 /// A failure does not stop the steps after it, so that one run gets as far as it can.
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let cache = toolchain::cache_dir();
-    let lock = fs::create_dir_all(&cache).and_then(|()| File::create(cache.join("setup.lock")));
-    let _lock = lock
-        .and_then(|file| file.lock().map(|()| file))
-        .with_context(|| format!("cannot write to {}", cache.display()))?;
+    let cache = toolchain::cache_dir()?;
+    let unwritable = || format!("cannot write to {}", cache.display());
+    toolchain::create_private_folder(&cache).with_context(unwritable)?;
+    toolchain::check_trusted(&cache)?;
+    let lock = File::create(cache.join("setup.lock")).with_context(unwritable)?;
+    lock.lock().with_context(unwritable)?;
 
     let mut results = vec![dxc(), driver()];
     if let Err(error) = layers() {
@@ -40,8 +41,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn dxc() -> Result<()> {
-    if toolchain::find_dxc().is_err() && !toolchain::cached_dxc().is_file() {
-        install::dxc(&toolchain::cached_dxc())?;
+    if toolchain::find_dxc().is_err() && !toolchain::cached_dxc()?.is_file() {
+        install::dxc(&toolchain::cached_dxc()?)?;
     }
     Ok(toolchain::find_dxc().map(drop)?)
 }
@@ -54,16 +55,16 @@ fn driver() -> Result<()> {
     };
     let advice = "there is no usable Vulkan device, and a software driver could not be fetched. Install your GPU's Vulkan \
                   driver, or your distribution's Mesa 24.1 or newer, or micromamba";
-    install::conda_unless(is_usable, &toolchain::vulkan_prefix(), &DRIVER).context(advice)
+    install::conda_unless(is_usable, &toolchain::vulkan_prefix()?, &DRIVER).context(advice)
 }
 
 fn layers() -> Result<()> {
     let advice = "the tests and --validate need the Vulkan validation layers. Install the Vulkan SDK, or micromamba";
-    install::conda_unless(toolchain::has_validation_layers, &toolchain::vulkan_prefix(), &LAYERS).context(advice)
+    install::conda_unless(toolchain::has_validation_layers, &toolchain::vulkan_prefix()?, &LAYERS).context(advice)
 }
 
 fn denoiser() -> Result<()> {
     let advice =
         "--denoise needs Open Image Denoise 2. Install it where the system finds libraries, or install micromamba";
-    install::conda_unless(|| Denoiser::new().is_ok(), &denoise::prefix(), &DENOISER).context(advice)
+    install::conda_unless(|| Denoiser::new().is_ok(), &denoise::prefix()?, &DENOISER).context(advice)
 }

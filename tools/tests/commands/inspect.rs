@@ -95,7 +95,7 @@ fn with_renderdoc_a_capture_replays_and_has_its_passes_resources_and_sources_by_
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/commands/replay.py"))
         .arg(folder.path("frame.rdc"))
         .arg("post_paint");
-    let prefix = toolchain::vulkan_prefix();
+    let prefix = toolchain::vulkan_prefix().unwrap();
     replay.env("LD_LIBRARY_PATH", prefix.join("lib")).env("VK_ADD_DRIVER_FILES", prefix.join("share/vulkan/icd.d"));
     let output = replay.output().unwrap();
     let found: Value =
