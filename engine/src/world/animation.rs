@@ -134,6 +134,12 @@ impl World {
         self.set_time(self.player.time);
     }
 
+    /// The numbers of the [`animations`](Self::animations) that do not play.
+    pub fn idle_animations(&self) -> Vec<usize> {
+        let playing: FxHashSet<usize> = self.player.playing().map(|(index, _)| index).collect();
+        (0..self.player.clips.len()).filter(|index| !playing.contains(index)).collect()
+    }
+
     /// The length of the longest playing clip, in seconds.
     pub fn duration(&self) -> f32 {
         self.player.playing().map(|(_, clip)| clip.duration).fold(0.0, f32::max)

@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use lucerna_content::Animation;
+use lucerna_engine::World;
 
 use super::Arguments;
 use crate::Session;
 use crate::cli::UsageError;
+use crate::console::tell;
 
 /// Keeps a length that is a whole number of frames, but for rounding, from gaining one.
 const FRAME_TOLERANCE: f64 = 1e-3;
@@ -23,7 +26,9 @@ impl Sequence {
     pub fn new(arguments: &Arguments, session: &Session) -> Result<Self> {
         let start = f64::from(arguments.scene.time.unwrap_or(0.0));
         let Some(fps) = arguments.fps.map(f64::from) else { return Ok(Self { frames: 0..1, start, fps: 1.0 }) };
-        let end = f64::from(arguments.until.unwrap_or(session.world.duration()));
+        warn_of_idle_clips(&session.world);
+        let longest_clip = session.world.animations().map(Animation::duration).fold(0.0, f32::max);
+        let end = f64::from(arguments.until.unwrap_or(longest_clip));
         let count = ((end - start) * fps - FRAME_TOLERANCE).ceil() as u32;
         ensure!(
             count > 0,
@@ -34,6 +39,15 @@ impl Sequence {
 
     pub fn time(&self, frame: u32) -> f32 {
         (self.start + f64::from(frame) / self.fps) as f32
+    }
+}
+
+fn warn_of_idle_clips(world: &World) {
+    let (clips, idle) = (Vec::from_iter(world.animations()), world.idle_animations());
+    let labels = Vec::from_iter(idle.into_iter().map(|number| format!("{number} {:?}", clips[number].name)));
+    if !labels.is_empty() {
+        let labels = labels.join(", ");
+        tell(format_args!("warning: these clips move what an earlier clip moves, and are not played: {labels}"));
     }
 }
 
