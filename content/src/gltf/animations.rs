@@ -37,14 +37,14 @@ fn read_channel(
     };
     let (times, values) = (source.elements::<f32>(sampler.input)?, source.floats(sampler.output)?.values);
     let track = |node: usize, property, width: usize| {
-        let track = Track { node, rest, property, interpolation, times: times.clone(), values: values.clone() };
-        track.check(width).map(|()| track)
+        let track = Track { node, rest, property, interpolation, times: times[..].into(), values: values[..].into() };
+        track.check_counts(width).map(|()| track)
     };
     let Placed { node, holders } = placed[target].clone();
     match channel.target.path.as_str() {
         "translation" => Ok(vec![track(node, Property::Translation, 3)?]),
         "scale" => Ok(vec![track(node, Property::Scale, 3)?]),
-        "rotation" => Ok(vec![with_unit_rotations(track(node, Property::Rotation, 4)?)]),
+        "rotation" => Ok(vec![track(node, Property::Rotation, 4)?]),
         "weights" => {
             let width = |holder: usize| nodes[holder].object.as_ref().map_or(0, |object| object.morph_weights.len());
             let morphed = holders.filter(|&holder| width(holder) > 0);
@@ -58,14 +58,4 @@ fn read_channel(
         }
         other => Err(format!("\"{other}\" cannot be animated")),
     }
-}
-
-/// Quantized keys are a little off unit length, which interpolation along an arc assumes.
-fn with_unit_rotations(mut track: Track) -> Track {
-    if track.interpolation != Interpolation::CubicSpline {
-        for key in track.values.as_chunks_mut().0 {
-            *key = glam::Vec4::from(*key).normalize_or(glam::Vec4::W).into();
-        }
-    }
-    track
 }

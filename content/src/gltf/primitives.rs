@@ -45,12 +45,15 @@ pub fn build(primitive: &Primitive, needs: &Needs, source: &Source) -> Result<Bu
     }
     mesh.colors = reader.colors()?;
     let lost_joints = reader.read_joints(&mut mesh)?;
-    mesh.morph_targets =
-        primitive.targets.iter().map(|target| reader.target(target, &mesh)).collect::<Result<_, _>>()?;
+    source.folder.budget.charge(mesh.vertex_bytes())?;
+    let (given_normals, given_tangents) = (!mesh.normals.is_empty(), !mesh.tangents.is_empty());
     let mut mesh = mesh.checked()?;
+    let mut origins: Vec<u32> = (0..vertices as u32).collect();
     if let Some(mapping) = needs.normal_mapping.filter(|_| mesh.tangents.is_empty()) {
-        mesh = mesh.with_tangents(&mapping);
+        (mesh, origins) = mesh.with_tangents(&mapping);
     }
+    let target = |target| reader.target(target, [given_normals, given_tangents], &origins);
+    mesh.morph_targets = primitive.targets.iter().map(target).collect::<Result<_, _>>()?;
     Ok(Built { mesh, lost_joints })
 }
 
@@ -96,15 +99,17 @@ impl Reader<'_> {
         })
     }
 
-    fn target(&self, target: &Attributes, mesh: &TriangleMesh) -> Result<MorphTarget, String> {
+    fn target(&self, target: &Attributes, given: [bool; 2], origins: &[u32]) -> Result<MorphTarget, String> {
         let offsets = |name: &str, has_base: bool| match target.get(name).filter(|_| has_base) {
-            Some(&accessor) => self.source.elements(accessor),
-            None => Ok(Vec::new()),
+            Some(&accessor) => self.source.elements::<Vec3>(accessor).map(|offsets| {
+                Vec::from_iter(origins.iter().map_while(|&vertex| offsets.get(vertex as usize).copied())).into()
+            }),
+            None => Ok(Default::default()),
         };
         Ok(MorphTarget {
             positions: offsets("POSITION", true)?,
-            normals: offsets("NORMAL", !mesh.normals.is_empty())?,
-            tangents: offsets("TANGENT", !mesh.tangents.is_empty())?,
+            normals: offsets("NORMAL", given[0])?,
+            tangents: offsets("TANGENT", given[1])?,
         })
     }
 

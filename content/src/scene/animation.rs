@@ -1,6 +1,8 @@
 //! Keyframes and skeletons.
 
-use glam::{Affine3A, Quat, Vec3};
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::TriangleMesh;
 
@@ -20,7 +22,7 @@ impl Animation {
     }
 }
 
-/// The keyframes of one property of one node.
+/// The keyframes of one property of one node. Tracks may share their keys.
 #[derive(Clone, Debug)]
 pub struct Track {
     /// An index into [`Scene::nodes`](super::Scene::nodes).
@@ -32,18 +34,18 @@ pub struct Track {
     /// How to get from one key to the next.
     pub interpolation: Interpolation,
     /// The keys' times, in seconds, ascending. Never empty.
-    pub times: Vec<f32>,
+    pub times: Arc<[f32]>,
     /// Each key's components, or for a cubic spline its in-tangent, value and out-tangent.
-    pub values: Vec<f32>,
+    pub values: Arc<[f32]>,
 }
 
 impl Track {
-    /// Checks that the times ascend, and that the values are those of a property with `width` components.
-    pub(crate) fn check(&self, width: usize) -> Result<(), String> {
+    /// Checks that there are keys, and that the values are those of a property with `width` components.
+    pub(crate) fn check_counts(&self, width: usize) -> Result<(), String> {
         let (keys, found) = (self.times.len(), self.values.len());
         let needed = keys * width * if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-        if keys == 0 || !self.times.is_sorted() {
-            Err("the keys' times must ascend, and there must be at least one".into())
+        if keys == 0 {
+            Err("there must be at least one key".into())
         } else if found != needed {
             Err(format!("{keys} keys need {needed} numbers, not {found}"))
         } else {
@@ -62,7 +64,7 @@ impl Track {
             self.between(key, (time - self.times[key]) / span, span)
         };
         if self.property == Property::Rotation {
-            glam::Vec4::from_slice(&value).normalize_or(glam::Vec4::W).write_to_slice(&mut value);
+            unit_rotation(&value).write_to_slice(&mut value);
         }
         value
     }
@@ -83,7 +85,7 @@ impl Track {
         match (self.interpolation, self.property) {
             (Interpolation::Step, _) => from.to_vec(),
             (Interpolation::Linear, Property::Rotation) => {
-                Quat::from_slice(from).slerp(Quat::from_slice(to), t).to_array().to_vec()
+                unit_rotation(from).slerp(unit_rotation(to), t).to_array().to_vec()
             }
             (Interpolation::Linear, _) => from.iter().zip(to).map(|(from, to)| from + (to - from) * t).collect(),
             (Interpolation::CubicSpline, _) => {
@@ -93,6 +95,11 @@ impl Track {
             }
         }
     }
+}
+
+/// Keys are often off unit length, which interpolation along an arc assumes.
+fn unit_rotation(components: &[f32]) -> Quat {
+    Quat::from_vec4(Vec4::from_slice(components).normalize_or(Vec4::W))
 }
 
 /// What a [`Track`] sets.
@@ -125,16 +132,17 @@ pub struct Skin {
     /// Indices into [`Scene::nodes`](super::Scene::nodes).
     pub joints: Vec<usize>,
     /// For each joint, from the mesh's space to the joint's in the bind pose.
-    pub inverse_binds: Vec<Affine3A>,
+    pub inverse_binds: Arc<[Affine3A]>,
 }
 
 impl Skin {
     /// A mesh's vertices in world space, given every node's world transform.
     pub fn posed_positions(&self, mesh: &TriangleMesh, transforms: &[Affine3A]) -> impl Iterator<Item = Vec3> {
-        let poses: Vec<_> =
-            self.joints.iter().zip(&self.inverse_binds).map(|(&joint, &bind)| transforms[joint] * bind).collect();
+        let follow = move |joint: usize, position: Vec3| {
+            transforms[self.joints[joint]].transform_point3(self.inverse_binds[joint].transform_point3(position))
+        };
         mesh.positions.iter().zip(&mesh.joints).zip(&mesh.joint_weights).map(move |((&position, joints), weights)| {
-            (0..4).map(|i| weights[i] * poses[usize::from(joints[i])].transform_point3(position)).sum()
+            (0..4).map(|i| weights[i] * follow(joints[i].into(), position)).sum()
         })
     }
 }

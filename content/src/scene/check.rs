@@ -39,7 +39,8 @@ impl Scene {
             Property::Rotation => 4,
             Property::MorphWeights => node.object.as_ref().map_or(0, |object| object.morph_weights.len()),
         };
-        track.check(width)
+        require(track.times.is_sorted(), "the keys' times must ascend")?;
+        track.check_counts(width)
     }
 }
 
@@ -62,7 +63,12 @@ fn check_light(light: &Light) -> Result<(), String> {
 
 fn check_geometry(geometry: &Geometry) -> Result<(), String> {
     match geometry {
-        Geometry::Triangles(mesh) => mesh.check(),
+        Geometry::Triangles(mesh) => {
+            mesh.check()?;
+            let lists = mesh.morph_targets.iter().flat_map(|it| [&it.positions, &it.normals, &it.tangents]);
+            let fits = |&(vertex, offset): &(u32, Vec3)| (vertex as usize) < mesh.positions.len() && offset.is_finite();
+            require(lists.flat_map(|list| list.0.iter()).all(fits), "a morph offset is out of range or not finite")
+        }
         Geometry::Quadric(quadric) => require(quadric.area().is_finite(), "a quadric's area is not finite"),
     }
 }

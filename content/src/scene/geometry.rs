@@ -1,5 +1,7 @@
 //! Shapes, in their own space.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3, Vec4};
 
 use super::Bounds;
@@ -59,17 +61,59 @@ pub struct TriangleMesh {
     pub joint_weights: Vec<Vec4>,
     /// Offsets that morph weights blend in.
     pub morph_targets: Vec<MorphTarget>,
+    /// Says that the triangles stand for points or lines, so that they can be sized for a view.
+    pub stroke: Option<Stroke>,
 }
 
-/// Offsets from a mesh's attributes. Each is empty, or has one value for each position.
+impl TriangleMesh {
+    /// The numbers in `joints`, each once and in ascending order. A mesh often uses few of its skin's.
+    pub fn used_joints(&self) -> Vec<u16> {
+        let joints = self.joints.as_flattened();
+        let Some(&highest) = joints.iter().max() else { return Vec::new() };
+        let mut is_used = vec![false; usize::from(highest) + 1];
+        for &joint in joints {
+            is_used[usize::from(joint)] = true;
+        }
+        (0..=highest).filter(|&joint| is_used[usize::from(joint)]).collect()
+    }
+
+    /// The memory that its vertices take, without morph targets.
+    pub(crate) fn vertex_bytes(&self) -> u64 {
+        let shape = size_of_val(&*self.positions) + size_of_val(&*self.normals) + size_of_val(&*self.tangents);
+        let paint = size_of_val(&*self.uvs) + size_of_val(&*self.second_uvs) + size_of_val(&*self.colors);
+        (shape + paint + size_of_val(&*self.joints) + size_of_val(&*self.joint_weights)) as u64
+    }
+}
+
+/// What a mesh of small solids stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stroke {
+    /// Each four vertices are a tetrahedron around a point.
+    Points,
+    /// Each six vertices are a prism around a segment: three around its start, and three around its end.
+    Lines,
+}
+
+/// Offsets from a mesh's attributes.
 #[derive(Clone, Debug, Default)]
 pub struct MorphTarget {
     /// Added to the positions.
-    pub positions: Vec<Vec3>,
+    pub positions: MorphOffsets,
     /// Added to the normals.
-    pub normals: Vec<Vec3>,
+    pub normals: MorphOffsets,
     /// Added to the tangents.
-    pub tangents: Vec<Vec3>,
+    pub tangents: MorphOffsets,
+}
+
+/// The vertices that a morph target moves, in ascending order, each with its offset. Clones share one copy.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MorphOffsets(pub Arc<[(u32, Vec3)]>);
+
+impl From<Vec<Vec3>> for MorphOffsets {
+    /// From one offset for each vertex.
+    fn from(offsets: Vec<Vec3>) -> Self {
+        Self((0..).zip(offsets).filter(|(_, offset)| *offset != Vec3::ZERO).collect())
+    }
 }
 
 /// A surface of revolution about z, with pbrt's texture coordinates: `u` runs around the axis.

@@ -28,9 +28,7 @@ impl TriangleMesh {
     }
 
     fn attributes(&self) -> impl Iterator<Item = Attribute<'_>> {
-        let offsets =
-            self.morph_targets.iter().flat_map(|target| [&target.positions, &target.normals, &target.tangents]);
-        let own = [
+        [
             Attribute::new("positions", &self.positions),
             Attribute::new("normals", &self.normals),
             Attribute::new("tangents", &self.tangents),
@@ -38,8 +36,8 @@ impl TriangleMesh {
             Attribute::new("texture coordinates", &self.second_uvs),
             Attribute::new("colours", &self.colors),
             Attribute::new("joint weights", &self.joint_weights),
-        ];
-        own.into_iter().chain(offsets.map(|offsets| Attribute::new("morph offsets", offsets)))
+        ]
+        .into_iter()
     }
 
     /// A normal with no length takes the direction of the triangles around it.

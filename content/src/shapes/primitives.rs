@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec2, Vec3, vec2};
 
-use crate::{MorphTarget, Quadric, TriangleMesh};
+use crate::{Quadric, TriangleMesh};
 
 impl TriangleMesh {
     /// A square of edge 1 around the origin in the xy plane, facing +z.
@@ -58,19 +58,13 @@ impl TriangleMesh {
         Self { triangles: own.collect(), ..self.gathered(triangles.as_flattened()) }
     }
 
-    /// Copies of these vertices, with no triangles.
+    /// Copies of these vertices, with no triangles and no morph targets.
     pub(crate) fn gathered(&self, vertices: &[u32]) -> Self {
         fn gather<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
             vertices.iter().map_while(|&vertex| values.get(vertex as usize).copied()).collect()
         }
-        let morph_target = |target: &MorphTarget| MorphTarget {
-            positions: gather(&target.positions, vertices),
-            normals: gather(&target.normals, vertices),
-            tangents: gather(&target.tangents, vertices),
-        };
         Self {
             positions: gather(&self.positions, vertices),
-            triangles: Vec::new(),
             normals: gather(&self.normals, vertices),
             tangents: gather(&self.tangents, vertices),
             uvs: gather(&self.uvs, vertices),
@@ -78,7 +72,7 @@ impl TriangleMesh {
             colors: gather(&self.colors, vertices),
             joints: gather(&self.joints, vertices),
             joint_weights: gather(&self.joint_weights, vertices),
-            morph_targets: self.morph_targets.iter().map(morph_target).collect(),
+            ..Self::default()
         }
     }
 

@@ -9,8 +9,10 @@ use crate::{Coordinates, Mapping, TriangleMesh};
 impl TriangleMesh {
     /// The mesh with tangents for a normal map that `mapping` looks up, whose green points up the image.
     /// Vertices are split where their tangents differ. A mesh with no normals gets flat ones.
-    pub(crate) fn with_tangents(mut self, mapping: &Mapping) -> Self {
-        if self.normals.is_empty() {
+    /// Morph targets are left out, and with the mesh comes the vertex that each of its own is a copy of.
+    pub(crate) fn with_tangents(mut self, mapping: &Mapping) -> (Self, Vec<u32>) {
+        let before_unwelding = self.normals.is_empty().then(|| self.triangles.as_flattened().to_vec());
+        if before_unwelding.is_some() {
             self = self.unwelded(&self.triangles);
             self.normals = self.smooth_normals();
         }
@@ -27,7 +29,11 @@ impl TriangleMesh {
             })
         };
         let indices: Vec<u32> = self.triangles.as_flattened().iter().zip(corners.tangents).map(&mut weld).collect();
-        Self { triangles: indices.as_chunks().0.to_vec(), tangents, ..self.gathered(&vertices) }
+        let mesh = Self { triangles: indices.as_chunks().0.to_vec(), tangents, ..self.gathered(&vertices) };
+        if let Some(origins) = before_unwelding {
+            vertices.iter_mut().for_each(|vertex| *vertex = origins[*vertex as usize]);
+        }
+        (mesh, vertices)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::support::*;
 
 fn track(property: Property, interpolation: Interpolation, values: &[f32]) -> Track {
     let rest = (Vec3::ONE, Quat::IDENTITY, Vec3::ZERO);
-    Track { node: 0, rest, property, interpolation, times: vec![1.0, 3.0], values: values.to_vec() }
+    Track { node: 0, rest, property, interpolation, times: [1.0, 3.0].into(), values: values.into() }
 }
 
 #[track_caller]

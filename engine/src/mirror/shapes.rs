@@ -20,6 +20,7 @@ type Key = (usize, Option<Entity>);
 struct Deformer {
     entity: Entity,
     rest: Arc<Geometry>,
+    used_joints: Vec<u16>,
     /// What its mesh shows now.
     pose: Option<Pose>,
 }
@@ -56,17 +57,17 @@ impl Shapes {
         if self.pool.find(&key).is_none() && !is_drawable(geometry) {
             return None;
         }
-        if bent.is_some() {
-            let joints = skeleton.map_or(&[][..], |skeleton| &skeleton.joints);
-            let known = joints.iter().filter(|&&joint| joint != Entity::DANGLING);
-            self.influences.extend(known.chain([&entity]).map(|entity| entity.id()));
-        }
         let (slot, _) = self.pool.acquire(key, || {
             let Some(rest) = bent else { return (self.meshes.add(geometry.clone()), geometry.clone()) };
             let slot = self.meshes.add(Arc::new(Pose::blank(rest).into()));
-            self.deformers.insert(slot, Deformer { entity, rest: geometry.clone(), pose: None });
+            let deformer = Deformer { entity, rest: geometry.clone(), used_joints: rest.used_joints(), pose: None };
+            self.deformers.insert(slot, deformer);
             (slot, geometry.clone())
         });
+        if let Some(deformer) = self.deformers.get(&slot) {
+            let known = joints_of(skeleton, &deformer.used_joints).filter(|&joint| joint != Entity::DANGLING);
+            self.influences.extend(known.chain([entity]).map(|entity| entity.id()));
+        }
         Some(slot)
     }
 
@@ -101,13 +102,13 @@ impl Shapes {
             return;
         }
         let components = placements.world.view::<(Option<&Skeleton>, Option<&MorphWeights>)>();
-        let moved = |entity: &Entity| placements.moved.contains(entity.id());
-        let jobs = self.deformers.par_iter_mut().filter_map(|(&slot, Deformer { entity, rest, pose })| {
+        let moved = |entity: Entity| placements.moved.contains(entity.id());
+        let jobs = self.deformers.par_iter_mut().filter_map(|(&slot, Deformer { entity, rest, used_joints, pose })| {
             let (skeleton, weights) = components.get(*entity)?;
-            let bent = skeleton.is_some_and(|skeleton| moved(entity) || skeleton.joints.iter().any(moved));
+            let bent = skeleton.is_some() && (moved(*entity) || joints_of(skeleton, used_joints).any(moved));
             let Geometry::Triangles(rest) = &**rest else { return None };
             let new = (bent || edited.contains(entity.id()))
-                .then(|| Pose::new(*entity, skeleton, weights, |joint| placements.of(joint)))
+                .then(|| Pose::new(*entity, used_joints, skeleton, weights, |joint| placements.of(joint)))
                 .filter(|new| pose.as_ref() != Some(new))?;
             Some((entity.id(), Deformation { slot, rest, pose: pose.insert(new) }))
         });
@@ -115,4 +116,9 @@ impl Shapes {
         self.meshes.deform(&jobs);
         deformed.extend(ids);
     }
+}
+
+/// The entities that are these joints of a skeleton.
+fn joints_of(skeleton: Option<&Skeleton>, numbers: &[u16]) -> impl Iterator<Item = Entity> {
+    numbers.iter().filter_map(move |&number| skeleton?.joints.get(usize::from(number)).copied())
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use hecs::{Entity, EntityBuilder};
-use lucerna_content::{Node, Object, Scene, Sides};
+use lucerna_content::{Node, Object, Scene, Sides, Skin};
+use rustc_hash::FxHashMap;
 
 use super::{Material, Mesh, MorphWeights, Name, Parent, Skeleton, Transform, World};
 
@@ -25,17 +26,22 @@ impl World {
             add_some(&mut builder, node.parent.and_then(|parent| entities.get(parent)).copied().map(Parent));
             entities.push(self.spawn(builder.build()));
         }
+        let mut skeletons = FxHashMap::default();
         // A skin may name nodes that come after its mesh.
         for (node, &entity) in scene.nodes.iter().zip(&entities) {
             if let Some(skin) = node.object.as_ref().and_then(|object| object.skin.as_ref()) {
-                let joints = skin.joints.iter().map(|&joint| entities.get(joint).copied().unwrap_or(Entity::DANGLING));
-                let skeleton = Skeleton { joints: joints.collect(), inverse_binds: Arc::from(&*skin.inverse_binds) };
-                self.insert_one(entity, skeleton).expect("the entity was just spawned");
+                let skeleton = skeletons.entry(Arc::as_ptr(skin)).or_insert_with(|| skeleton_of(skin, &entities));
+                self.insert_one(entity, skeleton.clone()).expect("the entity was just spawned");
             }
         }
         self.player.add(scene, &entities);
         entities
     }
+}
+
+fn skeleton_of(skin: &Skin, entities: &[Entity]) -> Skeleton {
+    let joints = skin.joints.iter().map(|&joint| entities.get(joint).copied().unwrap_or(Entity::DANGLING));
+    Skeleton { joints: joints.collect(), inverse_binds: skin.inverse_binds.clone() }
 }
 
 fn describe_node(builder: &mut EntityBuilder, node: &Node) {

@@ -1,8 +1,10 @@
 //! Bends meshes by their morph targets and skeletons.
 
+use std::ops::AddAssign;
+
 use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
 use hecs::Entity;
-use lucerna_content::{MorphTarget, TriangleMesh};
+use lucerna_content::{MorphOffsets, MorphTarget, TriangleMesh};
 
 use super::{MorphWeights, Skeleton};
 
@@ -10,8 +12,8 @@ use super::{MorphWeights, Skeleton};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pose {
     morph_weights: Vec<f32>,
-    /// For each joint, from the bind pose to the space of [`Pose::anchor`].
-    joints: Vec<Affine3A>,
+    /// Each joint that the mesh uses, with the transform from the bind pose to the space of [`Pose::anchor`].
+    joints: Vec<(u16, Affine3A)>,
 }
 
 impl Pose {
@@ -26,17 +28,22 @@ impl Pose {
         if skinned && !transform.inverse().is_finite() { Affine3A::IDENTITY } else { transform }
     }
 
-    /// The pose of `entity`, given the world transform of any entity.
+    /// The pose of `entity`, given its mesh's [`TriangleMesh::used_joints`] and the world transform of any entity.
     pub fn new(
         entity: Entity,
+        used_joints: &[u16],
         skeleton: Option<&Skeleton>,
         weights: Option<&MorphWeights>,
         mut world_transform: impl FnMut(Entity) -> Affine3A,
     ) -> Self {
         let joints = skeleton.map(|skeleton| {
             let to_anchor = Self::anchor(world_transform(entity), true).inverse();
-            let binds = skeleton.joints.iter().zip(&*skeleton.inverse_binds);
-            binds.map(|(&joint, &bind)| to_anchor * world_transform(joint) * bind).collect()
+            let pose = |&number: &u16| {
+                let (joint, bind) =
+                    (skeleton.joints.get(usize::from(number))?, skeleton.inverse_binds.get(usize::from(number))?);
+                Some((number, to_anchor * world_transform(*joint) * *bind))
+            };
+            used_joints.iter().filter_map(pose).collect()
         });
         Self {
             morph_weights: weights.map(|weights| weights.0.clone()).unwrap_or_default(),
@@ -66,9 +73,14 @@ impl Pose {
 
     /// Linear blend skinning. Normals and tangents come out at any length.
     fn skin(&self, rest: &TriangleMesh, posed: &mut TriangleMesh) {
+        let mut by_number = Vec::new();
+        for &(number, transform) in &self.joints {
+            by_number.resize(number.into(), Affine3A::IDENTITY);
+            by_number.push(transform);
+        }
         let influences = rest.joints.iter().zip(&rest.joint_weights);
         for (index, (position, (joints, weights))) in posed.positions.iter_mut().zip(influences).enumerate() {
-            let transform = self.blend(joints, *weights);
+            let transform = blend(&by_number, joints, *weights);
             *position = transform.transform_point3a((*position).into()).into();
             if let Some(normal) = posed.normals.get_mut(index) {
                 *normal = (normal_matrix(&transform.matrix3) * Vec3A::from(*normal)).into();
@@ -78,25 +90,30 @@ impl Pose {
             }
         }
     }
+}
 
-    fn blend(&self, joints: &[u16; 4], weights: Vec4) -> Affine3A {
-        let mut sum = Affine3A::ZERO;
-        for (&joint, weight) in joints.iter().zip(weights.to_array()) {
-            let joint = self.joints.get(usize::from(joint)).unwrap_or(&Affine3A::IDENTITY);
-            sum.matrix3 += joint.matrix3 * weight;
-            sum.translation += joint.translation * weight;
-        }
-        sum
+fn blend(transforms: &[Affine3A], joints: &[u16; 4], weights: Vec4) -> Affine3A {
+    let mut sum = Affine3A::ZERO;
+    for (&joint, weight) in joints.iter().zip(weights.to_array()) {
+        let joint = transforms.get(usize::from(joint)).unwrap_or(&Affine3A::IDENTITY);
+        sum.matrix3 += joint.matrix3 * weight;
+        sum.translation += joint.translation * weight;
     }
+    sum
 }
 
 fn morph(mesh: &mut TriangleMesh, target: &MorphTarget, weight: f32) {
-    let add = |values: &mut [Vec3], offsets: &[Vec3]| {
-        values.iter_mut().zip(offsets).for_each(|(value, offset)| *value += weight * offset);
-    };
-    add(&mut mesh.positions, &target.positions);
-    add(&mut mesh.normals, &target.normals);
-    mesh.tangents.iter_mut().zip(&target.tangents).for_each(|(value, offset)| *value += (weight * offset).extend(0.0));
+    add_offsets(&mut mesh.positions, &target.positions, |offset| weight * offset);
+    add_offsets(&mut mesh.normals, &target.normals, |offset| weight * offset);
+    add_offsets(&mut mesh.tangents, &target.tangents, |offset| (weight * offset).extend(0.0));
+}
+
+fn add_offsets<T: AddAssign>(values: &mut [T], offsets: &MorphOffsets, weighted: impl Fn(Vec3) -> T) {
+    for &(vertex, offset) in offsets.0.iter() {
+        if let Some(value) = values.get_mut(vertex as usize) {
+            *value += weighted(offset);
+        }
+    }
 }
 
 /// The inverse transpose, up to a positive factor.

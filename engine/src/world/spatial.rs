@@ -94,7 +94,7 @@ impl World {
             match &**geometry {
                 Geometry::Triangles(rest) if Pose::applies(rest, skeleton, weights) => {
                     let mut posed = Pose::blank(rest);
-                    Pose::new(entity, skeleton, weights, |joint| climber.world_transform(joint))
+                    Pose::new(entity, &rest.used_joints(), skeleton, weights, |joint| climber.world_transform(joint))
                         .apply(rest, &mut posed);
                     let geometry = &Geometry::Triangles(posed);
                     visit(PlacedShape { entity, geometry, bounds: geometry.bounds(), transform });

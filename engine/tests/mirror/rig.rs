@@ -85,7 +85,7 @@ pub fn bendable() -> Mesh {
     mesh.joints = mesh.positions.iter().map(|position| [u16::from(position.y > 0.0), 0, 0, 0]).collect();
     mesh.joint_weights = vec![Vec4::X; 4];
     mesh.tangents = vec![Vec4::X + Vec4::W; 4];
-    mesh.morph_targets = vec![MorphTarget { positions: vec![Vec3::Z; 4], ..MorphTarget::default() }];
+    mesh.morph_targets = vec![MorphTarget { positions: vec![Vec3::Z; 4].into(), ..MorphTarget::default() }];
     Mesh::new(mesh)
 }
 

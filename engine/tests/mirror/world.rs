@@ -67,7 +67,14 @@ fn the_first_camera_sees_until_another_is_chosen() {
 fn clip(node: usize, property: Property, to: Vec3) -> Animation {
     let rest = (Vec3::ONE, Quat::IDENTITY, Vec3::ZERO);
     let values = [[0.0; 3], to.to_array()].concat();
-    let track = Track { node, rest, property, interpolation: Interpolation::Linear, times: vec![0.0, 2.0], values };
+    let track = Track {
+        node,
+        rest,
+        property,
+        interpolation: Interpolation::Linear,
+        times: [0.0, 2.0].into(),
+        values: values.into(),
+    };
     Animation { tracks: vec![track], ..Animation::default() }
 }
 
@@ -83,6 +90,7 @@ fn clips_loop_and_those_that_compete_wait_their_turn() {
     let poses = |world: &World| [nodes[0], nodes[1]].map(|node| world.world_transform(node));
     world.set_time(5.0);
     assert_eq!(poses(&world), [Affine3A::from_translation(0.5 * Vec3::X), Affine3A::from_scale(Vec3::splat(0.5))]);
+    assert_eq!(world.idle_animations(), [1]);
     world.play(Some(1));
     assert_eq!(poses(&world), [Affine3A::from_translation(0.5 * Vec3::Y), Affine3A::IDENTITY]);
     world.set_time(world.duration());

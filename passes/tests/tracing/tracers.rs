@@ -89,7 +89,7 @@ fn tracers_follow_spawns_moves_and_despawns() {
 fn tracers_follow_a_mesh_as_it_is_posed() {
     on_each_tracer(|harness| {
         let mut mesh = TriangleMesh::cube();
-        mesh.morph_targets.push(MorphTarget { positions: mesh.positions.clone(), ..MorphTarget::default() });
+        mesh.morph_targets.push(MorphTarget { positions: mesh.positions.clone().into(), ..MorphTarget::default() });
         let cube = harness.world.spawn((Mesh::new(mesh), MorphWeights(vec![0.0])));
         for weight in [0.0, 1.0, 3.0, 2.0] {
             harness.world.get_mut::<MorphWeights>(cube).unwrap().0[0] = weight;

@@ -59,7 +59,7 @@ fn figure() -> Scene {
             rest: (Vec3::ONE, Quat::IDENTITY, offset),
             property: Property::Rotation,
             interpolation: Interpolation::Linear,
-            times: vec![0.0, 1.0, 2.0],
+            times: [0.0, 1.0, 2.0].into(),
             values: [-0.04, 0.04, -0.04]
                 .into_iter()
                 .flat_map(|angle| Quat::from_rotation_z(angle).to_array())
