@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 
-use super::{Medium, SphereLayout};
+use super::{Integrator, Medium, SphereLayout};
 
 /// A camera at its node's origin. It looks along -z, with +x to the image's right and +y up.
 #[derive(Clone, Debug, PartialEq)]
@@ -115,6 +115,8 @@ pub struct Film {
     pub samples: u32,
     /// The most bounces in a path, as pbrt counts them.
     pub max_depth: u32,
+    /// Which light paths count.
+    pub integrator: Integrator,
 }
 
 impl Default for Film {
@@ -126,6 +128,7 @@ impl Default for Film {
             scale: 1.0,
             samples: 256,
             max_depth: 16,
+            integrator: Integrator::Path,
         }
     }
 }
