@@ -24,6 +24,8 @@ pub const NESTING: usize = 64;
 pub const BLOCK_NESTING: usize = 4096;
 /// Uses of `Include` and `Import` in a scene.
 pub const INCLUDES: usize = 1 << 20;
+/// Directives and parameters that are run again because their file is included more than once.
+pub const REPEATED_STATEMENTS: usize = 1 << 24;
 /// Textures that make up one texture, or materials one material, counting each use.
 pub const PARTS: usize = 256;
 

@@ -12,8 +12,8 @@ use super::description::{Description, Reference};
 use super::entity::Entity;
 use super::images::Images;
 use super::names::Namespace;
+use super::report::Report;
 use crate::files::Folder;
-use crate::gaps::Gaps;
 use crate::spectrum::Spectrum;
 use crate::{Emission, Error, FourierTable, Material, Medium, Texture, limits};
 
@@ -22,8 +22,8 @@ pub struct Builder<'a> {
     pub version: Version,
     pub folder: &'a Folder,
     pub images: Images,
-    pub gaps: Gaps,
-    /// The film's white balance, which is applied to the lights.
+    pub report: Report,
+    /// The response of the film's sensor, with its white balance, which is applied to the lights.
     pub white_balance: Mat3,
     pub default_material: Arc<Material>,
     pub textures: Built<Texture>,
@@ -40,13 +40,14 @@ pub struct Builder<'a> {
 pub type Built<T> = FxHashMap<usize, (T, usize)>;
 
 impl<'a> Builder<'a> {
-    pub fn new(description: &'a Description, version: Version, folder: &'a Folder, images: Images, gaps: Gaps) -> Self {
+    pub fn new(description: &'a Description, folder: &'a Folder, images: Images, report: Report) -> Self {
+        let version = report.version;
         Self {
             description,
             version,
             folder,
             images,
-            gaps,
+            report,
             white_balance: Mat3::IDENTITY,
             default_material: Arc::new(Material {
                 convention: version.convention(),
@@ -63,20 +64,22 @@ impl<'a> Builder<'a> {
     }
 
     pub fn unsupported(&mut self, entity: &Entity, feature: impl Display) {
-        self.gaps.add(entity.location(), feature);
+        self.report.gaps.add(entity.location(), feature);
     }
 
-    /// What a name means to the directive that uses it.
-    pub fn resolve(&self, namespace: Namespace, name: &str, Reference(user, order): Reference) -> Result<usize, Error> {
-        let noun = match namespace {
-            Namespace::FloatTexture => "float texture",
-            Namespace::SpectrumTexture => "spectrum texture",
-            Namespace::Material => "material",
-            Namespace::Medium => "medium",
-            Namespace::Object => "object",
-        };
-        let found = self.description.names.find(namespace, name, order);
-        found.ok_or_else(|| user.location.error(format!("no {noun} is named \"{name}\"")))
+    /// What a name means to the directive that uses it. If nothing, pbrt-v3 goes on with the `outcome`.
+    pub fn resolve(
+        &mut self,
+        namespace: Namespace,
+        name: &str,
+        Reference(user, order): Reference,
+        outcome: &str,
+    ) -> Result<Option<usize>, Error> {
+        let found = self.description.names.find(namespace, name, order, self.version);
+        if found.is_none() {
+            self.report.tolerate(user.location.error(namespace.undefined(name)), outcome)?;
+        }
+        Ok(found)
     }
 
     /// Builds a definition the first time that it is used. Refuses one that is made of itself or of too much.

@@ -3,6 +3,8 @@
 //! pbrt-v3 renders in RGB, and converts every spectrum as if it were a light. pbrt-v4 renders spectra: there a
 //! light's spectrum is scaled to a luminance of 1, and a surface's is judged by its colour in daylight.
 
+use std::fmt::Display;
+
 use glam::Vec3;
 
 use super::builder::Builder;
@@ -12,7 +14,8 @@ use super::{Version, parser};
 use crate::spectrum::{Ends, Spectrum, chromaticity_to_xyz, tables, xyz_to_rgb};
 use crate::{Error, files};
 
-pub const COLOR_KINDS: [Kind; 4] = [Kind::Rgb, Kind::Xyz, Kind::Blackbody, Kind::Spectrum];
+/// A colour is said to be outside sRGB's gamut if a channel is below zero by this share of the largest.
+const GAMUT_TOLERANCE: f32 = 0.02;
 
 /// A colour as the file gives it.
 pub enum Color {
@@ -76,11 +79,12 @@ impl Builder<'_> {
     }
 
     pub fn find_color(&mut self, entity: &Entity, name: &str) -> Result<Option<Color>, Error> {
-        entity.find(name, &COLOR_KINDS).map(|parameter| self.read_color(entity, parameter)).transpose()
+        entity.find(name, &Kind::COLORS).map(|parameter| self.read_color(entity, parameter)).transpose()
     }
 
     pub fn read_color(&mut self, entity: &Entity, parameter: &Parameter) -> Result<Color, Error> {
         let numbers = parameter.floats();
+        let fault = |cause: &dyn Display| entity.error_in(parameter, cause);
         let color = match (parameter.kind, parameter.strings().first()) {
             (Kind::Rgb, _) => Color::Rgb(entity.inherited.to_srgb * Vec3::from_slice(numbers)),
             (Kind::Xyz, _) => Color::Rgb(xyz_to_rgb(Vec3::from_slice(numbers))),
@@ -90,33 +94,48 @@ impl Builder<'_> {
                 let color = Color::Spectrum(Spectrum::blackbody(numbers[0]));
                 Color::Rgb(color.emitted(self.version) * numbers.get(1).unwrap_or(&1.0))
             }
-            (_, Some(name)) => match Color::named(name) {
+            (_, Some(name)) => match self.version.pick(None, Color::named(name)) {
                 Some(color) => color,
-                None => Color::Spectrum(self.spectrum_file(name).map_err(|cause| entity.error_in(parameter, cause))?),
+                None => self.spectrum_file(name, &fault)?,
             },
-            (_, None) => Color::Spectrum(self.sampled(numbers).map_err(|cause| entity.error_in(parameter, cause))?),
+            (_, None) => Color::Spectrum(self.sampled(numbers, &fault)?),
         };
-        entity.checked_color(color.passive(self.version)).map(|_| color)
-    }
-
-    fn sampled(&self, numbers: &[f32]) -> Result<Spectrum, &'static str> {
-        match numbers.as_chunks() {
-            (pairs @ [_, ..], []) => {
-                Ok(Spectrum::from_samples(pairs.to_vec(), self.version.pick(Ends::Held, Ends::Zero)))
-            }
-            _ => Err("a spectrum needs pairs of wavelength and value"),
+        let rgb = color.passive(self.version);
+        // pbrt-v3 clips a surface's colour too, and a light's shows only in what the film clips.
+        let is_clipped = rgb.min_element() < -GAMUT_TOLERANCE * rgb.max_element().max(0.0);
+        let is_index = matches!(parameter.name.rsplit('.').next(), Some("eta" | "k"));
+        if self.version == Version::V4 && is_clipped && !is_index {
+            self.report.warn(fault(&"the colour is outside sRGB's gamut"), "clipped");
         }
+        entity.checked_color(rgb).map(|_| color)
     }
 
-    fn spectrum_file(&mut self, name: &str) -> Result<Spectrum, Error> {
+    /// The spectrum through pairs of wavelength and value. `fault` gives a cause its place.
+    fn sampled(&mut self, numbers: &[f32], fault: &dyn Fn(&dyn Display) -> Error) -> Result<Spectrum, Error> {
+        let (pairs, excess) = numbers.as_chunks();
+        let unpaired = || fault(&"a spectrum needs pairs of wavelength and value");
+        if pairs.is_empty() {
+            return Err(unpaired());
+        }
+        if !excess.is_empty() {
+            self.report.tolerate(unpaired(), "the last number is ignored")?;
+        }
+        Ok(Spectrum::from_samples(pairs.to_vec(), self.version.pick(Ends::Held, Ends::Zero)))
+    }
+
+    fn spectrum_file(&mut self, name: &str, fault: &dyn Fn(&dyn Display) -> Error) -> Result<Color, Error> {
         let path = self.folder.resolve(name);
         if !self.spectrum_files.contains_key(&path) {
-            let bytes = files::read(&path).map_err(|cause| Error::new(path.display(), cause))?;
-            let numbers = parser::parse_numbers(&files::text(&bytes), path.display().to_string().into())?;
-            let spectrum = self.sampled(&numbers).map_err(|cause| Error::new(path.display(), cause))?;
+            let in_file = |cause: &dyn Display| fault(&format_args!("\"{}\": {cause}", path.display()));
+            let bytes = match files::read(&path) {
+                Ok(bytes) => bytes,
+                Err(cause) => return self.report.tolerate(in_file(&cause), "black").map(|()| Color::Rgb(Vec3::ZERO)),
+            };
+            let numbers = parser::parse_numbers(&files::text(&bytes), path.display().to_string().into());
+            let spectrum = self.sampled(&numbers.map_err(|error| fault(&error))?, &in_file)?;
             self.spectrum_files.insert(path.clone(), spectrum);
         }
-        Ok(self.spectrum_files[&path].clone())
+        Ok(Color::Spectrum(self.spectrum_files[&path].clone()))
     }
 }
 

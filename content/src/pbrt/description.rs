@@ -12,6 +12,8 @@ use super::syntax::{Directive, Keyword};
 pub struct Description<'a> {
     /// The camera, film, filter, sampler and integrator.
     pub options: FxHashMap<Keyword, Entity<'a>>,
+    /// The `WorldBegin` directive.
+    pub world: Option<&'a Directive>,
     pub camera_media: Option<Reference<'a>>,
     /// Textures, materials, media and area lights, which other things refer to by index.
     pub definitions: Vec<Entity<'a>>,

@@ -1,11 +1,11 @@
 //! A directive that makes something, with the state that it stood in, and typed access to its parameters.
 //!
-//! As in pbrt, a parameter of the wrong type is not found, and its default applies.
+//! The parameters have been screened, so each has a type and a number of values that pbrt takes.
 
 use std::fmt::Display;
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3, Vec3};
+use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
 
 use super::syntax::{Directive, Kind, Location, Parameter};
 use crate::Error;
@@ -18,13 +18,15 @@ pub struct Entity<'a> {
     pub order: usize,
     /// From its space to the world's.
     pub transform: Affine3A,
+    /// The last row of that transform's matrix.
+    pub last_row: Vec4,
     /// Parameters of a pbrt-v3 shape, which come before its material's own.
     pub overrides: &'a [Parameter],
     pub inherited: Arc<Inherited<'a>>,
 }
 
 /// The part of the graphics state that bears on parameters.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Inherited<'a> {
     /// Defaults from pbrt-v4's `Attribute`, each with the kind of thing that it is for.
     pub attributes: Vec<(&'a str, &'a Parameter)>,
@@ -43,6 +45,15 @@ impl<'a> Entity<'a> {
         }
     }
 
+    pub fn is_projective(&self) -> bool {
+        self.last_row != Vec4::W
+    }
+
+    /// Its whole transform.
+    pub fn matrix(&self) -> Mat4 {
+        Mat4 { w_axis: self.last_row, ..Mat4::from(self.transform).transpose() }.transpose()
+    }
+
     pub fn location(&self) -> &'a Location {
         &self.directive.location
     }
@@ -55,7 +66,7 @@ impl<'a> Entity<'a> {
     pub fn error_in(&self, parameter: &Parameter, cause: impl Display) -> Error {
         let is_own = self.directive.parameters.iter().any(|own| std::ptr::eq(own, parameter));
         let line = if is_own { parameter.line } else { self.location().line };
-        Location { line, ..self.location().clone() }.error(format!("\"{}\": {cause}", parameter.name))
+        self.location().at_line(line).error(format!("\"{}\": {cause}", parameter.name))
     }
 
     /// The parameter with this name and one of these types. It has at least one value.
@@ -83,7 +94,7 @@ impl<'a> Entity<'a> {
     }
 
     pub fn triples(&self, name: &str) -> &'a [Vec3] {
-        bytemuck::cast_slice(self.find(name, &[Kind::Triple]).map_or(&[], Parameter::floats))
+        bytemuck::cast_slice(self.find(name, &Kind::TRIPLES).map_or(&[], Parameter::floats))
     }
 
     pub fn float(&self, name: &str, default: f32) -> f32 {
@@ -124,10 +135,7 @@ impl<'a> Entity<'a> {
     }
 
     /// Exactly four numbers, or none.
-    pub fn window(&self, name: &str) -> Result<Option<[f32; 4]>, Error> {
-        match self.floats(name) {
-            [] => Ok(None),
-            values => values.try_into().map(Some).map_err(|_| self.error(format!("\"{name}\" needs four numbers"))),
-        }
+    pub fn window(&self, name: &str) -> Option<[f32; 4]> {
+        self.floats(name).try_into().ok()
     }
 }

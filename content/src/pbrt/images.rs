@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{UVec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +15,7 @@ use super::syntax::Keyword;
 use crate::files::Folder;
 use crate::images::{Encoding, Stored};
 use crate::progress::Progress;
-use crate::{Error, Image, files, luminance};
+use crate::{Error, Image, files, luminance, srgb_to_linear};
 
 /// A file and how to read it.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -97,11 +97,31 @@ fn named_encoding(entity: &Entity) -> Result<Encoding, Error> {
     }
 }
 
+/// What pbrt-v3 puts in place of a texture's image: a half, which it decodes as it would have decoded the file.
+pub fn grey_stand_in(texture: &Entity, version: Version) -> Arc<Image> {
+    let extension = files::extension(texture.string("filename").unwrap_or_default().as_ref());
+    let is_encoded = version == Version::V3 && texture.bool("gamma", matches!(&*extension, "png" | "tga"));
+    let grey = if is_encoded { srgb_to_linear(0.5) } else { 0.5 };
+    Arc::new(Image::from_fn("stand-in", UVec2::ONE, |_| Vec3::splat(grey)))
+}
+
 impl Builder<'_> {
-    /// The image that a texture, material or light names, if it names one.
-    pub fn image(&mut self, entity: &Entity) -> Result<Option<Arc<Image>>, Error> {
+    /// The image that a texture, material or light names, if it names one. One that is missing, or that pbrt-v3 would
+    /// do without, is listed as unsupported, with the caller's `stand_in`.
+    pub fn image(&mut self, entity: &Entity, stand_in: &str) -> Result<Option<Arc<Image>>, Error> {
         let Some(request) = request(entity, self.version, self.folder)? else { return Ok(None) };
+        let path = request.path.clone();
         let image = self.images.entry(request).or_insert_with_key(|request| load(request, self.folder));
-        image.clone().map(Some).map_err(|cause| entity.error(cause))
+        match image.clone() {
+            Ok(image) => return Ok(Some(image)),
+            Err(_) if !path.exists() => {
+                self.unsupported(entity, format!("the missing image \"{}\" ({stand_in})", path.display()));
+            }
+            Err(cause) if self.version == Version::V3 => {
+                self.unsupported(entity, format!("the image {cause} ({stand_in})"))
+            }
+            Err(cause) => return Err(entity.error(cause)),
+        }
+        Ok(None)
     }
 }

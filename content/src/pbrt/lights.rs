@@ -8,12 +8,15 @@ use super::Version;
 use super::builder::Builder;
 use super::entity::Entity;
 use super::textures::surface_image;
-use crate::{Emission, EnvironmentMap, Error, Image, Light, Node, SphereLayout, SpotFalloff, Wrap, look_at, luminance};
+use crate::{
+    Emission, EnvironmentMap, Error, Image, Integrator, Light, Node, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
+    luminance,
+};
 
 impl Builder<'_> {
     pub fn light(&mut self, entity: &Entity) -> Result<Option<Node>, Error> {
         let (from, to) = (entity.triple("from", Vec3::ZERO), entity.triple("to", Vec3::Z));
-        let position = entity.transform.transform_point3(from);
+        let position = project(entity, from);
         let aimed = || {
             let direction = entity.transform.transform_vector3(to - from).try_normalize();
             let direction = direction.ok_or_else(|| entity.error("\"from\" and \"to\" are the same point"))?;
@@ -25,7 +28,7 @@ impl Builder<'_> {
                     self.unsupported(entity, format!("the light \"{kind}\" (drawn as a point light)"));
                 }
                 // pbrt-v3 applies `from` after the transform.
-                let position = self.version.pick(from + Vec3::from(entity.transform.translation), position);
+                let position = self.version.pick(from + project(entity, Vec3::ZERO), position);
                 let intensity = self.scaled_to(entity, "I", "power", || 4.0 * PI)?;
                 (Affine3A::from_translation(position), Light::Point { intensity, range: f32::INFINITY })
             }
@@ -33,7 +36,11 @@ impl Builder<'_> {
             "distant" => {
                 (aimed()?, Light::Directional { irradiance: self.scaled_to(entity, "L", "illuminance", || 1.0)? })
             }
-            "infinite" | "exinfinite" => (entity.transform, self.environment(entity)?),
+            "infinite" | "exinfinite" => match self.environment(entity)? {
+                // It is the same in all directions, so its transform may be anything.
+                light @ Light::Environment { map: None, .. } => (Affine3A::IDENTITY, light),
+                light => (Affine3A { matrix3: entity.transform.matrix3, ..Affine3A::IDENTITY }, light),
+            },
             kind => {
                 self.unsupported(entity, format!("the light \"{kind}\" (left out)"));
                 return Ok(None);
@@ -41,6 +48,16 @@ impl Builder<'_> {
         };
         crate::shapes::check_transform(transform).map_err(|cause| entity.error(cause))?;
         Ok(Some(Node { name: Some(format!("{} light", entity.kind())), transform, ..light.into() }))
+    }
+
+    /// Warns, as pbrt does, of a scene that will be black.
+    pub fn check_lit(&mut self, scene: &Scene) {
+        let has_lights = !self.description.lights.is_empty()
+            || self.description.shapes.iter().any(|shape| shape.appearance.area_light.is_some());
+        let needs_lights = !matches!(scene.film.integrator, Integrator::AmbientOcclusion { .. });
+        if let Some(world) = self.description.world.filter(|_| needs_lights && !has_lights) {
+            self.report.gaps.warn(&world.location, "the scene has no lights");
+        }
     }
 
     /// What an `AreaLightSource` emits, before any `power` is applied.
@@ -52,7 +69,7 @@ impl Builder<'_> {
             }
             Ok(Some(Emission {
                 radiance: builder.emitted(entity, "L")?,
-                texture: builder.image(entity)?.map(|image| surface_image(image, Wrap::Clamp)),
+                texture: builder.image(entity, "an even light")?.map(|image| surface_image(image, Wrap::Clamp)),
                 two_sided: entity.bool("twosided", false),
             }))
         };
@@ -84,7 +101,7 @@ impl Builder<'_> {
         if !entity.triples("portal").is_empty() {
             self.unsupported(entity, "a portal (the light comes through every opening)");
         }
-        let image = self.image(entity)?;
+        let image = self.image(entity, "an even light")?;
         let radiance = self.scaled_to(entity, "L", "illuminance", || image.as_deref().map_or(PI, upper_illuminance))?;
         let map = image.map(|image| {
             let is_equal_area = self.version == Version::V4 && image.size.x == image.size.y;
@@ -95,6 +112,11 @@ impl Builder<'_> {
         });
         Ok(Light::Environment { radiance, map })
     }
+}
+
+/// A point of a light's space, in the world.
+fn project(light: &Entity, point: Vec3) -> Vec3 {
+    light.transform.transform_point3(point) / light.last_row.dot(point.extend(1.0))
 }
 
 /// What pbrt-v4 takes as the illuminance from the upper half of an equal-area map. It gives each pixel half of its

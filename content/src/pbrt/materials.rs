@@ -7,7 +7,6 @@ use glam::Vec3;
 use super::Version;
 use super::builder::Builder;
 use super::colors::Color;
-use super::description::{MaterialChoice, Shape};
 use super::entity::Entity;
 use super::names::Namespace;
 use super::syntax::{Keyword, Kind};
@@ -18,33 +17,11 @@ use crate::{
     files, fourier, luminance,
 };
 
-/// The parameters of pbrt-v3's materials, which a shape may set for itself.
-const OVERRIDABLE: &str = "Kd Ks Kr Kt sigma roughness uroughness vroughness remaproughness eta index k opacity \
-    reflect transmit amount bumpmap bsdffile namedmaterial1 namedmaterial2";
+/// Indices of refraction for red, green and blue that are closer than this count as one.
+const LEAST_DISPERSION: f32 = 1e-3;
 
 impl<'a> Builder<'a> {
-    pub fn shape_material(&mut self, shape: &Shape<'a>) -> Result<Arc<Material>, Error> {
-        let index = match shape.appearance.material {
-            MaterialChoice::Default => None,
-            MaterialChoice::Definition(index) => Some(index),
-            MaterialChoice::Named(user) => Some(self.resolve(Namespace::Material, &user.0.names[0], user)?),
-        };
-        let overrides = &shape.entity.directive.parameters[..];
-        let is_overridable = |name: &str| OVERRIDABLE.split(' ').any(|known| known == name);
-        let overridden = self.version == Version::V3 && overrides.iter().any(|it| is_overridable(&it.name));
-        match index {
-            None if overridden => self.build_material(&shape.entity, "matte"),
-            None => Ok(self.default_material.clone()),
-            Some(index) if overridden => {
-                let entity =
-                    Entity { overrides, order: shape.entity.order, ..self.description.definitions[index].clone() };
-                self.build_material(&entity, entity.kind())
-            }
-            Some(index) => self.material(index),
-        }
-    }
-
-    fn material(&mut self, index: usize) -> Result<Arc<Material>, Error> {
+    pub fn material(&mut self, index: usize) -> Result<Arc<Material>, Error> {
         self.once(
             index,
             |builder| &mut builder.materials,
@@ -52,9 +29,12 @@ impl<'a> Builder<'a> {
         )
     }
 
-    fn build_material(&mut self, entity: &Entity, kind: &str) -> Result<Arc<Material>, Error> {
-        if entity.directive.keyword == Keyword::MakeNamedMaterial {
+    pub fn build_material(&mut self, entity: &Entity, kind: &str) -> Result<Arc<Material>, Error> {
+        if entity.directive.keyword == Keyword::MakeNamedMaterial && self.version == Version::V4 {
             entity.required_string("type")?;
+        }
+        if self.version == Version::V4 && matches!(kind, "" | "none") {
+            self.report.warn(entity.error(format!("the material \"{kind}\" is deprecated")), "read as \"interface\"");
         }
         let mut reader = Reader { builder: self, entity };
         let (kind, relief) = (reader.kind(kind)?, reader.relief()?);
@@ -95,7 +75,7 @@ impl Reader<'_, '_> {
                 transmit: self.color("transmit", 0.5)?,
                 roughness: self.isotropic()?,
             },
-            "fourier" => Fourier(self.fourier()?),
+            "fourier" => self.fourier()?.map_or(Diffuse { reflectance: 0.0.into(), sigma: 0.0.into() }, Fourier),
             "diffuse" => Diffuse { reflectance: self.color("reflectance", 0.5)?, sigma: 0.0.into() },
             "diffusetransmission" => DiffuseTransmission {
                 reflectance: self.color("reflectance", 0.25)?.times(self.entity.float("scale", 1.0)),
@@ -138,10 +118,10 @@ impl Reader<'_, '_> {
     }
 
     fn relief(&mut self) -> Result<Option<Relief>, Error> {
-        if let Some(image) = self.builder.image(self.entity)? {
+        if let Some(image) = self.builder.image(self.entity, "no normal map")? {
             return Ok(Some(Relief::NormalMap { texture: surface_image(image, Wrap::Repeat), scale: 1.0 }));
         }
-        let heights = self.number(self.builder.version.pick("bumpmap", "displacement"), 0.0)?;
+        let heights = self.first(&["displacement", "bumpmap"], Holds::Float, 0.0)?;
         Ok(heights.constant().is_none().then_some(Relief::Bump(heights)))
     }
 
@@ -208,7 +188,13 @@ impl Reader<'_, '_> {
 
     /// An index that varies with wavelength gives its mean, so there is no dispersion.
     fn real_index(&mut self, name: &str) -> Result<f32, Error> {
-        let mean = luminance(self.builder.color(self.entity, name, Vec3::splat(1.5))?);
+        let color = self.builder.color(self.entity, name, Vec3::splat(1.5))?;
+        let is_named = self.entity.find(name, &[Kind::Spectrum]).is_some_and(|it| !it.strings().is_empty());
+        if is_named || color.max_element() - color.min_element() > LEAST_DISPERSION {
+            let fault = self.entity.error(format!("\"{name}\" varies with wavelength"));
+            self.builder.report.warn(fault, "its mean is used, so there is no dispersion");
+        }
+        let mean = luminance(color);
         self.checked_index(self.entity.float(name, (mean * 1e5).round() / 1e5))
     }
 
@@ -254,24 +240,34 @@ impl Reader<'_, '_> {
         let (names, amount) = match entity.find("materials", &[Kind::String]).map(|parameter| parameter.strings()) {
             Some([first, second]) => ([&**first, &**second], self.number("amount", 0.5)?),
             None if self.builder.version == Version::V3 => {
-                let names = [entity.required_string("namedmaterial2")?, entity.required_string("namedmaterial1")?];
+                let names = ["namedmaterial2", "namedmaterial1"].map(|name| entity.string(name).unwrap_or_default());
                 (names, self.color("amount", 0.5)?)
             }
             _ => return Err(entity.error("\"mix\" needs two names in \"string materials\"")),
         };
-        let [first, second] = names.map(|name| self.builder.resolve(Namespace::Material, name, entity.reference()));
-        Ok(MaterialKind::Mix { first: self.builder.material(first?)?, second: self.builder.material(second?)?, amount })
+        let [first, second] = names.map(|name| {
+            match self.builder.resolve(Namespace::Material, name, entity.reference(), "drawn as \"matte\"")? {
+                Some(index) => self.builder.material(index),
+                None => Ok(self.builder.default_material.clone()),
+            }
+        });
+        Ok(MaterialKind::Mix { first: first?, second: second?, amount })
     }
 
-    fn fourier(&mut self) -> Result<Arc<FourierTable>, Error> {
-        let path = self.builder.folder.resolve(self.entity.required_string("bsdffile")?);
+    /// The table of a `fourier` material. pbrt-v3 does without one that it cannot read.
+    fn fourier(&mut self) -> Result<Option<Arc<FourierTable>>, Error> {
+        let path = self.builder.folder.resolve(self.entity.string("bsdffile").unwrap_or_default());
         if let Some(table) = self.builder.fourier_files.get(&path) {
-            return Ok(table.clone());
+            return Ok(Some(table.clone()));
         }
-        let table = files::read(&path).and_then(|bytes| fourier::parse(&bytes));
-        let table = Arc::new(table.map_err(|cause| self.entity.error(format!("{}: {cause}", path.display())))?);
+        let fault = |cause| self.entity.error(format!("\"{}\": {cause}", path.display()));
+        let (table, bytes) = match files::read(&path).and_then(|bytes| Ok((fourier::parse(&bytes)?, bytes.len()))) {
+            Ok((table, bytes)) => (Arc::new(table), bytes),
+            Err(cause) => return self.builder.report.tolerate(fault(cause), "drawn black").map(|()| None),
+        };
+        self.builder.folder.budget.charge_array::<u8>(bytes).map_err(fault)?;
         self.builder.fourier_files.insert(path, table.clone());
-        Ok(table)
+        Ok(Some(table))
     }
 
     fn stand_in(&mut self, kind: &str) -> Result<MaterialKind, Error> {

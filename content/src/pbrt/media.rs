@@ -7,34 +7,29 @@ use super::builder::Builder;
 use super::description::Reference;
 use super::entity::Entity;
 use super::names::Namespace;
-use super::syntax::Keyword;
+use super::report::nearest;
 use crate::spectrum::tables::MEDIA;
 use crate::{Error, Media, Medium};
 
 impl Builder<'_> {
-    /// The media on the two sides of a `MediumInterface`.
-    pub fn media(&mut self, interface: Option<Reference>) -> Result<Media, Error> {
+    /// The media on the two sides of a `MediumInterface`, whose names are looked up by the directive at `order`.
+    pub fn media(&mut self, interface: Option<Reference>, order: usize) -> Result<Media, Error> {
         let Some(interface) = interface else { return Ok(Media::default()) };
         let mut medium = |side: usize| match &*interface.0.names[side] {
             "" => Ok(Medium::default()),
-            name => {
-                let index = self.resolve(Namespace::Medium, name, interface)?;
-                self.once(index, |builder| &mut builder.media, Self::build_medium)
-            }
+            name => match self.resolve(Namespace::Medium, name, Reference(interface.0, order), "left empty")? {
+                Some(index) => self.once(index, |builder| &mut builder.media, Self::build_medium),
+                None => Ok(Medium::default()),
+            },
         };
         Ok(Media { inside: medium(0)?, outside: medium(1)? })
-    }
-
-    /// Whether the scene's integrator sees media. pbrt's `path` passes straight through them.
-    fn renders_media(&self) -> bool {
-        let integrator = self.description.options.get(&Keyword::Integrator);
-        let kind = integrator.map_or(self.version.pick("path", "volpath"), Entity::kind);
-        matches!(kind, "volpath" | "simplevolpath" | "bdpt" | "mlt")
     }
 
     fn build_medium(&mut self, entity: &Entity) -> Result<Medium, Error> {
         let kind = entity.required_string("type")?;
         if !self.renders_media() {
+            let cause = format!("the integrator \"{}\" sees no media", self.integrator_type());
+            self.report.warn(entity.error(cause), "left empty; \"volpath\" sees them");
             return Ok(Medium::default());
         }
         if kind != "homogeneous" {
@@ -46,6 +41,10 @@ impl Builder<'_> {
         }
         let measured = |name: &str| MEDIA.iter().find(|it| it.0 == name).map(|it| (Vec3::from(it.1), Vec3::from(it.2)));
         let preset = entity.string("preset").and_then(measured);
+        if let Some(name) = entity.string("preset").filter(|name| !name.is_empty() && preset.is_none()) {
+            let hint = nearest(name, MEDIA.iter().map(|medium| medium.0));
+            self.report.warn(entity.error(format!("no preset is named \"{name}\"{hint}")), "ignored");
+        }
         let (mut sigma_s, mut sigma_a) =
             preset.or(self.version.pick(measured("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
         // In pbrt-v4 a preset wins over the coefficients.

@@ -1,4 +1,7 @@
 //! Loads pbrt-v3 and pbrt-v4 scenes, with each version's own defaults and meanings.
+//!
+//! The files are parsed (`sources`), cleared of what pbrt would not use (`screening`), run through the graphics state
+//! (`walker`), and built into scene data (`builder`). `report` decides which faults are warnings.
 
 mod builder;
 mod camera;
@@ -6,30 +9,39 @@ mod colors;
 mod description;
 mod entity;
 mod film;
+mod foreign;
 mod geometry;
 mod images;
+mod includes;
+mod integrator;
 mod lexer;
 mod lights;
 mod materials;
 mod media;
+mod meshes;
 mod names;
 mod objects;
+mod overrides;
 mod parser;
 mod power;
+mod report;
+mod screening;
 mod sources;
+mod state;
 mod syntax;
 mod textures;
 mod transforms;
+mod vocabulary;
+mod vocabulary_table;
 mod walker;
 
 use std::path::Path;
 
-use crate::gaps::Gaps;
 use crate::progress::Progress;
 use crate::{Convention, Error, Scene};
 
 /// The versions of the format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Version {
     V3,
     V4,
@@ -47,27 +59,27 @@ impl Version {
 }
 
 /// Loads the scene whose main file is at `path` and holds `bytes`.
-pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<Scene, Error> {
-    let sources = sources::Sources::parse(path, bytes)?;
-    let (version, folder) = (sources.version(), &sources.folder);
-    let mut gaps = Gaps::default();
-    let description = walker::describe(&sources, version, &mut gaps)?;
+pub fn load(path: &Path, bytes: &[u8], on_progress: &(dyn Fn(f32) + Sync)) -> Result<Scene, Error> {
+    let (sources, mut report) = sources::Sources::parse(path, bytes)?;
+    let (version, folder) = (report.version, &sources.folder);
+    let description = walker::describe(&sources, &mut report)?;
 
     let requests = images::requests(&description, version, folder);
-    let progress = Progress::new(requests.len() + description.shapes.len(), report);
+    let progress = Progress::new(requests.len() + description.shapes.len(), on_progress);
     let (images, geometries) = rayon::join(
         || images::load_all(requests, folder, &progress),
-        || geometry::build_all(&description.shapes, folder, &progress),
+        || geometry::build_all(&description.shapes, folder, &progress, &mut report),
     );
 
-    let mut builder = builder::Builder::new(&description, version, folder, images, gaps);
+    let mut builder = builder::Builder::new(&description, folder, images, report);
     let mut scene = Scene { convention: version.convention(), film: builder.film()?, ..Scene::default() };
     scene.nodes.push(builder.camera()?);
     for light in &description.lights {
         scene.nodes.extend(builder.light(light)?);
     }
     builder.add_objects(geometries?, &mut scene.nodes)?;
-    builder.gaps.finish(&mut scene);
+    builder.check_lit(&scene);
+    builder.report.gaps.finish(&mut scene);
     scene.files = folder.used_files();
     Ok(scene)
 }

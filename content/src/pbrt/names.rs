@@ -1,12 +1,14 @@
 //! Finds what a name means at a place in a scene.
 //!
 //! pbrt-v3 scopes names to attribute blocks and lets them be defined again. pbrt-v4 has one global definition,
-//! which may come after its use. One rule serves both: the latest definition in scope, or else any other.
+//! which may come after its use. So a name means the latest definition in scope, or in pbrt-v4 else any other.
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
+
+use super::Version;
 
 /// The kinds of named things. Each has its own names.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,12 +20,29 @@ pub enum Namespace {
     Object,
 }
 
+impl Namespace {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::FloatTexture => "float texture",
+            Self::SpectrumTexture => "spectrum texture",
+            Self::Material => "material",
+            Self::Medium => "medium",
+            Self::Object => "object",
+        }
+    }
+
+    /// What to say of a name that is not found.
+    pub fn undefined(self, name: &str) -> String {
+        format!("no {} is named \"{name}\"", self.noun())
+    }
+}
+
 struct Definition {
     /// The order of the directive that made it.
     start: usize,
     /// The order of the directive that closed its block.
     end: usize,
-    /// The definition of the same name that was in scope when this one was made.
+    /// The definition of the same name that is in scope again once this one's block is closed.
     shadows: Option<usize>,
     value: usize,
 }
@@ -54,15 +73,19 @@ impl<'a> Names<'a> {
 
     /// Ends, at `end`, the scope of what was defined since `start`.
     pub fn close_block(&mut self, start: usize, end: usize) {
-        while let Some(index) = self.in_scope.pop_if(|index| self.definitions[*index].start > start) {
+        let first = self.in_scope.partition_point(|&index| self.definitions[index].start < start);
+        for index in self.in_scope.drain(first..) {
             self.definitions[index].end = end;
+            if let Some(earlier) = self.definitions[index].shadows.filter(|&it| self.definitions[it].end == end) {
+                self.definitions[index].shadows = self.definitions[earlier].shadows;
+            }
         }
     }
 
     /// The value of a name, for the directive at `order`.
-    pub fn find(&self, namespace: Namespace, name: &str, order: usize) -> Option<usize> {
+    pub fn find(&self, namespace: Namespace, name: &str, order: usize, version: Version) -> Option<usize> {
         let all = self.all(namespace, name);
-        let index = self.visible(all, order).or(all.first().copied())?;
+        let index = self.visible(all, order).or(version.pick(None, all.first().copied()))?;
         Some(self.definitions[index].value)
     }
 

@@ -1,6 +1,8 @@
 //! Joins pbrt's shapes to their materials, lights and media, and places their instances.
 
-use glam::Vec3;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
 
 use super::Version;
 use super::builder::Builder;
@@ -11,8 +13,11 @@ use super::names::Namespace;
 use super::power::with_power;
 use super::syntax::Kind;
 use super::textures::Holds;
-use crate::shapes::check_transform;
-use crate::{AlphaMode, Cutout, Error, MaterialKind, Node, Object, limits};
+use crate::shapes::{check_transform, is_singular, reserve_mesh};
+use crate::{AlphaMode, Cutout, Error, Geometry, MaterialKind, Node, Object, limits};
+
+/// Axes whose squared lengths are this near 1 count as not scaled.
+const SCALE_TOLERANCE: f32 = 1e-3;
 
 impl<'a> Builder<'a> {
     /// Adds a node for each shape and each instance of one. `surfaces` has an entry for each shape.
@@ -24,36 +29,82 @@ impl<'a> Builder<'a> {
             let entity = &shape.entity;
             let file = entity.string("filename").and_then(|path| path.rsplit(['/', '\\']).next());
             let name = Some(file.unwrap_or(entity.kind()).to_owned());
-            let node = |object: Object| Node { name: name.clone(), transform: entity.transform, ..object.into() };
-            target.extend(self.objects(shape, surface)?.into_iter().map(node));
+            let (surface, transform) = self.placed(shape, surface)?;
+            let objects = self.objects(shape, surface, transform)?;
+            self.folder.budget.charge_nodes(objects.len()).map_err(|cause| entity.error(cause))?;
+            target.extend(objects.into_iter().map(|object| Node { name: name.clone(), transform, ..object.into() }));
         }
+        self.add_instances(&prototypes, nodes)
+    }
 
+    fn add_instances(&mut self, prototypes: &[Vec<Node>], nodes: &mut Vec<Node>) -> Result<(), Error> {
+        // All are charged before any is made, so that a scene that is too large is refused at once.
         let mut total = nodes.len();
-        let mut uses = Vec::with_capacity(description.instances.len());
-        for &(user, _) in &description.instances {
-            let prototype = &prototypes[self.resolve(Namespace::Object, &user.0.names[0], user)?];
+        let mut uses = Vec::with_capacity(self.description.instances.len());
+        for &(user, placement) in &self.description.instances {
+            let (name, location) = (&user.0.names[0], &user.0.location);
+            let Some(index) = self.resolve(Namespace::Object, name, user, "left out")? else { continue };
+            let prototype = &prototypes[index];
             total += prototype.len();
             if total > limits::OBJECTS {
-                return Err(user
-                    .0
-                    .location
-                    .error(format!("instances exceed the limit of {} objects", limits::OBJECTS)));
+                return Err(location.error(format!("instances exceed the limit of {} objects", limits::OBJECTS)));
             }
-            uses.push(prototype);
+            let bytes = prototype.len() as u64 * (size_of::<Node>() + name.len()) as u64;
+            self.folder.budget.charge(bytes).map_err(|cause| location.error(cause))?;
+            uses.push((name, location, placement, prototype));
         }
-        nodes.reserve(total - nodes.len());
-        for (&(user, placement), prototype) in description.instances.iter().zip(uses) {
+        nodes.reserve_exact(total - nodes.len());
+        for (name, location, placement, prototype) in uses {
             for part in prototype {
                 let transform = placement * part.transform;
-                check_transform(transform).map_err(|cause| user.0.location.error(cause))?;
-                let name = Some(user.0.names[0].to_string());
-                nodes.push(Node { name, transform, object: part.object.clone(), ..Node::default() });
+                // pbrt takes rays into an instance's space, so none hits one that is flattened.
+                if is_singular(transform) {
+                    self.report.warn(location.error("the instance's transform is singular"), "left out");
+                    continue;
+                }
+                check_transform(transform).map_err(|cause| location.error(cause))?;
+                nodes.push(Node {
+                    name: Some(name.to_string()),
+                    transform,
+                    object: part.object.clone(),
+                    ..Node::default()
+                });
             }
         }
         Ok(())
     }
 
-    fn objects(&mut self, shape: &Shape<'a>, surface: Surface) -> Result<Vec<Object>, Error> {
+    /// A shape's surface and its node's transform. pbrt moves a mesh's vertices into the world, so any matrix can place
+    /// one. It takes rays into a quadric's space, so none hits one that is flattened.
+    fn placed(&mut self, Shape { entity, .. }: &Shape, surface: Surface) -> Result<(Surface, Affine3A), Error> {
+        let Surface::Drawn(geometry, patches) = &surface else { return Ok((surface, Affine3A::IDENTITY)) };
+        if !entity.is_projective() && !is_singular(entity.transform) {
+            check_transform(entity.transform).map_err(|cause| entity.error(cause))?;
+            return Ok((surface, entity.transform));
+        }
+        let is_revolved = matches!(entity.kind(), "cone" | "paraboloid" | "hyperboloid");
+        let mesh = match &**geometry {
+            Geometry::Triangles(mesh) if !is_revolved => mesh,
+            _ => {
+                if entity.is_projective() {
+                    self.unsupported(entity, "a projective transform of a quadric (left out)");
+                } else {
+                    self.report.warn(entity.error("the shape's transform is singular"), "left out");
+                }
+                return Ok((Surface::Empty, Affine3A::IDENTITY));
+            }
+        };
+        reserve_mesh(mesh.size(), &self.folder.budget).map_err(|fault| entity.error(fault))?;
+        match mesh.projected(entity.matrix()).checked() {
+            Ok(mesh) => Ok((Surface::Drawn(Arc::new(mesh.into()), patches.clone()), Affine3A::IDENTITY)),
+            Err(cause) => {
+                self.report.warn(entity.error(format!("under its transform, {cause}")), "the mesh is left out");
+                Ok((Surface::Empty, Affine3A::IDENTITY))
+            }
+        }
+    }
+
+    fn objects(&mut self, shape: &Shape<'a>, surface: Surface, transform: Affine3A) -> Result<Vec<Object>, Error> {
         let (entity, appearance) = (&shape.entity, shape.appearance);
         let (geometry, patches) = match surface {
             Surface::Drawn(geometry, patches) => (geometry, patches),
@@ -70,25 +121,55 @@ impl<'a> Builder<'a> {
         object.sides.reversed = appearance.reversed;
         object.cutout = self.cutout(entity)?;
         let is_boundary = appearance.media.is_some_and(|media| media.0.names[0] != media.0.names[1]);
-        object.media = Some(self.media(appearance.media)?).filter(|media| is_boundary && *media != Default::default());
+        let media = self.media(appearance.media, entity.order)?;
+        object.media = Some(media).filter(|media| is_boundary && *media != Default::default());
 
-        // pbrt-v4 drops the light of an instance, and of a shape with no surface.
-        let is_dropped = shape.prototype.is_some() || matches!(object.material.kind, MaterialKind::Interface);
-        let Some(light) = appearance.area_light.filter(|_| !(is_dropped && self.version == Version::V4)) else {
-            return Ok(vec![object]);
-        };
+        let Some(light) = self.area_light(shape, &object) else { return Ok(vec![object]) };
         object.emission = self.emission(light)?.filter(|emission| emission.radiance != Vec3::ZERO);
-        if self.version == Version::V4
-            && object.cutout.as_ref().is_some_and(|it| it.alpha.constant() == Some(Vec3::ZERO))
+        if let Some(cutout) = &mut object.cutout
+            && self.version == Version::V4
+            && cutout.alpha.constant() == Some(Vec3::ZERO)
         {
-            self.unsupported(entity, "an area light hidden by an alpha of 0 (drawn visible)");
-            object.cutout = None;
-            object.material = crate::Material::new(MaterialKind::Interface).into();
+            cutout.mode = AlphaMode::HIDDEN;
         }
-        Ok(match self.target(&self.description.definitions[light], "power") {
-            Some(power) => with_power(&object, &patches, entity.transform, power),
-            None => vec![object],
-        })
+        let Some(power) = self.target(&self.description.definitions[light], "power") else { return Ok(vec![object]) };
+        if let Geometry::Triangles(mesh) = &*object.geometry {
+            let triangles = mesh.triangles.len();
+            reserve_mesh([3 * triangles, triangles], &self.folder.budget).map_err(|fault| entity.error(fault))?;
+        }
+        Ok(with_power(&object, &patches, transform, power))
+    }
+
+    /// The `AreaLightSource` that a shape has, unless pbrt drops it.
+    fn area_light(&mut self, shape: &Shape, object: &Object) -> Option<usize> {
+        let (entity, is_interface) = (&shape.entity, matches!(object.material.kind, MaterialKind::Interface));
+        let Some(light) = shape.appearance.area_light else {
+            if is_interface && matches!(self.integrator_type(), "path" | "simplepath" | "sppm") {
+                self.unsupported(entity, "the shadow that a shape with no material casts under this integrator (none)");
+            }
+            return None;
+        };
+        let dropped = match (self.version, shape.prototype) {
+            (Version::V3, Some(_)) => {
+                let feature = "an area light in an instance, which pbrt-v3 shows but casts no light from (it shines)";
+                self.unsupported(entity, feature);
+                None
+            }
+            (Version::V4, Some(_)) => Some("an instance cannot have an area light"),
+            (Version::V4, None) if is_interface => Some("a shape with no material cannot have an area light"),
+            _ => None,
+        };
+        if let Some(cause) = dropped {
+            self.report.warn(entity.error(cause), "left dark");
+            return None;
+        }
+        let axes = entity.transform.matrix3.to_cols_array_2d().map(Vec3::from);
+        let is_scaled = axes.iter().any(|axis| (axis.length_squared() - 1.0).abs() > SCALE_TOLERANCE);
+        if is_scaled && matches!(*object.geometry, Geometry::Quadric(_)) {
+            let fault = entity.error("pbrt misjudges the light of a quadric that is scaled");
+            self.report.warn(fault, "it shines as its true size demands");
+        }
+        Some(light)
     }
 
     /// pbrt-v3 cuts only meshes, and only where alpha is zero. In pbrt-v4 alpha is the chance of a hit.

@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Version;
+use super::foreign::foreign_format;
+use super::parser::{self, ParsedFile, Slip};
+use super::report::Report;
+use super::screening::screen;
 use super::syntax::{Directive, Keyword};
-use super::{Version, parser};
 use crate::files::Folder;
 use crate::{Error, files};
 
-/// The parsed files of a scene.
+/// The parsed and screened files of a scene.
 pub struct Sources {
     /// What relative paths start from, in included files too.
     pub folder: Folder,
@@ -21,56 +25,69 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+    /// The files, and the start of the report on them, which has their version.
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<(Self, Report), Error> {
         let folder = Folder::around(path);
-        let mut sources =
-            Self { folder, path: path.to_owned(), main: parse_file(path, bytes)?, included: FxHashMap::default() };
-        let mut known = FxHashSet::default();
-        let mut wave = sources.parse_included(&sources.main, &mut known)?;
-        while !wave.is_empty() {
-            let next = sources.parse_included(wave.iter().flat_map(|(_, directives)| directives), &mut known)?;
-            sources.included.extend(std::mem::replace(&mut wave, next));
+        // The main file comes first, and then each level of included files.
+        let mut files = vec![(Box::default(), parse_file(path, bytes, &folder)?)];
+        let (mut known, mut searched) = (FxHashSet::default(), 0);
+        while searched < files.len() {
+            let directives = files[searched..].iter().flat_map(|(_, file)| &file.directives);
+            let includes = directives.filter(|it| it.is_include() && known.insert(it.names[0].clone())).collect();
+            let level = parse_included(includes, &folder)?;
+            searched = files.len();
+            files.extend(level);
         }
-        Ok(sources)
-    }
 
-    /// Parses the files that these directives include and that are not yet `known`.
-    fn parse_included<'a>(
-        &self,
-        directives: impl IntoIterator<Item = &'a Directive>,
-        known: &mut FxHashSet<Box<str>>,
-    ) -> Result<Vec<ParsedFile>, Error> {
-        let includes = directives.into_iter().filter(|it| matches!(it.keyword, Keyword::Include | Keyword::Import));
-        let new: Vec<_> = includes.filter(|include| known.insert(include.names[0].clone())).collect();
-        let parse = |include: &Directive| {
-            let path = self.folder.resolve(&include.names[0]);
-            let bytes =
-                files::read(&path).map_err(|cause| include.location.error(format!("{}: {cause}", path.display())));
-            Ok((include.names[0].clone(), parse_file(&path, &bytes?)?))
-        };
-        // Collecting twice reports the first error in the file, and not the first that a thread finds.
-        new.into_par_iter().map(parse).collect::<Vec<_>>().into_iter().collect()
-    }
-
-    /// The version of pbrt that the scene was written for. With no sign of either, it is version 4.
-    pub fn version(&self) -> Version {
-        let directives = self.main.iter().chain(self.included.values().flatten());
-        // Stronger signs sort first.
-        let sign = |directive: &Directive| match (directive.keyword, directive.names.first().map(|name| &**name)) {
-            (Keyword::Film, Some("image")) => Some((0, Version::V3)),
-            (Keyword::Film, Some("rgb" | "gbuffer" | "spectral")) => Some((0, Version::V4)),
-            (Keyword::WorldEnd, _) => Some((1, Version::V3)),
-            (Keyword::Material, Some("matte" | "plastic" | "glass" | "mirror" | "metal" | "substrate" | "uber")) => {
-                Some((2, Version::V3))
-            }
-            _ => None,
-        };
-        directives.filter_map(sign).min().map_or(Version::V4, |(_, version)| version)
+        let version = version_of(files.iter().flat_map(|(_, file)| &file.directives));
+        let mut report = Report { version, gaps: Default::default() };
+        for (_, file) in &mut files {
+            file.slips.drain(..).try_for_each(|slip| report.tolerate(slip.fault, slip.outcome))?;
+            screen(&mut file.directives, &mut report)?;
+        }
+        let main = files.swap_remove(0).1.directives;
+        let included = files.into_iter().map(|(name, file)| (name, file.directives)).collect();
+        Ok((Self { folder, path: path.to_owned(), main, included }, report))
     }
 }
 
-type ParsedFile = (Box<str>, Vec<Directive>);
+fn parse_included(includes: Vec<&Directive>, folder: &Folder) -> Result<Vec<(Box<str>, ParsedFile)>, Error> {
+    let parse = |include: &Directive| {
+        let path = folder.resolve(&include.names[0]);
+        let file = match files::read(&path) {
+            Ok(bytes) => parse_file(&path, &bytes, folder)?,
+            Err(cause) => {
+                let fault = include.location.error(format!("\"{}\": {cause}", path.display()));
+                ParsedFile { directives: Vec::new(), slips: vec![Slip { fault, outcome: "left out" }] }
+            }
+        };
+        Ok((include.names[0].clone(), file))
+    };
+    // Collecting twice reports the first error in the file, and not the first that a thread finds.
+    includes.into_par_iter().map(parse).collect::<Vec<_>>().into_iter().collect()
+}
 
-fn parse_file(path: &Path, bytes: &[u8]) -> Result<Vec<Directive>, Error> {
-    parser::parse(&files::text(bytes), path.display().to_string().into())
+fn parse_file(path: &Path, bytes: &[u8], folder: &Folder) -> Result<ParsedFile, Error> {
+    let text = files::text(bytes);
+    if !parser::starts_with_directive(&text)
+        && let Some(cause) = foreign_format(path, bytes)
+    {
+        return Err(Error::new(path.display(), cause));
+    }
+    parser::parse(&text, path.display().to_string().into(), &folder.budget)
+}
+
+/// The version of pbrt that a scene was written for. With no sign of either, it is version 4.
+fn version_of<'a>(directives: impl Iterator<Item = &'a Directive>) -> Version {
+    // Stronger signs sort first.
+    let sign = |directive: &Directive| match (directive.keyword, directive.names.first().map(|name| &**name)) {
+        (Keyword::Film, Some("image")) => Some((0, Version::V3)),
+        (Keyword::Film, Some("rgb" | "gbuffer" | "spectral")) => Some((0, Version::V4)),
+        (Keyword::WorldEnd, _) => Some((1, Version::V3)),
+        (Keyword::Material, Some("matte" | "plastic" | "glass" | "mirror" | "metal" | "substrate" | "uber")) => {
+            Some((2, Version::V3))
+        }
+        _ => None,
+    };
+    directives.filter_map(sign).min().map_or(Version::V4, |(_, version)| version)
 }

@@ -16,6 +16,11 @@ impl Location {
     pub fn error(&self, cause: impl Display) -> Error {
         Error::new(self, cause)
     }
+
+    /// Another line of the same file.
+    pub fn at_line(&self, line: u32) -> Self {
+        Self { file: self.file.clone(), line }
+    }
 }
 
 impl Display for Location {
@@ -34,6 +39,20 @@ pub struct Directive {
     /// The numbers that follow the keyword.
     pub numbers: Vec<f32>,
     pub parameters: Vec<Parameter>,
+}
+
+impl Directive {
+    pub fn is_include(&self) -> bool {
+        matches!(self.keyword, Keyword::Include | Keyword::Import)
+    }
+
+    /// About the memory that it takes.
+    pub fn bytes(&self) -> usize {
+        let text = |strings: &[Box<str>]| strings.iter().map(|it| size_of_val(it) + it.len()).sum::<usize>();
+        let values = |it: &Parameter| size_of_val(it.floats()) + size_of_val(it.integers()) + text(it.strings());
+        let parameters: usize = self.parameters.iter().map(|it| size_of_val(it) + it.name.len() + values(it)).sum();
+        size_of::<Self>() + text(&self.names) + size_of_val(&*self.numbers) + parameters
+    }
 }
 
 /// What follows a keyword.
@@ -85,6 +104,28 @@ keywords! {
     Texture => Parameters(3),
 }
 
+impl Keyword {
+    /// What the directive makes, for messages.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Shape => "shape",
+            Self::Material | Self::MakeNamedMaterial => "material",
+            Self::Texture => "texture",
+            Self::LightSource => "light",
+            Self::AreaLightSource => "area light",
+            Self::MakeNamedMedium => "medium",
+            Self::Camera => "camera",
+            Self::Film => "film",
+            Self::PixelFilter => "pixel filter",
+            Self::Sampler => "sampler",
+            Self::Integrator => "integrator",
+            Self::Accelerator => "accelerator",
+            Self::Attribute => "attribute",
+            _ => "directive",
+        }
+    }
+}
+
 /// A typed, named list of values.
 #[derive(Debug)]
 pub struct Parameter {
@@ -95,14 +136,15 @@ pub struct Parameter {
 }
 
 /// The type of a [`Parameter`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Integer,
     Float,
     /// A point or a vector in the plane.
     Pair,
-    /// A point, a vector or a normal in space.
-    Triple,
+    Point,
+    Vector,
+    Normal,
     Bool,
     String,
     Texture,
@@ -113,28 +155,38 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const TRIPLES: [Self; 3] = [Self::Point, Self::Vector, Self::Normal];
+    pub const COLORS: [Self; 4] = [Self::Rgb, Self::Xyz, Self::Blackbody, Self::Spectrum];
+    pub const COLOR_OR_TEXTURE: [Self; 5] = [Self::Rgb, Self::Xyz, Self::Blackbody, Self::Spectrum, Self::Texture];
+    pub const FLOAT_OR_TEXTURE: [Self; 2] = [Self::Float, Self::Texture];
+
+    /// The words for each type. The first is the usual one.
+    #[rustfmt::skip]
+    pub const WORDS: [(&str, Self); 18] = [
+        ("integer", Self::Integer), ("float", Self::Float), ("bool", Self::Bool), ("string", Self::String),
+        ("point2", Self::Pair), ("vector2", Self::Pair), ("point3", Self::Point), ("point", Self::Point),
+        ("vector3", Self::Vector), ("vector", Self::Vector), ("normal", Self::Normal), ("normal3", Self::Normal),
+        ("rgb", Self::Rgb), ("color", Self::Rgb), ("xyz", Self::Xyz), ("blackbody", Self::Blackbody),
+        ("spectrum", Self::Spectrum), ("texture", Self::Texture),
+    ];
+
     pub fn parse(word: &str) -> Option<Self> {
-        Some(match word {
-            "integer" => Self::Integer,
-            "float" => Self::Float,
-            "point2" | "vector2" => Self::Pair,
-            "point" | "point3" | "vector" | "vector3" | "normal" | "normal3" => Self::Triple,
-            "bool" => Self::Bool,
-            "string" => Self::String,
-            "texture" => Self::Texture,
-            "rgb" | "color" => Self::Rgb,
-            "xyz" => Self::Xyz,
-            "blackbody" => Self::Blackbody,
-            "spectrum" => Self::Spectrum,
-            _ => return None,
-        })
+        Self::WORDS.iter().find(|entry| entry.0 == word).map(|entry| entry.1)
+    }
+
+    pub fn word(self) -> &'static str {
+        Self::WORDS.iter().find(|entry| entry.1 == self).map_or("", |entry| entry.0)
+    }
+
+    pub fn is_triple(self) -> bool {
+        Self::TRIPLES.contains(&self)
     }
 
     /// The numbers in one value.
     pub fn components(self) -> usize {
         match self {
             Self::Pair => 2,
-            Self::Triple | Self::Rgb | Self::Xyz => 3,
+            Self::Point | Self::Vector | Self::Normal | Self::Rgb | Self::Xyz => 3,
             _ => 1,
         }
     }

@@ -7,7 +7,9 @@ use glam::{Affine2, Affine3A, Mat3, UVec2, Vec2, Vec3, vec2};
 use super::Version;
 use super::builder::Builder;
 use super::entity::Entity;
+use super::images::grey_stand_in;
 use super::names::Namespace;
+use super::report::nearest;
 use super::syntax::Kind;
 use crate::{Channel, Coordinates, Error, Image, ImageTexture, Mapping, NoiseKind, Texture, TextureNode, Wrap};
 
@@ -34,18 +36,20 @@ impl Builder<'_> {
     /// A parameter that is a constant or the name of a texture.
     pub fn find_texture(&mut self, entity: &Entity, name: &str, holds: Holds) -> Result<Option<Texture>, Error> {
         let (namespace, kinds) = match holds {
-            Holds::Float => (Namespace::FloatTexture, &[Kind::Texture, Kind::Float][..]),
-            Holds::Spectrum => (
-                Namespace::SpectrumTexture,
-                &[Kind::Texture, Kind::Rgb, Kind::Xyz, Kind::Blackbody, Kind::Spectrum][..],
-            ),
+            Holds::Float => (Namespace::FloatTexture, &Kind::FLOAT_OR_TEXTURE[..]),
+            Holds::Spectrum => (Namespace::SpectrumTexture, &Kind::COLOR_OR_TEXTURE[..]),
         };
         let Some(parameter) = entity.find(name, kinds) else { return Ok(None) };
         Ok(Some(match parameter.kind {
             Kind::Float => parameter.floats()[0].into(),
             Kind::Texture => {
-                let resolve = |namespace| self.resolve(namespace, &parameter.strings()[0], entity.reference());
-                let index = resolve(namespace).or_else(|error| resolve(Namespace::FloatTexture).map_err(|_| error))?;
+                let (name, user) = (&parameter.strings()[0], entity.reference());
+                let find = |namespace| self.description.names.find(namespace, name, user.1, self.version);
+                // pbrt-v4 stops at a float texture in a colour's place, whose meaning is clear.
+                let is_grey = self.version == Version::V4 && find(namespace).is_none();
+                let grey = find(Namespace::FloatTexture).filter(|_| is_grey).map(|_| Namespace::FloatTexture);
+                let found = self.resolve(grey.unwrap_or(namespace), name, user, "the parameter is ignored")?;
+                let Some(index) = found else { return Ok(None) };
                 self.once(index, |builder| &mut builder.textures, Self::build_texture)?
             }
             _ => self.read_color(entity, parameter)?.passive(self.version).into(),
@@ -69,8 +73,8 @@ impl Builder<'_> {
             }
             "checkerboard" => {
                 let (even, odd) = (operand("tex1", 1.0)?, operand("tex2", 0.0)?);
-                let mapping = match entity.count("dimension", 2, 2..=3)? {
-                    2 => self.mapping(entity)?,
+                let mapping = match entity.integer("dimension", 2) {
+                    2 => self.mapping(entity),
                     _ => Mapping { source: Coordinates::Solid(self.solid_space(entity)), ..Mapping::default() },
                 };
                 TextureNode::Checkerboard { even, odd, mapping }.into()
@@ -83,21 +87,22 @@ impl Builder<'_> {
                 }));
                 // The corners are the centres of the four pixels.
                 let inset = Affine2::from_translation(Vec2::splat(0.25)) * Affine2::from_scale(Vec2::splat(0.5));
-                let mapping = self.mapping(entity)?;
+                let mapping = self.mapping(entity);
                 filtered(image, Mapping { transform: inset * mapping.transform, ..mapping }, Wrap::Clamp)
             }
             "uv" => {
                 const SIDE: u32 = 256;
                 let ramp =
                     Image::from_fn("uv", UVec2::splat(SIDE), |at| ((at.as_vec2() + 0.5) / SIDE as f32).extend(0.0));
-                filtered(Arc::new(ramp), self.mapping(entity)?, Wrap::Repeat)
+                filtered(Arc::new(ramp), self.mapping(entity), Wrap::Repeat)
             }
             "fbm" => self.noise(entity, NoiseKind::Fbm),
             "wrinkled" => self.noise(entity, NoiseKind::Wrinkled),
             "windy" => self.noise(entity, NoiseKind::Windy),
             "marble" => {
                 let (scale, variation) = (entity.float("scale", 1.0), entity.float("variation", 0.2));
-                self.noise(entity, NoiseKind::Marble { scale, variation })
+                let marble = NoiseKind::Marble { scale, variation };
+                self.noise(entity, version.pick(NoiseKind::PbrtV3Marble { scale, variation }, marble))
             }
             kind => {
                 let stand_in = match kind {
@@ -112,7 +117,10 @@ impl Builder<'_> {
     }
 
     fn image_texture(&mut self, entity: &Entity, holds: Holds) -> Result<Texture, Error> {
-        let image = self.image(entity)?.ok_or_else(|| entity.error("\"imagemap\" needs a \"string filename\""))?;
+        if entity.string("filename").is_none_or(str::is_empty) {
+            self.report.tolerate(entity.error("\"imagemap\" needs a \"string filename\""), "drawn grey")?;
+        }
+        let image = self.image(entity, "drawn grey")?.unwrap_or_else(|| grey_stand_in(entity, self.version));
         let wrap = match entity.string("wrap") {
             Some("black") => Wrap::Black,
             Some("clamp" | "octahedralsphere") => Wrap::Clamp,
@@ -125,7 +133,7 @@ impl Builder<'_> {
             (Holds::Float, Some("point" | "ewa" | "EWA")) => Channel::Red,
             (Holds::Float, _) => Channel::Average,
         };
-        let mut mapping = self.mapping(entity)?;
+        let mut mapping = self.mapping(entity);
         mapping.transform = FLIP_T * mapping.transform;
         let lookup = ImageTexture { image, channel, mapping, wrap: [wrap; 2], nearest: filter == Some("point") };
         let texture = Texture::from(TextureNode::Image(lookup)).times(entity.float("scale", 1.0));
@@ -133,19 +141,32 @@ impl Builder<'_> {
         Ok(if inverted { Texture::from(1.0).mixed(0.0.into(), texture) } else { texture })
     }
 
-    fn noise(&self, entity: &Entity, kind: NoiseKind) -> Texture {
+    fn noise(&mut self, entity: &Entity, kind: NoiseKind) -> Texture {
         let octaves = entity.integer("octaves", 8).max(0).cast_unsigned();
         let (roughness, world_to_texture) = (entity.float("roughness", 0.5), self.solid_space(entity));
         TextureNode::Noise { kind, octaves, roughness, world_to_texture }.into()
     }
 
     /// From world space to a solid texture's. pbrt-v3 applies the transform the wrong way round.
-    fn solid_space(&self, entity: &Entity) -> Affine3A {
-        self.version.pick(entity.transform, entity.transform.inverse())
+    fn solid_space(&mut self, entity: &Entity) -> Affine3A {
+        self.texture_space(entity, self.version.pick(entity.transform, entity.transform.inverse()))
     }
 
-    fn mapping(&self, entity: &Entity) -> Result<Mapping, Error> {
-        let world_to_texture = entity.transform.inverse();
+    /// `world_to_texture`, if it can be used.
+    fn texture_space(&mut self, entity: &Entity, world_to_texture: Affine3A) -> Affine3A {
+        if entity.is_projective() {
+            self.unsupported(entity, "a projective transform of a texture (its affine part)");
+        }
+        if world_to_texture.is_finite() {
+            return world_to_texture;
+        }
+        self.report.warn(entity.error("the texture's transform cannot be inverted"), "ignored");
+        Affine3A::IDENTITY
+    }
+
+    fn mapping(&mut self, entity: &Entity) -> Mapping {
+        let version = self.version;
+        let mut world_to_texture = || self.texture_space(entity, entity.transform.inverse());
         let shift = Affine2::from_translation(vec2(entity.float("udelta", 0.0), entity.float("vdelta", 0.0)));
         let (source, transform) = match entity.string("mapping").unwrap_or("uv") {
             "uv" => {
@@ -154,16 +175,21 @@ impl Builder<'_> {
             }
             "planar" => {
                 let axes = Mat3::from_cols(entity.triple("v1", Vec3::X), entity.triple("v2", Vec3::Y), Vec3::ZERO);
-                let space = self.version.pick(Affine3A::IDENTITY, world_to_texture);
+                let space = if version == Version::V3 { Affine3A::IDENTITY } else { world_to_texture() };
                 (Coordinates::Planar(Affine3A::from_mat3(axes.transpose()) * space), shift)
             }
-            "spherical" => (Coordinates::Spherical(world_to_texture), Affine2::IDENTITY),
-            "cylindrical" if self.version == Version::V3 => {
-                (Coordinates::NormalizedCylindrical(world_to_texture), Affine2::IDENTITY)
+            "spherical" => (Coordinates::Spherical(world_to_texture()), Affine2::IDENTITY),
+            "cylindrical" if version == Version::V3 => {
+                (Coordinates::NormalizedCylindrical(world_to_texture()), Affine2::IDENTITY)
             }
-            "cylindrical" => (Coordinates::Cylindrical(world_to_texture), Affine2::IDENTITY),
-            other => return Err(entity.error(format!("no texture mapping is named \"{other}\""))),
+            "cylindrical" => (Coordinates::Cylindrical(world_to_texture()), Affine2::IDENTITY),
+            other => {
+                let hint = nearest(other, ["uv", "planar", "spherical", "cylindrical"]);
+                let fault = entity.error(format!("no texture mapping is named \"{other}\"{hint}"));
+                self.report.warn(fault, "the surface's own coordinates are used");
+                (Coordinates::Uv, Affine2::IDENTITY)
+            }
         };
-        Ok(Mapping { source, transform })
+        Mapping { source, transform }
     }
 }

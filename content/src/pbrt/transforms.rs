@@ -1,12 +1,14 @@
-//! pbrt's current transformation.
+//! pbrt's current transformation. It may be singular or projective: what that means is up to whatever uses it.
 
-use glam::{Affine3A, DAffine3, DMat3, DMat4, DVec3, DVec4};
+use glam::{Affine3A, DMat3, DMat4, DVec3, DVec4, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::report::Report;
 use super::syntax::{Directive, Keyword};
+use crate::Error;
 
 /// The transform at the start and at the end of the exposure.
-pub type Motion = [DAffine3; 2];
+pub type Motion = [DMat4; 2];
 
 /// What the transform directives act on.
 #[derive(Clone, Copy)]
@@ -15,19 +17,37 @@ pub struct CurrentTransform {
     active: [bool; 2],
 }
 
+/// A matrix in single precision.
+pub struct Placement {
+    /// Its first three rows.
+    pub transform: Affine3A,
+    /// (0, 0, 0, 1), unless it is projective.
+    pub last_row: Vec4,
+}
+
+impl From<DMat4> for Placement {
+    fn from(matrix: DMat4) -> Self {
+        /// Exporters leave rounding errors of up to this size in the last row.
+        const AFFINE_TOLERANCE: f64 = 1e-6;
+        let scaled = matrix / matrix.w_axis.w;
+        let is_affine = scaled.row(3).abs_diff_eq(DVec4::W, AFFINE_TOLERANCE);
+        let (matrix, last_row) = if is_affine { (scaled, Vec4::W) } else { (matrix, matrix.row(3).as_vec4()) };
+        let [x, y, z, w] = [0, 1, 2, 3].map(|column| matrix.col(column).truncate().as_vec3a());
+        Self { transform: Affine3A::from_cols(x, y, z, w), last_row }
+    }
+}
+
 impl Default for CurrentTransform {
     fn default() -> Self {
-        Self { motion: [DAffine3::IDENTITY; 2], active: [true; 2] }
+        Self { motion: [DMat4::IDENTITY; 2], active: [true; 2] }
     }
 }
 
 impl CurrentTransform {
-    pub fn at_start(&self) -> Affine3A {
-        self.motion[0].as_affine3a()
-    }
-
     pub fn is_moving(&self) -> bool {
-        self.motion[0] != self.motion[1]
+        // The bits are compared, so that a matrix that is not a number does not seem to move.
+        let [start, end] = self.motion.map(|matrix| matrix.to_cols_array().map(|entry| (entry + 0.0).to_bits()));
+        start != end
     }
 
     /// Carries out a transform directive.
@@ -35,27 +55,29 @@ impl CurrentTransform {
         &mut self,
         directive: &'a Directive,
         systems: &mut FxHashMap<&'a str, Motion>,
-    ) -> Result<(), String> {
+        report: &mut Report,
+    ) -> Result<(), Error> {
         let name = directive.names.first().map_or("", |name| name);
+        let fault = |cause: String| directive.location.error(cause);
         match directive.keyword {
             Keyword::CoordinateSystem => drop(systems.insert(name, self.motion)),
-            Keyword::CoordSysTransform => {
-                self.motion = *systems.get(name).ok_or_else(|| format!("no coordinate system is named \"{name}\""))?;
-            }
+            Keyword::CoordSysTransform => match systems.get(name) {
+                Some(&motion) => self.motion = motion,
+                None => report.warn(fault(format!("no coordinate system is named \"{name}\"")), "ignored"),
+            },
             Keyword::ActiveTransform => {
                 self.active = match name {
                     "StartTime" => [true, false],
                     "EndTime" => [false, true],
                     "All" => [true, true],
-                    _ => return Err(format!("expected StartTime, EndTime or All, found `{name}`")),
+                    _ => return Err(fault(format!("expected StartTime, EndTime or All, found `{name}`"))),
                 }
             }
             keyword => {
-                let change = matrix(directive)?;
+                let change = matrix(directive, report)?;
                 for (transform, _) in self.motion.iter_mut().zip(self.active).filter(|(_, active)| *active) {
                     let replaces = matches!(keyword, Keyword::Identity | Keyword::Transform);
                     *transform = if replaces { change } else { *transform * change };
-                    crate::shapes::check_transform(transform.as_affine3a())?;
                 }
             }
         }
@@ -63,30 +85,35 @@ impl CurrentTransform {
     }
 }
 
-fn matrix(directive: &Directive) -> Result<DAffine3, &'static str> {
+fn matrix(directive: &Directive, report: &mut Report) -> Result<DMat4, Error> {
     let numbers: Vec<f64> = directive.numbers.iter().copied().map(f64::from).collect();
     let vector = |first: usize| DVec3::from_slice(&numbers[first..]);
+    let fault = |cause: &str| directive.location.error(cause);
     Ok(match directive.keyword {
-        Keyword::Translate => DAffine3::from_translation(vector(0)),
-        Keyword::Scale => DAffine3::from_scale(vector(0)),
-        Keyword::Rotate if numbers[0] == 0.0 => DAffine3::IDENTITY,
+        Keyword::Translate => DMat4::from_translation(vector(0)),
+        Keyword::Scale => DMat4::from_diagonal(vector(0).extend(1.0)),
+        Keyword::Rotate if numbers[0] == 0.0 => DMat4::IDENTITY,
         Keyword::Rotate => {
-            let axis = vector(1).try_normalize().ok_or("the axis of the rotation has no length")?;
-            DAffine3::from_axis_angle(axis, numbers[0].to_radians())
+            let axis = vector(1).try_normalize().ok_or_else(|| fault("the axis of the rotation has no length"))?;
+            DMat4::from_axis_angle(axis, numbers[0].to_radians())
         }
         Keyword::LookAt => {
-            let forward = (vector(3) - vector(0)).try_normalize().ok_or("the eye is at the point that it looks at")?;
-            let right = vector(6).cross(forward).try_normalize().ok_or("the up vector lies along the line of sight")?;
-            DAffine3::from_mat3_translation(DMat3::from_cols(right, forward.cross(right), forward), vector(0)).inverse()
+            let forward = (vector(3) - vector(0)).try_normalize();
+            let forward = forward.ok_or_else(|| fault("the eye is at the point that it looks at"))?;
+            let Some(right) = vector(6).cross(forward).try_normalize() else {
+                report.tolerate(fault("the up vector lies along the line of sight"), "ignored")?;
+                return Ok(DMat4::IDENTITY);
+            };
+            let axes = DMat3::from_cols(right, forward.cross(right), forward);
+            DMat4::from_mat3(axes.transpose()) * DMat4::from_translation(-vector(0))
         }
         Keyword::Transform | Keyword::ConcatTransform => {
             let matrix = DMat4::from_cols_slice(&numbers);
-            let matrix = if matrix.w_axis.w == 0.0 { matrix } else { matrix / matrix.w_axis.w };
-            if !matrix.row(3).abs_diff_eq(DVec4::W, 1e-4) {
-                return Err("the matrix is not affine: its 4th, 8th and 12th numbers must be 0, and its last 1");
+            if matrix.determinant() == 0.0 && report.version == super::Version::V3 {
+                report.warn(fault("the matrix is singular"), "it flattens what it places");
             }
-            DAffine3::from_mat4(matrix)
+            matrix
         }
-        _ => DAffine3::IDENTITY,
+        _ => DMat4::IDENTITY,
     })
 }

@@ -6,25 +6,19 @@ use glam::Mat3;
 use rustc_hash::FxHashMap;
 
 use super::Version;
-use super::description::{Appearance, Description, MaterialChoice, Reference, Shape};
-use super::entity::{Entity, Inherited};
+use super::description::{Description, MaterialChoice, Reference, Shape};
+use super::entity::Entity;
+use super::includes::check_includes;
 use super::names::Namespace;
+use super::report::Report;
 use super::sources::Sources;
-use super::syntax::{Directive, Keyword};
-use super::transforms::{CurrentTransform, Motion};
-use crate::gaps::Gaps;
+use super::state::GraphicsState;
+use super::syntax::{Directive, Keyword, Parameter};
+use super::transforms::{CurrentTransform, Motion, Placement};
 use crate::spectrum::ColorSpace;
 use crate::{Error, limits};
 
-#[derive(Clone)]
-struct State<'a> {
-    transform: CurrentTransform,
-    appearance: Appearance<'a>,
-    inherited: Arc<Inherited<'a>>,
-    prototype: Option<usize>,
-}
-
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Stage {
     Options,
     World,
@@ -34,238 +28,266 @@ enum Stage {
 struct Walker<'a, 'b> {
     sources: &'a Sources,
     version: Version,
-    gaps: &'b mut Gaps,
+    report: &'b mut Report,
     description: Description<'a>,
     stage: Stage,
-    state: State<'a>,
-    /// The directives that opened the blocks around this point, and the state before each.
-    blocks: Vec<(Reference<'a>, State<'a>)>,
+    state: GraphicsState<'a>,
     systems: FxHashMap<&'a str, Motion>,
-    open_files: Vec<&'a str>,
-    includes: usize,
     order: usize,
 }
 
-pub fn describe<'a>(sources: &'a Sources, version: Version, gaps: &mut Gaps) -> Result<Description<'a>, Error> {
-    let inherited = Arc::new(Inherited { attributes: Vec::new(), to_srgb: Mat3::IDENTITY });
+pub fn describe<'a>(sources: &'a Sources, report: &mut Report) -> Result<Description<'a>, Error> {
+    check_includes(sources)?;
     let mut walker = Walker {
         sources,
-        version,
-        gaps,
+        version: report.version,
+        report,
         description: Description::default(),
         stage: Stage::Options,
-        state: State { transform: Default::default(), appearance: Default::default(), inherited, prototype: None },
-        blocks: Vec::new(),
+        state: GraphicsState::default(),
         systems: FxHashMap::default(),
-        open_files: Vec::new(),
-        includes: 0,
         order: 0,
     };
     walker.walk(&sources.main)?;
-    if let Some((Reference(open, _), _)) = walker.blocks.last() {
-        return Err(open.location.error(format!("this {:?} is never closed", open.keyword)));
-    }
-    if walker.stage == Stage::Options {
-        return Err(Error::new(sources.path.display(), "the file ends before WorldBegin"));
-    }
-    if version == Version::V3 {
-        walker.description.camera_media = walker.state.appearance.media;
-    }
-    Ok(walker.description)
+    walker.finish()
 }
 
 impl<'a> Walker<'a, '_> {
     fn walk(&mut self, directives: &'a [Directive]) -> Result<(), Error> {
         for directive in directives {
             self.order += 1;
-            match directive.keyword {
-                Keyword::Include | Keyword::Import => self.include(directive)?,
-                _ => self.step(directive).map_err(|cause| directive.location.error(cause))?,
+            if self.is_in_place(directive)? {
+                self.check_motion(directive);
+                self.step(directive)?;
             }
         }
         Ok(())
     }
 
-    fn include(&mut self, directive: &'a Directive) -> Result<(), Error> {
-        let name = &*directive.names[0];
-        self.includes += 1;
-        if self.open_files.contains(&name) {
-            let chain = self.open_files.join(" -> ");
-            return Err(directive
-                .location
-                .error(format!("the files include each other in a cycle: {chain} -> {name}")));
+    fn finish(mut self) -> Result<Description<'a>, Error> {
+        self.state.check_closed(self.report)?;
+        let Some(world) = self.description.world else {
+            return Err(Error::new(self.sources.path.display(), "the file ends before WorldBegin"));
+        };
+        if self.version == Version::V3 {
+            self.description.camera_media = self.state.attributes.appearance.media;
+            if self.stage == Stage::World {
+                self.report.warn(world.location.error("this WorldBegin has no WorldEnd"), "the file may be cut short");
+            }
         }
-        if self.open_files.len() == limits::NESTING || self.includes > limits::INCLUDES {
-            let limits = format!("{} deep and {} in all", limits::NESTING, limits::INCLUDES);
-            return Err(directive.location.error(format!("too many files are included: the limits are {limits}")));
-        }
-        let before = self.state.clone();
-        self.open_files.push(name);
-        self.walk(&self.sources.included[name])?;
-        self.open_files.pop();
-        if directive.keyword == Keyword::Import {
-            self.state = before;
-        }
-        Ok(())
+        Ok(self.description)
     }
 
-    fn step(&mut self, directive: &'a Directive) -> Result<(), String> {
+    fn step(&mut self, directive: &'a Directive) -> Result<(), Error> {
         use Keyword::*;
-        let keyword = directive.keyword;
         let here = Reference(directive, self.order);
-        self.check_place(directive)?;
-        match keyword {
+        match directive.keyword {
             Identity | Translate | Scale | Rotate | LookAt | Transform | ConcatTransform | ActiveTransform
-            | CoordinateSystem | CoordSysTransform => self.state.transform.apply(directive, &mut self.systems)?,
-            AttributeBegin | TransformBegin | ObjectBegin => self.open_block(here)?,
-            AttributeEnd => self.close_block(keyword, AttributeBegin)?,
-            TransformEnd => self.close_block(keyword, TransformBegin)?,
-            ObjectEnd => self.close_block(keyword, ObjectBegin)?,
+            | CoordinateSystem | CoordSysTransform => {
+                self.state.transform.apply(directive, &mut self.systems, self.report)?;
+            }
+            AttributeBegin | TransformBegin => self.state.open(here, &mut self.description, self.report)?,
+            ObjectBegin => {
+                self.check_redefinition(Namespace::Object, directive);
+                self.charge::<[Reference; 8]>(directive)?;
+                self.state.open(here, &mut self.description, self.report)?;
+            }
+            AttributeEnd | TransformEnd | ObjectEnd => self.state.close(here, &mut self.description, self.report)?,
+            Include => self.walk(&self.sources.included[&directive.names[0]])?,
+            Import => {
+                let before = (self.state.attributes.clone(), self.state.transform);
+                self.walk(&self.sources.included[&directive.names[0]])?;
+                (self.state.attributes, self.state.transform) = before;
+            }
             WorldBegin => {
                 (self.stage, self.state.transform) = (Stage::World, CurrentTransform::default());
+                self.description.world = Some(directive);
                 self.systems.insert("world", self.state.transform.motion);
             }
             WorldEnd => self.stage = Stage::Ended,
             Camera | Film | PixelFilter | Sampler | Integrator => self.set_option(directive),
             Texture | Material | MakeNamedMaterial | MakeNamedMedium | AreaLightSource => self.define(directive)?,
-            ColorSpace | Attribute => self.inherit(directive)?,
-            NamedMaterial => self.state.appearance.material = MaterialChoice::Named(here),
-            MediumInterface => self.state.appearance.media = Some(here),
-            ReverseOrientation => self.state.appearance.reversed ^= true,
-            LightSource => self.description.lights.push(self.entity(directive)),
+            ColorSpace => self.set_color_space(directive),
+            Attribute => self.set_defaults(directive)?,
+            NamedMaterial => self.choose_material(here),
+            MediumInterface => self.state.attributes.appearance.media = Some(here),
+            ReverseOrientation => self.state.attributes.appearance.reversed ^= true,
+            LightSource => {
+                self.charge::<(Entity, crate::Node)>(directive)?;
+                self.description.lights.push(self.entity(directive));
+            }
             Shape | ObjectInstance => self.place(here)?,
             Option if self.entity(directive).bool("forcediffuse", false) => {
-                self.gaps.add(&directive.location, "the option \"forcediffuse\"");
+                self.report.gaps.add(&directive.location, "the option \"forcediffuse\"");
             }
-            Option | Accelerator | TransformTimes | Include | Import => {}
+            Option | Accelerator | TransformTimes => {}
         }
         Ok(())
     }
 
-    fn check_place(&mut self, directive: &Directive) -> Result<(), String> {
+    /// Whether a directive counts on this side of `WorldBegin` and `WorldEnd`.
+    fn is_in_place(&mut self, directive: &Directive) -> Result<bool, Error> {
         use Keyword::*;
         let keyword = directive.keyword;
-        if matches!(keyword, Camera | Shape | ObjectInstance) && self.state.transform.is_moving() {
-            self.gaps.add(&directive.location, "motion blur (drawn where it starts)");
-        }
-        match (&self.stage, keyword) {
-            (Stage::Ended, _) => Err(format!("{keyword:?} comes after WorldEnd")),
-            (Stage::World, Camera | Film | PixelFilter | Sampler | Integrator | WorldBegin) => {
-                Err(format!("{keyword:?} cannot come after WorldBegin"))
+        let place = match (self.stage, keyword) {
+            (Stage::Ended, WorldBegin) => {
+                self.report.gaps.add(&directive.location, "a second world (left out)");
+                return Ok(false);
             }
-            (Stage::Options, Shape | LightSource | ObjectInstance | WorldEnd) => {
-                Err(format!("{keyword:?} cannot come before WorldBegin"))
+            (Stage::Ended, _) => "after WorldEnd",
+            (Stage::World, Camera | Film | PixelFilter | Sampler | Integrator | WorldBegin) => "after WorldBegin",
+            (Stage::Options, Shape | LightSource | ObjectInstance | WorldEnd) => "before WorldBegin",
+            // pbrt-v4 stops at the rest too, but their meaning is clear.
+            _ if self.version == Version::V4 => return Ok(true),
+            (Stage::World, Accelerator | TransformTimes) => "after WorldBegin",
+            (
+                Stage::Options,
+                AttributeBegin | AttributeEnd | TransformBegin | TransformEnd | ObjectBegin | ObjectEnd | Texture
+                | Material | MakeNamedMaterial | NamedMaterial | AreaLightSource | ReverseOrientation,
+            ) => "before WorldBegin",
+            _ => return Ok(true),
+        };
+        self.report.tolerate(directive.location.error(format!("{keyword:?} cannot come {place}")), "ignored")?;
+        Ok(false)
+    }
+
+    fn check_motion(&mut self, directive: &Directive) {
+        use Keyword::*;
+        match directive.keyword {
+            Camera | Shape | ObjectInstance if self.state.transform.is_moving() => {
+                self.report.gaps.add(&directive.location, "motion blur (drawn where it starts)");
             }
-            _ => Ok(()),
+            keyword @ (LightSource | Texture | MakeNamedMedium) if self.state.transform.is_moving() => {
+                let fault = directive.location.error(format!("a {} cannot move", keyword.noun()));
+                self.report.warn(fault, "it stays where it starts");
+            }
+            _ => {}
         }
+    }
+
+    /// Charges an entry of a list, which doubles as it grows.
+    fn charge<T>(&self, directive: &Directive) -> Result<(), Error> {
+        self.sources.folder.budget.charge_array::<T>(2).map_err(|cause| directive.location.error(cause))
     }
 
     fn entity(&self, directive: &'a Directive) -> Entity<'a> {
-        let (transform, inherited) = (self.state.transform.at_start(), self.state.inherited.clone());
-        Entity { directive, order: self.order, transform, overrides: &[], inherited }
-    }
-
-    fn open_block(&mut self, opener: Reference<'a>) -> Result<(), String> {
-        if self.blocks.len() == limits::BLOCK_NESTING {
-            return Err(format!("blocks are nested deeper than the limit of {}", limits::BLOCK_NESTING));
-        }
-        self.blocks.push((opener, self.state.clone()));
-        if opener.0.keyword == Keyword::ObjectBegin {
-            if self.state.prototype.replace(self.description.prototypes).is_some() {
-                return Err("an object cannot be defined inside another".into());
-            }
-            self.description.names.define(
-                Namespace::Object,
-                &opener.0.names[0],
-                self.order,
-                self.description.prototypes,
-            );
-            self.description.prototypes += 1;
-        }
-        Ok(())
-    }
-
-    fn close_block(&mut self, closer: Keyword, opener: Keyword) -> Result<(), String> {
-        let (Reference(open, start), before) = self.blocks.pop().ok_or(format!("{closer:?} has no {opener:?}"))?;
-        // pbrt-v4 reads a transform block as an attribute block.
-        let alike = self.version == Version::V4 && ![opener, open.keyword].contains(&Keyword::ObjectBegin);
-        if open.keyword != opener && !alike {
-            return Err(format!("{closer:?} does not match the {:?} at {}", open.keyword, open.location));
-        }
-        if opener == Keyword::TransformBegin && !alike {
-            self.state.transform = before.transform;
-        } else {
-            self.state = before;
-            self.description.names.close_block(start, self.order);
-        }
-        Ok(())
+        let Placement { transform, last_row } = self.state.transform.motion[0].into();
+        let inherited = self.state.attributes.inherited.clone();
+        Entity { directive, order: self.order, transform, last_row, overrides: &[], inherited }
     }
 
     fn set_option(&mut self, directive: &'a Directive) {
         let mut entity = self.entity(directive);
         if directive.keyword == Keyword::Camera {
             let camera_to_world = self.state.transform.motion.map(|transform| transform.inverse());
-            entity.transform = camera_to_world[0].as_affine3a();
+            Placement { transform: entity.transform, last_row: entity.last_row } = camera_to_world[0].into();
             self.systems.insert("camera", camera_to_world);
-            self.description.camera_media = self.state.appearance.media;
+            self.description.camera_media = self.state.attributes.appearance.media;
         }
         self.description.options.insert(directive.keyword, entity);
     }
 
-    fn define(&mut self, directive: &'a Directive) -> Result<(), String> {
-        let index = self.description.definitions.len();
-        self.description.definitions.push(self.entity(directive));
-        let namespace = match directive.keyword {
-            Keyword::Material => {
-                self.state.appearance.material = MaterialChoice::Definition(index);
-                return Ok(());
+    fn define(&mut self, directive: &'a Directive) -> Result<(), Error> {
+        self.charge::<(Entity, crate::Material)>(directive)?;
+        let (index, entity) = (self.description.definitions.len(), self.entity(directive));
+        let appearance = &mut self.state.attributes.appearance;
+        let namespace = match (directive.keyword, directive.names.get(1).map_or("", |holds| holds)) {
+            (Keyword::Material, _) => {
+                appearance.material = MaterialChoice::Definition(index);
+                None
             }
-            Keyword::AreaLightSource => {
-                self.state.appearance.area_light = (!directive.names[0].is_empty()).then_some(index);
-                return Ok(());
+            (Keyword::AreaLightSource, _) => {
+                appearance.area_light = (!directive.names[0].is_empty()).then_some(index);
+                None
             }
-            Keyword::MakeNamedMaterial => Namespace::Material,
-            Keyword::MakeNamedMedium => Namespace::Medium,
-            _ => match &*directive.names[1] {
-                "float" => Namespace::FloatTexture,
-                "spectrum" | "color" => Namespace::SpectrumTexture,
-                other => return Err(format!("a texture holds \"float\" or \"spectrum\", not \"{other}\"")),
-            },
+            (Keyword::MakeNamedMaterial, _) => Some(Namespace::Material),
+            (Keyword::MakeNamedMedium, _) => Some(Namespace::Medium),
+            _ if !matches!(entity.integer("dimension", 2), 2 | 3) => {
+                return self.report.tolerate(entity.error("\"dimension\" must be 2 or 3"), "left out");
+            }
+            (_, "float") => Some(Namespace::FloatTexture),
+            (_, "spectrum" | "color") => Some(Namespace::SpectrumTexture),
+            (_, other) => {
+                let fault = entity.error(format!("a texture holds \"float\" or \"spectrum\", not \"{other}\""));
+                return self.report.tolerate(fault, "left out");
+            }
         };
-        self.description.names.define(namespace, &directive.names[0], self.order, index);
-        Ok(())
-    }
-
-    fn inherit(&mut self, directive: &'a Directive) -> Result<(), String> {
-        let inherited = Arc::make_mut(&mut self.state.inherited);
-        match (directive.keyword, &*directive.names[0]) {
-            (Keyword::Attribute, target @ ("shape" | "light" | "material" | "medium" | "texture")) => {
-                for parameter in &directive.parameters {
-                    inherited.attributes.retain(|old| old.0 != target || old.1.name != parameter.name);
-                    inherited.attributes.push((target, parameter));
-                }
-            }
-            (Keyword::Attribute, target) => return Err(format!("\"{target}\" cannot have attributes")),
-            (_, name) if name.eq_ignore_ascii_case("srgb") => inherited.to_srgb = Mat3::IDENTITY,
-            (_, name) => {
-                let space = ColorSpace::named(&name.to_lowercase());
-                inherited.to_srgb = space.ok_or(format!("no colour space is named \"{name}\""))?.adapted_to_srgb();
-            }
+        self.description.definitions.push(entity);
+        if let Some(namespace) = namespace {
+            self.check_redefinition(namespace, directive);
+            self.description.names.define(namespace, &directive.names[0], self.order, index);
         }
         Ok(())
     }
 
-    fn place(&mut self, here: Reference<'a>) -> Result<(), String> {
-        let State { appearance, prototype, transform, .. } = self.state;
+    /// pbrt-v3 lets a medium or an object be defined again without a word.
+    fn check_redefinition(&mut self, namespace: Namespace, directive: &Directive) {
+        let is_silent = self.version == Version::V3 && matches!(namespace, Namespace::Medium | Namespace::Object);
+        let name = &directive.names[0];
+        if !is_silent && self.description.names.find(namespace, name, self.order, self.version).is_some() {
+            let fault = directive.location.error(format!("the {} \"{name}\" is defined again", namespace.noun()));
+            self.report.warn(fault, "this one counts from here on");
+        }
+    }
+
+    /// pbrt-v3 looks the name up at once, and pbrt-v4 when the whole scene has been read.
+    fn choose_material(&mut self, user: Reference<'a>) {
+        let (material, name) = (&mut self.state.attributes.appearance.material, &user.0.names[0]);
+        if self.version == Version::V4 {
+            *material = MaterialChoice::Named(user);
+        } else if let Some(index) = self.description.names.find(Namespace::Material, name, user.1, self.version) {
+            *material = MaterialChoice::Definition(index);
+        } else {
+            self.report.warn(user.0.location.error(Namespace::Material.undefined(name)), "the current material stays");
+        }
+    }
+
+    fn set_color_space(&mut self, directive: &Directive) {
+        let name = &directive.names[0];
+        let to_srgb = match &*name.to_lowercase() {
+            "srgb" => Some(Mat3::IDENTITY),
+            other => ColorSpace::named(other).map(ColorSpace::adapted_to_srgb),
+        };
+        match to_srgb {
+            Some(to_srgb) => Arc::make_mut(&mut self.state.attributes.inherited).to_srgb = to_srgb,
+            None => {
+                self.report.warn(directive.location.error(format!("no colour space is named \"{name}\"")), "ignored")
+            }
+        }
+    }
+
+    fn set_defaults(&mut self, directive: &'a Directive) -> Result<(), Error> {
+        let target = &*directive.names[0];
+        if !matches!(target, "shape" | "light" | "material" | "medium" | "texture") {
+            return Err(directive.location.error(format!("\"{target}\" cannot have attributes")));
+        }
+        let attributes = &mut Arc::make_mut(&mut self.state.attributes.inherited).attributes;
+        for parameter in &directive.parameters {
+            attributes.retain(|old| old.0 != target || old.1.name != parameter.name);
+            attributes.push((target, parameter));
+        }
+        let charged = self.sources.folder.budget.charge_array::<(&str, &Parameter)>(attributes.len());
+        charged.map_err(|cause| directive.location.error(cause))
+    }
+
+    fn place(&mut self, here: Reference<'a>) -> Result<(), Error> {
+        let (directive, prototype) = (here.0, self.state.prototype);
         if self.description.shapes.len() + self.description.instances.len() == limits::OBJECTS {
-            return Err(format!("the scene has more than the limit of {} objects", limits::OBJECTS));
+            let cause = format!("the scene has more than the limit of {} objects", limits::OBJECTS);
+            return Err(directive.location.error(cause));
         }
-        match here.0.keyword {
-            Keyword::Shape => {
-                self.description.shapes.push(Shape { entity: self.entity(here.0), appearance, prototype })
+        let entity = self.entity(directive);
+        if directive.keyword == Keyword::Shape {
+            self.charge::<Shape>(directive)?;
+            self.description.shapes.push(Shape { entity, appearance: self.state.attributes.appearance, prototype });
+        } else if prototype.is_some() {
+            self.report.tolerate(entity.error("an object cannot be instanced inside another"), "left out")?;
+        } else {
+            self.charge::<(Reference, glam::Affine3A)>(directive)?;
+            if entity.is_projective() {
+                self.report.gaps.add(&directive.location, "a projective transform of an instance (its affine part)");
             }
-            _ if prototype.is_some() => return Err("an object cannot be instanced inside another".into()),
-            _ => self.description.instances.push((here, transform.at_start())),
+            self.description.instances.push((here, entity.transform));
         }
         Ok(())
     }

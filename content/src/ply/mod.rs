@@ -6,7 +6,8 @@ mod header;
 use cursor::Cursor;
 use header::Element;
 
-use crate::shapes::Faceted;
+use crate::limits::Budget;
+use crate::shapes::{Faceted, ShapeFault, reserve_mesh};
 use crate::{TriangleMesh, files};
 
 const POSITION: [&[&str]; 3] = [&["x"], &["y"], &["z"]];
@@ -14,8 +15,9 @@ const NORMAL: [&[&str]; 3] = [&["nx"], &["ny"], &["nz"]];
 const UV: [&[&str]; 2] = [&["u", "s", "texture_u", "texture_s"], &["v", "t", "texture_v", "texture_t"]];
 const CORNERS: &[&str] = &["vertex_indices", "vertex_index"];
 
-/// The mesh in a PLY file, with its polygons cut into fans. Its indices are not yet checked.
-pub fn parse(bytes: &[u8]) -> Result<Faceted, String> {
+/// The mesh in a PLY file, with each quad cut into two triangles. Its indices are not yet checked.
+/// As in pbrt, faces with any other number of corners are left out. Their number comes second.
+pub fn parse(bytes: &[u8], budget: &Budget) -> Result<(Faceted, usize), ShapeFault> {
     // Only a text file has a byte-order mark.
     let text = encoding_rs::Encoding::for_bom(bytes).map(|_| files::text(bytes));
     let mut cursor = Cursor::new(text.as_deref().map_or(bytes, str::as_bytes));
@@ -23,22 +25,31 @@ pub fn parse(bytes: &[u8]) -> Result<Faceted, String> {
     if !elements.iter().any(|element| element.name == "face") {
         return Err("the header declares no faces".into());
     }
-    let mut shape = Faceted::from(TriangleMesh::default());
+    let (mut shape, mut other_faces) = (Faceted::from(TriangleMesh::default()), 0);
     for element in elements.iter().filter(|element| element.count > 0 && !element.properties.is_empty()) {
         let Element { name, count, properties } = element;
         if count.saturating_mul(properties.len()) > cursor.bytes_left() {
             return Err(format!(
                 "the header promises {count} of `{name}`, but only {} bytes are left",
                 cursor.bytes_left()
-            ));
+            )
+            .into());
         }
         match name.as_str() {
-            "vertex" => read_vertices(&mut cursor, element, &mut shape.mesh)?,
-            "face" => read_faces(&mut cursor, element, &mut shape)?,
+            "vertex" => {
+                reserve_mesh([*count, 0], budget)?;
+                read_vertices(&mut cursor, element, &mut shape.mesh)?;
+            }
+            "face" => {
+                reserve_mesh([0, *count], budget)?;
+                other_faces += read_faces(&mut cursor, element, &mut shape)?;
+            }
             _ => read_rows(&mut cursor, element, None, |_, _| {})?,
         }
     }
-    Ok(shape)
+    // Each quad has a second triangle.
+    reserve_mesh([0, shape.patches.len()], budget)?;
+    Ok((shape, other_faces))
 }
 
 /// Calls `visit` with each row's numbers by column, and with the indices in its column `list`.
@@ -95,15 +106,19 @@ fn read_vertices(cursor: &mut Cursor, element: &Element, mesh: &mut TriangleMesh
     })
 }
 
-fn read_faces(cursor: &mut Cursor, element: &Element, shape: &mut Faceted) -> Result<(), String> {
+/// Returns the number of faces that it left out.
+fn read_faces(cursor: &mut Cursor, element: &Element, shape: &mut Faceted) -> Result<usize, String> {
     let list = element.column(CORNERS, true).ok_or("the header declares no faces with vertex_indices")?;
     let triangles = &mut shape.mesh.triangles;
     triangles.reserve(element.count);
-    read_rows(cursor, element, Some(list), |_, corners| {
-        let start = triangles.len();
-        triangles.extend((2..corners.len()).map(|last| [corners[0], corners[last - 1], corners[last]]));
-        if corners.len() > 3 {
-            shape.patches.push(start..triangles.len());
+    let mut other_faces = 0;
+    read_rows(cursor, element, Some(list), |_, corners| match *corners {
+        [a, b, c] => triangles.push([a, b, c]),
+        [a, b, c, d] => {
+            shape.patches.push(triangles.len()..triangles.len() + 2);
+            triangles.extend([[a, b, c], [a, c, d]]);
         }
-    })
+        _ => other_faces += 1,
+    })?;
+    Ok(other_faces)
 }

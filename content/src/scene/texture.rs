@@ -138,6 +138,13 @@ pub enum NoiseKind {
         /// How far noise bends them.
         variation: f32,
     },
+    /// Marble as pbrt-v3 draws it. It follows the second curve of the palette far past its end, so the veins glare.
+    PbrtV3Marble {
+        /// The frequency of the veins.
+        scale: f32,
+        /// How far noise bends them.
+        variation: f32,
+    },
 }
 
 /// An image and how to look it up.
@@ -263,4 +270,9 @@ pub enum AlphaMode {
     Mask(f32),
     /// A ray hits with probability alpha.
     Blend,
+}
+
+impl AlphaMode {
+    /// A mask that no alpha reaches. No ray hits the surface, but all of its emission still lights the scene.
+    pub const HIDDEN: Self = Self::Mask(f32::MAX);
 }

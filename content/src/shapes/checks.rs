@@ -1,8 +1,39 @@
 //! Checks and repairs meshes that come from files.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
-use crate::{TriangleMesh, limits};
+use crate::TriangleMesh;
+use crate::limits::{self, Budget};
+
+/// Why a shape could not be made.
+#[derive(Debug, thiserror::Error)]
+pub enum ShapeFault {
+    /// Its description makes no sense, or its file cannot be read.
+    #[error("{0}")]
+    Invalid(String),
+    /// It is beyond a limit.
+    #[error("{0}")]
+    TooLarge(String),
+}
+
+impl From<String> for ShapeFault {
+    fn from(cause: String) -> Self {
+        Self::Invalid(cause)
+    }
+}
+
+impl From<&str> for ShapeFault {
+    fn from(cause: &str) -> Self {
+        Self::Invalid(cause.into())
+    }
+}
+
+/// Charges so many triangles, and vertices with a position, a normal and texture coordinates, before they are made.
+pub fn reserve_mesh([vertices, triangles]: [usize; 2], budget: &Budget) -> Result<(), ShapeFault> {
+    check_size(vertices.max(triangles)).map_err(ShapeFault::TooLarge)?;
+    let bytes = vertices * size_of::<(Vec3, Vec3, Vec2)>() + triangles * size_of::<[u32; 3]>();
+    budget.charge(bytes as u64).map_err(ShapeFault::TooLarge)
+}
 
 impl TriangleMesh {
     /// The mesh if it passes its check, with each normal of length 1.
@@ -18,6 +49,11 @@ impl TriangleMesh {
         let vertices = self.positions.len();
         check_indices(self.triangles.as_flattened(), vertices)?;
         self.attributes().try_for_each(|attribute| attribute.check_count(vertices))
+    }
+
+    /// The numbers of its vertices and triangles.
+    pub(crate) fn size(&self) -> [usize; 2] {
+        [self.positions.len(), self.triangles.len()]
     }
 
     /// Refuses what would mislead the GPU.
@@ -81,12 +117,6 @@ pub fn check_indices(indices: &[u32], vertices: usize) -> Result<(), String> {
     }
 }
 
-pub fn check_attribute<T: bytemuck::Pod>(name: &str, values: &[T], vertices: usize) -> Result<(), String> {
-    let attribute = Attribute::new(name, values);
-    attribute.check_count(vertices)?;
-    attribute.check_finite()
-}
-
 /// A vertex attribute of any width.
 struct Attribute<'a> {
     name: &'a str,
@@ -112,15 +142,28 @@ impl<'a> Attribute<'a> {
     }
 }
 
+/// Whether a transform is finite, and yet so flat that single precision cannot invert it.
+pub fn is_singular(transform: Affine3A) -> bool {
+    let is_flat = transform.matrix3.determinant().abs() <= 1e-9 * volume_if_square(transform);
+    is_in_range(transform) && (is_flat || !transform.inverse().is_finite())
+}
+
 /// Refuses a transform that single precision cannot invert.
 pub fn check_transform(transform: Affine3A) -> Result<(), &'static str> {
-    let axes = transform.matrix3;
-    let volume_if_square = axes.x_axis.length() * axes.y_axis.length() * axes.z_axis.length();
-    if !transform.is_finite() || !volume_if_square.is_finite() {
+    if !is_in_range(transform) {
         Err("the transform is too large, or not finite")
-    } else if axes.determinant().abs() <= 1e-9 * volume_if_square || !transform.inverse().is_finite() {
+    } else if is_singular(transform) {
         Err("the transform is singular: it flattens space, and cannot be inverted")
     } else {
         Ok(())
     }
+}
+
+fn is_in_range(transform: Affine3A) -> bool {
+    transform.is_finite() && volume_if_square(transform).is_finite()
+}
+
+fn volume_if_square(transform: Affine3A) -> f32 {
+    let axes = transform.matrix3;
+    axes.x_axis.length() * axes.y_axis.length() * axes.z_axis.length()
 }

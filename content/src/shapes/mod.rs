@@ -5,15 +5,16 @@ mod nurbs;
 mod patches;
 mod primitives;
 mod quadric;
+mod repair;
 mod subdivision;
 mod tangents;
 
 use std::ops::Range;
 
-pub use checks::check_transform;
-pub use nurbs::{Knots, nurbs};
-pub use patches::bilinear_patches;
-pub use subdivision::loop_subdivide;
+pub use checks::{ShapeFault, check_transform, is_singular, reserve_mesh};
+pub use nurbs::{Knots, NURBS_CELLS, nurbs};
+pub use patches::{REVOLVED_CELLS, bilinear_patches, curve_quads};
+pub use subdivision::{loop_subdivide, subdivided_size};
 
 use crate::TriangleMesh;
 

@@ -7,6 +7,8 @@ use glam::{FloatExt, Vec2, Vec4};
 use crate::TriangleMesh;
 
 const HIGHEST_ORDER: usize = 16;
+/// The cells along each side of a surface: pbrt's own tessellation.
+pub const NURBS_CELLS: u32 = 29;
 
 /// The basis of a spline along one direction.
 pub struct Knots<'a> {
@@ -53,12 +55,10 @@ impl<'a> Knots<'a> {
 
 /// Tessellates the surface with these homogeneous control points, which run along `u` first.
 pub fn nurbs(u: &Knots, v: &Knots, points: &[Vec4]) -> Result<TriangleMesh, String> {
-    // pbrt's own tessellation.
-    const CELLS: u32 = 29;
     if points.len() != u.points() * v.points() {
         return Err(format!("there are {} control points for a net of {}x{}", points.len(), u.points(), v.points()));
     }
-    let mut mesh = TriangleMesh::smooth_grid(CELLS, CELLS, |uv| {
+    let mut mesh = TriangleMesh::smooth_grid(NURBS_CELLS, NURBS_CELLS, |uv| {
         let point = v.evaluate(uv.y, |row| u.evaluate(uv.x, |column| points[row * u.points() + column]));
         point.truncate() / point.w
     });

@@ -5,12 +5,23 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::checks::check_size;
+use super::checks::ShapeFault;
 use crate::TriangleMesh;
+use crate::limits::Budget;
+
+/// The memory for edges and rings while a surface is subdivided, for each triangle that comes out.
+const WORKING_BYTES: u64 = 160;
+
+/// About the vertices and triangles that a cage comes to. The caller of [`loop_subdivide`] reserves them.
+pub fn subdivided_size(vertices: usize, triangles: usize, levels: u32) -> [usize; 2] {
+    let triangles = triangles.max(1).saturating_mul(4usize.saturating_pow(levels));
+    [vertices.saturating_add(triangles / 2), triangles]
+}
 
 /// Subdivides a checked mesh `levels` times, moves its vertices to the limit surface and gives them its normals.
-pub fn loop_subdivide(mut mesh: TriangleMesh, levels: u32) -> Result<TriangleMesh, String> {
-    check_size(mesh.triangles.len().max(1).saturating_mul(4usize.saturating_pow(levels)))?;
+pub fn loop_subdivide(mut mesh: TriangleMesh, levels: u32, budget: &Budget) -> Result<TriangleMesh, ShapeFault> {
+    let [_, triangles] = subdivided_size(mesh.positions.len(), mesh.triangles.len(), levels);
+    let _loan = budget.lend(WORKING_BYTES.saturating_mul(triangles as u64)).map_err(ShapeFault::TooLarge)?;
     for _ in 0..levels {
         mesh = subdivided(&mesh);
     }

@@ -2,6 +2,7 @@
 
 mod color_space;
 mod metal;
+mod sensors;
 pub mod tables;
 
 use std::sync::LazyLock;
@@ -10,6 +11,7 @@ use glam::{FloatExt, Vec2, Vec3};
 
 pub use color_space::{ColorSpace, daylight_balance, xyz_to_rgb};
 pub use metal::fit_metal;
+pub use sensors::{sensor_names, sensor_response};
 use tables::{FIRST_WAVELENGTH, LAST_WAVELENGTH};
 
 /// Wavelengths in a [`Spectrum`]: one for each nanometre.

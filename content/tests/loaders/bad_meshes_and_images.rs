@@ -28,7 +28,6 @@ fn ply_files() {
         ("3 1 4 2", "200 1 4 2", "in face 1 of 2"),
         ("1 1 0", "1 1,5 0", "line 13: \"1,5\" is not a number"),
         ("float y", "real y", "line 6"),
-        ("2 0 0", "2 0 1e50", "vertex"),
         ("property float z\n", "", "x, y and z"),
         ("vertex_indices", "corners", "no faces"),
     ] {
@@ -38,7 +37,6 @@ fn ply_files() {
     let header = header.split_inclusive("end_header\n").next().unwrap().as_bytes();
     assert_file_refused("a.ply", [header, &[0; 30]].concat(), "end of file");
     assert_file_refused("a.ply", [header, &[0; 60], &[0xff; 8]].concat(), "end of file");
-    assert_file_refused("a.ply", [header, &[0xff; 60], &[0; 8]].concat(), "NaN or infinite at vertex 0");
     assert_file_refused("a.ply", &gzip(ASCII_PLY)[..40], "gzip");
 }
 

@@ -1,4 +1,4 @@
-//! A faulty pbrt file gets an error with its line and cause.
+//! A fault that stops pbrt gets an error with its line and cause. These files are pbrt-v4, unless they say otherwise.
 
 use lucerna_content::{limits, load};
 
@@ -36,7 +36,7 @@ fn numbers_that_are_not_finite() {
         ("Translate 0 -inf 0", "a finite number"),
         (r#"Shape "sphere" "float radius" 1e39"#, "a finite number"),
         (r#"Shape "sphere" "float radius" 1e30"#, "too large"),
-        ("Scale 1e30 1e30 1e30", "too large"),
+        (r#"Scale 1e30 1e30 1e30 Shape "sphere""#, "too large"),
         (r#"LightSource "point" "rgb I" [1e30 1 1] "float scale" 1e30"#, "too large"),
     ];
     assert_all_refused("WorldBegin", &cases);
@@ -45,9 +45,8 @@ fn numbers_that_are_not_finite() {
 #[test]
 fn singular_transforms() {
     let cases = [
-        ("Scale 1 0 1", "singular"),
-        ("Transform [1 2 3 0  2 4 6 0  0 0 1 0  0 0 0 1]", "singular"),
-        ("Transform [1 0 0 5  0 1 0 0  0 0 1 0  0 0 0 1]", "not affine"),
+        (r#"Scale 1 0 1 Camera "perspective" WorldBegin"#, "singular"),
+        (r#"Transform [1 2 3 0  2 4 6 0  0 0 1 0  0 0 0 1] Camera "perspective" WorldBegin"#, "singular"),
         ("LookAt 0 0 0  0 1 0  0 1 0", "along the line of sight"),
         ("LookAt 1 1 1  1 1 1  0 1 0", "the eye is at"),
         ("Rotate 30 0 0 0", "no length"),
@@ -59,17 +58,16 @@ fn singular_transforms() {
 fn unbalanced_blocks() {
     let cases = [
         ("AttributeBegin\nShape \"sphere\"", "never closed"),
-        ("AttributeEnd", "has no AttributeBegin"),
+        ("ObjectEnd", "has no ObjectBegin"),
         ("ObjectBegin \"a\" AttributeEnd", "does not match the ObjectBegin"),
-        ("AttributeBegin TransformEnd WorldEnd", "does not match"),
         ("ObjectBegin \"a\" ObjectBegin \"b\"", "inside another"),
         ("ObjectBegin \"a\" ObjectInstance \"a\"", "inside another"),
         ("Camera \"perspective\"", "after WorldBegin"),
-        ("WorldEnd Shape \"sphere\"", "after WorldEnd"),
         (&"AttributeBegin ".repeat(limits::BLOCK_NESTING + 1), "limit"),
     ];
     assert_all_refused("WorldBegin", &cases);
     assert_all_refused("", &[("Shape \"sphere\"", "before WorldBegin")]);
+    assert_all_refused("Film \"rgb\" WorldBegin", &[("WorldEnd Shape \"sphere\"", "after WorldEnd")]);
     assert_refused(Folder::new().load(""), "scene.pbrt", "ends before WorldBegin");
 }
 
@@ -80,13 +78,10 @@ fn undefined_names_and_missing_files() {
         (r#"Material "diffuse" "texture reflectance" "x" Shape "sphere""#, "no spectrum texture is named \"x\""),
         (r#"MediumInterface "x" "" Shape "sphere""#, "no medium is named \"x\""),
         (r#"ObjectInstance "x""#, "no object is named \"x\""),
-        (r#"CoordSysTransform "x""#, "no coordinate system"),
-        (r#"ColorSpace "x""#, "no colour space"),
-        (r#"Include "x.pbrt""#, "x.pbrt: cannot read"),
+        (r#"Include "x.pbrt""#, "x.pbrt\": cannot read"),
         (r#"Include ".""#, "not an ordinary file"),
-        (r#"Shape "plymesh" "string filename" "x.ply""#, "x.ply: cannot read"),
-        (r#"LightSource "infinite" "string filename" "x.exr""#, "x.exr: cannot read"),
-        (r#"LightSource "point" "spectrum I" "metal-Xx-k""#, "metal-Xx-k: cannot read"),
+        (r#"Shape "plymesh" "string filename" "x.ply""#, "x.ply\": cannot read"),
+        (r#"LightSource "point" "spectrum I" "metal-Xx-k""#, "metal-Xx-k\": cannot read"),
     ];
     assert_all_refused("WorldBegin", &cases);
     assert_refused(load("no such scene.pbrt"), "no such scene.pbrt", "cannot read");
@@ -99,8 +94,6 @@ fn inconsistent_shapes() {
         (&*format!(r#"Shape "trianglemesh" {points} "integer indices" [0 1 3]"#), "index 3 is out of range"),
         (&format!(r#"Shape "loopsubdiv" {points} "integer indices" [0 1 -1]"#), "index -1 is out of range"),
         (&format!(r#"Shape "bilinearmesh" {points} "integer indices" [0 1 2 3]"#), "index 3 is out of range"),
-        (&format!(r#"Shape "trianglemesh" {points} "integer indices" [0 1]"#), "a multiple of 3"),
-        (&format!(r#"Shape "trianglemesh" {points} "normal N" [0 0 1]"#), "1 normals for 3 vertices"),
         (&format!(r#"Shape "loopsubdiv" {points} "integer levels" 99"#), "the limit is"),
         (r#"Shape "heightfield" "integer nu" 70000 "integer nv" 70000 "float Pz" 1"#, "1 heights"),
         (r#"Shape "nurbs" "integer nu" 2 "integer uorder" 2"#, "4 ascending knots"),
@@ -115,6 +108,8 @@ fn impossible_cameras_and_films() {
         (r#"Camera "orthographic" "float screenwindow" [1 1 0 1]"#, "empty"),
         (r#"Film "rgb" "integer xresolution" -4"#, "from 1 to"),
         (r#"Film "rgb" "float cropwindow" [.5 .5 0 1]"#, "no pixel"),
+        (r#"Film "rgb" "string sensor" "nikon_d8500""#, "did you mean \"nikon_d850\"?"),
+        (r#"Camera "perspective" "float shutterclose" 0"#, "shutter"),
         (r#"PixelFilter "box" "float xradius" 0"#, "above 0"),
     ];
     cases.iter().for_each(|(text, cause)| assert_all_refused("", &[(&format!("{text} WorldBegin"), cause)]));
@@ -128,6 +123,44 @@ fn include_cycles_and_explosions() {
         folder.write(&level.to_string(), format!("Include \"{0}\" Include \"{0}\"", level + 1));
     }
     assert_refused(folder.with("40", "").load("Include \"0\""), ":1", "too many files");
+}
+
+#[test]
+fn includes_that_repeat_too_much() {
+    for line in ["Translate 0 0 0\n", "LightSource \"point\"\n"] {
+        let folder = Folder::new().with("inner", line.repeat(1000)).with("outer", "Include \"inner\" ".repeat(1000));
+        let text = format!("WorldBegin\n{}", "Include \"outer\" ".repeat(1000));
+        assert_refused(folder.load(text), "scene.pbrt:2", "repeat more than the limit");
+    }
+}
+
+#[test]
+fn shapes_that_together_need_more_memory_than_any_machine_has() {
+    let shape = r#"Shape "loopsubdiv" "point3 P" [0 0 0  1 0 0  0 1 0] "integer indices" [0 1 2] "integer levels" 13 "#;
+    for film in ["image", "rgb"] {
+        assert_all_refused(&format!("Film \"{film}\" WorldBegin"), &[(&shape.repeat(10_000), "memory budget")]);
+    }
+}
+
+#[test]
+fn files_of_other_formats_are_named() {
+    let picture = png(&[[0; 4]]);
+    for (name, bytes, format) in [
+        ("a.obj", &b"# a comment\n"[..], "OBJ"),
+        ("a.pbrt", b"\xef\xbb\xbf# Blender\r\nmtllib a.mtl\r\nv 0 0 0", "OBJ"),
+        ("a.bin", b"Kaydara FBX Binary  \0", "FBX"),
+        ("a", b"#usda 1.0\n(\n)", "USD"),
+        ("a.USDZ", b"PK\x03\x04", "USD"),
+        ("a.zip", b"PK\x03\x04", "archive"),
+        ("a.txt", ASCII_PLY.as_bytes(), "PLY"),
+        ("a.gz", &gzip("BLENDER-v300"), "Blender"),
+        ("a.xml", b"<?xml version=\"1.0\"?>\n<scene version=\"3.0.0\">", "Mitsuba"),
+        ("a.dat", &picture, "an image (PNG)"),
+        ("a.exr", &exr(1.0), "an image (EXR)"),
+    ] {
+        assert_refused(load(Folder::new().write(name, bytes)), name, format);
+    }
+    assert!(load(Folder::new().write("converted.obj", "WorldBegin")).is_ok());
 }
 
 #[test]

@@ -16,18 +16,20 @@ fn rounds() -> u64 {
     std::env::var("LUCERNA_MUTATIONS").map_or(400, |rounds| rounds.parse().unwrap())
 }
 
-/// Loads `main` after each of many changes to the file `name`. Some must be refused.
+/// Loads `main` after each of many changes to the file `name`. Some must be refused, or add a warning or a stand-in.
 fn assert_survives(folder: &Folder, main: &std::path::Path, name: &str, mutate: impl Fn(&mut Rng) -> Vec<u8>) {
-    let mut refused = 0;
+    let remarks = |scene: &lucerna_content::Scene| scene.warnings.len() + scene.unsupported.len();
+    let usual_remarks = load(main).map_or(usize::MAX, |scene| remarks(&scene));
+    let mut noticed = 0;
     for seed in 0..rounds() {
         folder.write(name, mutate(&mut Rng::with_seed(seed)));
-        match std::panic::catch_unwind(|| load(main).map(|scene| scene.check())) {
-            Ok(Ok(Ok(()))) => {}
-            Ok(Err(_)) => refused += 1,
+        match std::panic::catch_unwind(|| load(main).map(|scene| scene.check().map(|()| remarks(&scene)))) {
+            Ok(Ok(Ok(count))) => noticed += usize::from(count > usual_remarks),
+            Ok(Err(_)) => noticed += 1,
             fault => panic!("{name} with seed {seed}: {fault:?}"),
         }
     }
-    assert!(refused > 0, "no change to {name} was noticed");
+    assert!(noticed > 0, "no change to {name} was noticed");
 }
 
 fn mutate_bytes(bytes: &[u8], random: &mut Rng) -> Vec<u8> {

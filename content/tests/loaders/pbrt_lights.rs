@@ -43,6 +43,31 @@ fn daylight_and_balanced_light_are_white() {
     assert!(radiance(&Folder::new().load(text).unwrap()).abs_diff_eq(Vec3::ONE, 3e-3));
 }
 
+/// The expected colours are pbrt-v4's spectral model, summed over every nanometre.
+#[test]
+fn named_sensors_record_lights_as_in_pbrt() {
+    let (white, warm) = (r#""rgb L" [1 1 1]"#, r#""blackbody L" 3000"#);
+    for (sensor, light, expected) in [
+        (r#""canon_eos_100d""#, white, [0.988, 0.991, 0.997]),
+        (r#""canon_eos_100d""#, warm, [1.797, 0.864, 0.292]),
+        (r#""nikon_d850" "float whitebalance" 5000"#, white, [0.797, 1.011, 1.301]),
+        (r#""nikon_d850" "float whitebalance" 5000"#, warm, [1.545, 0.879, 0.426]),
+        (r#""sony_ilce_9" "float whitebalance" 3000"#, warm, [0.977, 1.003, 0.985]),
+    ] {
+        let text = format!(r#"Film "rgb" "float iso" 150 "string sensor" {sensor} WorldBegin {}"#, lamp(light));
+        let (scene, expected) = (Folder::new().load(text).unwrap(), Vec3::from(expected));
+        assert!(radiance(&scene).abs_diff_eq(expected, 0.02 * expected.max_element()), "{sensor} {}", radiance(&scene));
+        assert_eq!((scene.film.scale, scene.unsupported.len()), (1.5, 0));
+    }
+}
+
+#[test]
+fn an_alpha_of_zero_hides_a_v4_light_and_leaves_it_shining() {
+    let scene = v4(&format!(r#"{} "float alpha" 0"#, lamp("")));
+    assert_eq!((object(&scene).cutout.as_ref().unwrap().mode, radiance(&scene)), (AlphaMode::HIDDEN, Vec3::ONE));
+    assert_eq!(scene.unsupported, []);
+}
+
 #[test]
 fn older_spellings_load() {
     let scene =

@@ -10,10 +10,11 @@ const SPHERE: &str = r#"Shape "sphere""#;
 
 /// Textures named "t" on a sphere, in each version.
 fn textured(folder: &Folder, holds: &str, definition: &str) -> [Texture; 2] {
-    let world = |material| format!(r#"Texture "t" "{holds}" {definition} Material {material} "t" {SPHERE}"#);
-    let scenes =
-        [folder.v3(&world(r#""matte" "texture Kd""#)), folder.v4(&world(r#""diffuse" "texture reflectance""#))];
-    scenes.map(|scene| object(&scene).material.textures()[0].clone())
+    let world = |material: &str| format!(r#"Texture "t" "{holds}" {definition} Material {material} "t" {SPHERE}"#);
+    let (slot, parameter) = if holds == "float" { (1, "sigma") } else { (0, "Kd") };
+    let old = folder.v3(&world(&format!(r#""matte" "texture {parameter}""#)));
+    let new = folder.v4(&world(r#""diffuse" "texture reflectance""#));
+    [object(&old).material.textures()[slot].clone(), object(&new).material.textures()[0].clone()]
 }
 
 #[test]
@@ -81,6 +82,7 @@ fn roughness_is_remapped_by_version() {
 fn named_glass_has_its_index() {
     let scene = v4(&format!(r#"Material "thindielectric" "spectrum eta" "glass-BK7" {SPHERE}"#));
     assert!(matches!(object(&scene).material.kind, MaterialKind::ThinDielectric { eta: 1.517..1.520 }));
+    assert_warned(&scene, 2, "no dispersion");
 }
 
 #[test]
@@ -145,6 +147,30 @@ fn solid_textures_take_their_transform_in_opposite_senses() {
     for (scene, scale) in [(v3(&world), 2.0), (v4(&world), 0.5)] {
         let Texture::Node(node) = object(&scene).material.textures()[1] else { panic!("a constant") };
         assert!(matches!(**node, TextureNode::Noise { world_to_texture, .. } if world_to_texture.x_axis.x == scale));
+    }
+}
+
+#[test]
+fn each_version_has_its_own_marble() {
+    let kinds = textured(&Folder::new(), "spectrum", r#""marble""#).map(|texture| {
+        let Texture::Node(node) = texture else { panic!("a constant") };
+        let TextureNode::Noise { kind, .. } = *node else { panic!("not noise") };
+        kind
+    });
+    assert!(matches!(kinds, [NoiseKind::PbrtV3Marble { .. }, NoiseKind::Marble { .. }]));
+}
+
+#[test]
+fn a_missing_image_is_listed_and_has_a_stand_in() {
+    let [old, new] = textured(&Folder::new(), "spectrum", r#""imagemap" "string filename" "gone.png""#);
+    assert_near([old.average().x, new.average().x, 0.0], [srgb_to_linear(0.5), 0.5, 0.0]);
+    for scene in [
+        v3(r#"LightSource "infinite" "string mapname" "gone.exr""#),
+        v4(r#"LightSource "infinite" "string filename" "gone.exr""#),
+        v4(&format!(r#"Material "diffuse" "string normalmap" "gone.exr" {SPHERE}"#)),
+    ] {
+        let [Unsupported { location, feature }] = &scene.unsupported[..] else { panic!("{:?}", scene.unsupported) };
+        assert!(location.ends_with(":2") && feature.contains("missing image") && feature.contains("gone.exr"));
     }
 }
 

@@ -110,6 +110,30 @@ fn film_and_filter_have_each_versions_defaults() {
 }
 
 #[test]
+fn integrators_that_change_the_image_are_honoured_or_listed() {
+    let occlusion = |max_distance, scale| Integrator::AmbientOcclusion { max_distance, scale };
+    for (film, integrator, expected, gaps) in [
+        ("image", r#""directlighting""#, Integrator::DirectLighting, 0),
+        ("image", r#""whitted""#, Integrator::Whitted, 0),
+        ("image", r#""ambientocclusion""#, occlusion(f32::INFINITY, std::f32::consts::PI), 0),
+        ("rgb", r#""ambientocclusion" "float maxdistance" 2"#, occlusion(2.0, 1.0), 0),
+        ("rgb", r#""sppm""#, Integrator::Path, 0),
+        ("rgb", r#""lightpath""#, Integrator::Path, 1),
+        ("image", r#""path" "integer pixelbounds" [0 9 0 9]"#, Integrator::Path, 1),
+    ] {
+        let scene = options(&format!("Film \"{film}\" Integrator {integrator}"));
+        assert_eq!((scene.film.integrator, scene.unsupported.len()), (expected, gaps), "{integrator}");
+    }
+}
+
+#[test]
+fn a_field_of_view_past_a_half_turn_is_upside_down() {
+    let scene = options(r#"Camera "perspective" "float fov" 270"#);
+    assert_eq!(camera(&scene).0.projection, Projection::Perspective { fov: 90f32.to_radians() });
+    assert_near(camera(&scene).1.transform_vector3(Vec3::ONE), Vec3::NEG_ONE);
+}
+
+#[test]
 fn cameras_have_their_projections_and_windows() {
     let of = |text: &str| camera(&options(&format!("Camera {text}"))).0.clone();
     assert_eq!(of(r#""spherical""#).projection, Projection::Spherical(SphereLayout::EqualArea));

@@ -3,11 +3,11 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Mat3A, Vec3, Vec3A};
-use lucerna_content::{Geometry, Quadric, QuadricKind, TriangleMesh};
+use lucerna_content::{AlphaMode, Geometry, Quadric, QuadricKind, TriangleMesh};
 use obvhs::aabb::Aabb;
 
 use super::brightness;
-use super::layout::{GpuLight, LIGHT_QUADRIC, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
+use super::layout::{GpuLight, LIGHT_HIDDEN, LIGHT_QUADRIC, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
 use super::tree::LightBound;
 use crate::layout::{Extras, INSTANCE_CUTOUT, INSTANCE_EMITS_BACK, INSTANCE_REVERSED, NONE};
 use crate::placed::{Placed, corners};
@@ -19,8 +19,9 @@ const RELATIVE_ERROR: f32 = 8.0 * f32::EPSILON;
 pub(super) fn lights_of(placed: Placed, extras: &[Extras], mean_radiance: Vec3) -> Vec<(GpuLight, LightBound)> {
     let extras = &extras[placed.instance.extras as usize];
     let varies = extras.emission_texture != NONE || placed.instance.flags & INSTANCE_CUTOUT != 0;
-    let flags =
-        placed.instance.flags & (INSTANCE_EMITS_BACK | INSTANCE_REVERSED) | if varies { LIGHT_VARIES } else { 0 };
+    let mut flags = placed.instance.flags & (INSTANCE_EMITS_BACK | INSTANCE_REVERSED);
+    flags |= if varies { LIGHT_VARIES } else { 0 };
+    flags |= if AlphaMode::Mask(extras.alpha_cutoff) == AlphaMode::HIDDEN { LIGHT_HIDDEN } else { 0 };
     let light = GpuLight { instance: placed.slot, radiance: extras.radiance, flags, ..GpuLight::default() };
     let radiance = brightness(mean_radiance);
     match &*placed.mesh.geometry {

@@ -14,6 +14,8 @@ gpu_constants! { LightKinds {
     pub const LIGHT_PUNCTUAL: u32 = 3;
     /// A flag: a texture or a cut-out makes the radiance vary over the surface.
     pub const LIGHT_VARIES: u32 = 1 << 31;
+    /// A flag: no ray hits the surface, so only sampling finds its light.
+    pub const LIGHT_HIDDEN: u32 = 1 << 30;
 } }
 
 gpu_constants! { LightClusters {

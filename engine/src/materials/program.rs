@@ -133,7 +133,7 @@ impl Program {
         match kind {
             NoiseKind::Fbm => sum(0, 1.0, octaves, roughness),
             NoiseKind::Wrinkled => sum(TEXTURE_ABSOLUTE_OCTAVES, 1.0, octaves, roughness),
-            NoiseKind::Marble { scale, variation } => {
+            NoiseKind::Marble { scale, variation } | NoiseKind::PbrtV3Marble { scale, variation } => {
                 TextureOp { variation, ..sum(TEXTURE_MARBLE, scale, octaves, roughness) }
             }
             NoiseKind::Windy => {

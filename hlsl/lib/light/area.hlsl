@@ -121,11 +121,13 @@ LightSample sample_area_light(GpuLight light, float3 position, float2 u) {
     float3 to_light = 2 * p.offset * face_forward(p.normal, back) - back;
     LightSample result = { normalize(to_light), length(to_light) * (1 - SHADOW_GAP), light.radiance, p.pdf, false, 0 };
 #if HAS_EMISSION_TEXTURES || HAS_CUTOUTS
+    // Like a delta light, a hidden one shares nothing with the rays that go its way.
+    result.is_delta = HAS_CUTOUTS && (light.flags & LIGHT_HIDDEN);
     if (light.flags & LIGHT_VARIES) {
         Hit hit = { light.instance, light.primitive, p.coordinates, 0 };
         Surface s = surface_at(hit);
         result.radiance = surface_emission(s, back);
-        if (HAS_CUTOUTS) result.radiance *= cutout_coverage(s, false);
+        if (HAS_CUTOUTS && !result.is_delta) result.radiance *= cutout_coverage(s, false);
     }
 #endif
     return result;

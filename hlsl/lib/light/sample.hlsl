@@ -17,6 +17,7 @@ struct LightSample {
     float3 radiance;
     // Per solid angle, or for a delta light a probability. Zero if there is no sample.
     float pdf;
+    // Whether no ray can find the light. A hidden area light has this too, with a radiance and a density.
     bool is_delta;
     // Which of the clusters the light is in.
     uint cluster;

@@ -173,3 +173,10 @@ pub fn fourier(start: u32) -> Vec<u8> {
     let words = [&header[..], &[minus_one, one], &[0, one, 0, one], &[start, 1].repeat(4), &[one]].concat();
     [b"SCATFUN\x01", bytemuck::cast_slice(&words)].concat()
 }
+
+/// One of the scene's warnings is on this line of the main file, and holds this text.
+#[track_caller]
+pub fn assert_warned(scene: &Scene, line: u32, text: &str) {
+    let is_it = |it: &Warning| it.location.ends_with(&format!("scene.pbrt:{line}")) && it.text.contains(text);
+    assert!(scene.warnings.iter().any(is_it), "expected line {line} and \"{text}\": {:#?}", scene.warnings);
+}
