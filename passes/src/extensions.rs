@@ -34,6 +34,11 @@ impl Extensions {
         self.0.insert(0, (point, Rc::new(pass)));
     }
 
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn run(&self, frame: &mut Frame, point: Point, image: Image) -> Image {
         self.0.iter().filter(|(at, _)| *at == point).fold(image, |image, (_, pass)| pass(frame, image))
     }

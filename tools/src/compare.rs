@@ -8,7 +8,7 @@ use lucerna_content::{Image, linear_to_srgb};
 use nv_flip::FlipImageRgb8;
 
 use crate::console::print;
-use crate::files::{ImageFormat, OutputFile, Picture, encode_png};
+use crate::files::{ImageFormat, Picture, Roster, encode_png};
 
 /// Keeps nearly black pixels from deciding the relative error, as in Rousselle et al. 2011.
 const DARK_LEVEL: f64 = 0.01;
@@ -62,20 +62,22 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
+    let mut roster = Roster::default();
+    roster.add_inputs([&arguments.test, &arguments.reference])?;
+    let output = arguments.output.as_ref().map(|path| anyhow::Ok((ImageFormat::of(path)?, roster.add_output(path)?)));
+    let output = output.transpose()?;
     let ((size, test), (reference_size, reference)) = (read(&arguments.test)?, read(&arguments.reference)?);
     let (test_name, reference_name) = (arguments.test.display(), arguments.reference.display());
     let (UVec2 { x, y }, UVec2 { x: width, y: height }) = (size, reference_size);
     ensure!(size == reference_size, "{test_name} is {x}x{y}, and {reference_name} is {width}x{height}");
 
     let flip = Flip::new(size, &as_shown(size, &test), &as_shown(size, &reference));
-    if let Some(path) = arguments.output {
+    if let Some((format, output)) = output {
         let difference: Vec<_> = test.iter().zip(&reference).map(|(test, reference)| test - reference).collect();
-        let bytes = match ImageFormat::of(&path)? {
+        let bytes = match format {
             ImageFormat::Png => encode_png(size, &flip.heat_map())?,
             format => Picture::new(size, &difference).encode(format)?,
         };
-        let output = OutputFile::new(path)?;
-        output.check_spares(&[&arguments.test, &arguments.reference])?;
         output.write(bytes)?;
     }
     let (relative_mse, flip) = (relative_mse(&test, &reference), flip.mean());

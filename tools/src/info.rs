@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::App;
-use crate::console::print;
+use crate::console::{one_line, print};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -15,5 +15,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     let scene = arguments.scene.map_or_else(|| Ok((app.scene)()), lucerna_content::load)?;
-    print(scene.summary().to_string().trim_end())
+    let mut summary = scene.summary();
+    let gaps = summary.unsupported.iter_mut().flat_map(|gap| [&mut gap.location, &mut gap.feature]);
+    let warnings = summary.warnings.iter_mut().flat_map(|warning| [&mut warning.location, &mut warning.text]);
+    gaps.chain(warnings).for_each(|text| *text = one_line(&text));
+    print(summary.to_string().trim_end())
 }

@@ -30,6 +30,7 @@ mod denoise;
 pub mod files;
 mod info;
 mod inspect;
+mod nan;
 mod options;
 mod render;
 mod session;

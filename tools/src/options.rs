@@ -105,7 +105,7 @@ impl DeviceChoice {
     }
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub(crate) enum FilterName {
     Box,
     Triangle,
@@ -115,21 +115,39 @@ pub(crate) enum FilterName {
 impl SceneOptions {
     /// Loads the scene, or makes `fallback`, and gives it its environment and camera.
     pub(crate) fn load(&self, fallback: &dyn Fn() -> Scene, progress: &(dyn Fn(f32) + Sync)) -> Result<Scene> {
+        Ok(self.load_numbered(fallback, progress)?.0)
+    }
+
+    /// The same, with the number of that camera among the scene's.
+    pub(crate) fn load_numbered(
+        &self,
+        fallback: &dyn Fn() -> Scene,
+        progress: &(dyn Fn(f32) + Sync),
+    ) -> Result<(Scene, usize)> {
         let load = |path| lucerna_content::load_with_progress(path, progress);
         let mut scene = self.scene.as_ref().map_or_else(|| Ok(fallback()), load)?;
         if let Some(path) = &self.env {
             scene.set_environment(path)?;
         }
+        let cameras: Vec<_> = (0..scene.nodes.len()).filter(|&node| scene.nodes[node].camera.is_some()).collect();
         if let Some(camera) = &self.camera {
             scene.select_camera(camera)?;
         }
+        let camera_number = cameras.iter().position(|&node| scene.nodes[node].camera.is_some()).unwrap_or(0);
         // A model with no camera is framed for the image's shape.
         scene.film.size = self.size.unwrap_or(scene.film.size);
         scene.frame_and_light();
-        Ok(scene)
+        Ok((scene, camera_number))
     }
 
-    /// What a file calls the scene: the stem of its name.
+    /// The name of a file of the scene's image that the user has not named, such as `kitchen-path.png`.
+    pub(crate) fn file_name(&self, mode: &str, extension: &str) -> PathBuf {
+        let mut name = self.scene.as_ref().and_then(|path| path.file_stem()).unwrap_or("demo".as_ref()).to_owned();
+        name.push(format!("-{mode}.{extension}"));
+        name.into()
+    }
+
+    /// What a message calls the scene: the stem of its name.
     pub(crate) fn scene_name(&self) -> String {
         self.scene.as_ref().and_then(|path| path.file_stem()).map_or("demo".into(), |stem| stem.display().to_string())
     }
@@ -165,6 +183,11 @@ impl SceneOptions {
 fn one_of<T: Copy + Send + Sync + 'static>(choices: &'static [(T, &str)]) -> impl TypedValueParser<Value = T> {
     let value = |name: String| choices.iter().find(|choice| choice.1 == name).expect("clap checked the name").0;
     PossibleValuesParser::new(choices.iter().map(|choice| choice.1)).map(value)
+}
+
+/// What the command line calls one of `choices`.
+pub(crate) fn name_of<T: PartialEq>(value: T, choices: &[(T, &'static str)]) -> &'static str {
+    choices.iter().find(|choice| choice.0 == value).expect("each choice has a name").1
 }
 
 pub(crate) fn parse_size(text: &str) -> Result<UVec2, String> {

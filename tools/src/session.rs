@@ -1,10 +1,11 @@
 //! From a command's options to a device, a world and a renderer, and from those to frames.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use lucerna_content::{Film, Scene, Unsupported, Warning};
+use lucerna_content::{Film, Reads, Scene, Unsupported, Warning, record_reads};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Gpu, Graph};
@@ -13,7 +14,7 @@ use lucerna_passes::post::post;
 use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Renderer};
 
 use crate::cli::UsageError;
-use crate::console::tell;
+use crate::console::{one_line, tell};
 use crate::show::show;
 use crate::{App, SceneOptions};
 
@@ -34,9 +35,14 @@ pub struct Session {
     /// The faults of the scene's file that were read past.
     pub warnings: Vec<Warning>,
     /// The files that the scene was read from.
-    pub files: Vec<std::path::PathBuf>,
+    pub files: Vec<PathBuf>,
     /// How long it took to read them.
     pub load_seconds: f64,
+    /// The bytes that [`open`](Self::open) read, and the number of the camera that it chose.
+    pub(crate) reads: Reads,
+    pub(crate) camera_number: usize,
+    /// The `--post` shaders, even those that are switched off.
+    post_files: Vec<PathBuf>,
     pub(crate) app: App,
 }
 
@@ -47,16 +53,22 @@ impl Session {
         let fallback = &*app.scene;
         let load = || {
             let start = Instant::now();
-            options.load(fallback, &|_| {}).map(|scene| (scene, start.elapsed()))
+            let (loaded, reads) = record_reads(|| options.load_numbered(fallback, &|_| {}))?;
+            anyhow::Ok((loaded?, reads, start.elapsed()))
         };
         let (loaded, gpu) = std::thread::scope(|scope| {
             let loader = scope.spawn(load);
             let gpu = app.open_gpu(options, &options.device.options());
             (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
-        let (scene, load_time) = loaded?;
-        scene.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
-        let mut session = Self { load_seconds: load_time.as_secs_f64(), ..Self::new(app, options, mode, gpu?)? };
+        let ((scene, camera_number), reads, load_time) = loaded?;
+        scene.warnings.iter().for_each(|warning| tell(format_args!("warning: {}", one_line(warning))));
+        let mut session = Self {
+            load_seconds: load_time.as_secs_f64(),
+            reads,
+            camera_number,
+            ..Self::new(app, options, mode, gpu?)?
+        };
         session.open_scene(options, scene);
         session.renderer.options.check_size(session.gpu.device())?;
         Ok(session)
@@ -82,8 +94,23 @@ impl Session {
             }
         }
         let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
-        let (unsupported, warnings, files) = Default::default();
-        Ok(Self { world, renderer, gpu, mode, shown, unsupported, warnings, files, load_seconds: 0.0, app })
+        let (unsupported, warnings, files, reads) = Default::default();
+        let (camera_number, post_files) = (0, options.post.clone());
+        Ok(Self {
+            world,
+            renderer,
+            gpu,
+            mode,
+            shown,
+            unsupported,
+            warnings,
+            files,
+            load_seconds: 0.0,
+            reads,
+            camera_number,
+            post_files,
+            app,
+        })
     }
 
     /// Replaces the world and the film. The renderer's other options and its controls stay.
@@ -143,6 +170,12 @@ impl Session {
         Ok(self.gpu.submit(graph)?)
     }
 
+    /// Every file that the scene and the shaders so far were read from.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let named = self.files.iter().chain(self.reads.hashes.keys()).chain(&self.post_files);
+        named.cloned().chain(self.gpu.shader_files())
+    }
+
     /// The tracer in use.
     pub fn tracer(&self) -> Tracer {
         self.renderer.options.tracer.resolve(self.gpu.device())
@@ -150,7 +183,7 @@ impl Session {
 
     /// Lists the features that are not supported: as an error, or if `allowed` as a warning.
     pub fn check_supported(&self, allowed: bool) -> Result<()> {
-        let line = |Unsupported { location, feature }: &_| format!("\n  {location}: {feature}");
+        let line = |Unsupported { location, feature }: &_| format!("\n  {}: {}", one_line(location), one_line(feature));
         let list: String = self.unsupported.iter().map(line).collect();
         if !allowed && !list.is_empty() {
             bail!(

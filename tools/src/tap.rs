@@ -17,6 +17,7 @@ enum State {
     Closed,
     Open {
         substitute: Option<Image>,
+        restored: Vec<(&'static str, Image)>,
     },
     Tapped(Image),
 }
@@ -25,8 +26,13 @@ impl Tap {
     pub fn install(extensions: &mut Extensions) -> Self {
         let tap = Self::default();
         let slot = tap.0.clone();
-        extensions.add_first(Point::Hdr, move |_, image| {
-            let State::Open { substitute } = slot.take() else { return image };
+        extensions.add_first(Point::Hdr, move |frame, image| {
+            let State::Open { substitute, restored } = slot.take() else { return image };
+            for (name, contents) in restored {
+                if let Some(mut own) = frame.graph.find_image(name) {
+                    frame.graph.copy(&contents, &mut own);
+                }
+            }
             slot.set(State::Tapped(image.clone()));
             substitute.unwrap_or(image)
         });
@@ -36,7 +42,18 @@ impl Tap {
     /// Runs a pipeline, whose later passes get `substitute` if there is one. Also returns the image that they would
     /// have got.
     pub fn run(&self, frame: &mut Frame, pipeline: &Pipeline, substitute: Option<Image>) -> (Output, Image) {
-        self.0.set(State::Open { substitute });
+        self.run_restoring(frame, pipeline, substitute, Vec::new())
+    }
+
+    /// The same, and before the later passes each of `restored` is copied to the frame's image of that name.
+    pub fn run_restoring(
+        &self,
+        frame: &mut Frame,
+        pipeline: &Pipeline,
+        substitute: Option<Image>,
+        restored: Vec<(&'static str, Image)>,
+    ) -> (Output, Image) {
+        self.0.set(State::Open { substitute, restored });
         let output = pipeline(frame);
         let tapped = if let State::Tapped(image) = self.0.take() { image } else { output.radiance.clone() };
         (output, tapped)

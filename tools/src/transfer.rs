@@ -6,6 +6,7 @@ use lucerna_framegraph::{Format, Gpu, Graph, Image, ImageDesc, Readback};
 use lucerna_passes::Output;
 
 use crate::files::{ImageFormat, Picture};
+use crate::nan::BadPixels;
 
 /// An image for one frame that holds these pixels.
 pub(crate) fn upload(graph: &mut Graph, name: &str, size: UVec2, pixels: &[Vec4]) -> Image {
@@ -25,12 +26,28 @@ impl Download {
         Self { size: image.extent(), pixels: graph.read_back(image) }
     }
 
-    /// Whichever of a pipeline's images a file of this format holds.
-    pub fn for_file(graph: &mut Graph, output: &Output, format: ImageFormat) -> Self {
-        Self::new(graph, if format == ImageFormat::Png { &output.display } else { &output.radiance })
-    }
-
     pub fn wait(&self, gpu: &mut Gpu) -> Result<Picture> {
         Ok(Picture::new(self.size, &self.pixels.wait_texels(gpu)?))
+    }
+}
+
+/// Whichever of a pipeline's images a file holds, on its way back from the GPU.
+pub(crate) struct Print {
+    radiance: Download,
+    /// For a PNG. It cannot hold a NaN, and shows one as black.
+    display: Option<Download>,
+}
+
+impl Print {
+    pub fn new(graph: &mut Graph, output: &Output, format: ImageFormat) -> Self {
+        let display = (format == ImageFormat::Png).then(|| Download::new(graph, &output.display));
+        Self { radiance: Download::new(graph, &output.radiance), display }
+    }
+
+    /// The picture, and those of its pixels whose radiance is not a number.
+    pub fn wait(&self, gpu: &mut Gpu) -> Result<(Picture, Option<BadPixels>)> {
+        let radiance = self.radiance.wait(gpu)?;
+        let bad = BadPixels::of(&radiance);
+        Ok((self.display.as_ref().map_or(Ok(radiance), |display| display.wait(gpu))?, bad))
     }
 }

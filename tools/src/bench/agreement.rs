@@ -1,5 +1,6 @@
 //! How close the hybrid pipeline comes to the path tracer, with the camera still and moving.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -14,7 +15,7 @@ use serde::Serialize;
 
 use crate::app::HYBRID;
 use crate::compare::Flip;
-use crate::files::{ImageFormat, OutputFile, Picture, encode_png};
+use crate::files::{ImageFormat, OutputFile, Picture, Roster, encode_png};
 use crate::transfer::{Download, upload};
 use crate::{App, SceneOptions, Session};
 
@@ -77,33 +78,51 @@ impl Agreement {
         options.max_depth.get_or_insert(BOUNCES);
         let session = &mut Session::open(app, &options, HYBRID)?;
         session.check_supported(options.allow_unsupported)?;
+        let (reference_file, images) = self.plan_files(session)?;
+        let save =
+            |name: &str, size, rgb: &[u8]| images.get(name).map_or(Ok(()), |file| file.write(self.encode(size, rgb)?));
         session.renderer.options.film.scale = 1.0;
         session.world.query_mut::<&mut Camera>().into_iter().for_each(|camera| camera.lens_radius = 0.0);
 
-        let radiance = self.reference_radiance(session)?;
+        let radiance = self.reference_radiance(session, reference_file)?;
         fix_exposure(session, &radiance)?;
         let reference = shoot(session, "reference", |frame| show(frame, &radiance))?;
-        self.save("reference", reference.size, &reference.shown)?;
+        save("reference", reference.size, &reference.shown)?;
         let mut measure = |name, pace| {
             let shot = self.approach(session, name, pace)?;
             session.check_controls()?;
             let flip = Flip::new(shot.size, &shot.shown, &reference.shown);
-            self.save(name, shot.size, &shot.shown)?;
-            self.save(&format!("{name}-flip"), shot.size, &flip.heat_map())?;
+            save(name, shot.size, &shot.shown)?;
+            save(&format!("{name}-flip"), shot.size, &flip.heat_map())?;
             anyhow::Ok(Difference { flip: flip.mean(), energy: total(&shot.radiance) / total(&radiance) })
         };
         let (still, moving) = (measure("still", 0.0)?, measure("moving", 1.0)?);
         Ok(Report { device: session.gpu.device().info().name.clone(), still, moving })
     }
 
-    fn reference_radiance(&self, session: &mut Session) -> Result<Vec<Vec4>> {
+    /// The file for the reference if that is to be rendered, and one for each image by its name.
+    fn plan_files(&self, session: &Session) -> Result<(Option<OutputFile>, HashMap<&'static str, OutputFile>)> {
+        let mut roster = Roster::default();
+        roster.add_inputs(session.inputs().chain(self.reference.clone().filter(|file| file.exists())))?;
+        let mut images = HashMap::new();
+        if let Some(folder) = &self.images {
+            std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+            for name in ["reference", "still", "still-flip", "moving", "moving-flip"] {
+                let path = folder.join(name).with_extension(if self.jpeg { "jpg" } else { "png" });
+                images.insert(name, roster.add_output(path)?);
+            }
+        }
+        let reference = self.reference.as_ref().filter(|file| !file.exists()).map(|file| roster.add_output(file));
+        Ok((reference.transpose()?, images))
+    }
+
+    fn reference_radiance(&self, session: &mut Session, file: Option<OutputFile>) -> Result<Vec<Vec4>> {
         let size = lucerna_engine::view::cropped(&session.renderer.options.film).1;
         if let Some(file) = self.reference.as_ref().filter(|file| file.exists()) {
             let image = Texels::load(file)?;
             ensure!(image.size == size, "{} is not {}x{}", file.display(), size.x, size.y);
             return Ok(image.texels());
         }
-        let file = self.reference.as_ref().map(OutputFile::new).transpose()?;
         session.renderer.progress.restart(0..self.scene.spp.unwrap_or(REFERENCE_SAMPLES));
         session.renderer.progress.batch = SAMPLES_PER_FRAME;
         while !session.renderer.progress.is_finished() {
@@ -111,7 +130,7 @@ impl Agreement {
         }
         let radiance = shoot(session, "path", path)?.radiance;
         if let Some(file) = file {
-            file.write(Picture::new(size, &radiance).encode(ImageFormat::Exr)?)?;
+            file.write_or_rescue(&Picture::new(size, &radiance).encode(ImageFormat::Exr)?)?;
         }
         Ok(radiance)
     }
@@ -133,15 +152,13 @@ impl Agreement {
         shoot(session, name, hybrid)
     }
 
-    fn save(&self, name: &str, size: UVec2, rgb: &[u8]) -> Result<()> {
-        let Some(folder) = &self.images else { return Ok(()) };
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    fn encode(&self, size: UVec2, rgb: &[u8]) -> Result<Vec<u8>> {
         if !self.jpeg {
-            return OutputFile::new(folder.join(format!("{name}.png")))?.write(encode_png(size, rgb)?);
+            return encode_png(size, rgb);
         }
         let mut bytes = Vec::new();
         JpegEncoder::new_with_quality(&mut bytes, JPEG_QUALITY).encode(rgb, size.x, size.y, ExtendedColorType::Rgb8)?;
-        OutputFile::new(folder.join(format!("{name}.jpg")))?.write(bytes)
+        Ok(bytes)
     }
 }
 

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use super::stage;
 use crate::DeviceChoice;
-use crate::files::{ImageFormat, OutputFile, Picture};
+use crate::files::{ImageFormat, Picture, Roster};
 use crate::options::parse_size;
 use crate::session::check_controls;
 use crate::statistics::{by_name, median, percentile};
@@ -101,7 +101,8 @@ struct Bench<S> {
 impl Run {
     /// Adds the lights and the camera to `world`, and times frames. `system` gets each frame's number first.
     pub(super) fn measure(&self, mut world: World, system: impl FnMut(&mut World, u32)) -> Result<Report> {
-        let screenshot = self.screenshot.as_ref().map(OutputFile::new).transpose()?;
+        let mut roster = Roster::default();
+        let screenshot = self.screenshot.as_ref().map(|path| roster.add_output(path)).transpose()?;
         // Drivers load a large library for ray tracing, used or not.
         let device = Device::new(&DeviceOptions { without_ray_tracing: !self.shadows, ..self.device.options() })?;
         let camera = stage::light_and_film(&mut world, self.lights);
@@ -112,6 +113,7 @@ impl Run {
         (0..timed.start).try_for_each(|frame| bench.frame(frame, false).map(drop))?;
         bench.gpu.wait_idle()?;
         bench.gpu.take_timings();
+        roster.add_inputs(bench.gpu.shader_files())?;
         let allocations = device.memory_usage().allocations;
         let times: Vec<_> =
             timed.clone().map(|frame| bench.frame(frame, frame + 1 == timed.end)).collect::<Result<_>>()?;

@@ -1,23 +1,45 @@
 //! Writes a file so that a reader, or a crash, sees the old contents or the new and never a part.
 
-use std::fs;
+use std::ffi::OsString;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
+
+use super::access::create_like;
+use super::place::{is_stream, target, unused_path};
 
 /// A place that is known to take a file.
 #[derive(Clone, Debug)]
 pub struct OutputFile {
     path: PathBuf,
+    /// The file whose permissions it gets, if it is new and that exists.
+    model: Option<PathBuf>,
+    may_replace: bool,
 }
 
 impl OutputFile {
     /// Checks that `path` can be written, and leaves what is there alone.
     pub fn new(path: impl Into<PathBuf>) -> Result<Self> {
-        let output = Self { path: path.into() };
-        output.check().with_context(|| output.failure())?;
+        Self::checked(path.into(), true)
+    }
+
+    /// The same, without trying the folder.
+    pub(super) fn in_known_folder(path: PathBuf) -> Result<Self> {
+        let leaves_folder = path.is_symlink();
+        Self::checked(path, leaves_folder)
+    }
+
+    /// A file at `path`, or with a number added if that is taken, which never replaces another.
+    pub(crate) fn unused(path: &Path) -> Result<Self> {
+        Ok(Self { may_replace: false, ..Self::new(unused_path(path))? })
+    }
+
+    fn checked(path: PathBuf, try_folder: bool) -> Result<Self> {
+        let output = Self { path, model: None, may_replace: true };
+        output.check(try_folder).with_context(|| output.failure())?;
         Ok(output)
     }
 
@@ -26,19 +48,17 @@ impl OutputFile {
         &self.path
     }
 
-    /// Fails if writing it would replace one of `files`, by any name.
-    pub fn check_spares(&self, files: &[impl AsRef<Path>]) -> Result<()> {
-        let own = target(&self.path)?;
-        let is_same = |file: &Path| target(file).is_ok_and(|other| other == own);
-        ensure!(
-            !files.iter().any(|file| is_same(file.as_ref())),
-            "{}: the command also uses that file",
-            self.failure()
-        );
-        Ok(())
+    /// If it is new, gives it the permissions of `model` in place of the user's usual ones.
+    pub(crate) fn guard_like(&mut self, model: &Path) {
+        self.model = Some(model.into());
     }
 
-    /// Replaces the file's contents. If that fails, the old contents stay.
+    /// Whether writing it would replace anything.
+    pub(crate) fn has_contents(&self) -> bool {
+        !is_stream(&self.path) && fs::metadata(&self.path).is_ok_and(|found| found.len() > 0)
+    }
+
+    /// Replaces the file's contents, and keeps its permissions. If that fails, the old contents stay.
     pub fn write(&self, bytes: impl AsRef<[u8]>) -> Result<()> {
         self.replace(bytes.as_ref()).with_context(|| self.failure())
     }
@@ -53,10 +73,17 @@ impl OutputFile {
         }
     }
 
-    fn rescue(&self, bytes: &[u8]) -> io::Result<PathBuf> {
-        let suffix = format!("-{}", self.path.file_name().unwrap_or_default().display());
-        let mut copy = tempfile::Builder::new().prefix("lucerna-").suffix(&suffix).tempfile()?;
+    /// Writes a private file of a like name in the folder for temporary files.
+    pub(crate) fn rescue(&self, bytes: &[u8]) -> io::Result<PathBuf> {
+        let create = |name: &std::ffi::OsStr| {
+            let suffix = OsString::from_iter(["-".as_ref(), name]);
+            tempfile::Builder::new().prefix("lucerna-").suffix(&suffix).tempfile()
+        };
+        // The whole name may be too long to add to.
+        let short = Path::new("output").with_extension(self.path.extension().unwrap_or_default());
+        let mut copy = create(self.path.file_name().unwrap_or_default()).or_else(|_| create(short.as_os_str()))?;
         copy.write_all(bytes)?;
+        copy.as_file().sync_all()?;
         Ok(copy.keep()?.1)
     }
 
@@ -64,43 +91,42 @@ impl OutputFile {
         format!("cannot write {}", self.path.display())
     }
 
-    fn check(&self) -> io::Result<()> {
+    fn check(&self, try_folder: bool) -> io::Result<()> {
+        let names_folder = self.path.as_os_str().as_encoded_bytes().last().is_some_and(|&end| is_separator(end.into()));
         match fs::metadata(&self.path) {
+            _ if names_folder => Err(io::ErrorKind::IsADirectory.into()),
             Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
             Ok(found) if found.permissions().readonly() => Err(io::Error::other("the file is read-only")),
-            Ok(found) if !found.is_file() => Ok(()),
+            Ok(_) if is_stream(&self.path) => Ok(()),
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            _ => self.draft()?.as_file().write_all(b"\0"),
+            _ if try_folder => self.draft(&target(&self.path)?)?.as_file().write_all(b"\0"),
+            _ => Ok(()),
         }
     }
 
     fn replace(&self, bytes: &[u8]) -> io::Result<()> {
-        // A pipe or a device, such as /dev/stdout, has to be written to and not replaced.
-        if fs::metadata(&self.path).is_ok_and(|found| !found.is_file()) {
-            return fs::write(&self.path, bytes);
+        if is_stream(&self.path) {
+            return File::options().append(true).open(&self.path)?.write_all(bytes);
         }
-        let draft = self.draft()?;
+        let target = target(&self.path)?;
+        let draft = self.draft(&target)?;
         draft.as_file().write_all(bytes)?;
         draft.as_file().sync_all()?;
-        draft.persist(target(&self.path)?)?;
+        if self.may_replace { draft.persist(&target) } else { draft.persist_noclobber(&target) }?;
+        // This makes the new name outlast a power cut, on the systems that can do it.
+        File::open(target.parent().unwrap_or(&target)).and_then(|folder| folder.sync_all()).ok();
         Ok(())
     }
 
     /// A new file on the target's own file system, where a rename is atomic.
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        let target = target(&self.path)?;
-        let folder = target.parent().unwrap_or(&target);
+    fn draft(&self, target: &Path) -> io::Result<NamedTempFile> {
+        let folder = target.parent().unwrap_or(target);
         if !folder.is_dir() {
             return Err(io::Error::other(format!("there is no folder {}", folder.display())));
         }
-        // `File::create_new` gives the user's usual permissions, where a temporary file's would be private.
-        tempfile::Builder::new().prefix(".lucerna-").make_in(folder, |path| fs::File::create_new(path))
+        let model = [Some(target), self.model.as_deref()].into_iter().flatten().find(|model| model.is_file());
+        tempfile::Builder::new().prefix(".lucerna-").make_in(folder, |path| create_like(path, model))
     }
-}
-
-/// The file that writing to `path` replaces: for a link, the one that it points to.
-fn target(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize().or_else(|_| std::path::absolute(path))
 }
 
 #[cfg(test)]
@@ -134,6 +160,15 @@ mod tests {
         let message = |path: PathBuf| format!("{:#}", OutputFile::new(path).unwrap_err());
         assert!(message(folder.path().join("missing/file")).contains("there is no folder"));
         assert!(message(folder.path().into()).contains("is a directory"));
+    }
+
+    #[test]
+    fn a_file_that_must_be_new_spares_one_that_has_come_since() {
+        let folder = tempfile::tempdir().unwrap();
+        let output = OutputFile::unused(&folder.path().join("a.png")).unwrap();
+        fs::write(output.path(), "another's").unwrap();
+        assert!(output.write("new").is_err());
+        assert_eq!(fs::read_to_string(output.path()).unwrap(), "another's");
     }
 
     #[cfg(unix)]

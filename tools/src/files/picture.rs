@@ -10,7 +10,8 @@ use exr::prelude::{
     read_first_flat_layer_from_file,
 };
 use glam::{UVec2, Vec4};
-use image::ImageEncoder;
+
+use super::effort::Effort;
 
 const COLOR: [&str; 3] = ["R", "G", "B"];
 
@@ -77,10 +78,15 @@ impl Picture {
 
     /// The bytes of a file. For PNG, the values must be as a screen takes them already: tonemapped and encoded.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
+        self.encode_with(format, None)
+    }
+
+    /// The same, for a file that states its effort if the format has room for that.
+    pub(crate) fn encode_with(&self, format: ImageFormat, effort: Option<&Effort>) -> Result<Vec<u8>> {
         match format {
-            ImageFormat::Exr => self.encode_exr(HashMap::new()),
+            ImageFormat::Exr => self.encode_exr(effort.map(Effort::exr_attribute).into_iter().collect()),
             ImageFormat::Pfm => Ok(self.encode_pfm()),
-            ImageFormat::Png => encode_png(self.size, &self.to_bytes()),
+            ImageFormat::Png => png_with(self.size, &self.to_bytes(), effort),
         }
     }
 
@@ -129,7 +135,19 @@ impl Picture {
 
 /// The bytes of a PNG file, from three bytes a pixel.
 pub fn encode_png(size: UVec2, rgb: &[u8]) -> Result<Vec<u8>> {
+    png_with(size, rgb, None)
+}
+
+fn png_with(size: UVec2, rgb: &[u8], effort: Option<&Effort>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    image::codecs::png::PngEncoder::new(&mut bytes).write_image(rgb, size.x, size.y, image::ExtendedColorType::Rgb8)?;
+    let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    if let Some(effort) = effort {
+        encoder.add_text_chunk(Effort::KEY.into(), effort.to_string())?;
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(rgb)?;
+    writer.finish()?;
     Ok(bytes)
 }

@@ -9,7 +9,7 @@ use lucerna_framegraph::DeviceOptions;
 
 use super::{WARM_UP_FRAMES, open, warm_up};
 use crate::console::print;
-use crate::files::OutputFile;
+use crate::files::{OutputFile, Roster};
 use crate::{App, SceneOptions, Session};
 
 #[derive(clap::Args)]
@@ -22,16 +22,22 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
-    let output = OutputFile::new(arguments.output)?;
-    let mut session = open(app, &arguments.scene, Some(&output))?;
-    print(capture(&mut session, &arguments.scene, &output)?)
+    let mut roster = Roster::default();
+    let output = roster.add_output(arguments.output)?;
+    let mut session = open(app, &arguments.scene, Some(&mut roster))?;
+    print(capture(&mut session, &arguments.scene, &output, &mut roster)?)
 }
 
 /// Captures the session's world as it stands, and returns what to tell the user.
 ///
 /// RenderDoc has to be loaded before a device is made, and then slows it and may hide its ray tracing. So it gets a
 /// device of its own, for as long as the capture takes.
-pub(crate) fn capture(session: &mut Session, options: &SceneOptions, output: &OutputFile) -> Result<String> {
+pub(crate) fn capture(
+    session: &mut Session,
+    options: &SceneOptions,
+    output: &OutputFile,
+    roster: &mut Roster,
+) -> Result<String> {
     let mut options = options.clone();
     options.device.tracer = Tracer::Compute;
     let gpu = session.app.open_gpu(&options, &DeviceOptions { capture: true, ..options.device.options() })?;
@@ -44,7 +50,7 @@ pub(crate) fn capture(session: &mut Session, options: &SceneOptions, output: &Ou
     twin.renderer.options.tracer = if is_hidden { Tracer::Compute } else { wanted };
 
     swap(&mut session.world, &mut twin.world);
-    let captured = capture_steady_frame(&mut twin);
+    let captured = capture_steady_frame(&mut twin, roster);
     swap(&mut session.world, &mut twin.world);
     output.write(captured?)?;
 
@@ -53,8 +59,9 @@ pub(crate) fn capture(session: &mut Session, options: &SceneOptions, output: &Ou
     Ok(format!("{}Wrote {}; open it in RenderDoc.", if is_hidden { &note } else { "" }, output.path().display()))
 }
 
-fn capture_steady_frame(session: &mut Session) -> Result<Vec<u8>> {
+fn capture_steady_frame(session: &mut Session, roster: &mut Roster) -> Result<Vec<u8>> {
     warm_up(session, WARM_UP_FRAMES - 1)?;
+    roster.add_inputs(session.inputs())?;
     let (mut graph, output) = session.declare();
     graph.keep(&output.display);
     Ok(session.gpu.capture(graph)?)

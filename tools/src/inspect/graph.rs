@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::{WARM_UP_FRAMES, open, warm_up};
 use crate::console::print;
-use crate::files::OutputFile;
+use crate::files::Roster;
 use crate::{App, SceneOptions};
 
 #[derive(clap::Args)]
@@ -37,9 +37,11 @@ enum Format {
 
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     let extension = arguments.output.as_ref().and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
-    let output = arguments.output.map(OutputFile::new).transpose()?;
-    let mut session = open(app, &arguments.scene, output.as_ref())?;
+    let mut roster = Roster::default();
+    let output = arguments.output.map(|path| roster.add_output(path)).transpose()?;
+    let mut session = open(app, &arguments.scene, Some(&mut roster))?;
     warm_up(&mut session, if arguments.first_frame { 1 } else { WARM_UP_FRAMES })?;
+    roster.add_inputs(session.inputs())?;
     let frame = session.gpu.last_frame().context("no frame was compiled")?;
     let text = match arguments.format.or(extension).unwrap_or(Format::Svg) {
         Format::Svg => frame.to_svg(),

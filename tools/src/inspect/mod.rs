@@ -10,20 +10,21 @@ mod trace;
 use anyhow::Result;
 
 use crate::app::HYBRID;
-use crate::files::OutputFile;
+use crate::files::Roster;
 use crate::{App, SceneOptions, Session};
 
 /// The first frames upload the scene, build its trees and fill its history. Later ones are all alike.
 pub(crate) const WARM_UP_FRAMES: u32 = 3;
 
 /// Opens a scene with stand-ins for whatever is not supported, since no image is kept.
-pub(crate) fn open(app: &App, options: &SceneOptions, output: Option<&OutputFile>) -> Result<Session> {
+pub(crate) fn open(app: &App, options: &SceneOptions, roster: Option<&mut Roster>) -> Result<Session> {
     let session = Session::open(app, options, HYBRID)?;
     session.check_supported(true)?;
-    output.map_or(Ok(()), |output| output.check_spares(&session.files))?;
+    roster.map_or(Ok(()), |roster| roster.add_inputs(session.inputs()))?;
     Ok(session)
 }
 
+/// After this, the session's inputs include the files of its shaders.
 pub(crate) fn warm_up(session: &mut Session, frames: u32) -> Result<()> {
     for _ in 0..frames {
         session.run_frame()?;

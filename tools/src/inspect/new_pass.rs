@@ -89,7 +89,7 @@ fn create(files: &[(&Path, &str)], name: &str) -> Result<()> {
         |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
     let type_name = |name: &str| name.split('_').map(capitalized).collect::<Vec<String>>().concat();
     for (path, _) in files {
-        ensure!(!path.exists(), "{} exists already", path.display());
+        ensure!(!path.exists() && !path.is_symlink(), "{} exists already", path.display());
     }
     for (path, template) in files {
         OutputFile::new(path)?

@@ -10,7 +10,7 @@ use lucerna_framegraph::{CompiledFrame, FrameTimings, format_bytes};
 use super::trace::{self, Sample};
 use super::{WARM_UP_FRAMES, open, warm_up};
 use crate::console::print;
-use crate::files::OutputFile;
+use crate::files::Roster;
 use crate::statistics::{by_name, percentile};
 use crate::{App, SceneOptions, Session};
 
@@ -33,9 +33,11 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
-    let output = OutputFile::new(arguments.output)?;
-    let mut session = open(app, &arguments.scene, Some(&output))?;
+    let mut roster = Roster::default();
+    let output = roster.add_output(arguments.output)?;
+    let mut session = open(app, &arguments.scene, Some(&mut roster))?;
     warm_up(&mut session, WARM_UP_FRAMES)?;
+    roster.add_inputs(session.inputs())?;
     let time_limit = if arguments.frames.is_some() { Duration::MAX } else { DEFAULT_TIME };
     let samples = measure(&mut session, arguments.frames.unwrap_or(DEFAULT_FRAMES), time_limit)?;
     let frame = session.gpu.last_frame().context("no frame was compiled")?;

@@ -1,5 +1,6 @@
 //! The options of `lucerna render`, and which of them go together.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +15,9 @@ use crate::files::ImageFormat;
 use crate::options::parse_number;
 
 const LONG_RENDERS: &str = "Long renders";
+
+/// Enough for the hybrid pipeline's history to settle.
+const DEFAULT_FRAMES: u32 = 64;
 
 #[derive(Clone, Default, clap::Args)]
 pub(crate) struct Arguments {
@@ -50,6 +54,9 @@ pub(crate) struct Arguments {
     /// Go on from the output's checkpoint if it has one, or from FILE
     #[arg(long, value_name = "FILE", require_equals = true, help_heading = LONG_RENDERS)]
     pub resume: Option<Option<PathBuf>>,
+    /// Go on from a checkpoint of release 0.1.0 even if the scene's files do not seem to match it
+    #[arg(long, requires = "resume", help_heading = LONG_RENDERS)]
+    pub assume_same_scene: bool,
     /// Render share I of N, counting from 0: of the samples, or of an animation's frames
     #[arg(long, value_name = "I/N", help_heading = LONG_RENDERS)]
     pub shard: Option<Shard>,
@@ -58,6 +65,16 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(super) fn shard(&self) -> Shard {
         self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    /// The samples of each image that this command takes, of `total`.
+    pub(super) fn share_of(&self, total: u32) -> Range<u32> {
+        if self.fps.is_some() { 0..total } else { self.shard().of(total) }
+    }
+
+    /// How many frames a real-time pipeline runs for each image.
+    pub(super) fn frames(&self) -> u32 {
+        self.frames.unwrap_or(DEFAULT_FRAMES)
     }
 
     /// Whether the output is a share of the samples, for `lucerna merge`.

@@ -1,13 +1,10 @@
 //! When a render has to stop, and when to save a checkpoint.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::Arguments;
+use super::{Arguments, signals};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -24,27 +21,22 @@ pub(super) struct Clock {
     time_limit: Duration,
     checkpoint_interval: Duration,
     last_checkpoint: Instant,
-    is_signalled: Arc<AtomicBool>,
 }
 
 impl Clock {
     /// From here on, a signal asks the render to stop and no longer ends the process.
     pub fn new(start: Instant, arguments: &Arguments) -> Result<Self> {
-        let is_signalled = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, is_signalled.clone())?;
-        }
+        signals::catch()?;
         Ok(Self {
             start,
             time_limit: arguments.time_limit.unwrap_or(Duration::MAX),
             checkpoint_interval: arguments.checkpoint_every.unwrap_or(CHECKPOINT_INTERVAL),
             last_checkpoint: Instant::now(),
-            is_signalled,
         })
     }
 
     pub fn stop(&self) -> Option<Stop> {
-        let signal = self.is_signalled.load(Ordering::Relaxed).then_some(Stop::Signal);
+        let signal = signals::is_stop_wanted().then_some(Stop::Signal);
         signal.or((self.start.elapsed() >= self.time_limit).then_some(Stop::TimeLimit))
     }
 

@@ -28,8 +28,8 @@ impl Layer {
         }
     }
 
-    /// Its image in the frame graph.
-    fn image(self) -> &'static str {
+    /// Its name, which is also that of its image in the frame graph.
+    pub fn image(self) -> &'static str {
         match self {
             Self::Albedo => "albedo",
             Self::Normal => "normal",

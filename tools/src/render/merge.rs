@@ -10,7 +10,8 @@ use super::part::{Header, Part, Shard};
 use crate::app::PATH;
 use crate::cli::UsageError;
 use crate::console::tell;
-use crate::files::{ImageFormat, OutputFile, Picture};
+use crate::files::{ImageFormat, Picture, Roster, WriteLock};
+use crate::nan::BadPixels;
 use crate::transfer::{Download, upload};
 use crate::{App, SceneOptions, Session};
 
@@ -25,18 +26,25 @@ pub(crate) struct Arguments {
     /// The image to write. .exr, .pfm: linear radiance; .png: as shown, which needs a device
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Merge parts of release 0.1.0 with newer ones even if their scenes' files do not seem to match
+    #[arg(long)]
+    assume_same_scene: bool,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let format = ImageFormat::of(&arguments.output).map_err(|error| UsageError(error.to_string()))?;
-    let output = OutputFile::new(arguments.output)?;
-    let whole = merge(&arguments.parts)?;
+    let mut roster = Roster::default();
+    roster.add_inputs(&arguments.parts)?;
+    let output = roster.add_output(arguments.output)?;
+    let _lock = WriteLock::take(output.path())?;
+    let whole = merge(&arguments.parts, arguments.assume_same_scene)?;
     output.write(match format {
         ImageFormat::Exr => whole.encode()?,
         ImageFormat::Pfm => whole.picture.encode(format)?,
-        ImageFormat::Png => as_shown(&whole.picture)?.encode(format)?,
+        ImageFormat::Png => as_shown(&whole.picture)?.encode_with(format, Some(&whole.effort()))?,
     })?;
     tell(format_args!("Wrote {} ({} samples)", output.path().display(), whole.header.samples.len()));
+    BadPixels::report(&whole.picture, output.path(), "the samples");
     Ok(())
 }
 
@@ -53,10 +61,11 @@ fn as_shown(radiance: &Picture) -> Result<Picture> {
 }
 
 /// Reads the parts twice, to check them and to add them, so that memory does not grow with their number.
-fn merge(paths: &[PathBuf]) -> Result<Part> {
+fn merge(paths: &[PathBuf], assume_same_scene: bool) -> Result<Part> {
     let mut parts = paths.iter().map(|path| Ok((path, Part::read(path)?.header))).collect::<Result<Vec<_>>>()?;
     parts.sort_by_key(|(_, header)| header.shard.index);
-    let faults = faults(&parts);
+    let usual = usual(&parts, assume_same_scene);
+    let faults = faults(&parts, usual, assume_same_scene);
     if !faults.is_empty() {
         bail!("these parts do not make one render:\n  {}", faults.join("\n  "));
     }
@@ -64,20 +73,30 @@ fn merge(paths: &[PathBuf]) -> Result<Part> {
     for (path, _) in &parts[1..] {
         whole.append(&Part::read(path)?)?;
     }
-    whole.header.shard = Shard::WHOLE;
+    whole.header =
+        Header { origin: usual.1.origin.clone(), shard: Shard::WHOLE, unfinished_image: None, ..whole.header };
     Ok(whole)
 }
 
+/// A part's file and its header.
+type Listed<'a> = (&'a PathBuf, Header);
+
+/// The part that the others are held against: the one that most agree with. Newer identities are stricter, so one of
+/// those comes first.
+fn usual<'a>(parts: &'a [Listed<'a>], assume_same_scene: bool) -> &'a Listed<'a> {
+    let kin = |header| parts.iter().filter(|(_, other)| check_alike(other, header, assume_same_scene).is_ok()).count();
+    let best = parts.iter().rev().max_by_key(|(_, header)| (!header.origin.is_of_first_release(), kin(header)));
+    best.expect("there is a part")
+}
+
 /// Names each part that is mismatched, repeated, unfinished or missing.
-fn faults(parts: &[(&PathBuf, Header)]) -> Vec<String> {
-    let kin = |header: &Header| parts.iter().filter(|(_, other)| check_alike(other, header).is_ok()).count();
-    let (usual_path, usual) = parts.iter().rev().max_by_key(|(_, header)| kin(header)).expect("there is a part");
+fn faults(parts: &[Listed], (usual_path, usual): &Listed, assume_same_scene: bool) -> Vec<String> {
     let mut faults = Vec::new();
     let mut found = std::collections::HashMap::new();
     for (path, header) in parts {
         let (path, Header { shard, samples, .. }) = (path.display(), header);
         let share = shard.of(header.total_samples);
-        if let Err(difference) = check_alike(header, usual) {
+        if let Err(difference) = check_alike(header, usual, assume_same_scene) {
             faults.push(format!("{path} does not match {}: {difference}", usual_path.display()));
         } else if let Some(earlier) = found.insert(shard.index, path.to_string()) {
             faults.push(format!("shard {shard} is repeated: {earlier} and {path}"));
@@ -91,8 +110,8 @@ fn faults(parts: &[(&PathBuf, Header)]) -> Vec<String> {
     faults
 }
 
-fn check_alike(header: &Header, usual: &Header) -> Result<()> {
-    header.identity.check_against(&usual.identity)?;
+fn check_alike(header: &Header, usual: &Header, assume_same_scene: bool) -> Result<()> {
+    header.origin.check_against(&usual.origin, assume_same_scene)?;
     ensure!(
         header.shard.count == usual.shard.count,
         "it is one of {}, not of {}",
@@ -111,7 +130,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let paths: Vec<_> = (0..parts.len()).map(|index| folder.path().join(format!("part{index}.exr"))).collect();
         paths.iter().zip(parts).for_each(|(path, part)| std::fs::write(path, part.encode().unwrap()).unwrap());
-        merge(&paths).map_err(|error| error.to_string().replace(folder.path().to_str().unwrap(), ""))
+        merge(&paths, false).map_err(|error| error.to_string().replace(folder.path().to_str().unwrap(), ""))
     }
 
     #[test]
@@ -124,7 +143,7 @@ mod tests {
     #[test]
     fn every_fault_is_named_at_once() {
         let (mut foreign, mut unfinished) = (part("0/5", 1.0), part("3/5", 1.0));
-        foreign.header.identity.0.insert("--seed".into(), "7".into());
+        foreign.header.origin.identity.0.insert("--seed".into(), "7".into());
         unfinished.header.samples.end -= 1;
         let message = merged(&[foreign, part("1/5", 1.0), part("1/5", 1.0), unfinished, part("4/6", 1.0)]).unwrap_err();
         for expected in [

@@ -3,159 +3,164 @@
 mod arguments;
 mod checkpoint;
 mod clock;
-pub(crate) mod develop;
+mod develop;
+mod fingerprint;
+mod first_release;
 mod identity;
+mod images;
+mod job;
 pub(crate) mod layers;
 pub(crate) mod merge;
 pub(crate) mod pacing;
-pub(crate) mod part;
+mod part;
+mod render_files;
+mod resume;
 mod sampling;
 mod sequence;
 mod settling;
+mod signals;
 mod stats;
 
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
-use indicatif::{ProgressBar, ProgressStyle};
+use anyhow::{Context, Result, anyhow, ensure};
+use lucerna_passes::Controls;
 
 pub(crate) use arguments::Arguments;
-use checkpoint::Checkpoint;
 use clock::{Clock, Stop};
 use develop::Developer;
-use identity::PendingIdentity;
-use part::{Header, Part, Shard};
+use identity::Identity;
+use job::Job;
+use part::Part;
+use render_files::RenderFiles;
+use resume::PendingOrigin;
 use sequence::Sequence;
+use settling::FirstFrame;
 use stats::Stats;
 
 use crate::app::PATH;
 use crate::console::tell;
-use crate::files::{OutputFile, Picture};
+use crate::files::Effort;
 use crate::{App, Session};
 
+/// Each thing that can be refused is, before the first sample.
 pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
     let start = Instant::now();
     arguments.check(&app.mode(&arguments.scene, PATH)?)?;
-    // Each thing that can be refused is, before any time is spent.
-    let output = OutputFile::new(sequence::numbered(&arguments.output, arguments.fps.map(|_| 0)))?;
-    let stats_file = arguments.stats.as_ref().map(OutputFile::new).transpose()?;
-    let (checkpoint, resumed) = Checkpoint::open(arguments)?;
-    let mut developer = Developer::new(arguments)?;
+    let mut files = RenderFiles::open(arguments)?;
+    let stored = files.source.as_deref().map(Part::read).transpose()?;
+    let mut arguments = resume::completed(arguments, stored.as_ref());
+    let mut developer = Developer::new(&arguments)?;
 
-    let mut options = arguments.scene.clone();
-    options.spp = options.spp.or(resumed.as_ref().map(|part| part.header.total_samples));
-    let mut session = Session::open(app, &options, PATH)?;
-    session.check_supported(options.allow_unsupported)?;
-    output.check_spares(&session.files)?;
-    if let Some(file) = &stats_file {
-        file.check_spares(&[&session.files[..], &[output.path().into()]].concat())?;
+    let mut session = Session::open(app, &arguments.scene, PATH)?;
+    session.check_supported(arguments.scene.allow_unsupported)?;
+    if let Some(origin) = stored.as_ref().map(|part| &part.header.origin).filter(|it| it.is_of_first_release()) {
+        arguments.until.get_or_insert(first_release::until(&origin.identity, &session));
     }
+    let arguments = &arguments;
     let sequence = Sequence::new(arguments, &session)?;
+    files.add_frames(arguments, sequence.frames.clone())?;
+    let stored_frame = stored.as_ref().map(|part| part.header.frame);
+    let frames = resume::frames_left(sequence.frames.clone(), stored_frame, |frame| files.images.path(frame).exists());
+    if let Some(&first) = frames.first().filter(|_| arguments.fps.is_some()) {
+        session.set_time(sequence.time(first));
+    }
     developer.attach(&mut session);
+    let rehearsal = rehearse(arguments, &mut session, &developer);
+    let (rehearsed, controls) = rehearsal.map_err(|error| files.checkpoint.with_advice(error))?;
+    files.add_inputs(&session)?;
+
+    let identity = fingerprint::identify(arguments, &session, &controls, sequence.frames.start);
+    let resumed = part_to_resume(stored, &identity, &files, arguments, &session)?;
+    if let Some(frame) = stored_frame {
+        let advice = "so its samples would be lost. Give an --until that includes it";
+        ensure!(
+            frames.first() == Some(&frame),
+            "the checkpoint is at frame {frame}, which this render lacks, {advice}"
+        );
+    }
+    let finished = finished_effort(arguments, &session);
+    frames.iter().try_for_each(|&frame| files.images.check(frame, &finished))?;
+
+    let origin = PendingOrigin::new(identity, resumed.as_ref(), arguments, &session);
+    let (clock, stats) = (Clock::new(start, arguments)?, Stats::new(start));
+    let mut job = Job { arguments, session, developer, origin, files, clock, stats, resumed, rehearsed };
+    let stop = job.render(&sequence, &frames).map_err(|error| job.files.checkpoint.with_advice(error))?;
+    conclude(job, stop)
+}
+
+/// Compiles all that the render runs. Returns a real-time pipeline's first frame, and the controls of the passes whose
+/// work is kept: in a still that is only the path tracer's.
+fn rehearse(
+    arguments: &Arguments,
+    session: &mut Session,
+    developer: &Developer,
+) -> Result<(Option<FirstFrame>, Controls)> {
+    if session.mode != PATH {
+        let first = settling::first_frame(session)?;
+        developer.check_output(session, &first.output)?;
+        return Ok((Some(first), session.renderer.controls.clone()));
+    }
+    developer.rehearse(session)?;
+    let of_all_passes = session.renderer.controls.clone();
+    sampling::warm_up(session)?;
+    Ok((None, if arguments.fps.is_some() { of_all_passes } else { session.renderer.controls.clone() }))
+}
+
+fn part_to_resume(
+    stored: Option<Part>,
+    identity: &Identity,
+    files: &RenderFiles,
+    arguments: &Arguments,
+    session: &Session,
+) -> Result<Option<Part>> {
+    let check = |part: &Part| resume::check(part, identity, arguments, session);
+    if let Some((part, source)) = stored.zip(files.source.as_ref()) {
+        check(&part).with_context(|| format!("{} is from another render", source.display()))?;
+        return Ok(Some(part));
+    }
+    if arguments.resume.is_none() {
+        return Ok(None);
+    }
+    // A shard that is requeued after it has finished finds its own part.
+    let has_part = arguments.writes_a_part() && arguments.output.is_file();
+    let own_part = has_part.then(|| Part::read(&arguments.output).ok()).flatten().filter(|part| check(part).is_ok());
+    if own_part.is_none() {
+        let path = files.checkpoint.path().display();
+        tell(format_args!("There is no {path} yet, so the render starts from the beginning"));
+    }
+    Ok(own_part)
+}
+
+fn finished_effort(arguments: &Arguments, session: &Session) -> Effort {
+    let samples = arguments.share_of(session.renderer.options.film.samples).len() as u32;
     if session.mode == PATH {
-        let ready = developer.rehearse(&mut session).and_then(|()| sampling::warm_up(&mut session));
-        ready.map_err(|error| checkpoint.with_advice(error))?;
+        Effort::samples(samples, samples)
+    } else {
+        Effort::frames(arguments.frames(), arguments.frames())
     }
+}
 
-    let mut job = Job {
-        identity: PendingIdentity::new(arguments, &session),
-        clock: Clock::new(start, arguments)?,
-        stats: Stats::new(start),
-        frame: 0,
-        arguments,
-        session,
-        developer,
-        checkpoint,
-    };
-    if let Some(part) = &resumed {
-        job.checkpoint.check(&part.header, job.identity.get(), arguments.shard())?;
+/// Succeeds only if all that was promised is on disk.
+fn conclude(mut job: Job, stop: Option<Stop>) -> Result<()> {
+    let checkpoint = &mut job.files.checkpoint;
+    if stop.is_none() {
+        checkpoint.remove();
     }
-    let stop = job.render(&sequence, resumed).map_err(|error| job.checkpoint.with_advice(error))?;
-    if let Some(file) = stats_file {
-        file.write(job.stats.to_json(&job.session))?;
+    if let Some(file) = &job.files.stats {
+        file.write(job.stats.to_json(&job.session)).map_err(|error| checkpoint.with_advice(error))?;
     }
+    let is_resumable = job.session.mode == PATH || job.arguments.fps.is_some();
     match stop {
-        None => job.checkpoint.remove(),
-        Some(Stop::TimeLimit) => tell(job.checkpoint.with_advice(anyhow!("The time is up"))),
-        Some(Stop::Signal) => return Err(job.checkpoint.with_advice(anyhow!("interrupted"))),
-    }
-    Ok(())
-}
-
-/// A render in progress.
-struct Job<'a> {
-    arguments: &'a Arguments,
-    session: Session,
-    developer: Developer,
-    identity: PendingIdentity,
-    checkpoint: Checkpoint,
-    clock: Clock,
-    stats: Stats,
-    /// The frame of the animation that is being rendered, or 0.
-    frame: u32,
-}
-
-impl Job<'_> {
-    /// Returns why it stopped early, if it did.
-    fn render(&mut self, sequence: &Sequence, mut resumed: Option<Part>) -> Result<Option<Stop>> {
-        let first = resumed.as_ref().map_or(sequence.frames.start, |part| part.header.frame);
-        for frame in first..sequence.frames.end {
-            self.frame = frame;
-            if self.arguments.fps.is_some() {
-                self.session.set_time(sequence.time(frame));
-            }
-            let (bytes, stop) = if self.session.mode == PATH { self.trace(resumed.take())? } else { self.settle()? };
-            // In an animation, an unfinished frame would pass for a finished one.
-            if stop.is_none() || self.arguments.fps.is_none() {
-                let output =
-                    OutputFile::new(sequence::numbered(&self.arguments.output, self.arguments.fps.map(|_| frame)))?;
-                output.write_or_rescue(&bytes)?;
-                tell(format_args!("Wrote {} ({})", output.path().display(), self.stats.summary()));
-            }
-            if stop.is_some() {
-                return Ok(stop);
-            }
+        None => Ok(()),
+        Some(Stop::Signal) => Err(checkpoint.with_advice(anyhow!("interrupted"))),
+        Some(Stop::TimeLimit) if is_resumable && !checkpoint.is_in_place() => {
+            Err(checkpoint
+                .with_advice(anyhow!("the time is up, and {} could not be written", checkpoint.path().display())))
         }
-        Ok(None)
-    }
-
-    /// Path-traces this job's share of the samples, and returns the output file's bytes.
-    fn trace(&mut self, resumed: Option<Part>) -> Result<(Vec<u8>, Option<Stop>)> {
-        let shard = if self.arguments.fps.is_some() { Shard::WHOLE } else { self.arguments.shard() };
-        let share = shard.of(self.session.renderer.options.film.samples);
-        let (part, stop) = sampling::take_samples(self, share, resumed)?;
-        let bytes = if self.arguments.writes_a_part() {
-            part.identified(self.identity.get()).encode()?
-        } else {
-            self.developer.develop(&mut self.session, part.picture, &mut self.stats)?
-        };
-        Ok((bytes, stop))
-    }
-
-    /// The same for a real-time pipeline.
-    fn settle(&mut self) -> Result<(Vec<u8>, Option<Stop>)> {
-        let (print, stop) = settling::run_frames(self)?;
-        Ok((self.developer.encode(&mut self.session, print)?, stop))
-    }
-
-    /// A part with no identity yet, since that takes reading all the scene's files and most renders never need it.
-    fn part(&self, samples: std::ops::Range<u32>, picture: Picture) -> Part {
-        let total_samples = self.session.renderer.options.film.samples;
-        let (identity, shard) = (Default::default(), self.arguments.shard());
-        Part { header: Header { identity, shard, frame: self.frame, samples, total_samples }, picture }
-    }
-
-    /// A checkpoint that cannot be written is no reason to stop a render.
-    fn save(&mut self, part: &Part) {
-        if let Err(error) = self.checkpoint.write(&part.clone().identified(self.identity.get())) {
-            tell(format_args!("warning: {error:#}"));
+        Some(Stop::TimeLimit) => {
+            tell(checkpoint.with_advice(anyhow!("The time is up")));
+            Ok(())
         }
-        self.clock.note_checkpoint();
     }
-}
-
-/// Drawn only on a terminal, and cleared when it is dropped.
-fn progress_bar(length: u32, unit: &'static str) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {elapsed} gone, {eta} left");
-    ProgressBar::new(length.into()).with_style(style.expect("the template is valid")).with_message(unit)
 }

@@ -1,6 +1,5 @@
-//! Some of a render's samples: a checkpoint, or a shard's share. On disk it is a plain EXR with two more attributes.
+//! Some of a render's samples: a checkpoint, or a shard's share. On disk it is a plain EXR with three more attributes.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -8,30 +7,12 @@ use anyhow::{Context, Result, bail, ensure};
 use exr::prelude::{AttributeValue, Text};
 use serde::{Deserialize, Serialize};
 
-use crate::files::Picture;
+use super::identity::Origin;
+use crate::files::{Effort, Picture};
 
 const VERSION: i32 = 1;
 const VERSION_ATTRIBUTE: &str = "lucernaFormatVersion";
 const HEADER_ATTRIBUTE: &str = "lucernaPart";
-
-/// Everything that decides which image a render converges to, by the name that a user knows it by.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Identity(pub BTreeMap<String, String>);
-
-impl Identity {
-    /// Fails with each way in which this differs from `expected`.
-    pub fn check_against(&self, expected: &Self) -> Result<()> {
-        let value = |identity: &Self, name: &str| identity.0.get(name).cloned().unwrap_or_else(|| "absent".into());
-        let names: BTreeSet<_> = self.0.keys().chain(expected.0.keys()).collect();
-        let differences: Vec<_> = names
-            .into_iter()
-            .filter(|&name| self.0.get(name) != expected.0.get(name))
-            .map(|name| format!("its {name} is {}, not {}", value(self, name), value(expected, name)))
-            .collect();
-        ensure!(differences.is_empty(), "{}", differences.join("; "));
-        Ok(())
-    }
-}
 
 /// One of `count` equal shares of the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,7 +52,8 @@ impl std::fmt::Display for Shard {
 /// What a part holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Header {
-    pub identity: Identity,
+    #[serde(flatten)]
+    pub origin: Origin,
     pub shard: Shard,
     /// Which frame of an animation this is, or 0.
     pub frame: u32,
@@ -79,6 +61,9 @@ pub(crate) struct Header {
     pub samples: Range<u32>,
     /// The samples for each pixel of the whole render.
     pub total_samples: u32,
+    /// The hash of the image so far, if a stopped render wrote that as a PFM file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unfinished_image: Option<String>,
 }
 
 /// The mean of a range of samples, before `--post` and the denoiser.
@@ -111,9 +96,9 @@ impl Part {
         Ok(Self { header, picture })
     }
 
-    pub fn identified(mut self, identity: &Identity) -> Self {
-        self.header.identity = identity.clone();
-        self
+    pub fn effort(&self) -> Effort {
+        let Header { shard, samples, total_samples, .. } = &self.header;
+        Effort::samples(samples.len() as u32, shard.of(*total_samples).len() as u32)
     }
 
     pub fn encode(&self) -> Result<Vec<u8>> {
@@ -121,6 +106,7 @@ impl Part {
         let attributes = [
             (VERSION_ATTRIBUTE.into(), AttributeValue::I32(VERSION)),
             (HEADER_ATTRIBUTE.into(), AttributeValue::Text(header)),
+            self.effort().exr_attribute(),
         ];
         self.picture.encode_exr(attributes.into())
     }
@@ -149,13 +135,15 @@ impl Part {
 pub(super) mod tests {
     use glam::{Vec4, uvec2};
 
+    use super::super::identity::Identity;
     use super::*;
 
     /// A whole shard of ten samples, with one value in every pixel.
     pub fn part(shard: &str, value: f32) -> Part {
         let shard: Shard = shard.parse().unwrap();
-        let identity = Identity([("scene".into(), "café".into())].into());
-        let header = Header { identity, shard, frame: 0, samples: shard.of(10), total_samples: 10 };
+        let origin = Origin::new(Identity([("scene".into(), "café".into())].into()), None);
+        let header =
+            Header { origin, shard, frame: 0, samples: shard.of(10), total_samples: 10, unfinished_image: None };
         Part { header, picture: Picture::new(uvec2(3, 2), &[Vec4::splat(value); 6]) }
     }
 

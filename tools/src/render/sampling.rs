@@ -1,15 +1,14 @@
-//! Feeds the path tracer until its samples are taken, and saves checkpoints on the way.
+//! Feeds the path tracer, a batch at a time.
 
 use std::ops::Range;
 
 use anyhow::Result;
+use indicatif::ProgressBar;
 use lucerna_framegraph::FRAMES_IN_FLIGHT;
 
-use super::clock::Stop;
 use super::pacing::Pacer;
-use super::part::Part;
-use super::{Job, progress_bar};
 use crate::Session;
+use crate::console::progress_bar;
 
 /// The aim for one batch. Desktops reset a GPU that is busy for two seconds, and stutter long before.
 const BATCH_MS: f64 = 60.0;
@@ -25,48 +24,27 @@ pub(super) fn warm_up(session: &mut Session) -> Result<()> {
     Ok(())
 }
 
-/// Takes the samples in `share` that `resumed` lacks, and returns the mean of all, with why it stopped short if it did.
-pub(super) fn take_samples(job: &mut Job, share: Range<u32>, resumed: Option<Part>) -> Result<(Part, Option<Stop>)> {
-    let first = resumed.as_ref().map_or(share.start, |part| part.header.samples.end);
-    job.session.renderer.progress.restart(first..share.end);
-    let bar = progress_bar(share.len() as u32, "samples").with_position((first - share.start).into());
-    let size = job.session.renderer.options.film.size;
-    let mut pacer = Pacer::new(&job.session.gpu, size, BATCH_MS);
-
-    let unit = if resumed.is_some() { "more samples" } else { "samples" };
-    let start = job.stats.start_image();
-    let mut stop = None;
-    while !job.session.renderer.progress.is_finished() && stop.is_none() {
-        let graph = job.session.gpu.graph();
-        let batch = pacer.next_batch(&job.session.gpu);
-        pacer.note_submitted(job.session.submit_samples(graph, batch)?, batch);
-        job.stats.collect(&mut job.session.gpu);
-        bar.set_position((first - share.start + job.session.renderer.progress.done()).into());
-        stop = job.clock.stop();
-        if job.clock.is_checkpoint_due() && stop.is_none() {
-            let part = mean_so_far(job, resumed.as_ref())?;
-            bar.suspend(|| job.save(&part));
-        }
-    }
-    job.session.gpu.wait_idle()?;
-    job.stats.finish_image(&mut job.session.gpu, start, job.session.renderer.progress.done(), unit);
-    drop(bar);
-
-    let part = mean_so_far(job, resumed.as_ref())?;
-    // The last image of a job has nothing left to stop.
-    let stop = stop.filter(|_| part.header.samples != share || job.arguments.fps.is_some());
-    if stop.is_some() {
-        job.save(&part);
-    }
-    Ok((part, stop))
+pub(super) struct Sampler {
+    pacer: Pacer,
+    pub bar: ProgressBar,
+    /// How many samples an earlier run took.
+    stored: u32,
 }
 
-fn mean_so_far(job: &mut Job, resumed: Option<&Part>) -> Result<Part> {
-    let picture = job.developer.read_mean(&mut job.session)?;
-    let progress = &job.session.renderer.progress;
-    let first = progress.samples().start;
-    let new = job.part(first..first + progress.done(), picture);
-    let Some(mut part) = resumed.cloned() else { return Ok(new) };
-    part.append(&new)?;
-    Ok(part)
+impl Sampler {
+    /// Sets the session to take the samples of `share` from `first` on.
+    pub fn start(session: &mut Session, share: Range<u32>, first: u32) -> Self {
+        session.renderer.progress.restart(first..share.end);
+        let stored = first - share.start;
+        let bar = progress_bar(share.len() as u32, "samples").with_position(stored.into());
+        Self { pacer: Pacer::new(&session.gpu, session.renderer.options.film.size, BATCH_MS), bar, stored }
+    }
+
+    pub fn submit_batch(&mut self, session: &mut Session) -> Result<()> {
+        let graph = session.gpu.graph();
+        let batch = self.pacer.next_batch(&session.gpu);
+        self.pacer.note_submitted(session.submit_samples(graph, batch)?, batch);
+        self.bar.set_position((self.stored + session.renderer.progress.done()).into());
+        Ok(())
+    }
 }

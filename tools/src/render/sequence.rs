@@ -15,6 +15,9 @@ use crate::console::tell;
 /// Keeps a length that is a whole number of frames, but for rounding, from gaining one.
 const FRAME_TOLERANCE: f64 = 1e-3;
 
+/// Each frame's file is checked before the first sample. This is over 11 hours at 24 frames a second.
+const MOST_FRAMES: usize = 1_000_000;
+
 pub(super) struct Sequence {
     /// This job's share.
     pub frames: Range<u32>,
@@ -34,7 +37,11 @@ impl Sequence {
             count > 0,
             UsageError(format!("there are no frames from {start} s to {end} s: set --time and --until"))
         );
-        Ok(Self { frames: arguments.shard().of(count), start, fps })
+        let frames = arguments.shard().of(count);
+        let too_many =
+            UsageError(format!("{} frames are more than the {MOST_FRAMES} that one command writes", frames.len()));
+        ensure!(frames.len() <= MOST_FRAMES, too_many);
+        Ok(Self { frames, start, fps })
     }
 
     pub fn time(&self, frame: u32) -> f32 {
@@ -52,11 +59,16 @@ fn warn_of_idle_clips(world: &World) {
 }
 
 /// `pattern` with a frame's number in place of the last run of `#` in its name.
-pub(super) fn numbered(pattern: &Path, frame: Option<u32>) -> PathBuf {
-    let name = pattern.file_name().unwrap_or_default().to_string_lossy();
-    let (Some(frame), Some((head, tail))) = (frame, name.rsplit_once('#')) else { return pattern.into() };
-    let stem = head.trim_end_matches('#');
-    pattern.with_file_name(format!("{stem}{frame:0width$}{tail}", width = head.len() - stem.len() + 1))
+pub(super) fn numbered(pattern: &Path, frame: u32) -> PathBuf {
+    let name = pattern.file_name().unwrap_or_default().as_encoded_bytes();
+    let end = name.iter().rposition(|&byte| byte == b'#').map_or(0, |last| last + 1);
+    let width = name[..end].iter().rev().take_while(|&&byte| byte == b'#').count();
+    let name = [&name[..end - width], format!("{frame:0width$}").as_bytes(), &name[end..]].concat();
+    #[cfg(unix)]
+    let name = <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(name);
+    #[cfg(not(unix))]
+    let name = String::from_utf8_lossy(&name).into_owned();
+    pattern.with_file_name(name)
 }
 
 #[cfg(test)]
@@ -65,8 +77,7 @@ mod tests {
 
     #[test]
     fn numbers_fill_the_last_run_of_the_name() {
-        assert_eq!(numbered("take#1/#2 ###.png".as_ref(), Some(7)), Path::new("take#1/#2 007.png"));
-        assert_eq!(numbered("#.png".as_ref(), Some(123)), Path::new("123.png"));
-        assert_eq!(numbered("a#.png".as_ref(), None), Path::new("a#.png"));
+        assert_eq!(numbered("take#1/#2 ###.png".as_ref(), 7), Path::new("take#1/#2 007.png"));
+        assert_eq!(numbered("#.png".as_ref(), 123), Path::new("123.png"));
     }
 }

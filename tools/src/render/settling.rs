@@ -1,43 +1,55 @@
 //! Runs a real-time pipeline until its history has settled.
 
 use anyhow::Result;
-use glam::{UVec2, Vec4};
+use lucerna_framegraph::Graph;
+use lucerna_passes::Output;
 
-use super::clock::Stop;
-use super::{Job, progress_bar};
-use crate::files::Picture;
-use crate::transfer::Download;
+use super::clock::Clock;
+use super::develop::Developer;
+use super::stats::Stats;
+use crate::Session;
+use crate::console::progress_bar;
+use crate::transfer::Print;
 
-/// Enough for the hybrid pipeline.
-const DEFAULT_FRAMES: u32 = 64;
+/// An image's first frame: declared and compiled, and not yet run.
+pub(super) struct FirstFrame {
+    graph: Graph,
+    pub output: Output,
+}
 
-/// Returns the last frame's image, with why it stopped short if it did.
-pub(super) fn run_frames(job: &mut Job) -> Result<(Download, Option<Stop>)> {
-    let (frames, is_animation) = (job.arguments.frames.unwrap_or(DEFAULT_FRAMES), job.arguments.fps.is_some());
-    let (mut graph, mut output) = job.session.declare();
-    job.session.check_controls()?;
-    job.session.gpu.prepare(&graph)?;
+/// Each image starts with no history, so that it is the same whichever frames this run has rendered before it.
+pub(super) fn first_frame(session: &mut Session) -> Result<FirstFrame> {
+    session.gpu.forget_history();
+    session.renderer.forget_view();
+    let (graph, output) = session.declare();
+    session.check_controls()?;
+    session.gpu.prepare(&graph)?;
+    Ok(FirstFrame { graph, output })
+}
 
-    let bar = progress_bar(frames, "frames");
-    let start = job.stats.start_image();
+/// Returns the last frame's image, and how many frames ran: `due`, unless the clock stopped it short.
+pub(super) fn run_frames(
+    FirstFrame { mut graph, mut output }: FirstFrame,
+    due: u32,
+    session: &mut Session,
+    developer: &Developer,
+    clock: &Clock,
+    stats: &mut Stats,
+) -> Result<(Print, u32)> {
+    let bar = progress_bar(due, "frames");
+    let start = stats.start_image();
     let mut done = 1;
-    while done < frames && job.clock.stop().is_none() {
+    while done < due && clock.stop().is_none() {
         graph.keep(&output.display);
-        job.session.gpu.submit(graph)?;
-        job.stats.collect(&mut job.session.gpu);
+        session.gpu.submit(graph)?;
+        stats.collect(&mut session.gpu);
         bar.inc(1);
-        (graph, output) = job.session.declare();
+        (graph, output) = session.declare();
         done += 1;
     }
-    let download = job.developer.read_back(&mut graph, &output);
-    job.session.gpu.submit(graph)?;
-    job.session.gpu.wait_idle()?;
-    job.stats.finish_image(&mut job.session.gpu, start, done, "frames");
-
-    let stop = job.clock.stop().filter(|_| done < frames || is_animation);
-    if is_animation && (stop.is_some() || job.clock.is_checkpoint_due()) {
-        // History cannot be saved, so this checkpoint holds only the frame's number.
-        job.save(&job.part(0..0, Picture::new(UVec2::ONE, &[Vec4::ZERO])));
-    }
-    Ok((download, stop))
+    let print = developer.read_back(&mut graph, &output);
+    session.gpu.submit(graph)?;
+    session.gpu.wait_idle()?;
+    stats.finish_image(&mut session.gpu, start, done, "frames");
+    Ok((print, done))
 }

@@ -1,6 +1,6 @@
 //! What the keys and buttons do.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
@@ -9,10 +9,12 @@ use super::Viewer;
 use super::camera::CameraRig;
 use super::live_denoiser::LiveDenoiser;
 use super::loader::Loader;
-use crate::SceneOptions;
 use crate::app::{HYBRID, PATH};
-use crate::files::{ImageFormat, OutputFile, unused_path};
-use crate::transfer::Download;
+use crate::console::describe;
+use crate::files::{ImageFormat, OutputFile, Roster};
+use crate::nan::name_pass;
+use crate::transfer::Print;
+use crate::{SceneOptions, Session};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
@@ -89,7 +91,7 @@ impl Viewer {
     pub(super) fn perform_actions(&mut self) {
         for action in std::mem::take(&mut self.actions) {
             if let Err(error) = self.perform(action) {
-                self.notices.error(format!("{error:#}"));
+                self.notices.error(describe(&error));
             }
         }
         if self.loader.as_ref().is_some_and(Loader::is_finished) {
@@ -175,27 +177,39 @@ impl Viewer {
     }
 
     /// A name in the working folder that nothing has yet.
-    fn new_file(&self, extension: &str) -> PathBuf {
-        unused_path(Path::new(&format!("{}-{}.{extension}", self.options.scene_name(), self.session.mode)))
+    fn new_file(&self, extension: &str) -> Result<OutputFile> {
+        OutputFile::unused(&self.options.file_name(&self.session.mode, extension))
     }
 
     fn save_image(&mut self, extension: &str) -> Result<()> {
         anyhow::ensure!(self.film.is_some(), "there is no image to save");
-        let file = OutputFile::new(self.new_file(extension))?;
+        let file = self.new_file(extension)?;
         let format = ImageFormat::of(file.path())?;
         let mut graph = self.session.gpu.graph();
         let output = self.declare_scene(&mut graph).swap_remove(0);
-        let download = Download::for_file(&mut graph, &output, format);
+        let print = Print::new(&mut graph, &output, format);
         self.session.gpu.submit(graph)?;
-        file.write(download.wait(&mut self.session.gpu)?.encode(format)?)?;
+        let (picture, bad) = print.wait(&mut self.session.gpu)?;
+        file.write_or_rescue(&picture.encode(format)?)?;
         self.notices.note(format!("Saved {}", file.path().display()));
+        if let Some(bad) = bad {
+            let pipeline = self.session.pipeline();
+            let Session { gpu, renderer, world, .. } = &mut self.session;
+            let found = gpu.find_source_of_nan(|graph| renderer.declare(graph, world, &*pipeline).radiance);
+            self.notices.note(bad.describe(file.path(), &name_pass(found)));
+        }
         Ok(())
     }
 
     fn capture(&mut self) -> Result<()> {
         anyhow::ensure!(self.film.is_some(), "there is no frame to capture");
-        let file = OutputFile::new(self.new_file("rdc"))?;
-        self.notices.note(crate::inspect::capture::capture(&mut self.session, &self.options, &file)?);
+        let file = self.new_file("rdc")?;
+        self.notices.note(crate::inspect::capture::capture(
+            &mut self.session,
+            &self.options,
+            &file,
+            &mut Roster::default(),
+        )?);
         Ok(())
     }
 }

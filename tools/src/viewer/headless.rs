@@ -31,7 +31,7 @@ pub(super) fn run(app: &App, Arguments { mut scene, denoise, mut frames }: Argum
         None => vec![HYBRID.into(), PATH.into()],
     };
     for mode in modes {
-        let output = unused_path(format!("{}-{mode}.png", scene.scene_name()).as_ref());
+        let output = unused_path(&scene.file_name(&mode, "png"));
         let denoise = denoise && mode == PATH;
         scene.mode = Some(mode);
         render::run(app, &render::Arguments { output, scene: scene.clone(), frames, denoise, ..Default::default() })?;

@@ -44,6 +44,51 @@ fn post_shaders_run_in_order_with_their_constants_set_from_the_command_line() {
 }
 
 #[test]
+fn any_initialiser_is_its_members_default() {
+    let folder = Folder::new();
+    folder.write(
+        "shared.hlsl",
+        "#define TWO 2.0
+        static const float SIX = 3 * TWO;
+        struct Pair { float2 a; int b; };
+        cbuffer settings : register(b0) {
+            /* float _Gain = 9; */ float _Gain = SIX / 4, unset, small = 25e-2;
+            float3 up = normalize(float3(0, 3, 4));
+            Pair pairs[2] = { { 1, 2, 3 }, { float2(4, 5), -6 } };
+            uint seed = 0x9e3779b9;
+            float2x3 columns = float2x3(1, 2, 3, 4, 5, 6);
+            row_major float2x3 rows = { 1, 2, 3, 4, 5, 6 };
+        };",
+    );
+    let values = "_Gain, unset, small, up.y, pairs[1].a.y, pairs[1].b, columns[0][2], rows[1][0], seed & 255";
+    let body = format!("{{ float values[9] = {{ {values} }}; target[p] = values[p.x % 9]; }}");
+    folder.write("all.hlsl", &format!("#include \"shared.hlsl\"\n{HEAD} {MAIN} {body}"));
+    folder.run("render room.pbrt --spp 1 --post all.hlsl -o a.exr");
+    for (found, expected) in folder.pixels("a.exr").iter().zip([1.5, 0.0, 0.25, 0.6, 5.0, -6.0, 3.0, 4.0, 185.0]) {
+        assert!((found.x - expected).abs() < 1e-5, "{found} for {expected}");
+    }
+    folder.run("render room.pbrt --spp 1 --post all.hlsl --set all.columns[0][2]=7 -o a.exr");
+    assert_eq!(folder.pixels("a.exr")[6].x, 7.0);
+
+    folder.write("loose.hlsl", &format!("{HEAD} float gain = 1 << 3; {MAIN} {{ target[p] = gain; }}"));
+    let said = folder.run("render room.pbrt --spp 1 --post loose.hlsl -o a.exr");
+    assert!(folder.mean("a.exr") == Vec3::splat(8.0) && !said.contains("warning"), "{said}");
+}
+
+#[test]
+fn a_nan_is_reported_with_the_pass_that_made_it() {
+    let folder = Folder::new();
+    let body = "{ target[p] = all(p == uint2(3, 2)) ? asfloat(0x7fc00000) : source[p]; }";
+    folder.write("spoil.hlsl", &format!("{HEAD} {MAIN} {body}"));
+    for options in ["-o a.exr", "-o a.png", "-o a.exr --mode hybrid --frames 1"] {
+        let said =
+            folder.run(&format!("render room.pbrt --post swap.hlsl --post spoil.hlsl --post swap.hlsl {options}"));
+        assert_says(&said, "NaN or infinity in 1 pixel, first at (3, 2), from the pass `spoil`");
+    }
+    assert!(!folder.run("render room.pbrt --layers depth -o a.exr").contains("NaN"));
+}
+
+#[test]
 fn a_post_shader_reads_depth_and_normals_in_both_pipelines() {
     let folder = Folder::new();
     let inputs = "Texture2D<float> depth; Texture2D<float4> normal;";

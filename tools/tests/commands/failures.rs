@@ -18,7 +18,8 @@ fn a_full_disk_is_reported_and_the_image_is_saved_elsewhere() {
     let message = printed(1, render.env("TMPDIR", folder.path("elsewhere")).output().unwrap());
     assert_says(&message, "warning: cannot write a.exr.checkpoint.exr: No space left");
     assert_says(&message, "error: cannot write a.exr: No space left");
-    let rescued = format!("elsewhere/{}", folder.list("elsewhere")[0]);
+    let rescued = folder.list("elsewhere").into_iter().find(|name| name.ends_with("-a.exr")).unwrap();
+    let rescued = format!("elsewhere/{rescued}");
     assert_says(&message, &rescued);
     folder.run("render room.pbrt --spp 40 -o whole.exr");
     assert!(folder.error(&rescued, "whole.exr") < ROUNDING);
@@ -34,24 +35,44 @@ fn a_full_log_stops_no_render_and_a_result_that_cannot_be_printed_is_an_error() 
     assert_says(&message, "cannot write to standard output: No space left");
 }
 
+#[cfg(unix)]
 #[test]
-fn no_output_replaces_a_file_that_the_command_also_uses() {
+fn a_folder_that_goes_away_loses_no_samples() {
     let folder = Folder::new();
-    folder.run("render room.pbrt -o sky.exr");
-    let contents = || ["room.pbrt", "sky.exr"].map(|name| std::fs::read(folder.path(name)).unwrap());
-    let before = contents();
-    for arguments in [
-        "render room.pbrt --env sky.exr -o ./sky.exr",
-        "render room.pbrt -o a.exr --stats room.pbrt",
-        "render room.pbrt -o a.exr --stats ./a.exr",
-        "graph room.pbrt -o room.pbrt",
-        "profile room.pbrt -o room.pbrt",
-        "capture room.pbrt -o room.pbrt",
-        "compare sky.exr sky.exr -o sky.exr",
-    ] {
-        assert_says(&folder.fail(1, arguments), "the command also uses that file");
+    ["out", "elsewhere"].iter().for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
+    let mut command =
+        folder.command("render room.pbrt --spp 4000000000 --disable guide --checkpoint-every 0.05 -o out/a.exr");
+    let mut render = crate::running::Running(command.env("TMPDIR", folder.path("elsewhere")).spawn().unwrap());
+    render.wait_until("a checkpoint", || folder.path("out/a.exr.checkpoint.exr").exists());
+    std::fs::rename(folder.path("out"), folder.path("gone")).unwrap();
+    render.signal("TERM");
+    assert_eq!(render.0.wait().unwrap().code(), Some(1));
+    let saved = folder.list("elsewhere");
+    let find = |end| format!("elsewhere/{}", saved.iter().find(|name| name.ends_with(end)).unwrap());
+    assert_eq!((saved.len(), folder.pixels(&find("-a.exr"))), (2, folder.pixels(&find("checkpoint.exr"))));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_time_limit_with_no_checkpoint_in_place_is_a_failure() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("/dev/full", folder.path("a.exr.checkpoint.exr")).unwrap();
+    let mut render = folder.command("render room.pbrt --spp 40 --time-limit 0.001 -o a.exr");
+    assert_says(&printed(1, render.env("TMPDIR", folder.path("")).output().unwrap()), "--resume=");
+}
+
+#[test]
+fn scene_text_reaches_the_terminal_as_plain_text() {
+    let folder = Folder::new();
+    folder.write("a.pbrt", "WorldBegin\nNamedMaterial \"\x1b[2J\"\nShape \"\x1b[2J\"\n");
+    folder.write("b.gltf", r#"{"asset":{"version":"2.0"},"extensionsUsed":["KHR_\u001b[2J\nWrote"],"extensionsRequired":["KHR_\u001b[2J\nWrote"]}"#);
+    folder.write("c.hlsl", "#error \x1b[2J");
+    for arguments in ["info a.pbrt", "info b.gltf", "render b.gltf -o a.exr", "render room.pbrt --post c.hlsl -o a.exr"]
+    {
+        let output = folder.command(arguments).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(text.contains("[2J") && !text.contains('\x1b') && !text.contains("\nWrote"), "{arguments}: {text:?}");
     }
-    assert_eq!(contents(), before);
 }
 
 #[test]

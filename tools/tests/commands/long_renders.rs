@@ -60,14 +60,39 @@ fn signals_save_the_image_and_a_kill_loses_only_what_came_after_the_checkpoint()
         render.wait_until("a checkpoint", || {
             folder.path(checkpoint).exists() && samples_in(&folder, checkpoint) > samples
         });
-        let kill = format!("kill -{signal} {}", render.0.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        render.signal(signal);
         assert_eq!(render.0.wait().unwrap().code(), (signal != "KILL").then_some(1));
         samples = samples_in(&folder, checkpoint);
         if signal != "KILL" {
             assert_eq!(folder.pixels("a.exr"), folder.pixels(checkpoint));
         }
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn two_renders_never_share_an_output() {
+    let folder = Folder::new();
+    std::os::unix::fs::symlink("a.exr", folder.path("link.exr")).unwrap();
+    let mut first = Running(folder.command(&format!("{ENDLESS} --checkpoint-every 0.05")).spawn().unwrap());
+    first.wait_until("a checkpoint", || folder.path("a.exr.checkpoint.exr").exists());
+    for output in ["a.exr", "./a.exr --resume", "link.exr", "a.exr.checkpoint.exr"] {
+        assert_says(&folder.fail(1, &format!("render room.pbrt -o {output}")), "another render is writing it");
+    }
+    drop(first);
+    folder.run("render room.pbrt -o a.exr");
+}
+
+/// Opening a pipe that has no reader never returns, which is as stuck as a device can be.
+#[cfg(unix)]
+#[test]
+fn a_second_signal_ends_a_stuck_render_whose_samples_are_saved() {
+    let folder = Folder::new();
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("a.exr")).status().unwrap().success());
+    let mut render = Running(folder.command("render room.pbrt --post swap.hlsl -o a.exr").spawn().unwrap());
+    render.wait_until("a checkpoint", || folder.path("a.exr.checkpoint.exr").exists());
+    assert_eq!(render.signal_until_it_ends("TERM").code(), Some(1));
+    assert_eq!(samples_in(&folder, "a.exr.checkpoint.exr"), 8);
 }
 
 #[test]
@@ -148,7 +173,7 @@ fn an_animation_is_split_by_frames_and_resumes_at_its_frame() {
 
     let hybrid = "render room.pbrt --mode hybrid --frames 1 --fps 2 --until 1 -o out/h#.png";
     folder.run(&format!("{hybrid} --time-limit 0.001"));
-    assert_says(&folder.fail(1, &format!("{hybrid} --resume --tonemap aces")), "its look is");
+    assert_says(&folder.fail(1, &format!("{hybrid} --resume --tonemap aces")), "its --tonemap is agx, not aces");
     folder.run(&format!("{hybrid} --resume"));
     assert_eq!(folder.list("out"), ["02.exr", "03.exr", "h0.png", "h1.png"]);
 }

@@ -2,11 +2,14 @@
 
 mod authoring;
 mod failures;
+mod identity;
 mod inspect;
 mod long_renders;
+mod outputs;
 mod render;
 #[cfg(unix)]
 mod running;
+mod stored;
 mod support;
 mod toolchain;
 #[cfg(target_os = "linux")]

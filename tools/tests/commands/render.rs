@@ -81,6 +81,8 @@ fn mistakes_are_found_before_any_sample_is_taken() {
         (2, "room.pbrt -o a.exr --shard 2/2", "I/N"),
         (2, "room.pbrt -o a.png --shard 0/2", "raw samples"),
         (2, "room.pbrt -o a.png --fps 24", "####"),
+        (2, "room.pbrt -o #.png --fps 1e9 --until 1", "frames are more than"),
+        (2, "room.pbrt -o a.exr --layers depth --show meter", "not the frame's size"),
     ] {
         assert_says(&folder.fail(status, &format!("render {arguments} --spp 4000000000")), message);
     }

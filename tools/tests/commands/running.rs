@@ -1,6 +1,6 @@
 //! A program that runs beside its test.
 
-use std::process::Child;
+use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 /// Far longer than anything takes: it only turns a hang into a failure.
@@ -10,6 +10,24 @@ const PATIENCE: Duration = Duration::from_secs(180);
 pub struct Running(pub Child);
 
 impl Running {
+    /// Sends the signal of this name, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    pub fn signal_until_it_ends(&mut self, name: &str) -> ExitStatus {
+        let start = Instant::now();
+        loop {
+            if let Some(status) = self.0.try_wait().unwrap() {
+                return status;
+            }
+            assert!(start.elapsed() < PATIENCE, "no signal ended the program");
+            self.signal(name);
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    }
+
     /// Fails if the process ends first.
     #[track_caller]
     pub fn wait_until(&mut self, what: &str, mut is_so: impl FnMut() -> bool) {

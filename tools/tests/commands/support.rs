@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use lucerna::content::Image;
-use lucerna::glam::{Vec3, Vec4};
+use lucerna::files::encode_png;
+use lucerna::glam::{UVec2, Vec3, Vec4};
 use tempfile::TempDir;
 
 /// The same samples, added up in another order.
@@ -31,6 +32,21 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Writes a PNG of another grey for each name, and a copy of the room with a ball for each.
+    pub fn add_textures(&self, scene: &str, names: &[&str]) {
+        let mut text = self.read("room.pbrt");
+        for (name, grey) in names.iter().zip([50, 200]) {
+            std::fs::write(self.path(name), encode_png(UVec2::ONE, &[grey; 3]).unwrap()).unwrap();
+            text += &format!("Texture \"{name}\" \"spectrum\" \"imagemap\" \"string filename\" \"{name}\"\n");
+            text += &format!("Material \"diffuse\" \"texture reflectance\" \"{name}\"\nShape \"sphere\"\n");
+        }
+        self.write(scene, &text);
     }
 
     /// The names in one of its folders, sorted.

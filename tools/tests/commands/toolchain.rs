@@ -38,3 +38,28 @@ fn a_missing_driver_gets_advice_and_info_needs_none() {
     }
     assert_says(&run(0, "info room.pbrt").to_lowercase(), "triangles");
 }
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_loaded_from_a_folder_that_others_can_write() {
+    use std::os::unix::fs::PermissionsExt;
+    let (folder, cache) = (Folder::new(), tempfile::tempdir_in("/tmp").unwrap());
+    let open = cache.path().join("lucerna");
+    for name in ["dxc/libdxcompiler.so", "vulkan/lib/libvulkan.so.1", "denoiser/lib/libOpenImageDenoise.so.2"] {
+        std::fs::create_dir_all(open.join(name).parent().unwrap()).unwrap();
+        std::fs::write(open.join(name), "").unwrap();
+    }
+    for (place, mode) in [(cache.path(), 0o755), (&open, 0o777)] {
+        std::fs::set_permissions(place, PermissionsExt::from_mode(mode)).unwrap();
+    }
+    let run = |arguments| {
+        let mut command = folder.command(arguments);
+        command.env("XDG_CACHE_HOME", cache.path()).env("LUCERNA_DXC", open.join("dxc/libdxcompiler.so"));
+        printed(1, command.output().unwrap())
+    };
+    let report = run("doctor");
+    for name in ["dxc/libdxcompiler.so", "vulkan"] {
+        assert_says(&report, &format!("nothing is loaded from {}", open.join(name).display()));
+    }
+    assert_says(&run("setup"), &format!("other users can write to {}", open.display()));
+}

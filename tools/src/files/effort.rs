@@ -1,0 +1,64 @@
+//! How much work a rendered image holds. EXR and PNG files state it, so that a better image is known as such.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+
+use exr::prelude::{AttributeValue, MetaData, Text};
+
+use super::output::OutputFile;
+
+/// Samples for each pixel, or frames of a real-time pipeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Effort {
+    pub done: u32,
+    /// How many the finished image has.
+    pub due: u32,
+    pub unit: String,
+}
+
+impl Effort {
+    /// The name of the EXR attribute and of the PNG text that hold it.
+    pub const KEY: &str = "lucernaEffort";
+
+    pub fn samples(done: u32, due: u32) -> Self {
+        Self { done, due, unit: "samples".into() }
+    }
+
+    pub fn frames(done: u32, due: u32) -> Self {
+        Self { done, due, unit: "frames".into() }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.done >= self.due
+    }
+
+    /// What the image that is now in a file's place states, if anything.
+    pub fn read_from(file: &OutputFile) -> Option<Self> {
+        let path = file.has_contents().then_some(file.path())?;
+        let text = text_of_exr(path).or_else(|| text_of_png(path))?;
+        let [done, "of", due, unit] = text.split(' ').collect::<Vec<_>>()[..] else { return None };
+        Some(Self { done: done.parse().ok()?, due: due.parse().ok()?, unit: unit.into() })
+    }
+
+    pub fn exr_attribute(&self) -> (Text, AttributeValue) {
+        (Self::KEY.into(), AttributeValue::Text(self.to_string().as_str().into()))
+    }
+}
+
+impl std::fmt::Display for Effort {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} of {} {}", self.done, self.due, self.unit)
+    }
+}
+
+fn text_of_exr(path: &Path) -> Option<String> {
+    let meta = MetaData::read_from_file(path, false).ok()?;
+    Some(meta.headers.first()?.own_attributes.other.get(&Text::from(Effort::KEY))?.to_text().ok()?.to_string())
+}
+
+fn text_of_png(path: &Path) -> Option<String> {
+    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
+    let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == Effort::KEY)?;
+    Some(chunk.text.clone())
+}

@@ -1,0 +1,170 @@
+//! A render in progress: it makes each image in turn, and saves its samples before they can be lost.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use glam::{UVec2, Vec4};
+
+use super::Arguments;
+use super::clock::{Clock, Stop};
+use super::develop::{Developed, Developer};
+use super::part::{Header, Part};
+use super::render_files::RenderFiles;
+use super::resume::PendingOrigin;
+use super::sampling::Sampler;
+use super::sequence::Sequence;
+use super::settling::{self, FirstFrame};
+use super::stats::Stats;
+use crate::Session;
+use crate::app::PATH;
+use crate::console::tell;
+use crate::files::{Effort, Picture};
+use crate::nan::BadPixels;
+
+/// Less work than this waits in memory while the stock passes finish the image, and is saved only if they fail. Writing
+/// it first would slow a short render down.
+const LITTLE_WORK: Duration = Duration::from_secs(5);
+
+pub(super) struct Job<'a> {
+    pub arguments: &'a Arguments,
+    pub session: Session,
+    pub developer: Developer,
+    pub origin: PendingOrigin,
+    pub files: RenderFiles,
+    pub clock: Clock,
+    pub stats: Stats,
+    /// What the first image goes on from: stored samples, or a real-time pipeline's rehearsed frame.
+    pub resumed: Option<Part>,
+    pub rehearsed: Option<FirstFrame>,
+}
+
+impl Job<'_> {
+    /// Returns why it stopped early, if it did. The session is posed for the first of `frames` already.
+    pub fn render(&mut self, sequence: &Sequence, frames: &[u32]) -> Result<Option<Stop>> {
+        for (index, &frame) in frames.iter().enumerate() {
+            if index > 0 {
+                self.session.set_time(sequence.time(frame));
+            }
+            let stop = if self.session.mode == PATH { self.trace(frame)? } else { self.settle(frame)? };
+            if stop.is_some() {
+                return Ok(stop);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Path-traces this job's share of a frame's samples, and writes the image.
+    fn trace(&mut self, frame: u32) -> Result<Option<Stop>> {
+        let share = self.arguments.share_of(self.session.renderer.options.film.samples);
+        let resumed = self.resumed.take();
+        let stored = resumed.as_ref().map(|part| part.header.samples.clone());
+        let start = Instant::now();
+        let (part, stop) = self.take_samples(frame, share.clone(), resumed)?;
+
+        let is_at_risk =
+            stop.is_some() || start.elapsed() >= LITTLE_WORK || self.developer.runs_foreign_code(&self.session);
+        let is_new = stored.as_ref() != Some(&part.header.samples);
+        if is_new && is_at_risk {
+            self.save(&part);
+        }
+        // In an animation, an unfinished frame would pass for a finished one.
+        if stop.is_some() && self.arguments.fps.is_some() {
+            return Ok(stop);
+        }
+        let effort = Effort::samples(part.header.samples.len() as u32, share.len() as u32);
+        let written = self.write_samples(&part, stored.is_some(), &effort);
+        let must_note_image = stop.is_some() && self.files.images.unfinished.is_some();
+        if must_note_image || written.is_err() && is_new && !is_at_risk {
+            self.save(&part);
+        }
+        written.map(|()| stop)
+    }
+
+    /// Takes the samples in `share` that `resumed` lacks, and returns the mean of all, with why it stopped short if it did.
+    fn take_samples(&mut self, frame: u32, share: Range<u32>, resumed: Option<Part>) -> Result<(Part, Option<Stop>)> {
+        let first = resumed.as_ref().map_or(share.start, |part| part.header.samples.end);
+        let mut sampler = Sampler::start(&mut self.session, share.clone(), first);
+        let start = self.stats.start_image();
+        let mut stop = None;
+        while !self.session.renderer.progress.is_finished() && stop.is_none() {
+            sampler.submit_batch(&mut self.session)?;
+            self.stats.collect(&mut self.session.gpu);
+            stop = self.clock.stop();
+            if self.clock.is_checkpoint_due() && stop.is_none() {
+                let part = self.mean_so_far(frame, resumed.as_ref())?;
+                sampler.bar.suspend(|| self.save(&part));
+            }
+        }
+        self.session.gpu.wait_idle()?;
+        let unit = if resumed.is_some() { "more samples" } else { "samples" };
+        self.stats.finish_image(&mut self.session.gpu, start, self.session.renderer.progress.done(), unit);
+        drop(sampler);
+
+        let part = self.mean_so_far(frame, resumed.as_ref())?;
+        // A still that has all its samples has nothing left to stop.
+        let stop = stop.filter(|_| part.header.samples != share || self.arguments.fps.is_some());
+        Ok((part, stop))
+    }
+
+    fn mean_so_far(&mut self, frame: u32, resumed: Option<&Part>) -> Result<Part> {
+        let picture = self.developer.read_mean(&mut self.session)?;
+        let progress = &self.session.renderer.progress;
+        let first = progress.samples().start;
+        let new = self.part(frame, first..first + progress.done(), picture);
+        let Some(mut part) = resumed.cloned() else { return Ok(new) };
+        part.append(&new)?;
+        Ok(part)
+    }
+
+    fn write_samples(&mut self, part: &Part, is_resumed: bool, effort: &Effort) -> Result<()> {
+        let frame = part.header.frame;
+        if self.arguments.writes_a_part() {
+            let bad = BadPixels::of(&part.picture).map(|bad| (bad, "the samples".into()));
+            return self.write(frame, Developed { bytes: part.encode()?, bad }, effort);
+        }
+        let developed =
+            self.developer.develop(&mut self.session, &part.picture, is_resumed, effort, &mut self.stats)?;
+        self.write(frame, developed, effort)
+    }
+
+    /// Runs a real-time pipeline for one image, and writes it.
+    fn settle(&mut self, frame: u32) -> Result<Option<Stop>> {
+        let first = self.rehearsed.take().map_or_else(|| settling::first_frame(&mut self.session), Ok)?;
+        let (due, is_animation) = (self.arguments.frames(), self.arguments.fps.is_some());
+        let (print, done) =
+            settling::run_frames(first, due, &mut self.session, &self.developer, &self.clock, &mut self.stats)?;
+        let stop = self.clock.stop().filter(|_| done < due || is_animation);
+        if is_animation && (stop.is_some() || self.clock.is_checkpoint_due()) {
+            // History cannot be saved, so this checkpoint holds only the frame's number.
+            let part = self.part(frame, 0..0, Picture::new(UVec2::ONE, &[Vec4::ZERO]));
+            self.save(&part);
+        }
+        if stop.is_none() || !is_animation {
+            let effort = Effort::frames(done, due);
+            let developed = self.developer.finish(&mut self.session, print, &effort)?;
+            self.write(frame, developed, &effort)?;
+        }
+        Ok(stop)
+    }
+
+    fn write(&mut self, frame: u32, developed: Developed, effort: &Effort) -> Result<()> {
+        let path = self.files.images.write(frame, &developed.bytes, effort)?;
+        tell(format_args!("Wrote {} ({})", path.display(), self.stats.summary()));
+        developed.bad.inspect(|(bad, source)| tell(bad.describe(&path, source)));
+        Ok(())
+    }
+
+    fn part(&mut self, frame: u32, samples: Range<u32>, picture: Picture) -> Part {
+        let total_samples = self.session.renderer.options.film.samples;
+        let (origin, shard) = (self.origin.get().clone(), self.arguments.shard());
+        Part { header: Header { origin, shard, frame, samples, total_samples, unfinished_image: None }, picture }
+    }
+
+    fn save(&mut self, part: &Part) {
+        let mut part = part.clone();
+        part.header.unfinished_image.clone_from(&self.files.images.unfinished);
+        self.files.checkpoint.save(&part);
+        self.clock.note_checkpoint();
+    }
+}

@@ -1,0 +1,86 @@
+//! Decides whether a render can go on from a stored part, and what is then left to do.
+
+use std::ops::Range;
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Result, ensure};
+
+use super::identity::{Identity, Origin, SCENE};
+use super::part::Part;
+use super::{Arguments, first_release};
+use crate::Session;
+use crate::app::PATH;
+
+/// The arguments, with what a stored part knows and they leave open.
+pub(super) fn completed(arguments: &Arguments, part: Option<&Part>) -> Arguments {
+    let mut arguments = arguments.clone();
+    if let Some(Part { header, .. }) = part {
+        arguments.scene.spp.get_or_insert(header.total_samples);
+        if header.origin.is_of_first_release() {
+            first_release::fill_options(&mut arguments.scene, &header.origin.identity);
+        }
+    }
+    arguments
+}
+
+/// Refuses to go on from another scene, other settings or another shard.
+pub(super) fn check(part: &Part, identity: &Identity, arguments: &Arguments, session: &Session) -> Result<()> {
+    let Part { header, picture } = part;
+    match header.origin.by_first_release().filter(|_| header.origin.is_of_first_release()) {
+        Some(stored) => first_release::check(&stored, arguments, session)?,
+        None => header.origin.identity.check_against(identity)?,
+    }
+    ensure!(header.shard == arguments.shard(), "it is of shard {}, not {}", header.shard, arguments.shard());
+    if session.mode == PATH {
+        let (film, samples) = (&session.renderer.options.film, &header.samples);
+        let (size, share) = (lucerna_engine::view::cropped(film).1, arguments.share_of(film.samples));
+        ensure!(picture.size == size, "its image is {}x{}, not {}x{}", picture.size.x, picture.size.y, size.x, size.y);
+        ensure!(picture.channels.len() == 3, "it has channels other than R, G and B");
+        ensure!(
+            samples.start == share.start && samples.end <= share.end,
+            "its samples {samples:?} do not begin {share:?}"
+        );
+    }
+    ensure!(arguments.fps.is_some() || header.frame == 0, "it is a frame of an animation");
+    Ok(())
+}
+
+/// The frames to render: from the stored one on, and then any earlier one that is not on disk.
+pub(super) fn frames_left(frames: Range<u32>, stored: Option<u32>, is_on_disk: impl Fn(u32) -> bool) -> Vec<u32> {
+    let Some(stored) = stored.filter(|stored| frames.contains(stored)) else { return frames.collect() };
+    let (earlier, later): (Vec<_>, Vec<_>) = frames.partition(|&frame| frame < stored);
+    later.into_iter().chain(earlier.into_iter().filter(|&frame| !is_on_disk(frame))).collect()
+}
+
+/// A render's origin, of which one piece may still be in the making.
+pub(super) struct PendingOrigin {
+    origin: Origin,
+    /// For a shard, the first release's identity. It takes reading the scene's files again.
+    by_first_release: Option<JoinHandle<Identity>>,
+}
+
+impl PendingOrigin {
+    /// A resumed render keeps the origin that it began with.
+    pub fn new(identity: Identity, resumed: Option<&Part>, arguments: &Arguments, session: &Session) -> Self {
+        if let Some(part) = resumed {
+            return Self { origin: part.header.origin.clone(), by_first_release: None };
+        }
+        let by_first_release = arguments.writes_a_part().then(|| {
+            let mut identity = first_release::identify(arguments, session);
+            let files = first_release::SceneFiles::of(arguments, session);
+            thread::spawn(move || {
+                identity.note(SCENE, files.hash());
+                identity
+            })
+        });
+        Self { origin: Origin::new(identity, None), by_first_release }
+    }
+
+    pub fn get(&mut self) -> &Origin {
+        if let Some(thread) = self.by_first_release.take() {
+            let by_first_release = thread.join().expect("hashing does not panic");
+            self.origin = Origin::new(std::mem::take(&mut self.origin.identity), Some(by_first_release));
+        }
+        &self.origin
+    }
+}
