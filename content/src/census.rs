@@ -58,6 +58,10 @@ impl Census {
         match &*object.geometry {
             Geometry::Quadric(_) => self.counts.quadrics += new,
             Geometry::Triangles(mesh) => {
+                self.note([
+                    (mesh.stroke == Some(Stroke::Points), "points"),
+                    (mesh.stroke == Some(Stroke::Lines), "lines"),
+                ]);
                 self.counts.meshes += new;
                 self.counts.triangles += new * mesh.triangles.len();
                 self.counts.instanced_triangles += mesh.triangles.len();

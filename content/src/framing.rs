@@ -29,7 +29,8 @@ impl Scene {
         self.nodes.iter().filter(|node| node.camera.is_some()).enumerate().map(label).collect()
     }
 
-    pub(crate) fn framing_camera(&self) -> Node {
+    /// A camera that shows all of the scene, and its transform.
+    pub(crate) fn framing_camera(&self) -> (Camera, Affine3A) {
         const FOV: f32 = 0.6;
         const MARGIN: f32 = 1.08;
         let bounds = self.bounds();
@@ -45,7 +46,7 @@ impl Scene {
         let distance = if distance > 0.0 { distance } else { 1.0 };
         let translation = bounds.center().to_vec3a() + distance * turn.z_axis;
         let camera = Camera { focus_distance: distance, ..Camera::perspective(FOV) };
-        Node { name: Some("framing camera".into()), transform: Affine3A { translation, ..turn }, ..camera.into() }
+        (camera, Affine3A { translation, ..turn })
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, UVec2, Vec3, vec3};
+use rustc_hash::FxHashSet;
 
-use crate::{Convention, EnvironmentMap, Error, Image, Light, Node, Scene, SphereLayout};
+use crate::{Convention, Emission, EnvironmentMap, Error, Image, Light, Node, Scene, SphereLayout, Texture};
 
 impl Scene {
     /// Surrounds the scene with an image, in place of any environment that it has.
@@ -24,16 +25,30 @@ impl Scene {
         Ok(())
     }
 
-    /// Gives a model that has no camera one that shows all of it, and a model that has no light a soft studio.
-    /// A pbrt scene is left as it is.
+    /// Gives a model that has no camera one that shows all of it, and a model that has no light a soft studio. A file
+    /// with its own camera and an emitter is lit as it means to be, and so is a pbrt scene. Points and lines are made
+    /// one pixel wide for the film and the camera.
     pub fn frame_and_light(&mut self) {
-        if self.nodes.iter().all(|node| node.camera.is_none()) {
-            let camera = self.framing_camera();
-            self.nodes.push(camera);
+        let has_camera = self.nodes.iter().any(|node| node.camera.is_some());
+        if !has_camera {
+            let (camera, transform) = self.framing_camera();
+            self.nodes.push(Node { name: Some("framing camera".into()), transform, ..camera.into() });
         }
-        if self.convention == Convention::Gltf && self.nodes.iter().all(|node| node.light.is_none()) {
+        let has_light = || self.nodes.iter().any(|node| node.light.is_some()) || (has_camera && self.has_emitter());
+        if self.convention == Convention::Gltf && !has_light() {
             self.add_environment(EnvironmentMap { image: Arc::new(studio()), layout: SphereLayout::LatLong });
         }
+        self.size_strokes();
+    }
+
+    /// Whether any surface gives light. Exporters often write a white emissive factor with a black texture.
+    fn has_emitter(&self) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut emissions = self.nodes.iter().filter_map(|node| node.object.as_ref()?.emission.as_ref());
+        emissions.any(|Emission { radiance, texture, .. }| {
+            let is_new = !matches!(texture, Some(Texture::Node(node)) if !seen.insert(Arc::as_ptr(node)));
+            is_new && (*radiance * texture.as_ref().map_or(Vec3::ONE, Texture::average)).max_element() > 0.0
+        })
     }
 
     fn add_environment(&mut self, map: EnvironmentMap) {

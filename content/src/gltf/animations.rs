@@ -1,61 +1,147 @@
-//! Reads a glTF document's animations.
+//! Reads a glTF document's animations. Tracks that use one accessor share its keys.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::Source;
 use super::nodes::Placed;
-use super::schema::{self, entry};
+use super::schema::{self, AnimationSampler, entry};
+use super::survey::is_harmless;
+use crate::gaps::Gaps;
 use crate::{Animation, Error, Interpolation, Node, Property, Track};
 
-pub fn read_all(source: &Source, placed: &[Placed], nodes: &[Node]) -> Result<Vec<Animation>, Error> {
+/// A sampler's times and values.
+#[derive(Clone)]
+struct Keys {
+    times: Arc<[f32]>,
+    values: Arc<[f32]>,
+}
+
+struct TrackReader<'a> {
+    source: &'a Source<'a>,
+    placed: &'a [Placed],
+    nodes: &'a [Node],
+    gaps: &'a mut Gaps,
+    numbers: FxHashMap<usize, Arc<[f32]>>,
+    /// By the accessors of the times and the values.
+    keys: FxHashMap<(usize, usize), Keys>,
+}
+
+pub fn read_all(source: &Source, placed: &[Placed], nodes: &[Node], gaps: &mut Gaps) -> Result<Vec<Animation>, Error> {
+    let (numbers, keys) = Default::default();
+    let mut reader = TrackReader { source, placed, nodes, gaps, numbers, keys };
     let read = |(index, animation): (usize, &schema::Animation)| {
         let mut tracks = Vec::new();
         for (number, channel) in animation.channels.iter().enumerate() {
-            let fault = |cause| source.error(format!("animations[{index}].channels[{number}]"), cause);
-            tracks.extend(read_channel(source, animation, channel, placed, nodes).map_err(fault)?);
+            let place = source.place(format!("animations[{index}].channels[{number}]"));
+            tracks.extend(reader.channel(animation, channel, &place).map_err(|cause| Error::new(&place, cause))?);
         }
         Ok(Animation { name: animation.name.clone(), tracks })
     };
     source.document.animations.iter().enumerate().map(read).collect()
 }
 
-/// One track, or for morph weights one for each of the node's objects.
-fn read_channel(
-    source: &Source,
-    animation: &schema::Animation,
-    channel: &schema::Channel,
-    placed: &[Placed],
-    nodes: &[Node],
-) -> Result<Vec<Track>, String> {
-    // A channel with no node belongs to an extension.
-    let Some(target) = channel.target.node else { return Ok(Vec::new()) };
-    let rest = entry(&source.document.nodes, "nodes", target)?.rest();
-    let sampler = entry(&animation.samplers, "samplers", channel.sampler)?;
-    let interpolation = match sampler.interpolation.as_deref() {
-        None | Some("LINEAR") => Interpolation::Linear,
-        Some("STEP") => Interpolation::Step,
-        Some("CUBICSPLINE") => Interpolation::CubicSpline,
-        Some(other) => return Err(format!("\"{other}\" is not an interpolation")),
-    };
-    let (times, values) = (source.elements::<f32>(sampler.input)?, source.floats(sampler.output)?.values);
-    let track = |node: usize, property, width: usize| {
-        let track = Track { node, rest, property, interpolation, times: times[..].into(), values: values[..].into() };
-        track.check_counts(width).map(|()| track)
-    };
-    let Placed { node, holders } = placed[target].clone();
-    match channel.target.path.as_str() {
-        "translation" => Ok(vec![track(node, Property::Translation, 3)?]),
-        "scale" => Ok(vec![track(node, Property::Scale, 3)?]),
-        "rotation" => Ok(vec![track(node, Property::Rotation, 4)?]),
-        "weights" => {
-            let width = |holder: usize| nodes[holder].object.as_ref().map_or(0, |object| object.morph_weights.len());
-            let morphed = holders.filter(|&holder| width(holder) > 0);
-            let rest_of = |holder: usize| nodes[holder].transform.to_scale_rotation_translation();
-            let weights = |holder| track(holder, Property::MorphWeights, width(holder));
-            morphed
-                .map(|holder| {
-                    Ok(Track { rest: if holder == node { rest } else { rest_of(holder) }, ..weights(holder)? })
-                })
-                .collect()
+impl TrackReader<'_> {
+    /// One track, or for morph weights one for each of the node's objects.
+    fn channel(
+        &mut self,
+        animation: &schema::Animation,
+        channel: &schema::Channel,
+        place: &str,
+    ) -> Result<Vec<Track>, String> {
+        let Some((target, property)) = self.target(&channel.target, place) else { return Ok(Vec::new()) };
+        let rest = entry(&self.source.document.nodes, "nodes", target)?.rest();
+        let sampler = entry(&animation.samplers, "samplers", channel.sampler)?;
+        let interpolation = match sampler.interpolation.as_deref() {
+            None | Some("LINEAR") => Interpolation::Linear,
+            Some("STEP") => Interpolation::Step,
+            Some("CUBICSPLINE") => Interpolation::CubicSpline,
+            Some(other) => return Err(format!("\"{other}\" is not an interpolation")),
+        };
+        let Keys { times, values } = self.keys(sampler, place)?;
+        if times.is_empty() {
+            return Ok(Vec::new());
         }
-        other => Err(format!("\"{other}\" cannot be animated")),
+        let Placed { node, holders } = self.placed[target].clone();
+        let track = Track { node, rest, property, interpolation, times, values };
+        if property != Property::MorphWeights {
+            track.check_counts(if property == Property::Rotation { 4 } else { 3 })?;
+            return Ok(vec![track]);
+        }
+        let mut tracks = Vec::new();
+        for holder in holders {
+            let Node { object, transform, .. } = &self.nodes[holder];
+            let width = object.as_ref().map_or(0, |object| object.morph_weights.len());
+            if width > 0 {
+                track.check_counts(width)?;
+                // The world keeps a copy of each track, and with it the weights at rest.
+                self.source.budget().charge((2 * size_of::<Track>() + width * size_of::<f32>()) as u64)?;
+                let rest = if holder == node { rest } else { transform.to_scale_rotation_translation() };
+                tracks.push(Track { node: holder, rest, ..track.clone() });
+            }
+        }
+        Ok(tracks)
+    }
+
+    /// The node and property that a channel sets, if it is one that can be played.
+    fn target(&mut self, target: &schema::Target, place: &str) -> Option<(usize, Property)> {
+        let property = |path: &str| match path {
+            "translation" => Some(Property::Translation),
+            "rotation" => Some(Property::Rotation),
+            "scale" => Some(Property::Scale),
+            "weights" => Some(Property::MorphWeights),
+            _ => None,
+        };
+        let Some(pointer) = &target.extensions.pointer.pointer else {
+            let (node, property) = (target.node?, property(&target.path));
+            if property.is_none() {
+                self.gaps.warn(place, format!("\"{}\" cannot be animated, so the channel is ignored", target.path));
+            }
+            return Some((node, property?));
+        };
+        let of_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
+        let found = of_node.and_then(|(node, path)| node.parse().ok().zip(property(path)));
+        if found.is_none() && !pointer.split('/').any(|step| step == "extras" || is_harmless(step)) {
+            self.gaps.add(place, format!("the extension KHR_animation_pointer on \"{pointer}\" (held still)"));
+        }
+        found
+    }
+
+    fn numbers(&mut self, accessor: usize) -> Result<Arc<[f32]>, String> {
+        if let Some(known) = self.numbers.get(&accessor) {
+            return Ok(known.clone());
+        }
+        let numbers = self.source.array(accessor)?.numbers()?;
+        Ok(self.numbers.entry(accessor).or_insert(numbers).clone())
+    }
+
+    fn keys(&mut self, sampler: &AnimationSampler, place: &str) -> Result<Keys, String> {
+        if let Some(known) = self.keys.get(&(sampler.input, sampler.output)) {
+            return Ok(known.clone());
+        }
+        let mut keys = Keys { times: self.numbers(sampler.input)?, values: self.numbers(sampler.output)? };
+        let is_sound = keys.times.is_sorted() && keys.times.iter().chain(&*keys.values).all(|it| it.is_finite());
+        if !is_sound && !keys.times.is_empty() {
+            self.gaps.warn(place, "some keys are NaN, infinite or out of order; they are left out or sorted");
+            self.source.budget().charge_array::<f32>(keys.times.len() + keys.values.len())?;
+            keys = keys.mended()?;
+        }
+        Ok(self.keys.entry((sampler.input, sampler.output)).or_insert(keys).clone())
+    }
+}
+
+impl Keys {
+    /// The keys whose numbers are finite, in the order of their times.
+    fn mended(&self) -> Result<Self, String> {
+        let (count, numbers) = (self.times.len(), self.values.len());
+        if numbers == 0 || numbers % count != 0 {
+            return Err(format!("{count} keys cannot have {numbers} numbers"));
+        }
+        let is_finite = |(time, values): &(&f32, &[f32])| time.is_finite() && values.iter().all(|it| it.is_finite());
+        let mut keys = Vec::from_iter(self.times.iter().zip(self.values.chunks(numbers / count)).filter(is_finite));
+        keys.sort_by(|a, b| a.0.total_cmp(b.0));
+        let values = keys.iter().flat_map(|key| key.1).copied().collect();
+        Ok(Self { times: keys.iter().map(|key| *key.0).collect(), values })
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::schema::{self, SpecularGlossiness, TextureUse};
-use super::textures::Images;
+use super::schema::{self, Primitive, SpecularGlossiness, TextureUse};
+use super::textures::{Images, NoImage};
 use crate::images::Encoding;
 use crate::{
     AlphaMode, Channel, Coordinates, Cutout, Emission, Geometry, Mapping, Material, MaterialKind, Media, Medium,
@@ -32,11 +32,31 @@ pub struct Look {
     cutout: Option<Cutout>,
     media: Option<Media>,
     pub needs: Needs,
-    pub unsupported: Vec<&'static str>,
+    pub unsupported: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// What a primitive gives its material to work with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Supply {
+    colors: bool,
+    is_surface: bool,
+    /// Points and lines with no normals are not lit.
+    normals: bool,
+    /// Points and lines with no tangents take no normal map.
+    tangents: bool,
+}
+
+impl Supply {
+    pub fn of(primitive: &Primitive) -> Self {
+        let (has, is_surface) = (|name: &str| primitive.attributes.contains_key(name), primitive.stroke().is_none());
+        let [normals, tangents] = ["NORMAL", "TANGENT"].map(|name| is_surface || has(name));
+        Self { colors: has("COLOR_0"), is_surface, normals, tangents }
+    }
 }
 
 /// What a material asks of a mesh.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Needs {
     /// The `TEXCOORD` sets that become the mesh's first and second coordinates.
     pub uv_sets: Vec<u32>,
@@ -45,11 +65,13 @@ pub struct Needs {
 }
 
 impl Look {
-    pub fn new(material: &schema::Material, has_colors: bool, images: &mut Images) -> Result<Self, String> {
-        let mut reader = Reader { material, has_colors, images, needs: Needs::default(), unsupported: Vec::new() };
+    pub fn new(material: &schema::Material, supply: Supply, images: &mut Images) -> Result<Self, String> {
+        let (needs, unsupported, warnings) = Default::default();
+        let mut reader = Reader { material, supply, images, needs, unsupported, warnings };
         let (color, alpha) = reader.base_color()?;
         let (kind, relief, emission) = match material.extensions.unlit {
             Some(_) => (MaterialKind::Unlit { color }, None, None),
+            None if !supply.normals => (MaterialKind::Unlit { color: plus(color, reader.emission()?) }, None, None),
             None => {
                 let relief = reader.normal_map(&material.normal_texture)?;
                 (MaterialKind::Standard(Box::new(reader.standard(color)?)), relief, reader.emission()?)
@@ -58,11 +80,12 @@ impl Look {
         Ok(Self {
             media: matches!(&kind, MaterialKind::Standard(it) if it.solid).then(|| attenuation(material)).flatten(),
             material: Arc::new(Material { name: material.name.clone(), relief, ..Material::new(kind) }),
-            sides: Sides { reversed: false, cull_back: !material.double_sided },
+            sides: Sides { reversed: false, cull_back: !reader.is_two_sided() },
             emission,
-            cutout: cutout(material, alpha)?,
+            cutout: reader.cutout(alpha),
             needs: reader.needs,
             unsupported: reader.unsupported,
+            warnings: reader.warnings,
         })
     }
 
@@ -78,14 +101,11 @@ impl Look {
     }
 }
 
-fn cutout(material: &schema::Material, alpha: Texture) -> Result<Option<Cutout>, String> {
-    let (mode, solid_from) = match material.alpha_mode.as_deref() {
-        None | Some("OPAQUE") => return Ok(None),
-        Some("MASK") => (AlphaMode::Mask(material.alpha_cutoff), material.alpha_cutoff),
-        Some("BLEND") => (AlphaMode::Blend, 1.0),
-        Some(other) => return Err(format!("\"{other}\" is not an alpha mode")),
-    };
-    Ok(alpha.constant().is_none_or(|alpha| alpha.x < solid_from).then_some(Cutout { alpha, mode, shadow_alpha: None }))
+/// The sum of a colour and an emission.
+fn plus(color: Texture, emission: Option<Emission>) -> Texture {
+    let Some(Emission { radiance, texture, .. }) = emission else { return color };
+    let emitted = texture.unwrap_or(1.0.into()).times(radiance);
+    color.mixed(emitted, 0.5.into()).times(2.0)
 }
 
 /// The medium in which white light has turned to the attenuation colour after the attenuation distance.
@@ -100,18 +120,37 @@ fn attenuation(material: &schema::Material) -> Option<Media> {
 
 struct Reader<'a, 'b> {
     material: &'a schema::Material,
-    has_colors: bool,
+    supply: Supply,
     images: &'a mut Images<'b>,
     needs: Needs,
-    unsupported: Vec<&'static str>,
+    unsupported: Vec<String>,
+    warnings: Vec<String>,
 }
 
 impl Reader<'_, '_> {
+    fn is_two_sided(&self) -> bool {
+        self.material.double_sided || !self.supply.is_surface
+    }
+
+    fn cutout(&mut self, alpha: Texture) -> Option<Cutout> {
+        let cutoff = self.material.alpha_cutoff.min(f32::MAX);
+        let (mode, solid_from) = match self.material.alpha_mode.as_ref()?.to_ascii_uppercase().as_str() {
+            "OPAQUE" => return None,
+            "MASK" => (AlphaMode::Mask(cutoff), cutoff),
+            "BLEND" => (AlphaMode::Blend, 1.0),
+            other => {
+                self.warnings.push(format!("\"{other}\" is not an alpha mode, and is taken as OPAQUE"));
+                return None;
+            }
+        };
+        alpha.constant().is_none_or(|alpha| alpha.x < solid_from).then_some(Cutout { alpha, mode, shadow_alpha: None })
+    }
+
     fn coordinates(&mut self, usage: &TextureUse) -> Coordinates {
         let (set, sets) = (usage.extensions.transform.tex_coord.unwrap_or(usage.tex_coord), &mut self.needs.uv_sets);
         if !sets.contains(&set) {
             match sets.len() {
-                2 => self.unsupported.push("a third set of texture coordinates (drawn with the first)"),
+                2 => self.unsupported.push("a third set of texture coordinates (drawn with the first)".into()),
                 _ => sets.push(set),
             }
         }
@@ -120,11 +159,13 @@ impl Reader<'_, '_> {
 
     fn lookup(&mut self, usage: &TextureUse, part: Part) -> Result<Option<crate::ImageTexture>, String> {
         let coordinates = self.coordinates(usage);
-        let lookup = self.images.lookup(usage, coordinates, part)?;
-        if lookup.is_none() {
-            self.unsupported.push("a texture with no PNG, JPEG or WebP image (left out)");
+        match self.images.lookup(usage, coordinates, part) {
+            Ok(lookup) => return Ok(Some(lookup)),
+            Err(NoImage::Fault(cause)) => return Err(cause),
+            Err(NoImage::Unsupported(feature)) => self.unsupported.push(format!("{feature} (left out)")),
+            Err(NoImage::NotYet) => {}
         }
-        Ok(lookup)
+        Ok(None)
     }
 
     /// A factor, times part of a texture if there is one.
@@ -134,8 +175,18 @@ impl Reader<'_, '_> {
         Ok(self.lookup(usage, part)?.map_or(factor.into(), |it| Texture::from(TextureNode::Image(it)).times(factor)))
     }
 
+    /// The same for a factor that belongs between 0 and 1.
+    fn share(&mut self, factor: Vec3, usage: &Option<TextureUse>, part: Part) -> Result<Texture, String> {
+        const ROUNDING: f32 = 1e-3;
+        let clamped = factor.clamp(Vec3::ZERO, Vec3::ONE);
+        if !clamped.abs_diff_eq(factor, ROUNDING) {
+            self.warnings.push("a factor is not between 0 and 1, and is clamped".into());
+        }
+        self.scaled(clamped, usage, part)
+    }
+
     fn number(&mut self, factor: f32, usage: &Option<TextureUse>, part: Part) -> Result<Texture, String> {
-        self.scaled(Vec3::splat(factor.min(1.0)), usage, part)
+        self.share(Vec3::splat(factor), usage, part)
     }
 
     /// The colour and the alpha.
@@ -145,9 +196,9 @@ impl Reader<'_, '_> {
             Some(older) => (older.diffuse_factor, &older.diffuse_texture),
             None => (pbr.base_color_factor, &pbr.base_color_texture),
         };
-        let color = self.scaled(Vec3::from_slice(&factor).min(Vec3::ONE), usage, COLOR)?;
+        let color = self.share(Vec3::from_slice(&factor), usage, COLOR)?;
         let alpha = self.number(factor[3], usage, ALPHA)?;
-        Ok(match self.has_colors {
+        Ok(match self.supply.colors {
             true => (
                 color.times(TextureNode::VertexColor(Channel::Rgb)),
                 alpha.times(TextureNode::VertexColor(Channel::Alpha)),
@@ -157,7 +208,7 @@ impl Reader<'_, '_> {
     }
 
     fn normal_map(&mut self, usage: &Option<TextureUse>) -> Result<Option<Relief>, String> {
-        let Some(usage) = usage else { return Ok(None) };
+        let Some(usage) = usage.as_ref().filter(|_| self.supply.tangents) else { return Ok(None) };
         Ok(self.lookup(usage, DIRECTION)?.map(|lookup| {
             self.needs.normal_mapping.get_or_insert(lookup.mapping);
             Relief::NormalMap { texture: TextureNode::Image(lookup).into(), scale: usage.scale }
@@ -175,7 +226,7 @@ impl Reader<'_, '_> {
         }
         let texture =
             Some(self.scaled(Vec3::ONE, &material.emissive_texture, COLOR)?).filter(|it| it.constant().is_none());
-        Ok(Some(Emission { radiance: radiance.max(Vec3::ZERO), texture, two_sided: material.double_sided }))
+        Ok(Some(Emission { radiance: radiance.max(Vec3::ZERO), texture, two_sided: self.is_two_sided() }))
     }
 
     fn standard(&mut self, base_color: Texture) -> Result<Standard, String> {
@@ -210,7 +261,7 @@ impl Reader<'_, '_> {
                 GREEN,
             )?,
             clearcoat_relief: self.normal_map(&clearcoat.clearcoat_normal_texture)?,
-            sheen_color: self.scaled(sheen.sheen_color_factor.into(), &sheen.sheen_color_texture, COLOR)?,
+            sheen_color: self.share(sheen.sheen_color_factor.into(), &sheen.sheen_color_texture, COLOR)?,
             sheen_roughness: self.number(sheen.sheen_roughness_factor, &sheen.sheen_roughness_texture, ALPHA)?,
         })
     }
@@ -221,7 +272,7 @@ impl Reader<'_, '_> {
         Ok(Standard {
             roughness: Texture::from(1.0).mixed(0.0.into(), glossiness),
             ior: INFINITE_INDEX,
-            specular_color: self.scaled(older.specular_factor.into(), &older.specular_glossiness_texture, COLOR)?,
+            specular_color: self.share(older.specular_factor.into(), &older.specular_glossiness_texture, COLOR)?,
             ..Standard::default()
         })
     }

@@ -7,18 +7,25 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Source;
-use super::materials::{Look, Needs};
-use super::primitives::{self, TRIANGLES};
+use super::materials::{Look, Needs, Supply};
+use super::morphs::Morphs;
+use super::primitives::{self, Built};
 use super::schema::{Primitive, entry};
 use super::textures::Images;
 use crate::gaps::Gaps;
 use crate::progress::Progress;
-use crate::{Error, Geometry, Object};
+use crate::{Coordinates, Error, Geometry, Mapping, Object};
+
+/// A primitive that is shown.
+struct Piece<'a> {
+    mesh: usize,
+    primitive: &'a Primitive,
+    place: String,
+}
 
 /// One geometry to build.
 struct Job<'a> {
-    place: String,
-    primitive: &'a Primitive,
+    piece: &'a Piece<'a>,
     needs: Needs,
 }
 
@@ -27,49 +34,116 @@ pub fn build_all(
     source: &Source,
     shown: &[bool],
     gaps: &mut Gaps,
-    progress: &Progress,
+    report: &(dyn Fn(f32) + Sync),
 ) -> Result<Vec<Vec<Object>>, Error> {
-    let mut looks = Looks { source, images: Images::decode(source, progress), built: FxHashMap::default() };
+    let pieces = pieces(source, shown, gaps);
+    // Building the looks tells which images they need, and in which encodings. Then they are built again, with them.
+    let mut images = Images::new(source);
+    if !source.document.textures.is_empty() {
+        looks(&pieces, source, &mut images, &mut Gaps::default())?;
+    }
+    let progress = Progress::new(images.wanted() + pieces.len(), report);
+    images.decode_wanted(&progress);
+    let looks = looks(&pieces, source, &mut images, gaps)?;
+
     let mut jobs: Vec<Job> = Vec::new();
-    let mut jobs_by_data = FxHashMap::<Primitive, Vec<usize>>::default();
-    let mut parts = Vec::new();
-    for (index, mesh) in source.document.meshes.iter().enumerate().filter(|(index, _)| shown[*index]) {
-        for (number, primitive) in mesh.primitives.iter().enumerate() {
-            let place = source.place(format!("meshes[{index}].primitives[{number}]"));
-            if !is_drawn(primitive, &place, gaps) {
-                continue;
-            }
-            let look = looks.of(primitive, &place, gaps)?;
-            let alike = jobs_by_data.entry(Primitive { material: None, ..primitive.clone() }).or_default();
-            let job = alike.iter().copied().find(|&job| jobs[job].needs == look.needs).unwrap_or(jobs.len());
-            if job == jobs.len() {
-                alike.push(job);
-                jobs.push(Job { place, primitive, needs: look.needs.clone() });
-            }
-            parts.push((index, look, job));
+    let mut jobs_by_key = FxHashMap::default();
+    let mut job_of_piece = Vec::new();
+    for (piece, look) in pieces.iter().zip(&looks) {
+        let job = *jobs_by_key.entry(GeometryKey::new(piece.primitive, &look.needs)).or_insert(jobs.len());
+        match jobs.get_mut(job) {
+            None => jobs.push(Job { piece, needs: look.needs.clone() }),
+            Some(Job { needs, .. }) => needs.normal_mapping = needs.normal_mapping.or(look.needs.normal_mapping),
         }
+        job_of_piece.push(job);
     }
 
-    let geometries = run(&jobs, source, gaps, progress)?;
+    check_room(&jobs, source)?;
+    let geometries = run(&jobs, source, gaps, &progress)?;
     let mut meshes = vec![Vec::new(); shown.len()];
-    for (mesh, look, job) in parts {
-        meshes[mesh].extend(geometries[job].clone().map(|geometry| look.on(geometry)));
+    for ((piece, look), job) in pieces.iter().zip(looks).zip(job_of_piece) {
+        meshes[piece.mesh].extend(geometries[job].clone().map(|geometry| look.on(geometry)));
     }
     Ok(meshes)
 }
 
-/// Whether a primitive is made of triangles. Notes what is lost of it.
-fn is_drawn(primitive: &Primitive, place: &str, gaps: &mut Gaps) -> bool {
-    let morphed = primitive.targets.iter().flat_map(|target| target.keys());
-    if morphed.into_iter().any(|name| name.starts_with("TEXCOORD") || name.starts_with("COLOR")) {
-        gaps.add(place, "morphing of colours or texture coordinates (held still)");
+/// The primitives that have something to draw. Notes what is lost of them.
+fn pieces<'a>(source: &Source<'a>, shown: &[bool], gaps: &mut Gaps) -> Vec<Piece<'a>> {
+    let mut pieces = Vec::new();
+    for (mesh, described) in source.document.meshes.iter().enumerate().filter(|(mesh, _)| shown[*mesh]) {
+        for (number, primitive) in described.primitives.iter().enumerate() {
+            let place = source.place(format!("meshes[{mesh}].primitives[{number}]"));
+            let mut morphed = primitive.targets.iter().flat_map(|target| target.keys());
+            if morphed.any(|name| name.starts_with("TEXCOORD") || name.starts_with("COLOR")) {
+                gaps.add(&place, "morphing of colours or texture coordinates (held still)");
+            }
+            if primitive.attributes.contains_key("POSITION") {
+                pieces.push(Piece { mesh, primitive, place });
+            }
+        }
     }
-    match primitive.mode {
-        0 => gaps.add(place, "points (left out)"),
-        1..TRIANGLES => gaps.add(place, "lines (left out)"),
-        _ => return primitive.attributes.contains_key("POSITION"),
+    pieces
+}
+
+/// Each piece's look. A material is built once for each kind of primitive that uses it.
+fn looks(pieces: &[Piece], source: &Source, images: &mut Images, gaps: &mut Gaps) -> Result<Vec<Arc<Look>>, Error> {
+    let mut built = FxHashMap::<_, Arc<Look>>::default();
+    let look = |Piece { primitive, place, .. }: &Piece| {
+        let supply = Supply::of(primitive);
+        let slot = match built.entry((primitive.material, supply)) {
+            Entry::Occupied(known) => return Ok(known.get().clone()),
+            Entry::Vacant(slot) => slot,
+        };
+        let material = match primitive.material {
+            Some(index) => entry(&source.document.materials, "materials", index).map_err(|it| Error::new(place, it))?,
+            None => &Default::default(),
+        };
+        let place = source.place(format!("materials[{}]", primitive.material.unwrap_or_default()));
+        let look = Look::new(material, supply, images).map_err(|cause| Error::new(&place, cause))?;
+        look.unsupported.iter().for_each(|feature| gaps.add(&place, feature));
+        look.warnings.iter().for_each(|warning| gaps.warn(&place, warning));
+        Ok(slot.insert(Arc::new(look)).clone())
+    };
+    pieces.iter().map(look).collect()
+}
+
+/// All that decides a geometry.
+#[derive(PartialEq, Eq, Hash)]
+struct GeometryKey {
+    primitive: Primitive,
+    uv_sets: Vec<u32>,
+    /// For tangents that must be made: whether they follow the second coordinates, and the bits of the map's axes.
+    tangents: Option<(bool, [u32; 4])>,
+}
+
+impl GeometryKey {
+    fn new(primitive: &Primitive, needs: &Needs) -> Self {
+        let has = |name: &str| primitive.attributes.contains_key(name);
+        // The first set is read even if nothing needs it.
+        let uv_sets = if needs.uv_sets.is_empty() && has("TEXCOORD_0") { vec![0] } else { needs.uv_sets.clone() };
+        // Shifting or tiling a map leaves the directions of its tangents as they are.
+        let directions = |mapping: Mapping| {
+            let [u, v] = [0, 1].map(|axis| mapping.transform.matrix2.row(axis).normalize_or_zero());
+            (mapping.source == Coordinates::SecondUv, [u.x, u.y, v.x, v.y].map(f32::to_bits))
+        };
+        let tangents = needs.normal_mapping.filter(|_| !(has("TANGENT") && has("NORMAL"))).map(directions);
+        Self { primitive: Primitive { material: None, ..primitive.clone() }, uv_sets, tangents }
     }
-    false
+}
+
+/// Refuses, before anything is built, primitives whose counts alone add up to more than the budget.
+fn check_room(jobs: &[Job], source: &Source) -> Result<(), Error> {
+    let mut least_bytes = 0u64;
+    for Job { piece: Piece { primitive, place, .. }, .. } in jobs {
+        let count = source.declared_indices(primitive) as u64;
+        least_bytes = least_bytes.saturating_add(count.saturating_mul(primitive.least_bytes_for_an_index()));
+        if let Err(no_room) = source.budget().lend(least_bytes) {
+            // A count that is simply wrong is the more useful thing to tell.
+            let accessor = primitive.indices.unwrap_or(primitive.attributes["POSITION"]);
+            return Err(Error::new(place, source.array(accessor).err().unwrap_or(no_room)));
+        }
+    }
+    Ok(())
 }
 
 /// Each job's geometry, unless it has no triangles.
@@ -79,41 +153,24 @@ fn run(
     gaps: &mut Gaps,
     progress: &Progress,
 ) -> Result<Vec<Option<Arc<Geometry>>>, Error> {
-    let build = |job: &Job| progress.count(primitives::build(job.primitive, &job.needs, source));
+    let morphs = Morphs::new(source);
+    let build = |job: &Job| progress.count(primitives::build(job.piece.primitive, &job.needs, source, &morphs));
     let results: Vec<_> = jobs.par_iter().with_max_len(1).map(build).collect();
-    let finish = |(job, result): (&Job, Result<primitives::Built, String>)| {
-        let built = result.map_err(|cause| Error::new(&job.place, cause))?;
-        if built.lost_joints {
-            gaps.add(&job.place, "more than four joints on a vertex (the strongest four are kept)");
+    let (mut geometries, mut first_loss) = (Vec::new(), None);
+    for (Job { piece: Piece { place, .. }, .. }, result) in jobs.iter().zip(results) {
+        let Built { mesh, lost_joints, repairs } = result.map_err(|cause| Error::new(place, cause))?;
+        if lost_joints {
+            gaps.add(place, "more than four joints on a vertex (the strongest four are kept)");
         }
-        Ok((!built.mesh.triangles.is_empty()).then(|| Arc::new(built.mesh.into())))
-    };
-    jobs.iter().zip(results).map(finish).collect()
-}
-
-/// Materials, each built once for meshes with vertex colours and once for those without.
-struct Looks<'a> {
-    source: &'a Source<'a>,
-    images: Images<'a>,
-    built: FxHashMap<(Option<usize>, bool), Arc<Look>>,
-}
-
-impl Looks<'_> {
-    fn of(&mut self, primitive: &Primitive, user: &str, gaps: &mut Gaps) -> Result<Arc<Look>, Error> {
-        let has_colors = primitive.attributes.contains_key("COLOR_0");
-        let slot = match self.built.entry((primitive.material, has_colors)) {
-            Entry::Occupied(known) => return Ok(known.get().clone()),
-            Entry::Vacant(slot) => slot,
-        };
-        let material = match primitive.material {
-            Some(index) => {
-                entry(&self.source.document.materials, "materials", index).map_err(|it| Error::new(user, it))?
-            }
-            None => &Default::default(),
-        };
-        let place = self.source.place(format!("materials[{}]", primitive.material.unwrap_or_default()));
-        let look = Look::new(material, has_colors, &mut self.images).map_err(|cause| Error::new(&place, cause))?;
-        look.unsupported.iter().for_each(|feature| gaps.add(&place, feature));
-        Ok(slot.insert(Arc::new(look)).clone())
+        repairs.warnings.iter().for_each(|warning| gaps.warn(place, warning));
+        first_loss = first_loss.or(repairs.lost_vertex.map(|vertex| (place, vertex)));
+        geometries.push((!mesh.triangles.is_empty()).then(|| Arc::new(mesh.into())));
+    }
+    match first_loss.filter(|_| geometries.iter().all(Option::is_none)) {
+        Some((place, vertex)) => Err(Error::new(
+            place,
+            format!("POSITION: element {vertex} is NaN or infinite, and nothing is left to draw"),
+        )),
+        None => Ok(geometries),
     }
 }

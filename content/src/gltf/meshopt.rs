@@ -3,16 +3,19 @@
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::schema::Meshopt;
-use crate::limits;
+use crate::limits::Budget;
 
 /// No stream holds more than this many bytes for each of its own. A header's count is believed only that far.
 const HIGHEST_RATIO: usize = 1024;
 
-pub fn decode(view: &Meshopt, bytes: &[u8]) -> Result<Vec<u8>, String> {
+pub fn decode(view: &Meshopt, bytes: &[u8], budget: &Budget) -> Result<Vec<u8>, String> {
     let (count, stride) = (view.count, view.byte_stride);
-    if count > 3 * limits::MESH_ELEMENTS || count.saturating_mul(stride) > bytes.len() * HIGHEST_RATIO {
+    if count.saturating_mul(stride) > bytes.len() * HIGHEST_RATIO {
         return Err(format!("{} compressed bytes cannot hold {count} elements of {stride} bytes", bytes.len()));
     }
+    // The result is copied once on its way out.
+    budget.charge_array::<u8>(count * stride)?;
+    let _loan = budget.lend((count * stride) as u64)?;
     // The library asserts on any other stride or count, so all are checked here.
     match (view.mode.as_str(), stride) {
         ("TRIANGLES", 2) if count % 3 == 0 => to_bytes(meshopt::decode_index_buffer::<u16>(bytes, count)),

@@ -2,27 +2,35 @@
 
 mod accessors;
 mod animations;
+mod components;
 mod container;
 mod draco;
+mod expansion;
 mod hierarchy;
+mod json;
+mod json_path;
 mod materials;
 mod meshes;
 mod meshopt;
+mod morphs;
 mod nodes;
+mod optics;
 mod primitives;
+mod repairs;
+mod repeats;
+mod scales;
 mod schema;
+mod strokes;
 mod survey;
 mod textures;
+mod topology;
 
 use std::fmt::Display;
 use std::path::Path;
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use crate::files::{self, Folder};
 use crate::gaps::Gaps;
-use crate::progress::Progress;
+use crate::limits::Budget;
 use crate::{Error, Scene};
 
 /// A document and the data that it refers to.
@@ -34,6 +42,10 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
+    fn budget(&self) -> &Budget {
+        &self.folder.budget
+    }
+
     /// Names a part of the document, for a message.
     fn place(&self, part: impl Display) -> String {
         format!("{}: {part}", self.path.display())
@@ -54,55 +66,33 @@ pub fn recognizes(path: &Path, bytes: &[u8]) -> bool {
 
 /// Loads the asset whose main file is at `path` and holds `bytes`.
 pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<Scene, Error> {
-    let (json, binary_chunk) = container::split(bytes).map_err(|cause| Error::new(path.display(), cause))?;
+    let fault = |cause| Error::new(path.display(), cause);
+    let (json, binary_chunk) = container::split(bytes).map_err(fault)?;
     let text = files::text(json);
     // Some exporters pad a GLB's JSON with zeros.
-    let text = text.trim_end_matches('\0');
-    let (json, document) = parse(text, path)?;
-    let folder = Folder::around(path);
+    let text = text.trim_end_matches(['\0', ' ']);
+    let (folder, mut gaps) = (Folder::around(path), Gaps::default());
+    let json_loan = folder.budget.lend(json::parsed_bytes(text)).map_err(fault)?;
+    let (json, mut document) = json::parse(text, path, &mut gaps)?;
+    repeats::merge(&mut document, &folder);
     let buffers = container::Buffers::new(&document, &folder, binary_chunk);
     let source = Source { path, folder: &folder, document: &document, buffers };
-    if !document.asset.version.starts_with("2.") {
+    if document.asset.version.split('.').next() != Some("2") {
         return Err(source.error("asset.version", format!("only glTF 2 can be read, not {:?}", document.asset.version)));
     }
-    let mut gaps = Gaps::default();
-    survey::survey(&json, &source, &mut gaps)?;
-
     let visits = hierarchy::walk(&source)?;
-    let mut shown = vec![false; document.meshes.len()];
-    for mesh in visits.iter().filter(|visit| visit.shown).filter_map(|visit| document.nodes[visit.node].mesh) {
-        shown.get_mut(mesh).into_iter().for_each(|shown| *shown = true);
-    }
-    let primitives: usize = document.meshes.iter().map(|mesh| mesh.primitives.len()).sum();
-    let meshes =
-        meshes::build_all(&source, &shown, &mut gaps, &Progress::new(document.images.len() + primitives, report))?;
+    let shown = hierarchy::Shown::new(&document, &visits);
+    survey::survey(&json, &source, &shown, &mut gaps);
+    drop((json, json_loan));
 
+    expansion::charge_nodes(&source, &visits)?;
+    let meshes = meshes::build_all(&source, &shown.meshes, &mut gaps, report)?;
     let mut scene = Scene::default();
-    let placed = nodes::add_all(&source, &visits, &meshes, &mut scene)?;
-    scene.animations = animations::read_all(&source, &placed, &scene.nodes)?;
+    let placed = nodes::add_all(&source, &visits, meshes, &mut scene, &mut gaps)?;
+    scene.animations = animations::read_all(&source, &placed, &scene.nodes, &mut gaps)?;
+    expansion::charge_poses(&source, &placed, &scene)?;
+    scales::settle(&source, &placed, &mut scene, &mut gaps)?;
+    scene.size_strokes();
     gaps.finish(&mut scene);
     Ok(Scene { files: folder.used_files(), ..scene })
-}
-
-/// The document as it is written, and in its schema.
-fn parse(text: &str, path: &Path) -> Result<(Value, schema::Document), Error> {
-    let fault = |error: serde_json::Error| Error::new(format!("{}:{}", path.display(), error.line()), error);
-    let mut json = serde_json::from_str(text).map_err(fault)?;
-    make_whole_numbers_integers(&mut json);
-    // Only reading from the text gives a fault its line.
-    let document = schema::Document::deserialize(&json).or_else(|_| serde_json::from_str(text)).map_err(fault)?;
-    Ok((json, document))
-}
-
-/// glTF lets an integer be written as `4.0` or `4e0`.
-fn make_whole_numbers_integers(json: &mut Value) {
-    match json {
-        Value::Array(items) => items.iter_mut().for_each(make_whole_numbers_integers),
-        Value::Object(members) => members.values_mut().for_each(make_whole_numbers_integers),
-        _ => {
-            if let Some(number) = json.as_f64().filter(|&number| f64::from(number as u32) == number) {
-                *json = Value::from(number as u32);
-            }
-        }
-    }
 }

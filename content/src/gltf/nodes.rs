@@ -1,16 +1,18 @@
 //! Fills a glTF document's nodes with their objects, skins, cameras and lights.
 
-use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::Source;
 use super::hierarchy::{Visit, compose};
-use super::schema::{self, Instancing, entry};
-use crate::shapes::check_transform;
-use crate::{Camera, Error, Geometry, Light, Node, Object, Projection, Scene, Skin, SpotFalloff, limits};
+use super::schema::{self, entry};
+use super::{Source, optics};
+use crate::gaps::Gaps;
+use crate::{Error, Geometry, Node, Object, Scene, Skin};
+
+/// The attributes of `EXT_mesh_gpu_instancing`.
+const INSTANCE_ATTRIBUTES: [&str; 3] = ["SCALE", "ROTATION", "TRANSLATION"];
 
 /// Where a glTF node went.
 #[derive(Clone, Default)]
@@ -23,10 +25,14 @@ pub struct Placed {
 
 struct Filler<'a> {
     source: &'a Source<'a>,
-    meshes: &'a [Vec<Object>],
+    /// Each mesh's objects, with the highest joint that each uses.
+    meshes: Vec<Vec<(Object, Option<u16>)>>,
     scene: &'a mut Scene,
+    gaps: &'a mut Gaps,
     placed: Vec<Placed>,
     skins: FxHashMap<usize, Arc<Skin>>,
+    /// By their accessor and the number of joints.
+    inverse_binds: FxHashMap<(Option<usize>, usize), Arc<[Affine3A]>>,
     /// The shape of the first camera's image.
     aspect: Option<Option<f32>>,
 }
@@ -35,21 +41,25 @@ struct Filler<'a> {
 pub fn add_all(
     source: &Source,
     visits: &[Visit],
-    meshes: &[Vec<Object>],
+    meshes: Vec<Vec<Object>>,
     scene: &mut Scene,
+    gaps: &mut Gaps,
 ) -> Result<Vec<Placed>, Error> {
     let nodes = &source.document.nodes;
-    let fault = |visit: &Visit, cause: String| source.error(format!("nodes[{}]", visit.node), cause);
     let mut placed = vec![Placed::default(); nodes.len()];
     for visit in visits {
         let node = &nodes[visit.node];
-        let transform = node.transform().map_err(|cause| fault(visit, cause.into()))?;
         placed[visit.node].node = scene.nodes.len();
+        let transform = node.transform();
+        if !transform.is_finite() {
+            return Err(source.error(format!("nodes[{}]", visit.node), "the transform is too large"));
+        }
         scene.nodes.push(Node { name: node.name.clone(), parent: visit.parent, transform, ..Node::default() });
     }
-    let mut filler = Filler { source, meshes, scene, placed, skins: FxHashMap::default(), aspect: None };
-    for visit in visits.iter().filter(|visit| visit.shown) {
-        filler.fill(visit.node).map_err(|cause| fault(visit, cause))?;
+    let (meshes, (skins, inverse_binds)) = (with_highest_joints(meshes), Default::default());
+    let mut filler = Filler { source, meshes, scene, gaps, placed, skins, inverse_binds, aspect: None };
+    for visit in visits.iter().filter(|visit| visit.in_scene) {
+        filler.fill(visit).map_err(|cause| source.error(format!("nodes[{}]", visit.node), cause))?;
     }
     if let Some(aspect) = filler.aspect.flatten().filter(|aspect| (0.1..10.0).contains(aspect)) {
         let size = &mut filler.scene.film.size;
@@ -58,54 +68,78 @@ pub fn add_all(
     Ok(filler.placed)
 }
 
+fn with_highest_joints(meshes: Vec<Vec<Object>>) -> Vec<Vec<(Object, Option<u16>)>> {
+    let mut known = FxHashMap::default();
+    let mut with_highest = |object: Object| {
+        let highest = *known.entry(Arc::as_ptr(&object.geometry)).or_insert_with(|| match &*object.geometry {
+            Geometry::Triangles(mesh) => mesh.used_joints().pop(),
+            Geometry::Quadric(_) => None,
+        });
+        (object, highest)
+    };
+    meshes.into_iter().map(|objects| objects.into_iter().map(&mut with_highest).collect()).collect()
+}
+
 impl Filler<'_> {
-    fn fill(&mut self, index: usize) -> Result<(), String> {
-        let document = self.source.document;
-        let (node, own) = (&document.nodes[index], &mut self.scene.nodes[self.placed[index].node]);
+    fn fill(&mut self, visit: &Visit) -> Result<(), String> {
+        let (source, document) = (self.source, self.source.document);
+        let (node, own) = (&document.nodes[visit.node], &mut self.scene.nodes[self.placed[visit.node].node]);
+        // Hiding a node does not hide its camera.
         if let Some(index) = node.camera {
             let described = entry(&document.cameras, "cameras", index)?;
-            let (camera, aspect) = camera(described).map_err(|cause| format!("cameras[{index}]: {cause}"))?;
-            (own.camera, own.name) = (Some(camera), own.name.take().or(described.name.clone()));
-            self.aspect.get_or_insert(aspect);
+            if let Some((camera, aspect)) = optics::camera(described) {
+                (own.camera, own.name) = (Some(camera), own.name.take().or(described.name.clone()));
+                self.aspect.get_or_insert(aspect);
+            } else {
+                let text = "a camera needs a yfov between 0 and pi, or a ymag that is not 0; this one is left out";
+                self.gaps.warn(source.place(format!("cameras[{index}]")), text);
+            }
         }
-        if let Some(usage) = &node.extensions.punctual {
+        if let Some(usage) = node.extensions.punctual.as_ref().filter(|_| visit.shown) {
             let described = entry(&document.extensions.punctual.lights, "lights", usage.light)?;
-            (own.light, own.name) = (Some(light(described)?), own.name.take().or(described.name.clone()));
+            (own.light, own.name) = (optics::light(described), own.name.take().or(described.name.clone()));
+            if own.light.is_none() {
+                let feature = format!("a light of type \"{}\" (left out)", described.kind);
+                self.gaps.add(source.place(format!("lights[{}]", usage.light)), feature);
+            }
         }
-        if let Some(mesh) = node.mesh {
+        if let Some(mesh) = node.mesh.filter(|_| visit.shown) {
             let described = entry(&document.meshes, "meshes", mesh)?;
             own.name = own.name.take().or(described.name.clone());
             let weights = node.weights.as_ref().unwrap_or(&described.weights);
-            let skin = node.skin.map(|skin| self.skin(skin)).transpose()?;
-            let objects = self.meshes[mesh].iter().map(|object| posed(object, weights, skin.as_ref()));
-            self.place(index, &objects.collect::<Result<Vec<_>, _>>()?)?;
+            let skin = node.skin.map(|skin| self.skin(skin)).transpose()?.filter(|skin| !skin.joints.is_empty());
+            let objects = self.meshes[mesh].iter().map(|(it, highest)| posed(it, *highest, weights, skin.as_ref()));
+            let objects = objects.collect::<Result<Vec<_>, _>>()?;
+            self.place(visit.node, &objects)?;
         }
         Ok(())
     }
 
     fn place(&mut self, index: usize, objects: &[Object]) -> Result<(), String> {
-        let (own, nodes) = (self.placed[index].node, &mut self.scene.nodes);
-        let instances = match (&self.source.document.nodes[index].extensions.instancing, objects) {
+        let (node, own) = (&self.source.document.nodes[index], self.placed[index].node);
+        let mut instances = match (self.source.instance_count(node)?, objects) {
+            (_, []) => return Ok(()),
             (None, [only]) => {
-                nodes[own].object = Some(only.clone());
+                self.scene.nodes[own].object = Some(only.clone());
                 self.placed[index].holders = own..own + 1;
                 return Ok(());
             }
             (None, _) => vec![Affine3A::IDENTITY],
-            (Some(instancing), _) => instance_transforms(instancing, self.source)?,
+            (Some(count), _) => self.source.instance_transforms(node, count)?,
         };
-        let holders = nodes.len()..nodes.len() + instances.len() * objects.len();
-        if holders.end > limits::OBJECTS {
-            return Err(format!("the scene has more than the limit of {} objects", limits::OBJECTS));
+        if !instances.iter().all(Affine3A::is_finite) {
+            let place = self.source.place(format!("nodes[{index}]"));
+            self.gaps.warn(place, "some instances have a transform that is NaN or infinite, and are left out");
+            instances.retain(Affine3A::is_finite);
         }
-        self.source.folder.budget.charge_nodes(holders.len())?;
+        let nodes = &mut self.scene.nodes;
+        self.placed[index].holders = nodes.len()..nodes.len() + instances.len() * objects.len();
         let name = nodes[own].name.clone();
         for transform in instances {
             let holder =
                 |object: &Object| Node { name: name.clone(), parent: Some(own), transform, ..object.clone().into() };
             nodes.extend(objects.iter().map(holder));
         }
-        self.placed[index].holders = holders;
         Ok(())
     }
 
@@ -116,79 +150,88 @@ impl Filler<'_> {
         let skin = entry(&self.source.document.skins, "skins", index)?;
         let joints = skin.joints.iter().map(|&joint| entry(&self.placed, "nodes", joint).map(|placed| placed.node));
         let joints: Vec<_> = joints.collect::<Result<_, _>>()?;
-        let matrices = match skin.inverse_bind_matrices {
-            Some(accessor) => self.source.elements(accessor)?,
-            None => vec![Mat4::IDENTITY; joints.len()],
+        let key = (skin.inverse_bind_matrices, joints.len());
+        if !self.inverse_binds.contains_key(&key) {
+            let read = self.read_inverse_binds(index, key).map_err(|cause| format!("skins[{index}]: {cause}"))?;
+            self.inverse_binds.insert(key, read);
+        }
+        let skin = Arc::new(Skin { inverse_binds: self.inverse_binds[&key].clone(), joints });
+        Ok(self.skins.entry(index).or_insert(skin).clone())
+    }
+
+    fn read_inverse_binds(
+        &mut self,
+        skin: usize,
+        (accessor, joints): (Option<usize>, usize),
+    ) -> Result<Arc<[Affine3A]>, String> {
+        let Some(accessor) = accessor else { return Ok(vec![Affine3A::IDENTITY; joints].into()) };
+        let array = self.source.array(accessor)?;
+        if array.count < joints {
+            return Err(format!("there are {} matrices for {joints} joints", array.count));
+        }
+        let mut bind = |numbers: [f32; 16]| {
+            let transform = Affine3A::from_mat4(Mat4::from_cols_array(&numbers));
+            if transform.is_finite() {
+                return transform;
+            }
+            let place = self.source.place(format!("skins[{skin}]"));
+            self.gaps.warn(place, "an inverse bind matrix is NaN or infinite, and is taken as the identity");
+            Affine3A::IDENTITY
         };
-        let too_few = || format!("skins[{index}] has {} matrices for {} joints", matrices.len(), joints.len());
-        let inverse_binds = matrices.get(..joints.len()).ok_or_else(too_few)?.iter().copied().map(Affine3A::from_mat4);
-        let skin = Arc::new(Skin { inverse_binds: inverse_binds.collect(), joints });
-        self.skins.insert(index, skin.clone());
-        Ok(skin)
+        Ok(array.vectors::<16, _>(0..joints as u32)?.into_iter().map(&mut bind).collect())
     }
 }
 
 /// A mesh's object, with one node's morph weights and skin.
-fn posed(object: &Object, weights: &[f32], skin: Option<&Arc<Skin>>) -> Result<Object, String> {
+fn posed(
+    object: &Object,
+    highest_joint: Option<u16>,
+    weights: &[f32],
+    skin: Option<&Arc<Skin>>,
+) -> Result<Object, String> {
     let mut object = object.clone();
     if let Geometry::Triangles(mesh) = &*object.geometry {
-        object.morph_weights = weights.to_vec();
-        object.morph_weights.resize(mesh.morph_targets.len(), 0.0);
-        if let Some(skin) = skin
-            && let Some(&highest) = mesh.joints.as_flattened().iter().max()
-        {
-            entry(&skin.joints, "joints", highest.into())?;
-            object.skin = Some(skin.clone());
-        }
+        object.morph_weights =
+            (0..mesh.morph_targets.len()).map(|it| weights.get(it).copied().unwrap_or(0.0)).collect();
+    }
+    if let Some((skin, highest)) = skin.zip(highest_joint) {
+        entry(&skin.joints, "joints", highest.into())?;
+        object.skin = Some(skin.clone());
     }
     Ok(object)
 }
 
-fn instance_transforms(instancing: &Instancing, source: &Source) -> Result<Vec<Affine3A>, String> {
-    let accessor = |name: &str| instancing.attributes.get(name).copied();
-    let vectors = |name| accessor(name).map_or(Ok(Vec::new()), |accessor| source.elements::<Vec3>(accessor));
-    let (scales, translations) = (vectors("SCALE")?, vectors("TRANSLATION")?);
-    let rotations = accessor("ROTATION").map_or(Ok(Vec::new()), |accessor| source.elements::<Vec4>(accessor))?;
-    let counts = [scales.len(), rotations.len(), translations.len()];
-    let count = counts.into_iter().max().unwrap_or_default();
-    if counts.iter().any(|&other| other != 0 && other != count) {
-        return Err("the instances' attributes differ in length".into());
+impl schema::Node {
+    fn instance_attribute(&self, name: &str) -> Option<usize> {
+        self.extensions.instancing.as_ref()?.attributes.get(name).copied()
     }
-    let transform = |i: usize| {
-        let (scale, rotation) = (scales.get(i).unwrap_or(&Vec3::ONE), rotations.get(i).unwrap_or(&Vec4::W));
-        let transform = compose(*scale, *rotation, translations.get(i).copied().unwrap_or_default());
-        check_transform(transform).map(|()| transform).map_err(|cause| format!("instance {i}: {cause}"))
-    };
-    (0..count).map(transform).collect()
 }
 
-/// A camera, and the aspect ratio that it asks for.
-fn camera(camera: &schema::Camera) -> Result<(Camera, Option<f32>), &'static str> {
-    let (projection, aspect, far) = match (&camera.perspective, &camera.orthographic) {
-        (Some(it), _) if it.yfov > 0.0 && it.yfov < PI => {
-            (Projection::Perspective { fov: it.yfov }, it.aspect_ratio, it.zfar)
+impl Source<'_> {
+    /// How many instances a node has, if it has a list of them.
+    pub fn instance_count(&self, node: &schema::Node) -> Result<Option<usize>, String> {
+        let mut common = None;
+        for accessor in INSTANCE_ATTRIBUTES.into_iter().filter_map(|name| node.instance_attribute(name)) {
+            let count = self.array(accessor)?.count;
+            if common.replace(count).is_some_and(|other| other != count) {
+                return Err("the instances' attributes differ in length".into());
+            }
         }
-        (None, Some(it)) if it.ymag != 0.0 => {
-            (Projection::Orthographic { scale: it.ymag.abs() }, Some((it.xmag / it.ymag).abs()), it.zfar)
-        }
-        _ => return Err("a camera needs a yfov between 0 and pi, or a ymag that is not 0"),
-    };
-    let far = far.filter(|&far| far > 0.0).unwrap_or(f32::INFINITY);
-    Ok((Camera { projection, far, ..Camera::perspective(1.0) }, aspect))
-}
+        Ok(common)
+    }
 
-/// Candela and lux are taken as they are, as radiant intensity and irradiance.
-fn light(light: &schema::Light) -> Result<Light, String> {
-    let intensity = (Vec3::from(light.color) * light.intensity).clamp(Vec3::ZERO, Vec3::MAX);
-    let range = if light.range > 0.0 { light.range } else { f32::INFINITY };
-    Ok(match light.kind.as_str() {
-        "directional" => Light::Directional { irradiance: intensity },
-        "point" => Light::Point { intensity, range },
-        "spot" => {
-            let outer_angle = light.spot.outer_cone_angle.clamp(0.0, FRAC_PI_2);
-            let inner_angle = light.spot.inner_cone_angle.clamp(0.0, outer_angle);
-            Light::Spot { intensity, range, inner_angle, outer_angle, falloff: SpotFalloff::Square }
-        }
-        other => return Err(format!("\"{other}\" is not a type of light")),
-    })
+    fn instance_transforms(&self, node: &schema::Node, count: usize) -> Result<Vec<Affine3A>, String> {
+        let open = |name| node.instance_attribute(name).map(|accessor| self.array(accessor)).transpose();
+        let [scales, rotations, translations] = INSTANCE_ATTRIBUTES.map(open);
+        let (scales, rotations, translations) = (scales?, rotations?, translations?);
+        [&scales, &rotations, &translations].into_iter().flatten().try_for_each(|array| array.check_width(3))?;
+        let transform = |instance: u32| {
+            compose(
+                scales.as_ref().map_or(Vec3::ONE, |array| array.vector(instance).into()),
+                rotations.as_ref().map_or(Vec4::W, |array| array.vector::<4>(instance).into()),
+                translations.as_ref().map_or(Vec3::ZERO, |array| array.vector(instance).into()),
+            )
+        };
+        Ok((0..count as u32).map(transform).collect())
+    }
 }

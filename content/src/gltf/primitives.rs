@@ -1,140 +1,181 @@
 //! Builds a triangle mesh from a glTF primitive.
 
-use bytemuck::Pod;
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::Source;
-use super::accessors::Floats;
+use super::accessors::Array;
 use super::draco::Unpacked;
 use super::materials::Needs;
-use super::schema::{Attributes, Primitive};
-use crate::{MorphTarget, TriangleMesh};
-
-pub const TRIANGLES: u32 = 4;
-const TRIANGLE_STRIP: u32 = 5;
-const TRIANGLE_FAN: u32 = 6;
+use super::morphs::{MorphBase, Morphs};
+use super::repairs::{Repairs, repair};
+use super::schema::Primitive;
+use super::topology::{self, Connected};
+use crate::TriangleMesh;
 
 /// The share of a vertex's weight that may be lost with its weakest joints before that is worth telling.
 const NEGLIGIBLE_WEIGHT: f32 = 0.02;
+/// The memory that making tangents takes for each triangle, with the vertices that it may split.
+const TANGENT_BYTES: u64 = 512;
 
-/// A mesh, and whether it lost joints that matter.
+/// A mesh, and what became of it on the way.
+#[derive(Default)]
 pub struct Built {
     pub mesh: TriangleMesh,
+    /// Whether it lost joints that matter.
     pub lost_joints: bool,
+    pub repairs: Repairs,
 }
 
-pub fn build(primitive: &Primitive, needs: &Needs, source: &Source) -> Result<Built, String> {
-    let draco = primitive.extensions.draco.as_ref().map(|draco| Unpacked::new(draco, source)).transpose()?;
-    let reader = Reader { primitive, source, draco };
-    let mut mesh = TriangleMesh { positions: reader.attribute("POSITION")?, ..TriangleMesh::default() };
-    let vertices = mesh.positions.len();
-    mesh.triangles = reader.triangles(vertices)?;
-    mesh.normals = reader.attribute("NORMAL")?;
-    // The specification has tangents ignored where there are no normals.
-    if !mesh.normals.is_empty() {
-        mesh.tangents = reader.attribute("TANGENT")?;
+pub fn build(primitive: &Primitive, needs: &Needs, source: &Source, morphs: &Morphs) -> Result<Built, String> {
+    let unpack = |draco| Unpacked::new(draco, source.declared_indices(primitive) / 3, source);
+    let arrays = Arrays { primitive, source, draco: primitive.extensions.draco.as_ref().map(unpack).transpose()? };
+    let Some(positions) = arrays.named("POSITION")? else { return Ok(Built::default()) };
+    let vertices = positions.count;
+    let Connected { triangles, mut picks } = arrays.connect(vertices)?;
+    if triangles.is_empty() {
+        return Ok(Built::default());
     }
-    for (slot, uvs) in [&mut mesh.uvs, &mut mesh.second_uvs].into_iter().enumerate() {
-        let wanted = needs.uv_sets.get(slot);
-        if let Some(set) = wanted.or((slot == 0).then_some(&0)) {
-            *uvs = reader.attribute(&format!("TEXCOORD_{set}"))?;
-        }
-        if wanted.is_some() && uvs.is_empty() {
-            *uvs = vec![Vec2::ZERO; vertices];
-        }
-    }
-    mesh.colors = reader.colors()?;
+
+    let reader = Reader { arrays, vertices, picks: picks.as_deref() };
+    let positions = reader.read::<3, _>("POSITION", &positions)?;
+    let mut mesh = TriangleMesh { positions, triangles, stroke: primitive.stroke(), ..TriangleMesh::default() };
+    reader.read_shading(&mut mesh, needs)?;
     let lost_joints = reader.read_joints(&mut mesh)?;
-    source.folder.budget.charge(mesh.vertex_bytes())?;
-    let (given_normals, given_tangents) = (!mesh.normals.is_empty(), !mesh.tangents.is_empty());
+    drop(reader);
+    let repairs = repair(&mut mesh);
+    let (has_normals, has_tangents) = (!mesh.normals.is_empty(), !mesh.tangents.is_empty());
     let mut mesh = mesh.checked()?;
-    let mut origins: Vec<u32> = (0..vertices as u32).collect();
-    if let Some(mapping) = needs.normal_mapping.filter(|_| mesh.tangents.is_empty()) {
-        (mesh, origins) = mesh.with_tangents(&mapping);
+
+    if let Some(mapping) = needs.normal_mapping.filter(|_| !has_tangents && mesh.stroke.is_none()) {
+        let loan = source.budget().lend(mesh.triangles.len() as u64 * TANGENT_BYTES)?;
+        let bytes_before = mesh.vertex_bytes();
+        let (split, origins) = mesh.with_tangents(&mapping);
+        loan.settle(split.vertex_bytes().saturating_sub(bytes_before));
+        let element = |vertex: u32| picks.as_ref().map_or(vertex, |picks| picks[vertex as usize]);
+        (mesh, picks) = (split, Some(origins.into_iter().map(element).collect()));
     }
-    let target = |target| reader.target(target, [given_normals, given_tangents], &origins);
-    mesh.morph_targets = primitive.targets.iter().map(target).collect::<Result<_, _>>()?;
-    Ok(Built { mesh, lost_joints })
+    let base = MorphBase { vertices, picks: picks.as_deref(), has_normals, has_tangents };
+    mesh.morph_targets = morphs.targets(&primitive.targets, &base)?;
+    Ok(Built { mesh, lost_joints, repairs })
 }
 
-struct Reader<'a> {
+impl Source<'_> {
+    /// How many indices a primitive says that it has, or else how many vertices.
+    pub fn declared_indices(&self, primitive: &Primitive) -> usize {
+        let accessor = primitive.indices.or(primitive.attributes.get("POSITION").copied());
+        accessor.and_then(|index| self.document.accessors.get(index)).map_or(0, |accessor| accessor.count)
+    }
+}
+
+/// A primitive's arrays, compressed or not.
+struct Arrays<'a> {
     primitive: &'a Primitive,
     source: &'a Source<'a>,
     draco: Option<Unpacked<'a>>,
 }
 
-impl Reader<'_> {
-    fn floats(&self, name: &str) -> Result<Option<Floats>, String> {
+impl<'a> Arrays<'a> {
+    /// An attribute, unless the primitive lacks it or it is empty.
+    fn named(&self, name: &str) -> Result<Option<Array<'a>>, String> {
         let Some(&accessor) = self.primitive.attributes.get(name) else { return Ok(None) };
         let unpacked = self.draco.as_ref().and_then(|draco| draco.attribute(name, accessor, self.source).transpose());
-        unpacked.unwrap_or_else(|| self.source.floats(accessor)).map(Some).map_err(|cause| format!("{name}: {cause}"))
+        let array =
+            unpacked.unwrap_or_else(|| self.source.array(accessor)).map_err(|cause| format!("{name}: {cause}"))?;
+        Ok(Some(array).filter(|array| array.count > 0))
+    }
+
+    fn connect(&self, vertices: usize) -> Result<Connected, String> {
+        let Self { primitive, source, .. } = self;
+        let indices = primitive.indices.filter(|_| self.draco.is_none()).map(|it| source.array(it)).transpose()?;
+        let for_indices = (source.declared_indices(primitive) as u64).saturating_mul(primitive.bytes_for_an_index());
+        // Finding the vertices that are used takes under two bits for each.
+        let loan = source.budget().lend(for_indices.saturating_add(vertices as u64 / 4))?;
+        let corners = match (&self.draco, indices) {
+            (Some(draco), _) => draco.corners(),
+            (None, Some(array)) => {
+                let (indices, restart) = array.indices()?;
+                // A mesh may have a vertex with that number, though the specification forbids it.
+                topology::corners(primitive.mode, indices, Some(restart).filter(|&it| it as usize >= vertices))?
+            }
+            (None, None) => topology::corners(primitive.mode, (0..vertices as u32).collect(), None)?,
+        };
+        let connected = topology::connect(primitive.stroke(), corners, vertices)?;
+        loan.settle(size_of_val(&*connected.triangles) as u64);
+        Ok(connected)
+    }
+}
+
+/// Reads the vertices that a primitive uses.
+struct Reader<'a> {
+    arrays: Arrays<'a>,
+    vertices: usize,
+    picks: Option<&'a [u32]>,
+}
+
+impl Reader<'_> {
+    fn read<const N: usize, T: From<[f32; N]>>(&self, name: &str, array: &Array) -> Result<Vec<T>, String> {
+        let values = match self.picks {
+            _ if array.count < self.vertices => Err(format!("{} elements for {} vertices", array.count, self.vertices)),
+            Some(picks) => array.vectors(picks.iter().copied()),
+            None => array.vectors(0..self.vertices as u32),
+        };
+        values.map_err(|cause| format!("{name}: {cause}"))
     }
 
     /// An attribute's values, or none if the primitive lacks it.
-    fn attribute<T: Pod>(&self, name: &str) -> Result<Vec<T>, String> {
-        self.floats(name)?.map_or(Ok(Vec::new()), Floats::elements).map_err(|cause| format!("{name}: {cause}"))
+    fn attribute<const N: usize, T: From<[f32; N]>>(&self, name: &str) -> Result<Vec<T>, String> {
+        self.arrays.named(name)?.map_or(Ok(Vec::new()), |array| self.read(name, &array))
     }
 
-    fn colors(&self) -> Result<Vec<Vec4>, String> {
-        match self.floats("COLOR_0")? {
-            Some(rgb) if rgb.width == 3 => Ok(rgb.elements::<Vec3>()?.iter().map(|color| color.extend(1.0)).collect()),
-            other => other.map_or(Ok(Vec::new()), Floats::elements),
+    fn read_shading(&self, mesh: &mut TriangleMesh, needs: &Needs) -> Result<(), String> {
+        mesh.normals = self.attribute::<3, _>("NORMAL")?;
+        // The specification has tangents ignored where there are no normals.
+        if !mesh.normals.is_empty() {
+            mesh.tangents = self.attribute::<4, _>("TANGENT")?;
         }
-    }
-
-    fn triangles(&self, vertices: usize) -> Result<Vec<[u32; 3]>, String> {
-        let indices = match (&self.draco, self.primitive.indices) {
-            (Some(draco), _) => return Ok(draco.triangles()),
-            (None, Some(accessor)) => self.source.indices(accessor)?,
-            (None, None) => (0..vertices as u32).collect(),
-        };
-        let windows = indices.windows(3);
-        Ok(match self.primitive.mode {
-            TRIANGLES => indices.as_chunks().0.to_vec(),
-            TRIANGLE_STRIP => {
-                windows.enumerate().map(|(i, strip)| [strip[0], strip[1 + i % 2], strip[2 - i % 2]]).collect()
+        for (slot, uvs) in [&mut mesh.uvs, &mut mesh.second_uvs].into_iter().enumerate() {
+            let wanted = needs.uv_sets.get(slot);
+            if let Some(set) = wanted.or((slot == 0).then_some(&0)) {
+                *uvs = self.attribute::<2, _>(&format!("TEXCOORD_{set}"))?;
             }
-            TRIANGLE_FAN => windows.map(|rim| [rim[1], rim[2], indices[0]]).collect(),
-            mode => return Err(format!("{mode} is not a primitive mode")),
-        })
-    }
-
-    fn target(&self, target: &Attributes, given: [bool; 2], origins: &[u32]) -> Result<MorphTarget, String> {
-        let offsets = |name: &str, has_base: bool| match target.get(name).filter(|_| has_base) {
-            Some(&accessor) => self.source.elements::<Vec3>(accessor).map(|offsets| {
-                Vec::from_iter(origins.iter().map_while(|&vertex| offsets.get(vertex as usize).copied())).into()
-            }),
-            None => Ok(Default::default()),
-        };
-        Ok(MorphTarget {
-            positions: offsets("POSITION", true)?,
-            normals: offsets("NORMAL", given[0])?,
-            tangents: offsets("TANGENT", given[1])?,
-        })
+            if wanted.is_some() && uvs.is_empty() {
+                self.arrays.source.budget().charge_array::<Vec2>(mesh.positions.len())?;
+                *uvs = vec![Vec2::ZERO; mesh.positions.len()];
+            }
+        }
+        if let Some(mut colors) = self.arrays.named("COLOR_0")? {
+            // Integer colours can only be fractions, and exporters forget to say so.
+            colors.normalized = true;
+            mesh.colors = self.read::<4, _>("COLOR_0", &colors)?;
+        }
+        Ok(())
     }
 
     /// Keeps each vertex's four strongest joints, with weights that sum to 1. Returns whether the rest mattered.
     fn read_joints(&self, mesh: &mut TriangleMesh) -> Result<bool, String> {
         let mut sets: Vec<[Vec<Vec4>; 2]> = Vec::new();
-        while self.primitive.attributes.contains_key(&format!("JOINTS_{}", sets.len())) {
-            let [joints, weights] = ["JOINTS", "WEIGHTS"].map(|name| self.attribute(&format!("{name}_{}", sets.len())));
-            sets.push([joints?, weights?]);
+        loop {
+            let [joints, weights] = ["JOINTS", "WEIGHTS"].map(|name| format!("{name}_{}", sets.len()));
+            let set = [self.attribute::<4, _>(&joints)?, self.attribute::<4, _>(&weights)?];
+            if set.iter().any(Vec::is_empty) {
+                break;
+            }
+            sets.push(set);
         }
-        if sets.iter().flatten().any(|values| values.len() != mesh.positions.len()) {
-            return Err("each set of joints and weights needs one element for each vertex".into());
-        }
+        let usable = |weight: f32| if weight.is_finite() { weight.max(0.0) } else { 0.0 };
         let (mut lost, mut influences) = (false, Vec::new());
         for vertex in 0..sets.first().map_or(0, |set| set[0].len()) {
             influences.clear();
             for [joints, weights] in &sets {
-                influences.extend((0..4).map(|i| (joints[vertex][i] as u16, weights[vertex][i].max(0.0))));
+                influences.extend((0..4).map(|i| (joints[vertex][i] as u16, usable(weights[vertex][i]))));
             }
             influences.sort_by(|a, b| b.1.total_cmp(&a.1));
-            lost |= influences[4..].iter().map(|influence| influence.1).sum::<f32>() > NEGLIGIBLE_WEIGHT;
             let weights = Vec4::from([0, 1, 2, 3].map(|i| influences[i].1));
+            let (kept, rest) = (weights.element_sum(), influences[4..].iter().map(|it| it.1).sum::<f32>());
+            lost |= rest > NEGLIGIBLE_WEIGHT * (kept + rest);
             // A joint with no weight may hold any number.
             mesh.joints.push([0, 1, 2, 3].map(|i| if weights[i] > 0.0 { influences[i].0 } else { 0 }));
-            mesh.joint_weights.push(if weights.x > 0.0 { weights / weights.element_sum() } else { Vec4::X });
+            mesh.joint_weights.push(if weights.x > 0.0 { weights / kept } else { Vec4::X });
         }
         Ok(lost)
     }

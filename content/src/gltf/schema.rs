@@ -81,13 +81,20 @@ objects! {
     Instancing { attributes: Attributes }
     Visibility { visible: bool = true }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
-    Camera { name: Option<String>, perspective: Option<Perspective>, orthographic: Option<Orthographic> }
-    Perspective { yfov: f32, aspect_ratio: Option<f32>, zfar: Option<f32> }
-    Orthographic { xmag: f32, ymag: f32, zfar: Option<f32> }
+    Camera {
+        name: Option<String>,
+        kind as "type": String,
+        perspective: Option<Perspective>,
+        orthographic: Option<Orthographic>,
+    }
+    Perspective { yfov: f32, aspect_ratio: Option<f32>, znear: f32, zfar: Option<f32> }
+    Orthographic { xmag: f32, ymag: f32, znear: f32, zfar: Option<f32> }
 
     Animation { name: String, channels: Vec<Channel>, samplers: Vec<AnimationSampler> }
     Channel { sampler: usize, target: Target }
-    Target { node: Option<usize>, path: String }
+    Target { node: Option<usize>, path: String, extensions: TargetExtensions }
+    TargetExtensions { pointer as "KHR_animation_pointer": Pointer }
+    Pointer { pointer: Option<String> }
     AnimationSampler { input: usize, output: usize, interpolation: Option<String> }
 
     Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32> }
@@ -176,6 +183,7 @@ objects! {
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize> }
 
+    #[derive(PartialEq, Eq, Hash)]
     Accessor {
         buffer_view: Option<usize>,
         byte_offset: usize,
@@ -185,8 +193,11 @@ objects! {
         kind as "type": String,
         sparse: Option<Sparse>,
     }
+    #[derive(PartialEq, Eq, Hash)]
     Sparse { count: usize, indices: SparsePart, values: SparsePart }
+    #[derive(PartialEq, Eq, Hash)]
     SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32 }
+    #[derive(PartialEq, Eq, Hash)]
     BufferView {
         buffer: usize,
         byte_offset: usize,
@@ -194,10 +205,12 @@ objects! {
         byte_stride: Option<usize>,
         extensions: BufferViewExtensions,
     }
+    #[derive(PartialEq, Eq, Hash)]
     BufferViewExtensions {
         meshopt as "EXT_meshopt_compression": Option<Meshopt>,
         ratified_meshopt as "KHR_meshopt_compression": Option<Meshopt>,
     }
+    #[derive(PartialEq, Eq, Hash)]
     Meshopt {
         buffer: usize,
         byte_offset: usize,

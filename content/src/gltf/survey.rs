@@ -1,16 +1,19 @@
-//! Looks through a whole glTF document for numbers that overflow, and for extensions that are not supported.
+//! Looks through a glTF document for extensions that would change the picture, and are not supported.
 
 use serde_json::Value;
 
 use super::Source;
-use crate::Error;
+use super::hierarchy::Shown;
+use super::json_path::JsonPath;
 use crate::gaps::Gaps;
 
 /// Extensions that are read.
-const SUPPORTED: [&str; 18] = [
+pub const READ: [&str; 20] = [
     "EXT_mesh_gpu_instancing",
+    "EXT_mesh_primitive_restart",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_clearcoat",
@@ -28,55 +31,126 @@ const SUPPORTED: [&str; 18] = [
     "KHR_texture_transform",
 ];
 
-/// Extensions that leave the picture as it is, unless a file requires them. Those for textures have a fallback.
-const HARMLESS: [&str; 7] = [
+/// How the names start of extensions that leave the picture as it is.
+const HARMLESS: &[&str] = &[
+    // Facts about the model.
+    "AGI_",
+    "CESIUM_RTC",
+    "EXT_feature_metadata",
+    "EXT_instance_features",
     "EXT_mesh_features",
+    "EXT_mesh_manifold",
     "EXT_structural_metadata",
+    "FB_geometry_metadata",
+    "GODOT_single_root",
+    "GRIFFEL_bim_data",
+    "KHR_xmp",
+    "MPEG_viewport_recommended",
+    // Sound, physics and behaviour.
+    "KHR_audio",
+    "KHR_collision_shapes",
+    "KHR_implicit_shapes",
+    "KHR_interactivity",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "KHR_physics_",
+    "MPEG_audio_spatial",
+    "MSFT_audio_emitter",
+    "OMI_audio_emitter",
+    "OMI_collider",
+    "OMI_link",
+    "OMI_physics_",
+    "OMI_seat",
+    "OMI_spawn_point",
+    // Alternatives to what is shown. A texture that has no other image is listed by its material.
+    "EXT_texture_astc",
     "EXT_texture_avif",
     "KHR_materials_variants",
     "KHR_texture_basisu",
-    "KHR_xmp",
-    "KHR_xmp_json_ld",
+    "MSFT_lod",
+    "MSFT_packing_",
+    "MSFT_texture_dds",
 ];
 
-pub fn survey(json: &Value, source: &Source, gaps: &mut Gaps) -> Result<(), Error> {
-    let required = &source.document.extensions_required;
-    for name in required.iter().filter(|name| !SUPPORTED.contains(&name.as_str())) {
-        gaps.add(source.place("extensionsRequired"), format!("the extension {name}"));
-    }
-    visit(json, &mut String::new(), source, gaps)
+/// Layers of a material, each with the member that turns it on. That is 0 by default.
+const LAYERS: [(&str, &str); 4] = [
+    ("KHR_materials_anisotropy", "anisotropyStrength"),
+    ("KHR_materials_diffuse_transmission", "diffuseTransmissionFactor"),
+    ("KHR_materials_dispersion", "dispersion"),
+    ("KHR_materials_iridescence", "iridescenceFactor"),
+];
+
+/// Extensions that define lights at the document's root, which shine only where a scene or node uses them.
+const LIGHTS: [&str; 2] = ["EXT_lights_ies", "EXT_lights_image_based"];
+
+pub fn is_harmless(name: &str) -> bool {
+    HARMLESS.iter().any(|start| name.starts_with(start))
 }
 
-fn visit(value: &Value, path: &mut String, source: &Source, gaps: &mut Gaps) -> Result<(), Error> {
-    use std::fmt::Write;
-    let length = path.len();
-    match value {
-        Value::Number(number) if number.as_f64().is_some_and(|number| !(number as f32).is_finite()) => {
-            return Err(source.error(&path[1..], format!("{number} is too large for single precision")));
+fn layer_switch(name: &str) -> Option<&'static str> {
+    LAYERS.iter().find(|layer| layer.0 == name).map(|layer| layer.1)
+}
+
+pub fn survey(json: &Value, source: &Source, shown: &Shown, gaps: &mut Gaps) {
+    for name in &source.document.extensions_required {
+        let name = name.as_str();
+        let is_judged_by_its_uses = layer_switch(name).is_some() || LIGHTS.contains(&name);
+        if !READ.contains(&name) && !is_harmless(name) && !is_judged_by_its_uses {
+            gaps.add(source.place("extensionsRequired"), format!("the extension {name}"));
         }
+    }
+    visit(json, &JsonPath::Root, source, shown, gaps);
+}
+
+fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, gaps: &mut Gaps) {
+    match value {
         Value::Array(items) => {
-            for (index, item) in items.iter().enumerate() {
-                write!(path, "[{index}]").ok();
-                visit(item, path, source, gaps)?;
-                path.truncate(length);
+            let is_shown = |index: usize| match path {
+                JsonPath::Member(JsonPath::Root, "scenes") => index == shown.scene,
+                JsonPath::Member(JsonPath::Root, "nodes") => shown.nodes[index],
+                JsonPath::Member(JsonPath::Root, "meshes") => shown.meshes[index],
+                JsonPath::Member(JsonPath::Root, "materials") => shown.materials[index],
+                _ => true,
+            };
+            for (index, item) in items.iter().enumerate().filter(|(index, _)| is_shown(*index)) {
+                visit(item, &JsonPath::Item(path, index), source, shown, gaps);
             }
         }
         Value::Object(members) => {
-            for (key, member) in members.iter().filter(|(key, _)| !matches!(key.as_str(), "extras" | "min" | "max")) {
-                if path.ends_with(".extensions") && would_change_the_picture(key) {
-                    gaps.add(source.place(&path[1..]), format!("the extension {key}"));
+            for (key, member) in members.iter().filter(|(key, _)| *key != "extras") {
+                if path.key() != "extensions" || READ.contains(&key.as_str()) {
+                    visit(member, &JsonPath::Member(path, key), source, shown, gaps);
+                } else if would_change_the_picture(key, value, path) {
+                    gaps.add(source.place(path), format!("the extension {key}"));
                 }
-                write!(path, ".{key}").ok();
-                visit(member, path, source, gaps)?;
-                path.truncate(length);
             }
         }
         _ => {}
     }
-    Ok(())
 }
 
-/// A vendor's own optional extension is for that vendor's programs.
-fn would_change_the_picture(name: &str) -> bool {
-    (name.starts_with("KHR_") || name.starts_with("EXT_")) && !SUPPORTED.contains(&name) && !HARMLESS.contains(&name)
+/// Judges one of the `extensions` of an object, which is not among those that are read.
+fn would_change_the_picture(name: &str, extensions: &Value, path: &JsonPath) -> bool {
+    if let Some(switch) = layer_switch(name) {
+        return layer_shows(name, switch, extensions);
+    }
+    let only_defines = LIGHTS.contains(&name) && matches!(path, JsonPath::Member(JsonPath::Root, _));
+    // A vendor's own optional extension is for that vendor's programs.
+    (name.starts_with("KHR_") || name.starts_with("EXT_")) && !is_harmless(name) && !only_defines
+}
+
+fn layer_shows(name: &str, switch: &str, extensions: &Value) -> bool {
+    let is_on = |extension: &str, member: &str| extensions[extension][member].as_f64().is_some_and(|it| it > 0.0);
+    let has_what_it_needs = match name {
+        "KHR_materials_dispersion" => {
+            is_on("KHR_materials_transmission", "transmissionFactor")
+                && is_on("KHR_materials_volume", "thicknessFactor")
+        }
+        "KHR_materials_iridescence" => {
+            let film = &extensions[name];
+            film["iridescenceThicknessMaximum"].as_f64() != Some(0.0) || is_on(name, "iridescenceThicknessMinimum")
+        }
+        _ => true,
+    };
+    is_on(name, switch) && has_what_it_needs && extensions.get("KHR_materials_unlit").is_none()
 }

@@ -1,17 +1,21 @@
 //! Decodes a glTF document's images, and looks them up as its textures say.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
+use image::ImageFormat;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Source;
-use super::container::read_uri;
+use super::container::Origin;
 use super::schema::{self, Sampler, TextureUse, entry};
 use crate::images::{Encoding, Stored};
 use crate::progress::Progress;
-use crate::{Channel, Coordinates, Image, ImageTexture, Mapping, Wrap};
+use crate::{Channel, Coordinates, Image, ImageTexture, Mapping, Wrap, files};
+
+const NO_READABLE_IMAGE: &str = "a texture with no PNG, JPEG or WebP image";
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
@@ -20,9 +24,26 @@ const MIRRORED_REPEAT: u32 = 33648;
 /// A document's images.
 pub struct Images<'a> {
     source: &'a Source<'a>,
-    /// Decoded ahead, and not yet used. A fault in an image matters only once something uses it.
-    waiting: FxHashMap<usize, Result<Stored<'a>, String>>,
-    used: FxHashMap<(usize, Encoding), Arc<Image>>,
+    /// Those that were looked up before they were decoded.
+    wanted: FxHashSet<(usize, Encoding)>,
+    decoded: FxHashMap<(usize, Encoding), Result<Arc<Image>, NoImage>>,
+}
+
+/// Why a texture cannot be looked up.
+#[derive(Clone)]
+pub enum NoImage {
+    /// Its image has yet to be decoded.
+    NotYet,
+    /// Its image is missing, or in a format that cannot be read. The material does without.
+    Unsupported(String),
+    /// The file is at fault.
+    Fault(String),
+}
+
+impl From<String> for NoImage {
+    fn from(cause: String) -> Self {
+        Self::Fault(cause)
+    }
 }
 
 impl schema::Texture {
@@ -32,25 +53,31 @@ impl schema::Texture {
 }
 
 impl<'a> Images<'a> {
-    /// Decodes, in parallel, each image that a texture names.
-    pub fn decode(source: &'a Source<'a>, progress: &Progress) -> Self {
-        let mut named: Vec<_> = source.document.textures.iter().filter_map(schema::Texture::image).collect();
-        named.sort_unstable();
-        named.dedup();
-        let waiting = named.into_par_iter().with_max_len(1).map(|index| (index, progress.count(decode(source, index))));
-        Self { source, waiting: waiting.collect(), used: FxHashMap::default() }
+    pub fn new(source: &'a Source<'a>) -> Self {
+        Self { source, wanted: FxHashSet::default(), decoded: FxHashMap::default() }
     }
 
-    /// How a material's texture is looked up, or `None` if its image is in a format that cannot be read.
+    /// How many images wait to be decoded.
+    pub fn wanted(&self) -> usize {
+        self.wanted.len()
+    }
+
+    /// Decodes, in parallel, the images that have been looked up.
+    pub fn decode_wanted(&mut self, progress: &Progress) {
+        let wanted = Vec::from_iter(self.wanted.drain()).into_par_iter().with_max_len(1);
+        self.decoded.par_extend(wanted.map(|key| (key, progress.count(decode(self.source, key)))));
+    }
+
+    /// How a material's texture is looked up.
     pub fn lookup(
         &mut self,
         usage: &TextureUse,
         coordinates: Coordinates,
         (channel, encoding): (Channel, Encoding),
-    ) -> Result<Option<ImageTexture>, String> {
+    ) -> Result<ImageTexture, NoImage> {
         let document = self.source.document;
         let texture = entry(&document.textures, "textures", usage.index)?;
-        let Some(index) = texture.image() else { return Ok(None) };
+        let index = texture.image().ok_or_else(|| NoImage::Unsupported(NO_READABLE_IMAGE.into()))?;
         let sampler = match texture.sampler {
             Some(sampler) => entry(&document.samplers, "samplers", sampler)?,
             None => &Sampler::default(),
@@ -67,30 +94,35 @@ impl<'a> Images<'a> {
             -placement.rotation,
             Vec2::from(placement.offset),
         );
-        let (image, mapping) = (self.image(index, encoding)?, Mapping { source: coordinates, transform });
-        Ok(Some(ImageTexture { image, channel, mapping, wrap, nearest: sampler.mag_filter == NEAREST }))
-    }
-
-    fn image(&mut self, index: usize, encoding: Encoding) -> Result<Arc<Image>, String> {
-        if let Some(image) = self.used.get(&(index, encoding)) {
-            return Ok(image.clone());
-        }
-        let stored = self.waiting.remove(&index).unwrap_or_else(|| decode(self.source, index))?;
-        let image = &self.source.document.images[index];
-        let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).or(image.name.as_ref());
-        let image = Arc::new(stored.into_image(name.cloned().unwrap_or_else(|| format!("image {index}")), encoding));
-        self.used.insert((index, encoding), image.clone());
-        Ok(image)
+        let Some(image) = self.decoded.get(&(index, encoding)) else {
+            self.wanted.insert((index, encoding));
+            return Err(NoImage::NotYet);
+        };
+        let (image, mapping) = (image.clone()?, Mapping { source: coordinates, transform });
+        Ok(ImageTexture { image, channel, mapping, wrap, nearest: sampler.mag_filter == NEAREST })
     }
 }
 
-fn decode<'a>(source: &Source<'a>, index: usize) -> Result<Stored<'a>, String> {
+/// The format is told by the bytes, since a `mimeType` or a file's extension is often wrong.
+fn decode(source: &Source, (index, encoding): (usize, Encoding)) -> Result<Arc<Image>, NoImage> {
     let image = entry(&source.document.images, "images", index)?;
-    let decode = |bytes: &[u8]| Stored::decode(bytes, None, &source.folder.budget);
-    let stored = match (&image.uri, image.buffer_view) {
-        (Some(uri), _) => read_uri(uri, source.folder).and_then(|bytes| decode(&bytes)),
-        (None, Some(view)) => source.buffers.view(view).and_then(|(bytes, _)| decode(bytes)),
-        (None, None) => Err("it has neither a URI nor a buffer view".into()),
+    let fault = |cause: String| NoImage::Fault(format!("images[{index}]: {cause}"));
+    let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).or(image.name.as_ref());
+    let name = name.cloned().unwrap_or_else(|| format!("image {index}"));
+    let missing = || NoImage::Unsupported(format!("the missing image \"{name}\""));
+    let bytes: Cow<[u8]> = match (image.uri.as_deref().map(|uri| Origin::of(uri, source.folder)), image.buffer_view) {
+        (Some(Origin::File(path)), None) if !path.is_file() => return Err(missing()),
+        (Some(Origin::Elsewhere(_)) | None, None) => return Err(missing()),
+        (_, Some(view)) => source.buffers.view(view).map_err(fault)?.0.into(),
+        (Some(origin), None) => origin.read(files::read).map_err(fault)?.into(),
     };
-    stored.map_err(|cause| format!("images[{index}]: {cause}"))
+    let fallback = ImageFormat::from_path(&name).ok();
+    if bytes.is_empty() {
+        return Err(missing());
+    }
+    if !Stored::can_decode(&bytes, fallback) {
+        return Err(NoImage::Unsupported(format!("{NO_READABLE_IMAGE}: \"{name}\"")));
+    }
+    let stored = Stored::decode(&bytes, fallback, source.budget()).map_err(fault)?;
+    Ok(Arc::new(stored.into_image(name, encoding)))
 }

@@ -73,10 +73,17 @@ impl<'a> Stored<'a> {
         Self::decode(&files::read(path)?, ImageFormat::from_path(path).ok(), budget)
     }
 
+    /// Whether the bytes are in a format that [`decode`](Self::decode) knows. They may still be damaged.
+    pub fn can_decode(bytes: &[u8], fallback: Option<ImageFormat>) -> bool {
+        use ImageFormat::*;
+        pfm::recognizes(bytes)
+            || matches!(image::guess_format(bytes).ok().or(fallback), Some(Png | Jpeg | WebP | Tga | OpenExr | Hdr))
+    }
+
     /// Tells the format by its signature, or else takes `fallback`: TGA has none.
     pub fn decode(bytes: &[u8], fallback: Option<ImageFormat>, budget: &'a Budget) -> Result<Self, String> {
         let stored = match image::guess_format(bytes).ok().or(fallback) {
-            _ if bytes.starts_with(b"PF") || bytes.starts_with(b"Pf") => pfm::decode(bytes, budget)?,
+            _ if pfm::recognizes(bytes) => pfm::decode(bytes, budget)?,
             Some(ImageFormat::OpenExr) => openexr::decode(bytes, budget)?,
             Some(ImageFormat::WebP) => common::decode_webp(bytes, budget)?,
             Some(format) => common::decode(bytes, format, budget)?,

@@ -3,6 +3,10 @@
 use super::{FLOAT_PIXEL, Stored, Values, checked_size, set_aside};
 use crate::limits::Budget;
 
+pub fn recognizes(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PF") || bytes.starts_with(b"Pf")
+}
+
 pub fn decode<'a>(bytes: &[u8], budget: &'a Budget) -> Result<Stored<'a>, String> {
     let mut rest = bytes;
     let mut word = || {

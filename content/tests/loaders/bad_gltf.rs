@@ -22,7 +22,6 @@ fn inconsistent_documents() {
         ("nodes/0/children", json!([1]), "nodes[1]", "more than one parent"),
         ("nodes/1/children", json!([2]), "nodes[1]", "cycle"),
         ("nodes/0/translation", json!([0, 1e39, 0]), "nodes[0].translation[1]", "too large"),
-        ("nodes/0/matrix", json!([1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]), "nodes[0]", "singular"),
         ("skins/0/joints", json!([1]), "nodes[0]", "joints[1] is out of range"),
         ("meshes/0/primitives/0/material", json!(4), PRIMITIVE, "materials[4] is out of range"),
         ("meshes/0/primitives/0/attributes/NORMAL", json!(40), PRIMITIVE, "accessors[40] is out of range"),
@@ -30,7 +29,8 @@ fn inconsistent_documents() {
         ("meshes/0/primitives/0/extensions/KHR_draco_mesh_compression", json!({}), PRIMITIVE, "Draco data is damaged"),
         ("accessors/0/count", json!(4), PRIMITIVE, "4 elements at 0 overrun bufferViews[0]"),
         ("accessors/0/count", json!(u64::MAX), PRIMITIVE, "overrun"),
-        ("accessors/0/count", json!(2), PRIMITIVE, "one element for each vertex"),
+        ("accessors/1/count", json!(2), PRIMITIVE, "JOINTS_0: 2 elements for 3 vertices"),
+        ("accessors/2/count", json!(2), PRIMITIVE, "2 morph offsets for 3 vertices"),
         ("accessors/0/type", json!("VEC2"), PRIMITIVE, "need 3 components"),
         ("accessors/0/sparse", sparse, PRIMITIVE, "sparse index 63"),
         (
@@ -43,10 +43,8 @@ fn inconsistent_documents() {
         ("bufferViews/0/byteStride", json!(4), PRIMITIVE, "stride of 4"),
         ("bufferViews/0/extensions/EXT_meshopt_compression", packed, PRIMITIVE, "meshopt data is damaged"),
         ("bufferViews/0/extensions/EXT_meshopt_compression", huge, PRIMITIVE, "cannot hold"),
-        ("images/0", json!({"uri": "gone.png"}), "materials[0]", "gone.png: cannot read"),
         ("images/0", json!({"uri": "data:image/png;base64,@@"}), "materials[0]", "not base64"),
-        ("images/0", json!({"uri": "scheme://a.png"}), "materials[0]", "only files and data URIs"),
-        ("images/0", json!({"bufferView": 0}), "materials[0]", "images[0]: this is not a PNG"),
+        ("images/0", json!({"uri": "data:image/png;base64,iVBORw0KGgo="}), "materials[0]", "images[0]: cannot decode"),
         ("animations/0/samplers/0/interpolation", json!("CUBICSPLINE"), "animations[0].channels[0]", "need 6 numbers"),
     ] {
         let mut asset = Asset::new();
@@ -58,7 +56,11 @@ fn inconsistent_documents() {
 #[test]
 fn bad_data() {
     assert_refused(Asset::new().indices(&[0, 1, 3]).try_load(), PRIMITIVE, "index 3 is out of range");
-    assert_refused(Asset::new().attribute("NORMAL", "VEC3", &[1.0; 6]).try_load(), PRIMITIVE, "2 normals for 3");
+    assert_refused(
+        Asset::new().attribute("NORMAL", "VEC3", &[1.0; 6]).try_load(),
+        PRIMITIVE,
+        "NORMAL: 2 elements for 3",
+    );
     assert_refused(
         Asset::new().attribute("POSITION", "VEC3", &[f32::NAN; 9]).try_load(),
         PRIMITIVE,
@@ -67,10 +69,20 @@ fn bad_data() {
 }
 
 #[test]
+fn a_buffer_that_cannot_be_had_is_an_error() {
+    for (uri, cause) in [("gone.bin", "gone.bin: cannot read"), ("scheme://a.bin", "only files and data URIs")] {
+        let mut asset = Asset::new();
+        let text = asset.set("buffers", json!([{"uri": uri}])).json.to_string();
+        assert_refused(load(asset.folder.write("a.gltf", text)), PRIMITIVE, cause);
+    }
+}
+
+#[test]
 fn bad_json_has_its_line() {
     let load = |text: &str| load(Folder::new().write("a.gltf", text));
     assert_refused(load("{\n\"nodes\": [\n"), "a.gltf:3", "EOF");
-    assert_refused(load("{\n\"nodes\": [{\"mesh\": -1}]}"), "a.gltf:2", "-1");
+    assert_refused(load("{\n\"nodes\": [{\"mesh\": -2}]}"), "a.gltf:2", "-2");
+    assert_refused(load("{\"scene\": -1,\n\"nodes\": [{\"mesh\": \"one\"}]}"), "a.gltf", "\"one\"");
     assert_refused(
         load(&format!("{{\"asset\": {{\"version\": \"2.0\"}}, \"a\": {}{}}}", "[".repeat(9999), "]".repeat(9999))),
         "a.gltf:1",

@@ -120,17 +120,6 @@ fn a_webp_image_is_preferred_to_its_fallback() {
 }
 
 #[test]
-fn extensions_that_would_change_the_picture_are_listed() {
-    let mut asset = Asset::new();
-    asset.material(json!({"extensions": {"KHR_materials_iridescence": {}, "KHR_xmp_json_ld": {}, "VENDOR_notes": {}}}));
-    let listed =
-        asset.set("extensionsRequired", json!(["KHR_texture_basisu", "KHR_materials_volume"])).load().unsupported;
-    let features: Vec<_> = listed.iter().map(|gap| gap.feature.as_str()).collect();
-    assert_eq!(features, ["the extension KHR_texture_basisu", "the extension KHR_materials_iridescence"]);
-    assert!(listed[1].location.ends_with("model.gltf: materials[0].extensions"));
-}
-
-#[test]
 fn cameras_and_lights_keep_their_units() {
     let mut asset = Asset::new();
     asset.set("cameras", json!([{"orthographic": {"xmag": 3, "ymag": 2, "zfar": 9}}])).set("nodes/0/camera", json!(0));
@@ -142,6 +131,32 @@ fn cameras_and_lights_keep_their_units() {
     assert_eq!((camera(&scene).0.projection, camera(&scene).0.far), (Projection::Orthographic { scale: 2.0 }, 9.0));
     assert_eq!(scene.film.size.to_array(), [1080, 720]);
     assert!(matches!(light(&scene).0, Light::Spot { intensity, range: 4.0, .. } if *intensity == 50.0 * Vec3::X));
+}
+
+#[test]
+fn a_camera_clips_ignores_scale_and_works_on_a_hidden_node() {
+    let hidden = json!({"KHR_node_visibility": {"visible": false}});
+    let nodes = json!([{"children": [1], "scale": [2, 1, 0.01], "extensions": hidden}, {"camera": 0, "mesh": 0}]);
+    let cameras = json!([{"perspective": {"yfov": 1, "znear": 2, "zfar": 9}}]);
+    let scene = Asset::new().set("nodes", nodes).set("cameras", cameras).load();
+    let (camera, node_to_world) = camera(&scene);
+    assert_eq!((camera.near, camera.far, camera.placed_by(node_to_world)), (2.0, 9.0, glam::Affine3A::IDENTITY));
+    assert!(objects(&scene).is_empty());
+}
+
+#[test]
+fn only_a_file_with_its_own_camera_and_an_emitter_goes_without_the_studio() {
+    for (has_camera, texel, gets_studio) in [(true, 255, false), (true, 0, true), (false, 255, true)] {
+        let mut asset = Asset::new();
+        asset.material(json!({"emissiveFactor": [1, 0, 0], "emissiveTexture": {"index": 0}}));
+        asset.set("images/0", json!({"uri": "a.png"})).folder.write("a.png", png(&[[texel; 4]]));
+        if has_camera {
+            asset.set("cameras", json!([{"perspective": {"yfov": 1}}])).set("nodes/0/camera", json!(0));
+        }
+        let mut scene = asset.load();
+        scene.frame_and_light();
+        assert_eq!(scene.nodes.iter().any(|node| node.light.is_some()), gets_studio);
+    }
 }
 
 #[test]

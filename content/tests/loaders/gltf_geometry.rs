@@ -26,7 +26,6 @@ fn strips_and_fans_keep_their_winding() {
             Asset::new().attribute("POSITION", "VEC3", &square).indices(indices).primitive("mode", json!(mode)).load();
         assert_eq!(areas(mesh(object(&scene))).collect::<Vec<_>>(), [0.5 * Vec3::Z; 2], "mode {mode}");
     }
-    assert!(Asset::new().primitive("mode", json!(1)).load().unsupported[0].feature.contains("lines"));
 }
 
 #[test]

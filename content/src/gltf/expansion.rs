@@ -1,0 +1,65 @@
+//! Charges the budget for what a glTF document's nodes multiply: instances, and meshes that are posed apart.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Source;
+use super::hierarchy::Visit;
+use super::nodes::Placed;
+use super::schema::{self, entry};
+use crate::{Error, Geometry, Property, Scene, limits};
+
+/// Charges the scene's nodes, from the document's counts alone.
+pub fn charge_nodes(source: &Source, visits: &[Visit]) -> Result<(), Error> {
+    let mut objects = 0;
+    for visit in visits {
+        let fault = |cause| source.error(format!("nodes[{}]", visit.node), cause);
+        source.budget().charge_nodes(1).map_err(fault)?;
+        if visit.shown {
+            objects += charge_objects(source, &source.document.nodes[visit.node]).map_err(fault)?;
+        }
+        if objects > limits::OBJECTS {
+            return Err(fault(format!("the scene has more than the limit of {} objects", limits::OBJECTS)));
+        }
+    }
+    Ok(())
+}
+
+/// Charges a node's objects, each with its name and morph weights, and returns how many they are.
+fn charge_objects(source: &Source, node: &schema::Node) -> Result<usize, String> {
+    let Some(mesh) = node.mesh else { return Ok(0) };
+    let mesh = entry(&source.document.meshes, "meshes", mesh)?;
+    let instances = source.instance_count(node)?;
+    let objects = mesh.primitives.len().saturating_mul(instances.unwrap_or(1));
+    // A single object stands on the node itself.
+    if objects > 1 || instances.is_some() {
+        source.budget().charge_nodes(objects)?;
+    }
+    let name = node.name.as_ref().or(mesh.name.as_ref()).map_or(0, String::len);
+    let weights = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+    source.budget().charge_array::<u8>(objects.saturating_mul(name + weights * size_of::<f32>()))?;
+    Ok(objects)
+}
+
+/// Charges the copy that the renderer makes of a mesh for each pose after its first.
+pub fn charge_poses(source: &Source, placed: &[Placed], scene: &Scene) -> Result<(), Error> {
+    let tracks = scene.animations.iter().flat_map(|animation| &animation.tracks);
+    let morphing = FxHashSet::from_iter(tracks.filter(|it| it.property == Property::MorphWeights).map(|it| it.node));
+    let (mut posed, mut still_poses) = (FxHashSet::default(), FxHashSet::default());
+    for (index, Placed { holders, .. }) in placed.iter().enumerate() {
+        for (holder, object) in holders.clone().filter_map(|it| Some((it, scene.nodes[it].object.as_ref()?))) {
+            let Geometry::Triangles(mesh) = &*object.geometry else { continue };
+            let address = Arc::as_ptr(&object.geometry);
+            let weights = || Vec::from_iter(object.morph_weights.iter().map(|weight| weight.to_bits()));
+            let is_new_pose = object.skin.is_some()
+                || morphing.contains(&holder)
+                || (!object.morph_weights.is_empty() && still_poses.insert((address, weights())));
+            if is_new_pose && !posed.insert(address) {
+                let bytes = mesh.vertex_bytes() + size_of_val(&*mesh.triangles) as u64;
+                source.budget().charge(bytes).map_err(|cause| source.error(format!("nodes[{index}]"), cause))?;
+            }
+        }
+    }
+    Ok(())
+}

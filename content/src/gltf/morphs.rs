@@ -1,0 +1,101 @@
+//! Reads morph targets. Those that use one accessor share its offsets, and hold only the vertices that move.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::Source;
+use super::schema::{Attributes, entry};
+use crate::{MorphOffsets, MorphTarget};
+
+type Offset = (u32, Vec3);
+
+/// The offsets of each accessor, once they have been read.
+pub struct Morphs<'a> {
+    source: &'a Source<'a>,
+    by_accessor: Vec<OnceLock<Result<MorphOffsets, String>>>,
+}
+
+/// What a primitive's targets are added to.
+pub struct MorphBase<'a> {
+    /// The number of elements in its accessors.
+    pub vertices: usize,
+    /// The element that each of the mesh's vertices is, if they differ.
+    pub picks: Option<&'a [u32]>,
+    /// Whether the mesh has the file's normals.
+    pub has_normals: bool,
+    /// Whether it has the file's tangents.
+    pub has_tangents: bool,
+}
+
+impl<'a> Morphs<'a> {
+    pub fn new(source: &'a Source<'a>) -> Self {
+        Self { source, by_accessor: source.document.accessors.iter().map(|_| OnceLock::new()).collect() }
+    }
+
+    pub fn targets(&self, targets: &[Attributes], base: &MorphBase) -> Result<Vec<MorphTarget>, String> {
+        let copies = base.picks.filter(|_| !targets.is_empty()).map(|picks| {
+            let mut copies: Vec<(u32, u32)> = picks.iter().copied().zip(0..).collect();
+            copies.sort_unstable();
+            copies
+        });
+        let mut known = FxHashMap::<usize, MorphOffsets>::default();
+        let mut offsets = |target: &Attributes, name: &str, is_wanted: bool| {
+            let Some(&accessor) = target.get(name).filter(|_| is_wanted) else { return Ok(MorphOffsets::default()) };
+            if let Some(offsets) = known.get(&accessor) {
+                return Ok(offsets.clone());
+            }
+            let all = self.all(accessor, base.vertices).map_err(|cause| format!("a target's {name}: {cause}"))?;
+            let offsets = copies.as_ref().map_or(Ok(all.clone()), |copies| self.picked(all, copies))?;
+            Ok::<_, String>(known.entry(accessor).or_insert(offsets).clone())
+        };
+        let read = |target| {
+            Ok(MorphTarget {
+                positions: offsets(target, "POSITION", true)?,
+                normals: offsets(target, "NORMAL", base.has_normals)?,
+                tangents: offsets(target, "TANGENT", base.has_tangents)?,
+            })
+        };
+        targets.iter().map(read).collect()
+    }
+
+    fn all(&self, accessor: usize, vertices: usize) -> Result<&MorphOffsets, String> {
+        let count = entry(&self.source.document.accessors, "accessors", accessor)?.count;
+        if count != 0 && count != vertices {
+            return Err(format!("there are {count} morph offsets for {vertices} vertices"));
+        }
+        self.by_accessor[accessor].get_or_init(|| self.read(accessor)).as_ref().map_err(String::clone)
+    }
+
+    /// An offset that is not finite moves nothing.
+    fn read(&self, accessor: usize) -> Result<MorphOffsets, String> {
+        let array = self.source.array(accessor)?;
+        array.check_width(3)?;
+        let elements = array.stored_elements();
+        let most = elements.len();
+        let offsets = elements.map(|vertex| (vertex, Vec3::from(array.vector(vertex))));
+        self.keep(most, offsets.filter(|(_, offset)| offset.is_finite() && *offset != Vec3::ZERO))
+    }
+
+    /// The offsets of a mesh's vertices. `copies` has each one's element and its own number, in ascending order.
+    fn picked(&self, all: &MorphOffsets, copies: &[(u32, u32)]) -> Result<MorphOffsets, String> {
+        let (Some(first), Some(last)) = (copies.first(), copies.last()) else { return Ok(MorphOffsets::default()) };
+        let from_first = &all.0[all.0.partition_point(|offset| offset.0 < first.0)..];
+        let in_range = from_first.iter().take_while(|offset| offset.0 <= last.0);
+        let copies_of = |&(element, offset): &Offset| {
+            let from_element = &copies[copies.partition_point(|copy| copy.0 < element)..];
+            from_element.iter().take_while(move |copy| copy.0 == element).map(move |copy| (copy.1, offset))
+        };
+        self.keep(copies.len(), in_range.flat_map(copies_of))
+    }
+
+    /// Collects up to `most` offsets, and charges them to the budget.
+    fn keep(&self, most: usize, offsets: impl Iterator<Item = Offset>) -> Result<MorphOffsets, String> {
+        let loan = self.source.budget().lend((most * size_of::<Offset>()) as u64)?;
+        let mut offsets = Vec::from_iter(offsets);
+        offsets.sort_unstable_by_key(|offset| offset.0);
+        loan.settle(size_of_val(&*offsets) as u64);
+        Ok(MorphOffsets(offsets.into()))
+    }
+}

@@ -1,0 +1,76 @@
+//! An extension is listed as unsupported only if it would change the picture.
+
+use lucerna_content::Property;
+use serde_json::{Value, json};
+
+use crate::support::asset::Asset;
+
+fn listed(asset: &mut Asset) -> Vec<String> {
+    asset.load().unsupported.into_iter().map(|gap| gap.feature).collect()
+}
+
+/// A triangle whose material has these extensions, which the file requires.
+fn requiring(extensions: Value) -> Asset {
+    let mut asset = Asset::new();
+    let names = Vec::from_iter(extensions.as_object().unwrap().keys().cloned());
+    asset.material(json!({"extensions": extensions})).set("extensionsRequired", json!(names));
+    asset
+}
+
+#[test]
+fn layers_are_listed_when_their_values_show() {
+    let glass = |dispersion: f32, thickness: f32| {
+        json!({
+            "KHR_materials_dispersion": {"dispersion": dispersion}, "KHR_materials_volume": {"thicknessFactor": thickness},
+            "KHR_materials_transmission": {"transmissionFactor": 1},
+        })
+    };
+    for (extensions, shows) in [
+        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}}), true),
+        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 0}}), false),
+        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 0}}), false),
+        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}, "KHR_materials_unlit": {}}), false),
+        (json!({"KHR_materials_anisotropy": {"anisotropyStrength": 0.5}}), true),
+        (json!({"KHR_materials_anisotropy": {"anisotropyRotation": 1}}), false),
+        (json!({"KHR_materials_diffuse_transmission": {}}), false),
+        (glass(1.0, 1.0), true),
+        (glass(0.0, 1.0), false),
+        (glass(1.0, 0.0), false),
+    ] {
+        assert_eq!(listed(&mut requiring(extensions.clone())).len(), usize::from(shows), "{extensions}");
+    }
+}
+
+#[test]
+fn what_is_not_shown_or_not_visual_is_not_listed() {
+    let film = json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}});
+    let mut asset = requiring(film);
+    let gaps = asset.load().unsupported;
+    assert!(gaps[0].location.ends_with("model.gltf: materials[0].extensions"));
+    assert_eq!(gaps[0].feature, "the extension KHR_materials_iridescence");
+    assert!(listed(asset.primitive("material", json!(null))).is_empty());
+    for name in ["KHR_materials_variants", "KHR_node_selectability", "KHR_physics_rigid_bodies", "KHR_texture_basisu"] {
+        assert!(listed(&mut requiring(json!({name: {}}))).is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn an_unknown_extension_is_listed_unless_it_is_a_vendors_and_optional() {
+    let mut asset = requiring(json!({"VENDOR_notes": {}}));
+    assert_eq!(listed(&mut asset), ["the extension VENDOR_notes"]);
+    assert!(listed(asset.set("extensionsRequired", json!([]))).is_empty());
+    assert_eq!(listed(asset.set("nodes/0/extensions/KHR_future", json!({}))), ["the extension KHR_future"]);
+}
+
+#[test]
+fn a_pointer_to_a_nodes_pose_plays_and_one_to_a_material_is_listed() {
+    let mut asset = Asset::new();
+    let mut point_at = |pointer: &str| {
+        let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+        asset.animated().set("animations/0/channels/0/target", target).load()
+    };
+    let scene = point_at("/nodes/0/weights");
+    assert_eq!((scene.animations[0].tracks[0].property, scene.unsupported.len()), (Property::MorphWeights, 0));
+    assert_eq!(point_at("/nodes/0/extensions/KHR_node_selectability/selectable").unsupported, []);
+    assert!(point_at("/materials/0/alphaCutoff").unsupported[0].feature.contains("/materials/0/alphaCutoff"));
+}
