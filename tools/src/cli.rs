@@ -9,7 +9,7 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::console::{Log, describe, tell};
+use crate::console::{PlainLog, describe, tell};
 use crate::{App, bench, compare, info, inspect, render, toolchain, viewer};
 
 /// A mistake in the command line that only running it could find. The exit status is 2, as for the others.
@@ -70,7 +70,7 @@ pub(crate) fn run(app: &App) -> ExitCode {
     let command_line = CommandLine::parse();
     // A program that has its own subscriber keeps it.
     let log =
-        tracing_subscriber::fmt().with_writer(|| Log).without_time().with_target(false).log_internal_errors(false);
+        tracing_subscriber::fmt().with_writer(|| PlainLog).without_time().with_target(false).log_internal_errors(false);
     let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
     log.finish().with(levels).try_init().ok();
     let Err(error) = dispatch(app, command_line.command.unwrap_or(Command::View(command_line.view.into()))) else {

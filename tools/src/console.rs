@@ -56,9 +56,9 @@ fn plain(text: impl Display) -> String {
 }
 
 /// Standard error for the libraries' log, which writes each message at once.
-pub(crate) struct Log;
+pub(crate) struct PlainLog;
 
-impl Write for Log {
+impl Write for PlainLog {
     fn write(&mut self, message: &[u8]) -> io::Result<usize> {
         tell(String::from_utf8_lossy(message).trim_end());
         Ok(message.len())

@@ -1,7 +1,7 @@
 //! The files that commands write: always whole or not at all, and checked before the work starts.
 
 mod access;
-mod effort;
+mod completion;
 mod lock;
 mod output;
 mod picture;
@@ -10,7 +10,7 @@ mod roster;
 
 use std::path::Path;
 
-pub(crate) use effort::Effort;
+pub(crate) use completion::Completion;
 pub(crate) use lock::WriteLock;
 pub use output::OutputFile;
 pub use picture::{ImageFormat, Picture, encode_png};

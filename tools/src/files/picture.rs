@@ -11,7 +11,7 @@ use exr::prelude::{
 };
 use glam::{UVec2, Vec4};
 
-use super::effort::Effort;
+use super::completion::Completion;
 
 const COLOR: [&str; 3] = ["R", "G", "B"];
 
@@ -81,12 +81,12 @@ impl Picture {
         self.encode_with(format, None)
     }
 
-    /// The same, for a file that states its effort if the format has room for that.
-    pub(crate) fn encode_with(&self, format: ImageFormat, effort: Option<&Effort>) -> Result<Vec<u8>> {
+    /// The same, for a file that states its completion if the format has room for that.
+    pub(crate) fn encode_with(&self, format: ImageFormat, completion: Option<&Completion>) -> Result<Vec<u8>> {
         match format {
-            ImageFormat::Exr => self.encode_exr(effort.map(Effort::exr_attribute).into_iter().collect()),
+            ImageFormat::Exr => self.encode_exr(completion.map(Completion::exr_attribute).into_iter().collect()),
             ImageFormat::Pfm => Ok(self.encode_pfm()),
-            ImageFormat::Png => png_with(self.size, &self.to_bytes(), effort),
+            ImageFormat::Png => png_with(self.size, &self.to_bytes(), completion),
         }
     }
 
@@ -138,13 +138,13 @@ pub fn encode_png(size: UVec2, rgb: &[u8]) -> Result<Vec<u8>> {
     png_with(size, rgb, None)
 }
 
-fn png_with(size: UVec2, rgb: &[u8], effort: Option<&Effort>) -> Result<Vec<u8>> {
+fn png_with(size: UVec2, rgb: &[u8], completion: Option<&Completion>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
-    if let Some(effort) = effort {
-        encoder.add_text_chunk(Effort::KEY.into(), effort.to_string())?;
+    if let Some(completion) = completion {
+        encoder.add_text_chunk(Completion::KEY.into(), completion.to_string())?;
     }
     let mut writer = encoder.write_header()?;
     writer.write_image_data(rgb)?;

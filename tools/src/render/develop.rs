@@ -11,7 +11,7 @@ use super::stats::Stats;
 use crate::Session;
 use crate::cli::UsageError;
 use crate::denoise::Denoiser;
-use crate::files::{Effort, ImageFormat, Picture};
+use crate::files::{Completion, ImageFormat, Picture};
 use crate::nan::{BadPixels, name_pass};
 use crate::tap::Tap;
 use crate::transfer::{Download, Print, upload};
@@ -92,10 +92,10 @@ impl Developer {
         session: &mut Session,
         mean: &Picture,
         is_resumed: bool,
-        effort: &Effort,
+        completion: &Completion,
         stats: &mut Stats,
     ) -> Result<Developed> {
-        let restored = if is_resumed { accumulated(session, mean, effort.done) } else { Vec::new() };
+        let restored = if is_resumed { accumulated(session, mean, completion.done) } else { Vec::new() };
         let mut source = BadPixels::of(mean).map(|_| "the samples");
         let substitute = match &self.denoiser {
             Some(denoiser) => {
@@ -117,7 +117,7 @@ impl Developer {
         session.gpu.submit(graph)?;
         session.gpu.wait_idle()?;
         stats.collect(&mut session.gpu);
-        self.encode(session, print, effort, &uploads, source)
+        self.encode(session, print, completion, &uploads, source)
     }
 
     pub fn read_back(&self, graph: &mut Graph, output: &Output) -> Print {
@@ -125,8 +125,8 @@ impl Developer {
     }
 
     /// The file for the last frame of a real-time pipeline.
-    pub fn finish(&self, session: &mut Session, print: Print, effort: &Effort) -> Result<Developed> {
-        self.encode(session, print, effort, &Uploads::default(), None)
+    pub fn finish(&self, session: &mut Session, print: Print, completion: &Completion) -> Result<Developed> {
+        self.encode(session, print, completion, &Uploads::default(), None)
     }
 
     /// `source` is what spoilt the uploads, if anything did.
@@ -134,7 +134,7 @@ impl Developer {
         &self,
         session: &mut Session,
         print: Print,
-        effort: &Effort,
+        completion: &Completion,
         uploads: &Uploads,
         source: Option<&str>,
     ) -> Result<Developed> {
@@ -144,7 +144,7 @@ impl Developer {
             add_layers(session, &mut picture, &self.layers)?;
             bad = bad.or_else(|| Some((BadPixels::of(&picture)?, "the pass `first_hit`".into())));
         }
-        Ok(Developed { bytes: picture.encode_with(self.format, Some(effort))?, bad })
+        Ok(Developed { bytes: picture.encode_with(self.format, Some(completion))?, bad })
     }
 
     /// Runs the last frame again, to find the pass that spoilt its radiance.

@@ -12,7 +12,7 @@ pub(super) const SCENE: &str = "scene";
 /// Before a file's name, in the entry for its hash.
 pub(super) const FILE_PREFIX: &str = "file ";
 
-/// The values of [`Origin::identity_version`].
+/// The values of [`Lineage::identity_version`].
 const FIRST_RELEASE: u32 = 1;
 const CURRENT: u32 = 2;
 
@@ -53,7 +53,7 @@ impl Identity {
 
 /// The render that a part belongs to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Origin {
+pub(crate) struct Lineage {
     pub identity: Identity,
     /// The rules by which that was made.
     #[serde(default = "first_release")]
@@ -67,7 +67,7 @@ fn first_release() -> u32 {
     FIRST_RELEASE
 }
 
-impl Origin {
+impl Lineage {
     pub fn new(identity: Identity, first_release_identity: Option<Identity>) -> Self {
         Self { identity, identity_version: CURRENT, first_release_identity }
     }

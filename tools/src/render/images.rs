@@ -9,16 +9,16 @@ use anyhow::{Result, bail};
 use super::Arguments;
 use super::sequence::numbered;
 use crate::console::tell;
-use crate::files::{Effort, ImageFormat, OutputFile, Roster, move_aside, short_hash_of};
+use crate::files::{Completion, ImageFormat, OutputFile, Roster, move_aside, short_hash_of};
 
-pub(super) struct Images {
+pub(super) struct RenderedImages {
     /// One for each frame, from `first_frame` on.
     files: Vec<OutputFile>,
     first_frame: u32,
     /// For a still, where the image so far goes if a better one has the output's name.
     spare: Option<OutputFile>,
     is_resumed: bool,
-    /// The hash of the unfinished image that was last written. It marks a PFM file, which cannot state its [`Effort`].
+    /// The hash of the unfinished image that was last written. It marks a PFM file, which cannot state its [`Completion`].
     pub unfinished: Option<String>,
 }
 
@@ -26,11 +26,11 @@ pub(super) struct Images {
 enum Occupant {
     /// Nothing, an unfinished image, or one with no more samples.
     Replaceable,
-    Better(Effort),
+    Better(Completion),
     Unknown,
 }
 
-impl Images {
+impl RenderedImages {
     /// An animation's files are added once its length is known.
     pub fn open(arguments: &Arguments, roster: &mut Roster) -> Result<Self> {
         let is_resumed = arguments.resume.is_some();
@@ -62,11 +62,11 @@ impl Images {
     }
 
     /// Fails if a resumed render would end by replacing a better image.
-    pub fn check(&self, frame: u32, finished: &Effort) -> Result<()> {
+    pub fn check(&self, frame: u32, finished: &Completion) -> Result<()> {
         if self.is_resumed
             && let Occupant::Better(found) = self.occupant(self.file(frame), finished)
         {
-            let (path, Effort { done, unit, .. }) = (self.path(frame).display(), found);
+            let (path, Completion { done, unit, .. }) = (self.path(frame).display(), found);
             let advice = "Choose another output, or leave out --resume to replace it";
             bail!("{path} holds {done} {unit}, and this render only {}\n{advice}", finished.done);
         }
@@ -74,13 +74,13 @@ impl Images {
     }
 
     /// Returns where the image went.
-    pub fn write(&mut self, frame: u32, bytes: &[u8], effort: &Effort) -> Result<PathBuf> {
+    pub fn write(&mut self, frame: u32, bytes: &[u8], completion: &Completion) -> Result<PathBuf> {
         let file = self.file(frame).clone();
-        if effort.is_finished() {
-            self.write_finished(&file, bytes, effort)?;
+        if completion.is_finished() {
+            self.write_finished(&file, bytes, completion)?;
             return Ok(file.path().into());
         }
-        let is_replaceable = matches!(self.occupant(&file, effort), Occupant::Replaceable);
+        let is_replaceable = matches!(self.occupant(&file, completion), Occupant::Replaceable);
         let file = match self.spare.as_ref().filter(|_| !is_replaceable) {
             Some(spare) => {
                 tell(format_args!("{} stays as it is, since it may be the better image", file.path().display()));
@@ -93,9 +93,9 @@ impl Images {
         Ok(file.path().into())
     }
 
-    fn write_finished(&self, file: &OutputFile, bytes: &[u8], effort: &Effort) -> Result<()> {
+    fn write_finished(&self, file: &OutputFile, bytes: &[u8], completion: &Completion) -> Result<()> {
         let path = file.path();
-        let is_in_doubt = self.is_resumed && !matches!(self.occupant(file, effort), Occupant::Replaceable);
+        let is_in_doubt = self.is_resumed && !matches!(self.occupant(file, completion), Occupant::Replaceable);
         let mut file = file.clone();
         if is_in_doubt && fs::read(path).ok().is_none_or(|found| found != bytes) {
             let aside = move_aside(path, &with_tag(path, "earlier"))?;
@@ -113,11 +113,11 @@ impl Images {
         Ok(())
     }
 
-    fn occupant(&self, file: &OutputFile, new: &Effort) -> Occupant {
+    fn occupant(&self, file: &OutputFile, new: &Completion) -> Occupant {
         if !file.has_contents() || self.is_unfinished(file) {
             return Occupant::Replaceable;
         }
-        match Effort::read_from(file).filter(|found| found.unit == new.unit) {
+        match Completion::read_from(file).filter(|found| found.unit == new.unit) {
             Some(found) if found.done > new.done => Occupant::Better(found),
             Some(_) => Occupant::Replaceable,
             None => Occupant::Unknown,
@@ -126,8 +126,8 @@ impl Images {
 
     fn is_unfinished(&self, file: &OutputFile) -> bool {
         let has_hash = |hash: &String| fs::read(file.path()).is_ok_and(|bytes| short_hash_of(bytes) == *hash);
-        match Effort::read_from(file) {
-            Some(effort) => !effort.is_finished(),
+        match Completion::read_from(file) {
+            Some(completion) => !completion.is_finished(),
             None => file.has_contents() && self.unfinished.as_ref().is_some_and(has_hash),
         }
     }

@@ -11,7 +11,7 @@ use super::clock::{Clock, Stop};
 use super::develop::{Developed, Developer};
 use super::part::{Header, Part};
 use super::render_files::RenderFiles;
-use super::resume::PendingOrigin;
+use super::resume::PendingLineage;
 use super::sampling::Sampler;
 use super::sequence::Sequence;
 use super::settling::{self, FirstFrame};
@@ -19,18 +19,18 @@ use super::stats::Stats;
 use crate::Session;
 use crate::app::PATH;
 use crate::console::tell;
-use crate::files::{Effort, Picture};
+use crate::files::{Completion, Picture};
 use crate::nan::BadPixels;
 
 /// Less work than this waits in memory while the stock passes finish the image, and is saved only if they fail. Writing
 /// it first would slow a short render down.
 const LITTLE_WORK: Duration = Duration::from_secs(5);
 
-pub(super) struct Job<'a> {
+pub(super) struct RenderJob<'a> {
     pub arguments: &'a Arguments,
     pub session: Session,
     pub developer: Developer,
-    pub origin: PendingOrigin,
+    pub lineage: PendingLineage,
     pub files: RenderFiles,
     pub clock: Clock,
     pub stats: Stats,
@@ -39,7 +39,7 @@ pub(super) struct Job<'a> {
     pub rehearsed: Option<FirstFrame>,
 }
 
-impl Job<'_> {
+impl RenderJob<'_> {
     /// Returns why it stopped early, if it did. The session is posed for the first of `frames` already.
     pub fn render(&mut self, sequence: &Sequence, frames: &[u32]) -> Result<Option<Stop>> {
         for (index, &frame) in frames.iter().enumerate() {
@@ -72,8 +72,8 @@ impl Job<'_> {
         if stop.is_some() && self.arguments.fps.is_some() {
             return Ok(stop);
         }
-        let effort = Effort::samples(part.header.samples.len() as u32, share.len() as u32);
-        let written = self.write_samples(&part, stored.is_some(), &effort);
+        let completion = Completion::samples(part.header.samples.len() as u32, share.len() as u32);
+        let written = self.write_samples(&part, stored.is_some(), &completion);
         let must_note_image = stop.is_some() && self.files.images.unfinished.is_some();
         if must_note_image || written.is_err() && is_new && !is_at_risk {
             self.save(&part);
@@ -117,15 +117,15 @@ impl Job<'_> {
         Ok(part)
     }
 
-    fn write_samples(&mut self, part: &Part, is_resumed: bool, effort: &Effort) -> Result<()> {
+    fn write_samples(&mut self, part: &Part, is_resumed: bool, completion: &Completion) -> Result<()> {
         let frame = part.header.frame;
         if self.arguments.writes_a_part() {
             let bad = BadPixels::of(&part.picture).map(|bad| (bad, "the samples".into()));
-            return self.write(frame, Developed { bytes: part.encode()?, bad }, effort);
+            return self.write(frame, Developed { bytes: part.encode()?, bad }, completion);
         }
         let developed =
-            self.developer.develop(&mut self.session, &part.picture, is_resumed, effort, &mut self.stats)?;
-        self.write(frame, developed, effort)
+            self.developer.develop(&mut self.session, &part.picture, is_resumed, completion, &mut self.stats)?;
+        self.write(frame, developed, completion)
     }
 
     /// Runs a real-time pipeline for one image, and writes it.
@@ -141,15 +141,15 @@ impl Job<'_> {
             self.save(&part);
         }
         if stop.is_none() || !is_animation {
-            let effort = Effort::frames(done, due);
-            let developed = self.developer.finish(&mut self.session, print, &effort)?;
-            self.write(frame, developed, &effort)?;
+            let completion = Completion::frames(done, due);
+            let developed = self.developer.finish(&mut self.session, print, &completion)?;
+            self.write(frame, developed, &completion)?;
         }
         Ok(stop)
     }
 
-    fn write(&mut self, frame: u32, developed: Developed, effort: &Effort) -> Result<()> {
-        let path = self.files.images.write(frame, &developed.bytes, effort)?;
+    fn write(&mut self, frame: u32, developed: Developed, completion: &Completion) -> Result<()> {
+        let path = self.files.images.write(frame, &developed.bytes, completion)?;
         tell(format_args!("Wrote {} ({})", path.display(), self.stats.summary()));
         developed.bad.inspect(|(bad, source)| tell(bad.describe(&path, source)));
         Ok(())
@@ -157,8 +157,8 @@ impl Job<'_> {
 
     fn part(&mut self, frame: u32, samples: Range<u32>, picture: Picture) -> Part {
         let total_samples = self.session.renderer.options.film.samples;
-        let (origin, shard) = (self.origin.get().clone(), self.arguments.shard());
-        Part { header: Header { origin, shard, frame, samples, total_samples, unfinished_image: None }, picture }
+        let (lineage, shard) = (self.lineage.get().clone(), self.arguments.shard());
+        Part { header: Header { lineage, shard, frame, samples, total_samples, unfinished_image: None }, picture }
     }
 
     fn save(&mut self, part: &Part) {

@@ -41,7 +41,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     output.write(match format {
         ImageFormat::Exr => whole.encode()?,
         ImageFormat::Pfm => whole.picture.encode(format)?,
-        ImageFormat::Png => as_shown(&whole.picture)?.encode_with(format, Some(&whole.effort()))?,
+        ImageFormat::Png => as_shown(&whole.picture)?.encode_with(format, Some(&whole.completion()))?,
     })?;
     tell(format_args!("Wrote {} ({} samples)", output.path().display(), whole.header.samples.len()));
     BadPixels::report(&whole.picture, output.path(), "the samples");
@@ -74,7 +74,7 @@ fn merge(paths: &[PathBuf], assume_same_scene: bool) -> Result<Part> {
         whole.append(&Part::read(path)?)?;
     }
     whole.header =
-        Header { origin: usual.1.origin.clone(), shard: Shard::WHOLE, unfinished_image: None, ..whole.header };
+        Header { lineage: usual.1.lineage.clone(), shard: Shard::WHOLE, unfinished_image: None, ..whole.header };
     Ok(whole)
 }
 
@@ -85,7 +85,7 @@ type Listed<'a> = (&'a PathBuf, Header);
 /// those comes first.
 fn usual<'a>(parts: &'a [Listed<'a>], assume_same_scene: bool) -> &'a Listed<'a> {
     let kin = |header| parts.iter().filter(|(_, other)| check_alike(other, header, assume_same_scene).is_ok()).count();
-    let best = parts.iter().rev().max_by_key(|(_, header)| (!header.origin.is_of_first_release(), kin(header)));
+    let best = parts.iter().rev().max_by_key(|(_, header)| (!header.lineage.is_of_first_release(), kin(header)));
     best.expect("there is a part")
 }
 
@@ -111,7 +111,7 @@ fn faults(parts: &[Listed], (usual_path, usual): &Listed, assume_same_scene: boo
 }
 
 fn check_alike(header: &Header, usual: &Header, assume_same_scene: bool) -> Result<()> {
-    header.origin.check_against(&usual.origin, assume_same_scene)?;
+    header.lineage.check_against(&usual.lineage, assume_same_scene)?;
     ensure!(
         header.shard.count == usual.shard.count,
         "it is one of {}, not of {}",
@@ -143,7 +143,7 @@ mod tests {
     #[test]
     fn every_fault_is_named_at_once() {
         let (mut foreign, mut unfinished) = (part("0/5", 1.0), part("3/5", 1.0));
-        foreign.header.origin.identity.0.insert("--seed".into(), "7".into());
+        foreign.header.lineage.identity.0.insert("--seed".into(), "7".into());
         unfinished.header.samples.end -= 1;
         let message = merged(&[foreign, part("1/5", 1.0), part("1/5", 1.0), unfinished, part("4/6", 1.0)]).unwrap_err();
         for expected in [

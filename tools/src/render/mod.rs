@@ -30,17 +30,17 @@ pub(crate) use arguments::Arguments;
 use clock::{Clock, Stop};
 use develop::Developer;
 use identity::Identity;
-use job::Job;
+use job::RenderJob;
 use part::Part;
 use render_files::RenderFiles;
-use resume::PendingOrigin;
+use resume::PendingLineage;
 use sequence::Sequence;
 use settling::FirstFrame;
 use stats::Stats;
 
 use crate::app::PATH;
 use crate::console::tell;
-use crate::files::Effort;
+use crate::files::Completion;
 use crate::{App, Session};
 
 /// Each thing that can be refused is, before the first sample.
@@ -54,8 +54,8 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
 
     let mut session = Session::open(app, &arguments.scene, PATH)?;
     session.check_supported(arguments.scene.allow_unsupported)?;
-    if let Some(origin) = stored.as_ref().map(|part| &part.header.origin).filter(|it| it.is_of_first_release()) {
-        arguments.until.get_or_insert(first_release::until(&origin.identity, &session));
+    if let Some(lineage) = stored.as_ref().map(|part| &part.header.lineage).filter(|it| it.is_of_first_release()) {
+        arguments.until.get_or_insert(first_release::until(&lineage.identity, &session));
     }
     let arguments = &arguments;
     let sequence = Sequence::new(arguments, &session)?;
@@ -69,6 +69,7 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
     let rehearsal = rehearse(arguments, &mut session, &developer);
     let (rehearsed, controls) = rehearsal.map_err(|error| files.checkpoint.with_advice(error))?;
     files.add_inputs(&session)?;
+    files.lock(arguments)?;
 
     let identity = fingerprint::identify(arguments, &session, &controls, sequence.frames.start);
     let resumed = part_to_resume(stored, &identity, &files, arguments, &session)?;
@@ -79,12 +80,12 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
             "the checkpoint is at frame {frame}, which this render lacks, {advice}"
         );
     }
-    let finished = finished_effort(arguments, &session);
+    let finished = when_finished(arguments, &session);
     frames.iter().try_for_each(|&frame| files.images.check(frame, &finished))?;
 
-    let origin = PendingOrigin::new(identity, resumed.as_ref(), arguments, &session);
+    let lineage = PendingLineage::new(identity, resumed.as_ref(), arguments, &session);
     let (clock, stats) = (Clock::new(start, arguments)?, Stats::new(start));
-    let mut job = Job { arguments, session, developer, origin, files, clock, stats, resumed, rehearsed };
+    let mut job = RenderJob { arguments, session, developer, lineage, files, clock, stats, resumed, rehearsed };
     let stop = job.render(&sequence, &frames).map_err(|error| job.files.checkpoint.with_advice(error))?;
     conclude(job, stop)
 }
@@ -132,17 +133,17 @@ fn part_to_resume(
     Ok(own_part)
 }
 
-fn finished_effort(arguments: &Arguments, session: &Session) -> Effort {
+fn when_finished(arguments: &Arguments, session: &Session) -> Completion {
     let samples = arguments.share_of(session.renderer.options.film.samples).len() as u32;
     if session.mode == PATH {
-        Effort::samples(samples, samples)
+        Completion::samples(samples, samples)
     } else {
-        Effort::frames(arguments.frames(), arguments.frames())
+        Completion::frames(arguments.frames(), arguments.frames())
     }
 }
 
 /// Succeeds only if all that was promised is on disk.
-fn conclude(mut job: Job, stop: Option<Stop>) -> Result<()> {
+fn conclude(mut job: RenderJob, stop: Option<Stop>) -> Result<()> {
     let checkpoint = &mut job.files.checkpoint;
     if stop.is_none() {
         checkpoint.remove();

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use exr::prelude::{AttributeValue, Text};
 use serde::{Deserialize, Serialize};
 
-use super::identity::Origin;
-use crate::files::{Effort, Picture};
+use super::identity::Lineage;
+use crate::files::{Completion, Picture};
 
 const VERSION: i32 = 1;
 const VERSION_ATTRIBUTE: &str = "lucernaFormatVersion";
@@ -53,7 +53,7 @@ impl std::fmt::Display for Shard {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Header {
     #[serde(flatten)]
-    pub origin: Origin,
+    pub lineage: Lineage,
     pub shard: Shard,
     /// Which frame of an animation this is, or 0.
     pub frame: u32,
@@ -96,9 +96,9 @@ impl Part {
         Ok(Self { header, picture })
     }
 
-    pub fn effort(&self) -> Effort {
+    pub fn completion(&self) -> Completion {
         let Header { shard, samples, total_samples, .. } = &self.header;
-        Effort::samples(samples.len() as u32, shard.of(*total_samples).len() as u32)
+        Completion::samples(samples.len() as u32, shard.of(*total_samples).len() as u32)
     }
 
     pub fn encode(&self) -> Result<Vec<u8>> {
@@ -106,7 +106,7 @@ impl Part {
         let attributes = [
             (VERSION_ATTRIBUTE.into(), AttributeValue::I32(VERSION)),
             (HEADER_ATTRIBUTE.into(), AttributeValue::Text(header)),
-            self.effort().exr_attribute(),
+            self.completion().exr_attribute(),
         ];
         self.picture.encode_exr(attributes.into())
     }
@@ -141,9 +141,9 @@ pub(super) mod tests {
     /// A whole shard of ten samples, with one value in every pixel.
     pub fn part(shard: &str, value: f32) -> Part {
         let shard: Shard = shard.parse().unwrap();
-        let origin = Origin::new(Identity([("scene".into(), "café".into())].into()), None);
+        let lineage = Lineage::new(Identity([("scene".into(), "café".into())].into()), None);
         let header =
-            Header { origin, shard, frame: 0, samples: shard.of(10), total_samples: 10, unfinished_image: None };
+            Header { lineage, shard, frame: 0, samples: shard.of(10), total_samples: 10, unfinished_image: None };
         Part { header, picture: Picture::new(uvec2(3, 2), &[Vec4::splat(value); 6]) }
     }
 

@@ -1,38 +1,41 @@
 //! All the files of one render: its inputs, its images, its checkpoint and its statistics.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Arguments;
 use super::checkpoint::Checkpoint;
-use super::images::Images;
+use super::images::RenderedImages;
 use super::part::Part;
 use crate::Session;
 use crate::files::{ImageFormat, OutputFile, Roster, WriteLock, is_same_file};
 
-/// Knows them all before the first sample, and keeps other renders from them until it is dropped.
+/// Knows them all before the first sample.
 pub(super) struct RenderFiles {
-    pub images: Images,
+    pub images: RenderedImages,
     pub checkpoint: Checkpoint,
     pub stats: Option<OutputFile>,
     /// The file that the render goes on from.
     pub source: Option<PathBuf>,
     roster: Roster,
-    _locks: Vec<WriteLock>,
+    /// The checkpoint as it was before it was read.
+    checkpoint_stamp: Option<(SystemTime, u64)>,
+    locks: Vec<WriteLock>,
 }
 
 impl RenderFiles {
     /// Checks what the command line names.
     pub fn open(arguments: &Arguments) -> Result<Self> {
         let mut roster = Roster::default();
-        let mut images = Images::open(arguments, &mut roster)?;
+        let mut images = RenderedImages::open(arguments, &mut roster)?;
         let stats = arguments.stats.as_ref().map(|path| roster.add_output(path)).transpose()?;
         let path = Checkpoint::path_for(arguments);
-        let still = Some(&arguments.output).filter(|_| arguments.fps.is_none());
-        let locks = still.into_iter().chain([&path]).filter_map(|path| WriteLock::take(path).transpose());
-        let _locks = locks.collect::<Result<_>>()?;
+        // A second render is refused at once, and not after it has loaded its scene.
+        drop(take_locks(arguments)?);
+        let checkpoint_stamp = stamp(&path);
 
         let (mut checkpoint, source) = Checkpoint::open(arguments, &mut roster)?;
         checkpoint.guard_like(&arguments.output);
@@ -44,7 +47,7 @@ impl RenderFiles {
         if path.is_file() && ImageFormat::of(&arguments.output)? == ImageFormat::Pfm {
             images.unfinished = Part::read(&path).ok().and_then(|part| part.header.unfinished_image);
         }
-        Ok(Self { images, checkpoint, stats, source, roster, _locks })
+        Ok(Self { images, checkpoint, stats, source, roster, checkpoint_stamp, locks: Vec::new() })
     }
 
     /// Adds an animation's frames, once the scene has said how many there are.
@@ -60,4 +63,29 @@ impl RenderFiles {
     pub fn add_inputs(&mut self, session: &Session) -> Result<()> {
         self.roster.add_inputs(session.inputs())
     }
+
+    /// Keeps other renders out from here on. It comes late, because a signal that ends the process while the scene
+    /// loads would leave the locks' files behind.
+    pub fn lock(&mut self, arguments: &Arguments) -> Result<()> {
+        self.locks = take_locks(arguments)?;
+        let path = self.checkpoint.path();
+        ensure!(
+            stamp(path) == self.checkpoint_stamp,
+            "another render changed {} while this one started",
+            path.display()
+        );
+        Ok(())
+    }
+}
+
+/// The shards of an animation write different frames, so there only the checkpoint is locked.
+fn take_locks(arguments: &Arguments) -> Result<Vec<WriteLock>> {
+    let still = Some(arguments.output.clone()).filter(|_| arguments.fps.is_none());
+    let paths = still.into_iter().chain([Checkpoint::path_for(arguments)]);
+    paths.filter_map(|path| WriteLock::take(&path).transpose()).collect()
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }

@@ -5,7 +5,7 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Result, ensure};
 
-use super::identity::{Identity, Origin, SCENE};
+use super::identity::{Identity, Lineage, SCENE};
 use super::part::Part;
 use super::{Arguments, first_release};
 use crate::Session;
@@ -16,8 +16,8 @@ pub(super) fn completed(arguments: &Arguments, part: Option<&Part>) -> Arguments
     let mut arguments = arguments.clone();
     if let Some(Part { header, .. }) = part {
         arguments.scene.spp.get_or_insert(header.total_samples);
-        if header.origin.is_of_first_release() {
-            first_release::fill_options(&mut arguments.scene, &header.origin.identity);
+        if header.lineage.is_of_first_release() {
+            first_release::fill_options(&mut arguments.scene, &header.lineage.identity);
         }
     }
     arguments
@@ -26,9 +26,9 @@ pub(super) fn completed(arguments: &Arguments, part: Option<&Part>) -> Arguments
 /// Refuses to go on from another scene, other settings or another shard.
 pub(super) fn check(part: &Part, identity: &Identity, arguments: &Arguments, session: &Session) -> Result<()> {
     let Part { header, picture } = part;
-    match header.origin.by_first_release().filter(|_| header.origin.is_of_first_release()) {
+    match header.lineage.by_first_release().filter(|_| header.lineage.is_of_first_release()) {
         Some(stored) => first_release::check(&stored, arguments, session)?,
-        None => header.origin.identity.check_against(identity)?,
+        None => header.lineage.identity.check_against(identity)?,
     }
     ensure!(header.shard == arguments.shard(), "it is of shard {}, not {}", header.shard, arguments.shard());
     if session.mode == PATH {
@@ -52,18 +52,18 @@ pub(super) fn frames_left(frames: Range<u32>, stored: Option<u32>, is_on_disk: i
     later.into_iter().chain(earlier.into_iter().filter(|&frame| !is_on_disk(frame))).collect()
 }
 
-/// A render's origin, of which one piece may still be in the making.
-pub(super) struct PendingOrigin {
-    origin: Origin,
+/// A render's lineage, of which one piece may still be in the making.
+pub(super) struct PendingLineage {
+    lineage: Lineage,
     /// For a shard, the first release's identity. It takes reading the scene's files again.
     by_first_release: Option<JoinHandle<Identity>>,
 }
 
-impl PendingOrigin {
-    /// A resumed render keeps the origin that it began with.
+impl PendingLineage {
+    /// A resumed render keeps the lineage that it began with.
     pub fn new(identity: Identity, resumed: Option<&Part>, arguments: &Arguments, session: &Session) -> Self {
         if let Some(part) = resumed {
-            return Self { origin: part.header.origin.clone(), by_first_release: None };
+            return Self { lineage: part.header.lineage.clone(), by_first_release: None };
         }
         let by_first_release = arguments.writes_a_part().then(|| {
             let mut identity = first_release::identify(arguments, session);
@@ -73,14 +73,14 @@ impl PendingOrigin {
                 identity
             })
         });
-        Self { origin: Origin::new(identity, None), by_first_release }
+        Self { lineage: Lineage::new(identity, None), by_first_release }
     }
 
-    pub fn get(&mut self) -> &Origin {
+    pub fn get(&mut self) -> &Lineage {
         if let Some(thread) = self.by_first_release.take() {
             let by_first_release = thread.join().expect("hashing does not panic");
-            self.origin = Origin::new(std::mem::take(&mut self.origin.identity), Some(by_first_release));
+            self.lineage = Lineage::new(std::mem::take(&mut self.lineage.identity), Some(by_first_release));
         }
-        &self.origin
+        &self.lineage
     }
 }

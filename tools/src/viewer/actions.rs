@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
+use lucerna_passes::display::Exposure;
 
 use super::Viewer;
 use super::camera::CameraRig;
@@ -57,7 +58,11 @@ pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 17] = [
     (KeyboardShortcut::new(Modifiers::SHIFT, Key::P), Action::SaveRadiance, "Save the radiance as an EXR"),
     (plain(Key::P), Action::Screenshot, "Save the image as a PNG"),
     (plain(Key::C), Action::Capture, "Capture a frame for RenderDoc"),
-    (KeyboardShortcut::new(Modifiers::COMMAND, Key::O), Action::AskForFile, "Open a file, or drop one on the window"),
+    (
+        KeyboardShortcut::new(Modifiers::COMMAND, Key::O),
+        Action::AskForFile,
+        "Open a file. Dropping one works too, but not on Wayland",
+    ),
     (plain(Key::F5), Action::Reload, "Load the scene again"),
     (plain(Key::T), Action::ToggleTimes, "Hide or show the passes' times"),
     (plain(Key::U), Action::TogglePanels, "Hide or show the panels"),
@@ -111,6 +116,11 @@ impl Viewer {
             Action::ToggleSplit => {
                 let first = if self.session.mode == PATH { HYBRID } else { &self.session.mode };
                 self.use_pipeline(first.into(), self.viewport.split.xor(Some(0.5)));
+                if self.viewport.split.is_some()
+                    && matches!(self.session.renderer.options.exposure, Exposure::Auto { .. })
+                {
+                    self.notices.note("Each side is metered alone. To compare brightness, fix the exposure.".into());
+                }
             }
             Action::ToggleDenoiser if self.denoiser.is_some() => self.denoiser = None,
             Action::ToggleDenoiser => self.denoiser = Some(LiveDenoiser::new()?),

@@ -52,7 +52,9 @@ impl Viewer {
 
     fn show_open_box(&mut self, ui: &mut Ui) {
         let Some(path) = &mut self.path_to_open else { return };
-        ui.label("The path of a pbrt or glTF scene, or of an HDR environment. You can also drop the file here.");
+        ui.label(
+            "The path of a pbrt or glTF scene, or of an HDR environment. Except on Wayland, you can also drop it here.",
+        );
         let id = Id::new("path to open");
         ui.memory_mut(|memory| memory.request_focus(id));
         ui.add(TextEdit::singleline(path).id(id).desired_width(480.0));

@@ -40,6 +40,7 @@ impl Viewer {
             if let Some(entity) = self.viewport.selection.as_ref().map(|selection| selection.entity) {
                 let world = &mut self.session.world;
                 section(ui, inspector::label(world, entity), true, |ui| {
+                    ui.weak("Edits are not saved to the scene file.");
                     inspector::show(ui, world, entity, self.rig.scale())
                 });
             }

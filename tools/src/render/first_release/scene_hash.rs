@@ -25,7 +25,7 @@ pub(in crate::render) struct SceneFiles {
 }
 
 /// A file's hash, and its place in a set that is tried.
-struct Candidate {
+struct HashedFile {
     hash: String,
     is_in: bool,
     is_fixed: bool,
@@ -64,27 +64,27 @@ impl SceneFiles {
         })
     }
 
-    fn candidates(&self, others: &BTreeSet<PathBuf>) -> Vec<Candidate> {
+    fn candidates(&self, others: &BTreeSet<PathBuf>) -> Vec<HashedFile> {
         let hash = |path: &PathBuf| sha256(path).unwrap_or_default();
         let given: Vec<_> = self.given.iter().map(hash).collect();
         let other = |path: &PathBuf| {
             let (hash, is_in) = (hash(path), self.used.contains(path));
             // If such a file could be left out, an `--env` that was not there then would pass for it.
-            Candidate { is_fixed: is_in && given.contains(&hash), hash, is_in }
+            HashedFile { is_fixed: is_in && given.contains(&hash), hash, is_in }
         };
         let mut candidates: Vec<_> = others.iter().map(other).collect();
-        candidates.extend(given.into_iter().map(|hash| Candidate { hash, is_in: true, is_fixed: true }));
+        candidates.extend(given.into_iter().map(|hash| HashedFile { hash, is_in: true, is_fixed: true }));
         candidates.sort_by(|a, b| a.hash.cmp(&b.hash));
         candidates
     }
 }
 
-fn hash_of_set(candidates: &[Candidate]) -> String {
+fn hash_of_set(candidates: &[HashedFile]) -> String {
     short_hash_of(String::from_iter(candidates.iter().filter(|it| it.is_in).map(|it| &*it.hash)))
 }
 
 /// Tries each way to put in or take out exactly `changes` of the candidates from `first` on.
-fn search(candidates: &mut [Candidate], first: usize, changes: usize, hash: &str, steps_left: &mut usize) -> bool {
+fn search(candidates: &mut [HashedFile], first: usize, changes: usize, hash: &str, steps_left: &mut usize) -> bool {
     if changes == 0 {
         *steps_left = steps_left.saturating_sub(candidates.len());
         return hash_of_set(candidates) == hash;

@@ -10,16 +10,16 @@ use super::output::OutputFile;
 
 /// Samples for each pixel, or frames of a real-time pipeline.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Effort {
+pub(crate) struct Completion {
     pub done: u32,
     /// How many the finished image has.
     pub due: u32,
     pub unit: String,
 }
 
-impl Effort {
+impl Completion {
     /// The name of the EXR attribute and of the PNG text that hold it.
-    pub const KEY: &str = "lucernaEffort";
+    pub const KEY: &str = "lucernaCompletion";
 
     pub fn samples(done: u32, due: u32) -> Self {
         Self { done, due, unit: "samples".into() }
@@ -46,7 +46,7 @@ impl Effort {
     }
 }
 
-impl std::fmt::Display for Effort {
+impl std::fmt::Display for Completion {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{} of {} {}", self.done, self.due, self.unit)
     }
@@ -54,11 +54,11 @@ impl std::fmt::Display for Effort {
 
 fn text_of_exr(path: &Path) -> Option<String> {
     let meta = MetaData::read_from_file(path, false).ok()?;
-    Some(meta.headers.first()?.own_attributes.other.get(&Text::from(Effort::KEY))?.to_text().ok()?.to_string())
+    Some(meta.headers.first()?.own_attributes.other.get(&Text::from(Completion::KEY))?.to_text().ok()?.to_string())
 }
 
 fn text_of_png(path: &Path) -> Option<String> {
     let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
-    let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == Effort::KEY)?;
+    let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == Completion::KEY)?;
     Some(chunk.text.clone())
 }
