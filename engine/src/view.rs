@@ -25,6 +25,8 @@ gpu_constants! { Projections {
 
 gpu_struct! {
     /// One frame's camera. Clip space has +y up, and depth falls from 1 to 0 with distance.
+    ///
+    /// An *offset* is a point in world space less `position`. Offsets stay precise far from the world's origin.
     pub struct View {
         /// From the camera's space, in which it looks along -z, to world space.
         pub camera_to_world: Mat4,
@@ -34,8 +36,12 @@ gpu_struct! {
         pub world_to_clip: Mat4,
         /// The same without `jitter`.
         pub steady_world_to_clip: Mat4,
-        /// The last frame's `steady_world_to_clip`.
-        pub previous_world_to_clip: Mat4,
+        /// `world_to_clip` for offsets.
+        pub offset_to_clip: Mat4,
+        /// `steady_world_to_clip` for offsets.
+        pub steady_offset_to_clip: Mat4,
+        /// From this frame's offsets to the last frame's clip space, without jitter.
+        pub offset_to_previous_clip: Mat4,
         /// What the camera stands in.
         pub medium: GpuMedium,
         /// Where the camera stands.
@@ -70,10 +76,12 @@ gpu_struct! {
         pub scene_size: f32,
         /// Varies the random numbers of a whole render.
         pub seed: u32,
+        /// The point of the lens that the rasteriser looks from, in the camera's space.
+        pub lens_point: Vec2,
         /// The depth before which nothing is drawn.
         pub near: f32,
         /// Unused.
-        pub _pad: [u32; 3],
+        pub _pad: u32,
     }
 }
 
@@ -119,9 +127,10 @@ impl View {
                 (projection, near, 0.0, pixel * (4.0 * PI).sqrt())
             }
         };
-        let mut view = Self {
+        let view = Self {
             camera_to_world: camera_to_world.into(),
-            world_to_camera: camera_to_world.inverse().into(),
+            // In double precision, since the cube of a tiny scale is too small for a float.
+            world_to_camera: Mat4::from(camera_to_world).as_dmat4().inverse().as_mat4(),
             medium: camera.medium.into(),
             position,
             projection,
@@ -139,15 +148,15 @@ impl View {
             scene_size,
             ..Self::default()
         };
-        view.steady_world_to_clip = view.clip_transform(Vec2::ZERO);
-        (view.world_to_clip, view.previous_world_to_clip) = (view.steady_world_to_clip, view.steady_world_to_clip);
-        view
+        let view = view.with_clip_transforms();
+        Self { offset_to_previous_clip: view.steady_offset_to_clip, ..view }
     }
 
     /// This view as the frame after `previous`.
     pub fn after(self, previous: &Self) -> Self {
+        let step = Mat4::from_translation(self.position - previous.position);
         Self {
-            previous_world_to_clip: previous.steady_world_to_clip,
+            offset_to_previous_clip: previous.steady_offset_to_clip * step,
             previous_position: previous.position,
             frame: previous.frame.wrapping_add(1),
             ..self
@@ -156,7 +165,20 @@ impl View {
 
     /// This view, sampling each pixel `jitter` pixels from its centre.
     pub fn jittered(self, jitter: Vec2) -> Self {
-        Self { jitter, world_to_clip: self.clip_transform(jitter), ..self }
+        Self { jitter, ..self }.with_clip_transforms()
+    }
+
+    /// A still camera's view from one point of its lens, after a frame that was seen from another. Both are given within
+    /// the unit disc. What is in focus stays in place.
+    pub fn through_lens(self, point: Vec2, previous_point: Vec2) -> Self {
+        let from = |point: Vec2| Self { lens_point: self.lens_radius * point, ..self }.with_clip_transforms();
+        Self { offset_to_previous_clip: from(previous_point).steady_offset_to_clip, ..from(point) }
+    }
+
+    /// Whether anything that stands still appears elsewhere than it did in the last frame.
+    pub fn has_moved(&self) -> bool {
+        // The depth row may change with the scene's bounds, and moves nothing in the image.
+        [0, 1, 3].iter().any(|&row| self.steady_offset_to_clip.row(row) != self.offset_to_previous_clip.row(row))
     }
 
     /// Whether both views give the same rays for each pixel.
@@ -197,7 +219,19 @@ impl View {
         }
     }
 
-    fn clip_transform(&self, jitter: Vec2) -> Mat4 {
+    fn with_clip_transforms(self) -> Self {
+        let offset_to_camera = Mat4 { w_axis: Vec4::W, ..self.world_to_camera };
+        let (jittered, steady) = (self.camera_to_clip(self.jitter), self.camera_to_clip(Vec2::ZERO));
+        Self {
+            world_to_clip: jittered * self.world_to_camera,
+            steady_world_to_clip: steady * self.world_to_camera,
+            offset_to_clip: jittered * offset_to_camera,
+            steady_offset_to_clip: steady * offset_to_camera,
+            ..self
+        }
+    }
+
+    fn camera_to_clip(&self, jitter: Vec2) -> Mat4 {
         let half_size = self.size.as_vec2() / 2.0;
         let center = self.screen_origin + (half_size + jitter) * self.screen_step;
         let scale = vec2(1.0, -1.0) / (half_size * self.screen_step);
@@ -205,7 +239,10 @@ impl View {
             PROJECTION_ORTHOGRAPHIC => (Vec4::W + vec4(0.0, 0.0, 1.0, self.near) / self.depth_scale, Vec4::W),
             _ => (Vec4::W * self.depth_scale, Vec4::NEG_Z),
         };
-        let (x, y) = (scale.x * (Vec4::X - center.x * w), scale.y * (Vec4::Y - center.y * w));
-        Mat4::from_cols(x, y, depth, w).transpose() * self.world_to_camera
+        // Seen from a point of the lens, things shift by that much at the lens, and not at all at the focus.
+        let parallax = if self.lens_radius > 0.0 { Vec4::W + Vec4::Z / self.focus_distance } else { Vec4::ZERO };
+        let x = scale.x * (Vec4::X - self.lens_point.x * parallax - center.x * w);
+        let y = scale.y * (Vec4::Y - self.lens_point.y * parallax - center.y * w);
+        Mat4::from_cols(x, y, depth, w).transpose()
     }
 }

@@ -1,4 +1,4 @@
-// The G-buffer: 20 bytes a pixel besides depth. World positions come from `position_from_depth`.
+// The G-buffer: 24 bytes a pixel besides depth. World positions come from `position_from_depth`.
 #pragma once
 #include "lib/material/appearance.hlsl"
 #include "lib/math.hlsl"
@@ -12,8 +12,10 @@ Texture2D<float4> base_color;
 Texture2D<float2> packed_normal;
 // Metallic, roughness, the square root of the specular reflectance, and the layer bits.
 Texture2D<float4> material;
-// The radiance that the surface sends to the camera by itself.
-Texture2D<float3> emissive;
+// As `pack_magnitudes` makes them: the radiance that the surface sends to the camera by itself, and its clearance.
+Texture2D<uint2> packed_emissive;
+// `anisotropy_bits`. Only a scene with an anisotropic material has this image.
+Texture2D<uint> anisotropy;
 // In pixels, from where the point is to where it was in the last frame, without jitter. The sky has it too.
 Texture2D<float2> motion;
 
@@ -32,7 +34,9 @@ float4 encode_material(Appearance a) {
 
 float gbuffer_depth(uint2 pixel) { return depth[pixel]; }
 float3 gbuffer_normal(uint2 pixel) { return from_octahedral(packed_normal[pixel]); }
-float3 gbuffer_emission(uint2 pixel) { return emissive[pixel]; }
+float3 gbuffer_emission(uint2 pixel) { return unpack_magnitudes(packed_emissive[pixel]).rgb; }
+// How far along `gbuffer_normal` a ray must start to be clear of rounding errors.
+float gbuffer_clearance(uint2 pixel) { return unpack_magnitudes(packed_emissive[pixel]).a; }
 float2 gbuffer_motion(uint2 pixel) { return motion[pixel]; }
 
 // Whether the pixel shows triangles that stand in for a curved surface, which rays meet exactly.
@@ -50,5 +54,8 @@ Appearance gbuffer_appearance(uint2 pixel) {
     a.specular = square(finish.z);
     a.ior = 1;
     set_layer_bits(a, stored_byte(finish.w));
+#if HAS_ANISOTROPY
+    set_anisotropy_bits(a, anisotropy[pixel]);
+#endif
     return a;
 }

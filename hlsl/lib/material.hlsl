@@ -2,6 +2,7 @@
 // `wo` points to the viewer, in world space.
 #pragma once
 #include "gpu/UnlitMaterial.hlsl"
+#include "lib/cutout.hlsl"
 #include "lib/material/fit.hlsl"
 #include "lib/random.hlsl"
 
@@ -74,10 +75,18 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo, bool is_real_time) {
     return b;
 }
 
+// A cut-out's textures are not filtered, which would mix in the colour of texels that are cut away.
+TexturePoint material_texture_point(Surface s) {
+#if HAS_CUTOUTS
+    if (s.flags & INSTANCE_CUTOUT) s.footprint = 0;
+#endif
+    return texture_point(s);
+}
+
 // `u` chooses between mixed materials. `pixel_width` is a pixel's at the point's distance from the camera. It limits
 // the detail of pbrt's bump maps, in the same way for every ray.
 Bsdf material_bsdf(Surface s, float3 wo, float u, float pixel_width = 0) {
-    LookUp at = { texture_point(s), false, pixel_width };
+    LookUp at = { material_texture_point(s), false, pixel_width };
     return build_bsdf(material_point(s, at, u), s, wo, false);
 }
 
@@ -88,14 +97,19 @@ float3 glow_of(MaterialPoint m) {
 
 // The colour of an unlit surface, which only the camera sees.
 float3 material_glow(Surface s) {
-    LookUp at = { texture_point(s), false, 0 };
+    LookUp at = { material_texture_point(s), false, 0 };
     if ((MATERIAL_TYPES & MATERIAL_UNLIT) == 0 || materials[s.material].kind != MATERIAL_UNLIT) return 0;
     else return glow_of(material_point(s, at, 0));
 }
 
 // `u` chooses between mixed materials.
 Appearance material_appearance(Surface s, float3 wo, float u) {
-    LookUp at = { elliptical_texture_point(s, wo), true, s.footprint };
+    float pixel_width = s.footprint;
+#if HAS_CUTOUTS
+    // With one sample a frame, it pays to filter a cut-out wherever that is safe.
+    if (!cutout_is_even(s, wo)) s.footprint = 0;
+#endif
+    LookUp at = { elliptical_texture_point(s, wo), true, pixel_width };
     MaterialPoint m = material_point(s, at, u);
     Bsdf b = build_bsdf(m, s, wo, true);
     Appearance a = (Appearance)0;
@@ -110,7 +124,7 @@ Appearance material_appearance(Surface s, float3 wo, float u) {
     return a;
 }
 
-// The choice between mixed materials follows the position's bits, so it averages out as the camera jitters.
+// The choice between mixed materials follows the point's bits, so it averages out as the camera jitters.
 Appearance material_appearance(Surface s, float3 wo) {
-    return material_appearance(s, wo, unit_float(hash(asuint(s.position))));
+    return material_appearance(s, wo, unit_float(hash(uint3(hash(asuint(s.position)), asuint(s.uv)))));
 }

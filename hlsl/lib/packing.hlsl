@@ -31,3 +31,12 @@ uint pack_direction(float3 direction) {
 }
 
 float3 unpack_direction(uint packed) { return from_octahedral(float2(int2(packed << 16, packed) >> 16) / 32767); }
+
+// Four values that are not negative, in 16 bits each. They keep a float's whole range, and are rounded by up to 0.2%.
+uint2 pack_magnitudes(float4 values) {
+    const float LARGEST = 3e38;
+    uint4 halves = ((asuint(clamp(values, 0, LARGEST)) & 0x7fffffff) + (1 << 14)) >> 15;
+    return halves.xz | halves.yw << 16;
+}
+
+float4 unpack_magnitudes(uint2 packed) { return asfloat((packed.xxyy >> uint4(0, 16, 0, 16) & 0xffff) << 15); }

@@ -1,4 +1,6 @@
 // The camera: from pixels to rays, and between depths and positions.
+//
+// An offset is a point in world space less the camera's position. Offsets stay precise far from the world's origin.
 #pragma once
 #include "gpu/Projections.hlsl"
 #include "gpu/View.hlsl"
@@ -26,16 +28,20 @@ void pinhole_ray(float2 pixel, out float3 origin, out float3 direction) {
     }
 }
 
-// The ray through a point of the image and of the lens, from the depth `near` on, with its origin counted from the
-// camera's position. That keeps it exact however far the camera stands from the world's origin.
-Ray relative_ray(float2 pixel, float2 u_lens = 0.5, float near = 0) {
-    float3 origin, direction;
+// The same through a point of the lens. At `u_lens` = 0.5, that is the point which the rasteriser looks from.
+void lens_ray(float2 pixel, float2 u_lens, out float3 origin, out float3 direction) {
     pinhole_ray(pixel, origin, direction);
     if (view.lens_radius > 0) {
-        float3 on_lens = float3(view.lens_radius * sample_disk(u_lens), 0);
+        float3 on_lens = float3(view.lens_point + view.lens_radius * sample_disk(u_lens), 0);
         origin += on_lens;
         direction -= on_lens / view.focus_distance;
     }
+}
+
+// The ray through a point of the image and of the lens, from the depth `near` on. Its origin is an offset.
+Ray relative_ray(float2 pixel, float2 u_lens = 0.5, float near = 0) {
+    float3 origin, direction;
+    lens_ray(pixel, u_lens, origin, direction);
     origin = mul((float3x3)view.camera_to_world, origin + near * direction);
     direction = mul((float3x3)view.camera_to_world, direction);
     Ray ray = { origin, normalize(direction), clamp((view.far - near) * length(direction), 0, FAR_AWAY), true };
@@ -50,9 +56,8 @@ Ray camera_ray(float2 pixel, float2 u_lens = 0.5) {
     return ray;
 }
 
-// How far a point in world space is from the camera, or from its plane if it is orthographic.
-float camera_distance(float3 position) {
-    float3 offset = position - view.position;
+// How far the point with this offset is from the camera, or from its plane if it is orthographic.
+float camera_distance(float3 offset) {
     if (view.projection != PROJECTION_ORTHOGRAPHIC) return length(offset);
     return abs(dot(view.world_to_camera[2].xyz, offset)) * length(view.camera_to_world._m02_m12_m22);
 }
@@ -76,12 +81,13 @@ float depth_of(float3 position) {
 // The point of the image that this frame's rasteriser samples for a pixel.
 float2 jittered_center(uint2 pixel) { return pixel + 0.5 + view.jitter; }
 
-// The point in world space that a pixel's depth-buffer value stands for.
-float3 position_from_depth(uint2 pixel, float depth) {
-    float3 origin, direction;
-    pinhole_ray(jittered_center(pixel), origin, direction);
-    return mul(view.camera_to_world, float4(origin + linear_depth(depth) * direction, 1)).xyz;
+// The offset of the point that a pixel's depth-buffer value stands for.
+float3 offset_from_depth(uint2 pixel, float depth) {
+    return relative_ray(jittered_center(pixel), 0.5, linear_depth(depth)).origin;
 }
+
+// That point in world space.
+float3 position_from_depth(uint2 pixel, float depth) { return view.position + offset_from_depth(pixel, depth); }
 
 // The point of the image that a clip-space position falls on.
 float2 pixel_of_clip(float4 clip) { return (0.5 + float2(0.5, -0.5) * clip.xy / clip.w) * view.size; }

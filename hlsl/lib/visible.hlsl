@@ -25,8 +25,8 @@ uint2 ids_of_hit(Hit hit) {
     return make_ids(hit.instance, is_quadric ? uv.x | uv.y << 16 : hit.primitive);
 }
 
-// A point of an instance, counted from the camera's position. Whichever of the vertex and the translation is large
-// meets the camera's position first, so the result is exact enough however far both are from the world's origin.
+// The offset of a point of an instance. The camera's position is taken off the larger of the point and the translation
+// first, so that little is lost to rounding.
 float3 point_from_camera(Instance instance, float3 p) {
     precise float3 turned = vector_to_world(instance, p), moved = translation(instance);
     bool3 is_moved_more = abs(moved) > abs(turned);
@@ -43,10 +43,10 @@ float2 weights_along(Ray ray, Instance instance, MeshInfo mesh, uint primitive) 
     return triangle_weights(edge1, edge2, ray.origin - point_from_camera(instance, first), ray.direction);
 }
 
-// In pixels, from where a point is to where it was. Each has w = 1, or w = 0 for a direction.
+// In pixels, from where a point is to where it was. Each is an offset with w = 1, or a direction with w = 0.
 float2 motion_between(float4 now, float4 before) {
     if (view_is_spherical()) return 0;
-    float4 clip = mul(view.steady_world_to_clip, now), previous_clip = mul(view.previous_world_to_clip, before);
+    float4 clip = mul(view.steady_offset_to_clip, now), previous_clip = mul(view.offset_to_previous_clip, before);
     if (clip.w <= 0) return 0;
     if (previous_clip.w <= 0) return MOTION_OFF_SCREEN;
     return clamp(pixel_of_clip(previous_clip) - pixel_of_clip(clip), -MOTION_OFF_SCREEN, MOTION_OFF_SCREEN);
@@ -66,7 +66,9 @@ float3 displacement(uint index, Instance instance, MeshInfo mesh, uint primitive
                              previous_vertices[corners.z].position, weights);
     }
 #endif
-    return point_to_world(instance, now) - point_to_world(previous, before);
+    precise float3 turned = vector_to_world(instance, now) - vector_to_world(previous, before);
+    precise float3 moved = turned + (translation(instance) - translation(previous));
+    return moved;
 }
 
 // The surface at a pixel whose `ids` hit, with its footprint. `wo` points to the camera, and `motion` is as the
@@ -83,11 +85,11 @@ Surface visible_surface(uint2 pixel, uint2 ids, out float3 wo, out float2 motion
     } else {
         float2 weights = weights_along(ray, instance, mesh, ids.y);
         s = triangle_surface(index, instance, mesh, ids.y, weights);
-        float3 before = s.position - displacement(index, instance, mesh, ids.y, weights);
-        motion = motion_between(float4(s.position, 1), float4(before, 1));
+        float3 now = s.position - view.position, before = now - displacement(index, instance, mesh, ids.y, weights);
+        motion = motion_between(float4(now, 1), float4(before, 1));
     }
     wo = -ray.direction;
-    set_footprint(s, ray.direction, pixel_width_at(camera_distance(s.position)));
+    set_footprint(s, ray.direction, pixel_width_at(camera_distance(s.position - view.position)));
     return s;
 }
 

@@ -9,6 +9,7 @@ use lucerna_engine::view::View;
 use lucerna_engine::{GpuScene, Snapshot, World};
 use lucerna_framegraph::{Bindings, ComputePass, Format, Graph, Image, ImageDesc, RasterPass};
 
+use crate::lighting::stillness::Stillness;
 use crate::{Controls, Extensions, Options, Point, Progress};
 
 /// What lasts from frame to frame, and is brought up to date only in frames that ask for it.
@@ -16,6 +17,7 @@ use crate::{Controls, Extensions, Options, Point, Progress};
 pub(crate) struct OnDemand {
     pub tracing: Tracing,
     pub lights: Lights,
+    pub stillness: Stillness,
 }
 
 /// One frame being declared: its graph, and the scene as it stands.

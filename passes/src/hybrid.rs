@@ -1,6 +1,6 @@
 //! The real-time pipeline.
 
-use crate::lighting::{self, Lighting};
+use crate::lighting::{self, Lens, Lighting};
 use crate::{Frame, Output, Point, display, geometry};
 
 /// Rasterises what the camera sees, lights it with a few rays for each pixel, and denoises it over frames.
@@ -9,6 +9,7 @@ pub fn hybrid(frame: &mut Frame) -> Output {
     if has_taa {
         frame.jitter(lighting::jitter(frame.view.frame));
     }
+    let lens = Lens::open(frame, has_taa);
     let gbuffer = geometry::gbuffer(frame);
     let lighting = Lighting::new(frame);
     let transparent = lighting.transparent_layers(frame, &gbuffer);
@@ -23,6 +24,9 @@ pub fn hybrid(frame: &mut Frame) -> Output {
     for layer in transparent.iter().rev() {
         lit = lighting.shade(frame, layer, Some(lit));
     }
-    let radiance = if has_taa { lighting::taa(frame, &lit, lighting.changes()) } else { lit.radiance };
+    if let Some(lens) = &lens {
+        lit.radiance = lens.close(frame, &lit);
+    }
+    let radiance = if has_taa { lighting::taa(frame, &lit, lighting.changes(), lens.as_ref()) } else { lit.radiance };
     display::finish(frame, radiance)
 }

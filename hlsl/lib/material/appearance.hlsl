@@ -5,6 +5,7 @@
 #include "lib/bsdf/fresnel.hlsl"
 #include "lib/bsdf/ggx.hlsl"
 #include "lib/bsdf/tables.hlsl"
+#include "lib/packing.hlsl"
 #include "lib/sampling.hlsl"
 
 // The clearcoat's code is left out of scenes that have none.
@@ -15,8 +16,11 @@ struct Appearance {
     // After relief, on the viewer's side.
     float3 normal;
     float metallic;
-    // The square root of GGX's alpha.
+    // The square root of GGX's alpha, or of the `mean_alpha` of an anisotropic lobe.
     float roughness;
+    // The lobe is 2 to this power times as wide along `tangent` as across it.
+    float anisotropy;
+    float3 tangent;
     // The dielectric's reflectance at normal incidence. At 0 the surface is Lambertian.
     float specular;
     float occlusion;
@@ -42,6 +46,21 @@ void set_layer_bits(inout Appearance a, uint bits) {
     a.translucency = a.clearcoat > 0 ? 0 : low;
 }
 
+static const float TANGENT_STEPS = 255;
+static const float STEPS_PER_ANISOTROPY = 8;
+
+// Nine bits for each of the tangent's octahedral coordinates, and six for the anisotropy.
+uint anisotropy_bits(Appearance a) {
+    if (!SCENE_HAS(BSDF_ANISOTROPIC) || a.anisotropy == 0) return 0;
+    uint2 tangent = uint2(round((to_octahedral(a.tangent) + 1) * TANGENT_STEPS));
+    return tangent.x << 15 | tangent.y << 6 | min(uint(round(a.anisotropy * STEPS_PER_ANISOTROPY)), 63);
+}
+
+void set_anisotropy_bits(inout Appearance a, uint bits) {
+    a.tangent = from_octahedral(float2(bits >> 15, bits >> 6 & 511) / TANGENT_STEPS - 1);
+    a.anisotropy = (bits & 63) / STEPS_PER_ANISOTROPY;
+}
+
 // Light, or an albedo, in two parts.
 struct DiffuseSpecular {
     float3 diffuse, specular;
@@ -56,6 +75,8 @@ struct AppearanceLobes {
     float3 diffuse, diffuse_transmission, transmitted, specular;
     float3 f0;
     float f90, alpha;
+    // GGX's alpha along the frame's two axes. `alpha` is their mean.
+    float2 widths;
     float coat, coat_alpha;
 };
 
@@ -65,9 +86,15 @@ float dielectric_f90(float f0) { return saturate(f0 / CLEARCOAT_F0); }
 AppearanceLobes appearance_lobes(Appearance a, float3 wo) {
     AppearanceLobes lobes;
     lobes.frame = frame_around(a.normal);
+    lobes.widths = lobes.alpha = opaque_alpha(a.roughness);
+    if (SCENE_HAS(BSDF_ANISOTROPIC) && a.anisotropy > 0) {
+        lobes.frame.y = normalize_or(cross(a.normal, a.tangent), lobes.frame.y);
+        lobes.frame.x = cross(lobes.frame.y, a.normal);
+        float2 shape = float2(1, exp2(-a.anisotropy));
+        lobes.widths = max(lobes.alpha * shape / mean_alpha(shape), MIN_ALPHA);
+    }
     lobes.wo = lobes.frame.to_local(wo);
     lobes.wo.z = max(lobes.wo.z, 1e-4);
-    lobes.alpha = opaque_alpha(a.roughness);
     lobes.coat = HAS_CLEARCOAT(a) ? a.clearcoat * fresnel_schlick(lobes.wo.z, CLEARCOAT_F0, 1.0) : 0;
     lobes.coat_alpha = opaque_alpha(a.clearcoat_roughness);
 
@@ -93,9 +120,9 @@ float coat_chance(AppearanceLobes lobes) { return saturate(lobes.coat / max(aver
 float4 specular_and_density(AppearanceLobes lobes, float3 wi) {
     float3 h = normalize(lobes.wo + wi);
     float3 fresnel = fresnel_schlick(dot(lobes.wo, h), lobes.f0, lobes.f90);
-    float visibility = ggx_masking_shadowing(lobes.wo, wi, lobes.alpha);
-    float4 value = float4(fresnel * visibility, ggx_masking(lobes.wo, lobes.alpha));
-    value *= ggx_distribution(h, lobes.alpha) / 4;
+    float visibility = ggx_masking_shadowing(lobes.wo, wi, lobes.widths);
+    float4 value = float4(fresnel * visibility, ggx_masking(lobes.wo, lobes.widths));
+    value *= ggx_distribution(h, lobes.widths) / 4;
     if (lobes.coat > 0) {
         float density = ggx_distribution(h, lobes.coat_alpha) / 4;
         value.rgb += lobes.coat * density * ggx_masking_shadowing(lobes.wo, wi, lobes.coat_alpha);
@@ -128,7 +155,7 @@ struct SpecularSample {
 
 SpecularSample appearance_sample_specular(AppearanceLobes lobes, float2 u) {
     bool is_coat = choose(u.x, coat_chance(lobes));
-    float3 wi = reflect(-lobes.wo, sample_ggx(lobes.wo, is_coat ? lobes.coat_alpha : lobes.alpha, u));
+    float3 wi = reflect(-lobes.wo, sample_ggx(lobes.wo, is_coat ? lobes.coat_alpha.xx : lobes.widths, u));
     float4 value = wi.z > 0 ? specular_and_density(lobes, wi) : 0;
     SpecularSample sample = { lobes.frame.to_world(wi), value.rgb / max(value.w, 1e-20), value.w };
     return sample;

@@ -87,6 +87,15 @@ void fit_fourier(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
     fit_albedos(a, wo.z, min(dielectric, min_component(b.diffuse)), b.tint * b.diffuse);
 }
 
+// Gives the appearance the shape of a lobe with these widths along the axes of `frame`.
+void fit_widths(inout Appearance a, Frame frame, float2 alpha) {
+    a.roughness = sqrt(saturate(mean_alpha(alpha)));
+    if (SCENE_HAS(BSDF_ANISOTROPIC) && alpha.x != alpha.y) {
+        a.anisotropy = abs(log2(max(alpha.x, MIN_ALPHA) / max(alpha.y, MIN_ALPHA)));
+        a.tangent = alpha.x > alpha.y ? frame.x : frame.y;
+    }
+}
+
 // Any of pbrt's other materials.
 void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
     if (!HAS(b, BSDF_SPECULAR | BSDF_DIFFUSE_TRANSMISSION | BSDF_PASS_THROUGH)) {
@@ -96,7 +105,7 @@ void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
     LobeAlbedos albedos = accurate_albedos(b, wo);
     float3 total = albedos.total(), reflected = albedos.reflected + albedos.coat;
     float3 seen_through = albedos.transmitted + albedos.pass_through;
-    float alpha = mean_alpha(b.alpha);
+    float2 alpha = b.alpha;
     if (HAS(b, BSDF_BURIED)) {
         // Refraction widens the lobe, and the coat becomes the clearcoat.
         alpha *= b.eta;
@@ -112,9 +121,9 @@ void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
     } else if (HAS(b, BSDF_SPECULAR) && all(total == reflected) && !HAS(b, BSDF_DIELECTRIC)) {
         a.metallic = 1;
     } else if (HAS(b, BSDF_COAT) && average(albedos.coat) > average(albedos.reflected + albedos.transmitted)) {
-        alpha = mean_alpha(b.coat_alpha);
+        alpha = b.coat_alpha;
     }
-    if (HAS(b, BSDF_SPECULAR)) a.roughness = sqrt(saturate(alpha));
+    if (HAS(b, BSDF_SPECULAR)) fit_widths(a, b.frame, alpha);
     // Rough refraction through a sheet that also scatters diffusely shows no image.
     float diffuse = average(albedos.diffuse), behind = average(albedos.diffuse_transmission);
     float clear = average(seen_through);

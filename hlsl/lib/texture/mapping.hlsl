@@ -20,7 +20,7 @@ struct TexturePoint {
 };
 
 TexturePoint texture_point(Surface s) {
-    float uv_width = s.footprint * rsqrt(max(length(cross(s.dpdu, s.dpdv)), 1e-30));
+    float uv_width = s.footprint * rsqrt(max(abs(dot(cross(s.dpdu, s.dpdv), s.normal)), 1e-30));
     TexturePoint p = { s.position, s.uv, s.second_uv, s.color, s.footprint, uv_width, false, (float2x2)0 };
     return p;
 }

@@ -8,10 +8,11 @@
 Texture2D<uint2> visibility;
 RWTexture2D<float4> base_color_target, material_target;
 RWTexture2D<float2> normal_target, motion_target;
-RWTexture2D<float3> emissive_target;
+RWTexture2D<uint2> emissive_target;
+RWTexture2D<uint> anisotropy_target;
 
-// The largest value of the emissive target's 10-bit channel.
-static const float MAX_EMISSION = 64512;
+// A shading normal that leans further than this cosine from the geometric one gets no more clearance for it.
+static const float LEAST_COSINE = 0.25;
 
 [numthreads(8, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
@@ -19,6 +20,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     uint2 ids = visibility[pixel];
     Appearance appearance = (Appearance)0;
     float3 emission = 0;
+    float clearance = 0;
     float2 moved;
     bool is_quadric = false;
     if (ids_hit(ids)) {
@@ -26,6 +28,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         Surface s = visible_surface(pixel, ids, wo, moved);
         appearance = material_appearance(s, wo);
         emission = surface_emission(s, wo) + appearance.glow;
+        clearance = s.offset / max(abs(dot(s.normal, appearance.normal)), LEAST_COSINE);
         is_quadric = HAS_QUADRICS && meshes[instances[s.instance].mesh].shape != SHAPE_TRIANGLES;
     } else {
         float4 direction = float4(camera_ray(jittered_center(pixel)).direction, 0);
@@ -35,6 +38,9 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     base_color_target[pixel] = encode_base_color(appearance, is_quadric);
     normal_target[pixel] = to_octahedral(appearance.normal);
     material_target[pixel] = encode_material(appearance);
-    emissive_target[pixel] = emission * min(1, MAX_EMISSION / max(max_component(emission), 1));
+    emissive_target[pixel] = pack_magnitudes(float4(emission, clearance));
     motion_target[pixel] = moved;
+#if HAS_ANISOTROPY
+    anisotropy_target[pixel] = anisotropy_bits(appearance);
+#endif
 }

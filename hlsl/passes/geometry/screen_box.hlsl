@@ -34,10 +34,10 @@ ClipBox clip_box(Instance instance) {
     float margin = BOX_MARGIN * max_component(reach + abs(translation(instance)) + abs(view.position));
     float3x3 axes = transpose(linear_part(instance));
     ClipBox box;
-    box.center = mul(view.world_to_clip, float4(center, 1));
+    box.center = mul(view.offset_to_clip, float4(center - view.position, 1));
     [unroll] for (uint axis = 0; axis < 3; axis++) {
         float half_edge = (mesh.bounds_max[axis] - mesh.bounds_min[axis]) / 2 + margin / length(axes[axis]);
-        box.axes[axis] = mul(view.world_to_clip, float4(half_edge * axes[axis], 0));
+        box.axes[axis] = mul(view.offset_to_clip, float4(half_edge * axes[axis], 0));
     }
     return box;
 }

@@ -22,11 +22,11 @@ Varyings vertex(uint vertex : SV_VertexID, uint place : SV_InstanceID
     Varyings result;
     result.instance = drawn_instances[place];
     // `precise` makes each pipeline find the same depth.
-    precise float4 position = float4(point_to_world(instances[result.instance], vertices[vertex].position), 1);
-    precise float4 clip = mul(view.world_to_clip, position);
+    precise float3 offset = point_from_camera(instances[result.instance], vertices[vertex].position);
+    precise float4 clip = mul(view.offset_to_clip, float4(offset, 1));
     result.position = clip;
 #if HAS_FAR_PLANE
-    before_far_plane = view.far + mul(view.world_to_camera, position).z;
+    before_far_plane = view.far + dot(view.world_to_camera[2].xyz, offset);
 #endif
     return result;
 }

@@ -19,7 +19,7 @@ float hidden_towards(ShadingPoint p, uint2 pixel, float2 reach, float u) {
         int2 other = int2(floor(pixel + 0.5 + normalize(reach) + reach * square((step + u) / STEPS)));
         Guide guide = unpack_guide(guides[clamp_to_image(other)]);
         if (!guide.exists || !is_in_image(other)) continue;
-        float3 offset = guide.position - p.position;
+        float3 offset = guide.offset - p.offset;
         float sine = dot(normalize_or(offset, 0), p.appearance.normal);
         // Things well in front of the point do not hide it.
         if (sine > MIN_HORIZON) hidden = max(hidden, square(sine) * saturate(2 - length(offset) / radius));

@@ -3,7 +3,7 @@
 
 // Each is bound only if its HAS_ macro is set.
 Texture2D<float4> unshadowed, visibility, direct, indirect, specular;
-Texture2D<float4> passed;
+Texture2D<uint2> passed;
 RWTexture2D<float4> radiance;
 // With OVER: the tracks of what each pixel mostly shows, for anti-aliasing.
 RWTexture2D<float4> shown_tracks;
@@ -37,9 +37,10 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     float3 sum = emissions[pixel].rgb;
     if (p.exists) sum += p.weight * reflected_light(pixel, p);
 #if OVER
-    sum += passed[pixel].rgb * radiance[pixel].rgb;
+    float3 through = unpack_magnitudes(passed[pixel]).rgb;
+    sum += through * radiance[pixel].rgb;
     // Radiance is fainter inside glass, so this share is below a half even for a clear pane.
-    if (average(passed[pixel].rgb) < 0.2) shown_tracks[pixel] = tracks[pixel];
+    if (average(through) < 0.2) shown_tracks[pixel] = tracks[pixel];
 #endif
     radiance[pixel] = float4(sum, 1);
 }

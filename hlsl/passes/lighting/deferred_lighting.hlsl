@@ -43,14 +43,14 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     ShadingPoint p = load_point(pixel);
     LightSum sum = (LightSum)0;
     // Points outside the clusters are left to `sampled_lights.hlsl`.
-    if (p.exists && is_clustered(p.position)) {
+    if (p.exists && is_clustered(p.offset)) {
         sum.lobes = appearance_lobes(p.appearance, p.wo);
         sum.u = noise_at(pixel, STREAM_LIGHT_CHOICE, view.frame).next();
         for (uint i = 0; i < light_set.directional_count; i++) {
             sum.add(directional_light_at(directional_lights[i]), -1.0 - i);
         }
 #if HAS_PUNCTUAL_LIGHTS
-        add_cluster(sum, cluster_at(p.position), p.position);
+        add_cluster(sum, cluster_at(p.offset), p.position);
 #endif
     }
     unshadowed[pixel] = float4(sum.radiance, sum.picked);

@@ -2,9 +2,10 @@
 // from noise. Two pixels give each other the same weight, so a rare bright sample is spread out and not lost.
 #include "gpu/Denoising.hlsl"
 #include "passes/lighting/lib/guide.hlsl"
+#include "passes/lighting/lib/signal.hlsl"
 
 ConstantBuffer<Denoising> constants;
-// A mean, then its variance, which is negative where the signal is absent.
+// A mean, then its standard deviation, which is negative where the signal is absent.
 Texture2D<float4> source;
 RWTexture2D<float4> target;
 Texture2D<uint4> guides;
@@ -25,7 +26,9 @@ static const float SLACK_AGE = 6;
 // What is needed to weigh a pixel's taps. Each `per_` factor turns a squared difference into an exponent.
 struct Filter {
     Guide here;
-    float per_plane, per_angle, per_step;
+    // The normal, over the distance that a tap may lie off the plane.
+    float3 plane;
+    float per_angle, per_step;
 };
 
 Filter filter_at(uint2 pixel) {
@@ -33,7 +36,8 @@ Filter filter_at(uint2 pixel) {
     filter.here = unpack_guide(guides[pixel]);
     float2 age = ages[pixel];
     float width = pixel_width_at(track_length(tracks[pixel]));
-    filter.per_plane = 1 / square(width * (PLANE_TOLERANCE.x + PLANE_TOLERANCE.y * constants.step));
+    float thickness = width * (PLANE_TOLERANCE.x + PLANE_TOLERANCE.y * constants.step) + track_rounding(tracks[pixel]);
+    filter.plane = filter.here.normal / thickness;
     // With few frames, noise is worse than blur.
     float slack = 1 + SLACK_AGE / max(age.x, 2);
     float angle = DIFFUSE_ANGLE;
@@ -50,28 +54,39 @@ Filter filter_at(uint2 pixel) {
 }
 
 float surface_exponent(Filter filter, Guide there) {
-    float exponent = square(dot(there.position - filter.here.position, filter.here.normal)) * filter.per_plane;
+    float exponent = square(dot(there.offset - filter.here.offset, filter.plane));
     exponent += length_squared(there.normal - filter.here.normal) * filter.per_angle;
     if (SPECULAR) exponent += filter.per_step + square(10 * (there.roughness - filter.here.roughness));
     return exponent;
 }
 
-float4 filtered(int2 pixel, float4 center) {
+int2 tap_offset(int index) { return int2(index % 3, index / 3) - 1; }
+
+float4 filtered(int2 pixel) {
     Filter filter = filter_at(pixel);
-    float4 sum = center;
+    float4 taps[9];
+    float unit = FAINTEST;
+    [unroll] for (int j = 0; j < 9; j++) {
+        taps[j] = source[clamp_to_image(pixel + tap_offset(j) * int(constants.step))];
+        unit = max(unit, taps[j].a);
+    }
+    float4 center = taps[4];
+    float center_variance = square(center.a / unit);
+    float4 sum = float4(center.rgb, center_variance);
     float total = 1;
     [unroll] for (int i = 0; i < 9; i++) {
         if (i == 4) continue;
-        int2 offset = int2(i % 3, i / 3) - 1, other = pixel + offset * int(constants.step);
-        float4 tap = source[clamp_to_image(other)];
+        int2 offset = tap_offset(i), other = pixel + offset * int(constants.step);
+        float4 tap = taps[i];
+        float variance = square(tap.a / unit), noise = constants.tolerance * (variance + center_variance) + FAINTEST;
         float exponent = surface_exponent(filter, unpack_guide(guides[clamp_to_image(other)]));
-        exponent += average(square(tap.rgb - center.rgb)) / (constants.tolerance * (tap.a + center.a) + 1e-36);
+        exponent += average(square((tap.rgb - center.rgb) / unit)) / noise;
         float weight = (all(offset != 0) ? square(SIDE_WEIGHT) : SIDE_WEIGHT) * exp(-exponent);
         if (tap.a < 0 || !is_in_image(other) || !(weight > 0)) continue;
-        sum += float4(weight.xxx, square(weight)) * tap;
+        sum += float4(weight * tap.rgb, square(weight) * variance);
         total += weight;
     }
-    return sum / float4(total.xxx, square(total));
+    return float4(sum.rgb, unit * sqrt(sum.a)) / total;
 }
 
 [numthreads(16, 16, 1)]
@@ -79,7 +94,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     float4 center = source[pixel];
     float brightness = average(center.rgb);
-    bool is_done = center.a < 0 || center.a < square(INVISIBLE_NOISE * brightness);
-    if (!is_done) center = filtered(pixel, center);
+    bool is_done = center.a < 0 || center.a < INVISIBLE_NOISE * brightness;
+    if (!is_done) center = filtered(pixel);
     target[pixel] = center;
 }

@@ -10,13 +10,13 @@ StructuredBuffer<Changes> changes;
 Texture2D<float4> signal;
 Texture2D<uint4> guides, previous_guides;
 Texture2D<float4> tracks;
-// The mean, then the mean square of its channels.
+// The mean, then the root of the mean square of its channels.
 Texture2D<float4> previous_means;
 RWTexture2D<float4> means;
 // The number of frames in the mean, then the mean of the signal's distance share.
 Texture2D<float2> previous_ages;
 RWTexture2D<float2> ages;
-// The mean, then its variance, which is negative where the signal is absent.
+// The mean, then its standard deviation, which is negative where the signal is absent.
 RWTexture2D<float4> estimate;
 
 // How alike two frames' normals and roughnesses must be for one surface.
@@ -34,7 +34,7 @@ static const float2 LEAST_REFLECTION_HISTORY = float2(10, 3);
 // The signal's moments around a pixel.
 struct Neighborhood {
     float4 mean;
-    float mean_square, count;
+    float root_mean_square, count;
 
     // The mean without the centre, whose value is given.
     float3 mean_around(float3 center) { return count > 1 ? (mean.rgb * count - center) / (count - 1) : center; }
@@ -42,20 +42,23 @@ struct Neighborhood {
 
 Neighborhood neighborhood(int2 pixel) {
     Neighborhood n = (Neighborhood)0;
+    float3 values[9];
     [unroll] for (int i = 0; i < 9; i++) {
         float4 value = signal[clamp_to_image(pixel + int2(i % 3, i / 3) - 1)];
-        if (value.a < 0) continue;
+        if (value.a < 0) value = 0;
+        else n.count++;
         n.mean += value;
-        n.mean_square += average(square(value.rgb));
-        n.count++;
+        values[i] = value.rgb;
     }
+    float unit = max(max_component(n.mean.rgb), FAINTEST), squares = 0;
+    [unroll] for (int j = 0; j < 9; j++) squares += average(square(values[j] / unit));
     n.mean /= max(n.count, 1);
-    n.mean_square /= max(n.count, 1);
+    n.root_mean_square = unit * sqrt(squares / max(n.count, 1));
     return n;
 }
 
-// Averaged over the channels.
-float variance_of(float3 mean, float mean_square) { return max(mean_square - average(square(mean)), 0); }
+// From a mean and a root mean square, averaged over the channels.
+float variance_of(float4 moments) { return max(square(moments.a) - average(square(moments.rgb)), 0); }
 
 struct History {
     float4 mean;
@@ -67,7 +70,8 @@ struct History {
         if (!is_in_image(pixel)) return;
         Guide there = unpack_guide(previous_guides[pixel]);
         float2 its_age = previous_ages[pixel];
-        float off_plane = abs(dot(there.position - here.position, here.normal));
+        float3 apart = there.offset - here.offset - (view.position - view.previous_position);
+        float off_plane = abs(dot(apart, here.normal));
         bool is_same = there.exists && its_age.x > 0 && off_plane < tolerance
             && dot(there.normal, here.normal) > SAME_COSINE
             && (!SPECULAR || abs(there.roughness - here.roughness) < SAME_ROUGHNESS);
@@ -121,7 +125,7 @@ float reflection_history(Guide here, float path_length) {
 float trust(History history, float3 value, float3 nearby) {
     float3 mean = history.mean.rgb;
     float3 agreed = clamp(mean, min(value, nearby), max(value, nearby));
-    float variance = variance_of(mean, history.mean.a) + average(square(0.05 * mean));
+    float variance = variance_of(history.mean) + average(square(0.05 * mean));
     float excess = sqrt(average(square(agreed - mean))) - 0.7 * sqrt(variance);
     return excess > 0 ? variance / (variance + 4 * square(excess)) : 1;
 }
@@ -139,7 +143,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     Neighborhood now = neighborhood(pixel);
     float path_length = track_length(tracks[pixel]), width = pixel_width_at(path_length);
     float2 motion = track_motion(tracks[pixel]);
-    float tolerance = 1.5 * width, limit = changes[0].pixel_history;
+    float tolerance = 1.5 * width + track_rounding(tracks[pixel]), limit = changes[0].pixel_history;
     bool is_restless = changes[0].unrest > 0;
     if (is_restless) {
         // Motion is known only across the image. An object may have moved as far again towards the camera.
@@ -157,6 +161,12 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         }
     }
     History history = history_at(pixel + motion, here, tolerance, length(motion) > 0.01);
+    float unit = max(max(history.mean.a, now.root_mean_square), FAINTEST);
+    history.mean /= unit;
+    value.rgb /= unit;
+    now.mean.rgb /= unit;
+    now.root_mean_square /= unit;
+
     float age = min(history.age.x, limit - 1);
     if (is_restless && value.a != SKIPPED) age *= trust(history, value.rgb, now.mean_around(value.rgb));
 
@@ -166,11 +176,13 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         weight = age > 0 ? 0 : 0.5;
     }
     age += weight;
-    float4 mean = lerp(history.mean, float4(value.rgb, average(square(value.rgb))), weight / age);
-    means[pixel] = mean;
+    float4 mean;
+    mean.rgb = lerp(history.mean.rgb, value.rgb, weight / age);
+    mean.a = safe_sqrt(lerp(square(history.mean.a), average(square(value.rgb)), weight / age));
+    means[pixel] = unit * mean;
     ages[pixel] = float2(age, lerp(history.age.y, value.a, weight / age));
 
-    float variance = variance_of(mean.rgb, mean.a);
-    if (age < YOUNG) variance = max(variance, variance_of(now.mean.rgb, now.mean_square));
-    estimate[pixel] = float4(mean.rgb, min(variance / age, FAR_AWAY));
+    float variance = variance_of(mean);
+    if (age < YOUNG) variance = max(variance, variance_of(float4(now.mean.rgb, now.root_mean_square)));
+    estimate[pixel] = unit * float4(mean.rgb, sqrt(variance / age));
 }

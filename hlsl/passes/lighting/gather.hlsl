@@ -32,7 +32,7 @@ float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
         walk.pdf = chance * reflection.pdf;
         walk.throughput = reflection.weight / (p.transmits() ? chance : 1);
     } else {
-        float3 facet = lobes.frame.to_world(sample_ggx(lobes.wo, lobes.alpha, u));
+        float3 facet = lobes.frame.to_world(sample_ggx(lobes.wo, lobes.widths, u));
         walk.throughput = lobes.transmitted / (1 - chance);
         // A thin wall sends the reflected lobe out of its back.
         if (p.eta == 1) direction = reflect(reflect(-p.wo, facet), normal);
@@ -77,7 +77,7 @@ KERNEL(uint2 thread) {
     Random random = random_at(thread, stream);
     Walk walk = (Walk)0;
     walk.normal = p.receiver_normal();
-    walk.punctual = (HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) && !is_clustered(p.position);
+    walk.punctual = (HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) && !is_clustered(p.offset);
     uint index = view.frame / ray_grid.stride * ray_grid.rays + thread.y % ray_grid.rays;
     float spread = start_walk(p, noise_at(pixel, stream, index), walk);
 

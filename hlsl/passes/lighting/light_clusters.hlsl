@@ -23,7 +23,7 @@ Cone tile_cone(uint2 tile) {
 }
 
 // The least and greatest distance from the camera at which a sphere may meet the cone. Empty if x > y.
-// The centre is counted from the camera.
+// The centre is an offset.
 float2 overlap(Cone cone, float3 center, float radius) {
     float from_camera = length(center);
     float2 limits = float2(max(from_camera - radius, 0), from_camera + radius);
@@ -32,7 +32,8 @@ float2 overlap(Cone cone, float3 center, float radius) {
     float reach = radius + cone.width + cone.spread * limits.y;
     if (off_axis > reach) return float2(1, 0);
     if (view.projection != PROJECTION_PERSPECTIVE) return limits;
-    float half_chord = sqrt(square(reach) - square(off_axis));
+    // The cone starts at a point of the lens, and distances count from its centre.
+    float half_chord = sqrt(square(reach) - square(off_axis)) + length(cone.axis.origin);
     return float2(max(limits.x, along - half_chord), min(limits.y, along + half_chord));
 }
 

@@ -17,7 +17,7 @@ ConstantBuffer<OpaqueSurfaces> constants;
 // With REFRACTION, the nearest transparent layer.
 Texture2D<uint4> front_guides;
 Texture2D<float4> front_tracks;
-Texture2D<float4> front_passed;
+Texture2D<uint2> front_passed;
 Texture2D<uint4> front_onward;
 
 static const uint MAX_STEPS = 10;
@@ -81,7 +81,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
             direction = pass_glass(p.wo, a.normal, eta, sight.weight);
         } else {
             p.exists = true;
-            p.position = s.position;
+            p.place(s);
             p.appearance = a;
             p.eta = eta;
             normal = face_forward(s.normal, p.wo);
@@ -107,14 +107,15 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
     sight = (Sight)0;
     sight.ray = from_camera;
     sight.weight = 1;
-    sight.length = camera_distance(from_camera.origin);
+    sight.length = camera_distance(from_camera.origin - view.position);
 #if REFRACTION
     if (unpack_guide(front_guides[pixel]).exists) {
-        if (all(front_passed[pixel].rgb == 0)) return false;
+        float4 passed = unpack_magnitudes(front_passed[pixel]);
+        if (all(passed.rgb == 0)) return false;
         sight.ray.origin = asfloat(front_onward[pixel].xyz);
         sight.ray.direction = unpack_direction(front_onward[pixel].w);
         sight.first_length = sight.length = track_length(front_tracks[pixel]);
-        sight.is_bent = front_passed[pixel].a > 0;
+        sight.is_bent = passed.a > 0;
         sight.bounces = sight.is_bent;
         sight.ray.cull_back = !sight.is_bent;
         if (sight.is_bent) sight.curvature = guide_curvature(front_guides, pixel, pixel_width_at(sight.length));
@@ -142,8 +143,11 @@ KERNEL(uint2 pixel) {
     p.path_length = FAR_AWAY;
     float3 emission;
     if (p.exists) {
-        p.position = position_from_depth(pixel, gbuffer_depth(pixel));
-        p.path_length = camera_distance(p.position);
+        p.offset = offset_from_depth(pixel, gbuffer_depth(pixel));
+        p.path_length = camera_distance(p.offset);
+        p.rounding = gbuffer_clearance(pixel);
+        // Such depths are as coarse close by as at the far end of the scene.
+        if (view.projection == PROJECTION_ORTHOGRAPHIC) p.rounding += 2 * EPSILON * view.depth_scale;
         p.appearance = gbuffer_appearance(pixel);
         emission = gbuffer_emission(pixel);
     } else {

@@ -70,7 +70,7 @@ KERNEL(uint2 pixel) {
     if (any(pixel >= view.size)) return;
     Receiver r;
     r.p = load_point(pixel);
-    r.takes_punctual = (HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) && r.p.exists && !is_clustered(r.p.position);
+    r.takes_punctual = (HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) && r.p.exists && !is_clustered(r.p.offset);
     bool is_sampled = r.p.exists && (HAS_AREA_LIGHTS || HAS_ENVIRONMENT || r.takes_punctual);
     DiffuseSpecular sum = (DiffuseSpecular)0;
     if (is_sampled) {

@@ -11,6 +11,9 @@ ConstantBuffer<Shadows> constants;
 Texture2D<float4> unshadowed;
 RWTexture2D<float4> signal;
 
+// The signal is stored in half floats.
+static const float LARGEST_HALF = 65504;
+
 LightSample picked_light(float id, float3 position) {
     if (id < 0) return directional_light_at(directional_lights[uint(-1 - id)]);
     return punctual_light_at(punctual_lights[uint(id)], position);
@@ -35,5 +38,5 @@ TRACE_KERNEL(uint2 pixel) {
     float3 normal = p.appearance.normal;
     if (dot(direction, normal) * dot(light.direction, normal) <= 0) direction = light.direction;
     bool is_lit = is_finite(ratio) && !trace_shadow(p.ray(direction, light.distance));
-    signal[pixel] = float4(is_lit ? ratio : 0, 0);
+    signal[pixel] = float4(is_lit ? min(ratio, LARGEST_HALF) : 0, 0);
 }

@@ -3,6 +3,7 @@
 #include "gpu/Changes.hlsl"
 #include "gpu/Taa.hlsl"
 #include "passes/lighting/lib/guide.hlsl"
+#include "passes/lighting/lib/signal.hlsl"
 
 ConstantBuffer<Taa> constants;
 StructuredBuffer<Changes> changes;
@@ -14,7 +15,6 @@ RWTexture2D<float4> history;
 RWTexture2D<float4> target;
 SamplerState sampler_linear_clamp;
 
-static const float STILL_HISTORY = 24;
 static const float MOVING_HISTORY = 8;
 // How many standard deviations history may lie from the neighbourhood's mean.
 static const float CLIP_DEVIATIONS = 1.25;
@@ -54,7 +54,7 @@ struct Samples {
 
 Samples samples_around(int2 pixel) {
     Samples samples = { (float4)0, (float3)FAR_AWAY, (float3)-FAR_AWAY, (float2)0 };
-    float3 mean = 0, mean_square = 0;
+    float3 mean = 0, values[9];
     float nearest = 2 * FAR_AWAY;
     [unroll] for (int i = 0; i < 9; i++) {
         int2 offset = int2(i % 3, i / 3) - 1;
@@ -66,14 +66,17 @@ Samples samples_around(int2 pixel) {
         samples.low = min(samples.low, ycocg);
         samples.high = max(samples.high, ycocg);
         mean += ycocg / 9;
-        mean_square += square(ycocg) / 9;
+        values[i] = ycocg;
         float4 track = tracks[other];
         if (track_length(track) < nearest) {
             nearest = track_length(track);
             samples.motion = track_motion(track);
         }
     }
-    float3 reach = CLIP_DEVIATIONS * sqrt(max(mean_square - square(mean), 0));
+    float unit = max(max_component(samples.high - samples.low), FAINTEST);
+    float3 variance = 0;
+    [unroll] for (int j = 0; j < 9; j++) variance += square((values[j] - mean) / unit) / 9;
+    float3 reach = CLIP_DEVIATIONS * unit * sqrt(variance);
     float3 now = to_ycocg(samples.sum.rgb / samples.sum.a);
     samples.low = min(max(samples.low, mean - reach), now);
     samples.high = max(min(samples.high, mean + reach), now);
@@ -85,15 +88,19 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     Samples samples = samples_around(pixel);
     float4 past = previous[pixel];
-    if (constants.camera_moved || changes[0].unrest > 0) {
+    bool is_restless = changes[0].unrest > 0;
+    if (constants.samples_lens) {
+        // Frames from different points of the lens are meant to differ, so none is clipped to another.
+        if (is_restless) past.a = min(past.a, MOVING_HISTORY);
+    } else if (constants.camera_moved || is_restless) {
         float2 place = pixel + 0.5 + samples.motion;
         past = all(place > 0) && all(place < view.size) ? sample_previous(place) : 0;
         float3 before = to_ycocg(past.rgb), clipped = clamp(before, samples.low, samples.high);
         // History that lay far outside the bounds showed something else, and counts for less even once clipped.
-        float outside = distance(before, clipped) / (distance(samples.low, samples.high) + 1e-30);
+        float outside = max_component(abs(before - clipped)) / max(max_component(samples.high - samples.low), FAINTEST);
         past = float4(max(from_ycocg(clipped), 0), min(past.a, MOVING_HISTORY) / (1 + CLIPPED_PENALTY * outside));
     }
-    past.a = min(past.a, STILL_HISTORY);
+    past.a = min(past.a, constants.still_history);
     if (!is_finite(past.rgb)) past = 0;
     float weight = past.a + samples.sum.a;
     float3 color = (past.rgb * past.a + samples.sum.rgb) / weight;

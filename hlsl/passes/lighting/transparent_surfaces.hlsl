@@ -9,8 +9,9 @@
 #include "passes/lighting/lib/layer.hlsl"
 
 Texture2D<uint2> ids;
-// The share of the light from behind that gets through. Alpha is 1 where the way on is bent.
-RWTexture2D<float4> passed;
+// The share of the light from behind that gets through. Alpha is 1 where the way on is bent. `pack_magnitudes`
+// holds both.
+RWTexture2D<uint2> passed;
 // With REFRACTION, the origin and packed direction of the ray that goes on.
 RWTexture2D<uint4> onward;
 
@@ -48,10 +49,10 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     // Rough glass shows no image, so the specular rays take over.
     bool shows_behind = !(REFRACTION && REFLECTIONS) || a.roughness < SHARP_ROUGHNESS;
     p.exists = true;
-    p.position = s.position;
+    p.place(s);
     p.appearance = a;
     p.eta = shows_behind ? 0 : eta;
-    p.path_length = camera_distance(s.position);
+    p.path_length = camera_distance(p.offset);
     p.weight = coverage;
     store_point(pixel, p, face_forward(s.normal, p.wo), motion, coverage * (surface_emission(s, p.wo) + a.glow));
 
@@ -61,5 +62,5 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     float3 direction = bends ? pass_glass(p.wo, a.normal, eta, transmitted) : ray.direction;
     onward[pixel] = uint4(asuint(ray_from(s, direction).origin), pack_direction(direction));
 #endif
-    passed[pixel] = float4(1 - coverage + transmitted, bends);
+    passed[pixel] = pack_magnitudes(float4(1 - coverage + transmitted, bends));
 }

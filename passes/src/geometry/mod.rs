@@ -25,8 +25,10 @@ pub struct GBuffer {
     pub normal: Image,
     /// Metallic, roughness, specular reflectance and layers.
     pub material: Image,
-    /// Emitted radiance.
-    pub emissive: Image,
+    /// Emitted radiance, and how far from the surface rays start, in 16 bits each.
+    pub packed_emissive: Image,
+    /// The direction and strength of anisotropy, if a material of the scene has any.
+    pub anisotropy: Option<Image>,
     /// In pixels, from where each point is to where it was in the last frame.
     pub motion: Image,
     /// The instance plus one, and the primitive. Its memory is free once the other images are filled, unless a later
@@ -44,38 +46,44 @@ pub fn gbuffer(frame: &mut Frame) -> GBuffer {
         base_color: frame.image("base_color", Format::Rgba8Unorm),
         normal: frame.image("packed_normal", Format::Rg16Snorm),
         material: frame.image("material", Format::Rgba8Unorm),
-        emissive: frame.image("emissive", Format::Rg11B10Float),
+        packed_emissive: frame.image("packed_emissive", Format::Rg32Uint),
+        anisotropy: true.then(|| frame.image("anisotropy", Format::R32Uint)),
         motion: frame.image("motion", Format::Rg16Float),
         visibility: ids,
         draws,
     };
     let size = frame.size();
-    frame
-        .compute("passes/geometry/gbuffer.hlsl")
-        .read("visibility", &gbuffer.visibility)
+    let mut pass = frame.compute("passes/geometry/gbuffer.hlsl").define("HAS_ANISOTROPY", gbuffer.anisotropy.is_some());
+    if let Some(anisotropy) = &mut gbuffer.anisotropy {
+        pass = pass.write("anisotropy_target", anisotropy);
+    }
+    pass.read("visibility", &gbuffer.visibility)
         .write("base_color_target", &mut gbuffer.base_color)
         .write("normal_target", &mut gbuffer.normal)
         .write("material_target", &mut gbuffer.material)
-        .write("emissive_target", &mut gbuffer.emissive)
+        .write("emissive_target", &mut gbuffer.packed_emissive)
         .write("motion_target", &mut gbuffer.motion)
         .dispatch(size);
 
-    // For `--show` and `--post`. The graph drops this pass unless one of them reads it.
-    let mut normal = frame.image("normal", Format::Rgba16Float);
-    let unpack = frame.compute("passes/geometry/unpack_normal.hlsl");
-    unpack.bind(&gbuffer.bindings()).write("target", &mut normal).dispatch(size);
+    // For `--show` and `--post`. The graph drops these passes unless one of them reads the image.
+    for (name, format) in [("normal", Format::Rgba16Float), ("emissive", Format::Rgba32Float)] {
+        let (mut target, entry) = (frame.image(name, format), format!("unpack_{name}"));
+        let unpack = frame.compute("passes/geometry/unpack.hlsl").entry(&entry).name(&entry);
+        unpack.bind(&gbuffer.bindings()).write("target", &mut target).dispatch(size);
+    }
     gbuffer
 }
 
 impl GBuffer {
     /// What `lib/gbuffer.hlsl` needs.
     pub fn bindings(&self) -> Bindings {
-        Bindings::new()
+        let anisotropy = self.anisotropy.as_ref().map(|image| Bindings::new().read("anisotropy", image));
+        (anisotropy.unwrap_or_default().define("HAS_ANISOTROPY", self.anisotropy.is_some()))
             .read("depth", &self.depth)
             .read("base_color", &self.base_color)
             .read("packed_normal", &self.normal)
             .read("material", &self.material)
-            .read("emissive", &self.emissive)
+            .read("packed_emissive", &self.packed_emissive)
             .read("motion", &self.motion)
     }
 

@@ -47,9 +47,3 @@ pub(super) fn changes(frame: &mut Frame, effects: Effects) -> Buffer {
         .dispatch(1);
     changes
 }
-
-/// Whether the camera has moved since the last frame.
-pub(super) fn camera_moved(frame: &Frame) -> bool {
-    // The depth row may change with the scene's bounds, and moves nothing in the image.
-    [0, 1, 3].iter().any(|&row| frame.view.steady_world_to_clip.row(row) != frame.view.previous_world_to_clip.row(row))
-}

@@ -3,7 +3,6 @@
 use lucerna_framegraph::{Bindings, Buffer, Format, Image, ImageDesc, gpu_struct};
 
 use super::Layer;
-use super::changes::camera_moved;
 use crate::Frame;
 
 /// A noisy estimate of light with the albedo divided out, so that no filter can blur a texture.
@@ -65,7 +64,7 @@ pub(super) fn denoise(frame: &mut Frame, layer: &Layer, signal: Signal, noisy: &
     let (name, size) = (signal.name(), frame.size());
     let tolerance = frame.setting("denoise.strength", 8.0, 0.0..=64.0);
     let constants = Denoising {
-        camera_moved: camera_moved(frame).into(),
+        camera_moved: frame.view.has_moved().into(),
         step: 0,
         tolerance,
         moving_history: signal.moving_history(),

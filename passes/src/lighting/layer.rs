@@ -36,7 +36,7 @@ impl Layer {
             previous_guides,
             appearances: frame.image("appearances", Format::Rgba32Uint),
             tracks: frame.image("tracks", Format::Rgba32Float),
-            weights: frame.image("weights", Format::Rgba16Float),
+            weights: frame.image("weights", Format::Rg32Uint),
             emissions: frame.image("emissions", Format::Rgba32Float),
             transparency: None,
         }
@@ -98,7 +98,7 @@ pub(super) fn transparent_layers(frame: &mut Frame, gbuffer: &GBuffer, effects: 
 
 fn transparent_layer(frame: &mut Frame, drawn: &geometry::Layer, rank: usize, effects: Effects) -> Layer {
     let mut layer = Layer::new(frame);
-    let mut passed = frame.image("passed", Format::Rgba16Float);
+    let mut passed = frame.image("passed", Format::Rg32Uint);
     let mut onward = effects.refraction.then(|| frame.image("onward", Format::Rgba32Uint));
     let mut pass = layer.written_by(frame.compute("passes/lighting/transparent_surfaces.hlsl"), effects);
     if let Some(onward) = &mut onward {

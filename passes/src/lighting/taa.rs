@@ -4,12 +4,14 @@ use glam::{Vec2, vec2};
 use lucerna_content::{Filter, FilterKind};
 use lucerna_framegraph::{Buffer, Format, Image, ImageDesc, gpu_struct};
 
-use super::Lit;
-use super::changes::camera_moved;
+use super::depth_of_field::LENS_HISTORY;
+use super::{Lens, Lit};
 use crate::Frame;
 
 /// The jitter repeats after this many frames.
 const JITTER_PERIOD: u32 = 64;
+/// The most frames that are averaged for a still picture through a pinhole.
+const STILL_HISTORY: u32 = 24;
 /// The widest Gaussian that three taps across can hold.
 const MAX_DEVIATION: f32 = 0.6;
 /// Resampling history blurs it, so a moving camera gets a filter that is narrower by this factor.
@@ -21,7 +23,10 @@ gpu_struct! {
         /// The standard deviation of the pixel filter, in pixels.
         deviation: f32,
         camera_moved: u32,
-        _pad: [u32; 2],
+        /// Whether the frame was drawn from beside the middle of the lens.
+        samples_lens: u32,
+        /// The most frames that history is worth.
+        still_history: f32,
     }
 }
 
@@ -43,13 +48,15 @@ fn deviation(filter: Filter, is_moving: bool) -> f32 {
 }
 
 /// Averages `lit` with earlier frames, each of which must have been drawn with its own [`jitter`].
-pub fn taa(frame: &mut Frame, lit: &Lit, changes: &Buffer) -> Image {
+pub fn taa(frame: &mut Frame, lit: &Lit, changes: &Buffer, lens: Option<&Lens>) -> Image {
     let size = frame.size();
-    let is_moving = camera_moved(frame);
+    let is_moving = frame.view.has_moved();
+    let samples_lens = lens.is_some_and(Lens::is_sampled);
     let constants = Taa {
         deviation: deviation(frame.options.film.filter, is_moving),
         camera_moved: is_moving.into(),
-        _pad: [0; 2],
+        samples_lens: samples_lens.into(),
+        still_history: if samples_lens { LENS_HISTORY } else { STILL_HISTORY } as f32,
     };
     let (previous, mut history) = frame.graph.history_image("taa_history", ImageDesc::new(Format::Rgba32Float, size));
     let mut target = frame.image("antialiased", Format::Rgba32Float);

@@ -11,17 +11,17 @@ use lucerna_passes::testing::Harness;
 use crate::scenes::*;
 
 #[test]
-fn it_holds_the_material_the_normal_and_the_emission_in_twenty_bytes() {
+fn it_holds_the_material_the_normal_and_the_emission_in_24_bytes() {
     let mut harness = stage(8, 8);
-    let (color, radiance) = (vec3(0.8, 0.3, 0.02), vec3(900.0, 2.0, 0.5));
+    let (color, radiance) = (vec3(0.8, 0.3, 0.02), vec3(9e20, 2.0, 5e-20));
     let turned = Transform(*across(2.0, 9.0) * Affine3A::from_rotation_y(0.3));
     let material = Material::new(content::Material::standard(color, 0.25, 0.6));
     harness.world.spawn((Mesh::new(TriangleMesh::quad()), turned, material, Emission::new(radiance)));
     let [base_color, material, normal, emissive] = ["base_color", "material", "normal", "emissive"].map(|name| {
         let image = harness.frame(|frame| {
             let g = gbuffer(frame);
-            let targets = [g.base_color, g.normal, g.material, g.emissive, g.motion];
-            assert_eq!(targets.iter().map(|image| image.desc().mip_bytes(0)).sum::<u64>(), 20 * 64);
+            let targets = [g.base_color, g.normal, g.material, g.packed_emissive, g.motion];
+            assert_eq!(targets.iter().map(|image| image.desc().mip_bytes(0)).sum::<u64>(), 24 * 64);
             frame.graph.find_image(name).unwrap()
         });
         image.at(4, 4)
@@ -29,7 +29,7 @@ fn it_holds_the_material_the_normal_and_the_emission_in_twenty_bytes() {
     assert!((base_color * base_color).abs_diff_eq(color, 0.005), "{base_color}");
     assert!(material.abs_diff_eq(vec3(0.25, 0.6, 0.2), 0.005), "{material}");
     assert!(normal.abs_diff_eq(vec3(0.3_f32.sin(), 0.0, 0.3_f32.cos()), 0.001), "{normal}");
-    assert!((emissive / radiance).abs_diff_eq(Vec3::ONE, 0.02), "{emissive}");
+    assert!((emissive / radiance).abs_diff_eq(Vec3::ONE, 0.002), "{emissive}");
 }
 
 /// Runs a jittered frame, and checks the motion in the middle of the image.

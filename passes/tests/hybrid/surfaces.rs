@@ -1,7 +1,7 @@
 //! Mirrors, glass and blended surfaces.
 
 use glam::{Vec3, vec3};
-use lucerna_content::{AlphaMode, Cutout, Material, MaterialKind, Standard, TriangleMesh};
+use lucerna_content::{AlphaMode, Cutout, Material, MaterialKind, Metal, Remap, Roughness, Standard, TriangleMesh};
 use lucerna_engine::{Mesh, Transform, World};
 use lucerna_passes::Point;
 
@@ -38,6 +38,24 @@ fn glossy_metal_reflects_the_room() {
     uplight(&mut world, 1.0);
     panel(&mut world, vec3(-0.2, -0.2, -0.95), Vec3::Z, 1.5, Material::standard(vec3(0.9, 0.7, 0.4), 1.0, 0.25));
     assert_agrees_only_with(&mut harness(world, &[]), "reflections", 0.06);
+}
+
+#[test]
+fn an_anisotropic_highlight_has_its_shape() {
+    let brushed = |u: f32, v: f32| {
+        let mut world = World::new();
+        let roughness = Roughness { u: u.into(), v: v.into(), remap: Remap::None };
+        let metal = MaterialKind::Conductor { metal: Metal::Ior { eta: 0.2.into(), k: 3.0.into() }, roughness };
+        panel(&mut world, Vec3::ZERO, vec3(0.1, 0.1, 1.0).normalize(), 4.0, Material::new(metal));
+        point_light(&mut world, vec3(0.3, 0.3, 2.0), 10.0);
+        look(&mut world, 2.0 * Vec3::Z, Vec3::ZERO);
+        harness(world, &TRACING)
+    };
+    for (u, v) in [(0.4, 0.08), (0.1, 0.3)] {
+        let mut harness = brushed(u, v);
+        let error = block_error(&radiance(&mut harness, 4), &harness.path_trace(16));
+        assert!(error < 0.08, "the error is {error} for widths of {u} and {v}");
+    }
 }
 
 #[test]

@@ -19,16 +19,16 @@ uint cluster_start(uint2 tile, int shell) {
     return cluster * (grid.summary_words + grid.light_words);
 }
 
-// Whether some cluster holds a point. One that is seen in a mirror may lie outside the view.
-bool is_clustered(float3 position) {
-    float4 clip = mul(view.steady_world_to_clip, float4(position, 1));
+// Whether some cluster holds the point with this offset. One that is seen in a mirror may lie outside the view.
+bool is_clustered(float3 offset) {
+    float4 clip = mul(view.steady_offset_to_clip, float4(offset, 1));
     float2 pixel = pixel_of_clip(clip);
     return !view_is_spherical() && clip.w > 0 && all(pixel >= -TILE_MARGIN) && all(pixel <= view.size + TILE_MARGIN);
 }
 
-// The start of the cluster that holds a point.
-uint cluster_at(float3 position) {
-    float2 pixel = pixel_of_clip(mul(view.steady_world_to_clip, float4(position, 1)));
+// The start of the cluster that holds it.
+uint cluster_at(float3 offset) {
+    float2 pixel = pixel_of_clip(mul(view.steady_offset_to_clip, float4(offset, 1)));
     uint2 tile = min(uint2(max(pixel, 0)) / grid.tile_size, grid.tiles - 1);
-    return cluster_start(tile, shell_at(distance(position, view.position)));
+    return cluster_start(tile, shell_at(length(offset)));
 }

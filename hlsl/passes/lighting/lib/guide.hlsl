@@ -4,17 +4,19 @@
 #include "lib/view.hlsl"
 
 struct Guide {
-    float3 position, normal;
+    // From the camera of its own frame.
+    float3 offset;
+    float3 normal;
     float roughness;
     bool exists;
 };
 
 static const float GUIDE_NORMAL_STEPS = 2047;
 
-// The position, then twelve bits for each octahedral coordinate and eight for the roughness. All zeros is no surface.
-uint4 pack_guide(float3 position, float3 normal, float roughness) {
+// The offset, then twelve bits for each octahedral coordinate and eight for the roughness. All zeros is no surface.
+uint4 pack_guide(float3 offset, float3 normal, float roughness) {
     uint2 direction = uint2(round((to_octahedral(normal) + 1) * GUIDE_NORMAL_STEPS)) + 1;
-    return uint4(asuint(position), direction.x << 20 | direction.y << 8 | uint(round(saturate(roughness) * 255)));
+    return uint4(asuint(offset), direction.x << 20 | direction.y << 8 | uint(round(saturate(roughness) * 255)));
 }
 
 Guide unpack_guide(uint4 packed) {
@@ -26,18 +28,20 @@ Guide unpack_guide(uint4 packed) {
 bool is_in_image(int2 pixel) { return all(uint2(pixel) < view.size); }
 uint2 clamp_to_image(int2 pixel) { return clamp(pixel, 0, int2(view.size) - 1); }
 
-// A layer's `tracks` image holds the motion in pixels to the last frame, then the length of the camera's path.
+// A layer's `tracks` image holds the motion in pixels to the last frame, then the length of the camera's path, then
+// the point's `rounding`.
 float2 track_motion(float4 track) { return track.xy; }
 float track_length(float4 track) { return track.z; }
+float track_rounding(float4 track) { return track.w; }
 
 // The motion that the camera alone gives to the point at `distance` along a pixel's ray.
 float2 camera_motion(uint2 pixel, float distance) {
     if (view_is_spherical()) return 0;
     Ray ray = relative_ray(jittered_center(pixel));
-    float4 position = float4(view.position + ray.origin + min(distance, 1e3 * view.scene_size) * ray.direction, 1);
-    float4 before = mul(view.previous_world_to_clip, position);
+    float4 offset = float4(ray.origin + distance * ray.direction, 1);
+    float4 before = mul(view.offset_to_previous_clip, offset);
     if (before.w <= 0) return view.size;
-    return pixel_of_clip(before) - pixel_of_clip(mul(view.steady_world_to_clip, position));
+    return pixel_of_clip(before) - pixel_of_clip(mul(view.steady_offset_to_clip, offset));
 }
 
 // How far the normal turns from one pixel to the next, given those to the left, to the right, above and below.

@@ -2,11 +2,12 @@
 #pragma once
 #include "lib/material/appearance.hlsl"
 #include "lib/packing.hlsl"
+#include "lib/surface.hlsl"
 #include "passes/lighting/lib/guide.hlsl"
 
 // The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share off the surface.
 static const float CLEARANCE = 0.03;
-// Relative to the size of the coordinates.
+// Relative to the distance from the camera.
 static const float ROUNDING_ERROR = 32 * EPSILON;
 // The least albedo that light is divided by before it is denoised.
 static const float MIN_ALBEDO = 1e-4;
@@ -14,6 +15,10 @@ static const float MIN_ALBEDO = 1e-4;
 struct ShadingPoint {
     // A little in front of the surface, so that rays can start here.
     float3 position;
+    // The same from the camera, which is more precise.
+    float3 offset;
+    // How far from this surface a ray must start to be clear of the rounding errors of world space.
+    float rounding;
     float3 wo;
     Appearance appearance;
     // The index behind the surface over that in front, or 0 if another layer shows what is behind.
@@ -29,12 +34,21 @@ struct ShadingPoint {
     bool reflects() { return appearance.specular + appearance.metallic + appearance.clearcoat > 0; }
     bool has_specular() { return exists && (reflects() || transmits()); }
 
-    // How far `position` is kept from the surface. Rays also start behind a surface that light passes through, and must
-    // not skip a second sheet just behind it, so such points are found exactly and need room only for rounding.
-    float clearance() {
-        float rounding = ROUNDING_ERROR * (max_component(abs(position)) + path_length);
-        return rounding + (appearance.translucency > 0 || transmits() ? 0 : CLEARANCE * pixel_width_at(path_length));
+    // Puts the point on a surface.
+    void place(Surface s) {
+        offset = s.position - view.position;
+        rounding = s.offset;
     }
+
+    // How far off the camera may have found the point. Rays also start behind a surface that light passes through, and
+    // must not skip a second sheet just behind it, so such points are found exactly and need room only for rounding.
+    float margin() {
+        bool is_exact = appearance.translucency > 0 || transmits();
+        return ROUNDING_ERROR * path_length + (is_exact ? 0 : CLEARANCE * pixel_width_at(path_length));
+    }
+
+    // About how far `position` is kept from the surface.
+    float clearance() { return margin() + rounding; }
 
     // What `sample_light` takes as the receiver's normal.
     float3 receiver_normal() { return appearance.translucency > 0 ? 0 : appearance.normal; }
@@ -58,7 +72,7 @@ struct ShadingPoint {
     Ray ray(float3 direction, float t_max = FAR_AWAY) {
         if (dot(direction, appearance.normal) >= 0) return make_ray(position, direction, t_max);
         // Back through the clearance that `store_point` added, to the same height on the far side.
-        float3 step = -clearance() * (wo + appearance.normal);
+        float3 step = -margin() * (wo + appearance.normal) - 2 * rounding * appearance.normal;
         if (t_max >= FAR_AWAY) return make_ray(position + step, direction);
         float3 to_end = t_max * direction - step;
         return make_ray(position + step, normalize(to_end), length(to_end));
@@ -69,31 +83,32 @@ struct ShadingPoint {
 RWTexture2D<uint4> guides;
 RWTexture2D<uint4> appearances;
 RWTexture2D<float4> tracks;
-RWTexture2D<float4> weights;
+RWTexture2D<uint2> weights;
+// Alpha holds `anisotropy_bits`, as a number.
 RWTexture2D<float4> emissions;
 
-// Stores a point that lies on its surface, whose geometric normal on the viewer's side is `normal`.
+// Stores a point that lies on its surface, at `offset`. Its geometric normal on the viewer's side is `normal`.
 void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, float3 emission) {
-    tracks[pixel] = float4(motion, p.path_length, 0);
-    emissions[pixel] = float4(emission, 1);
+    tracks[pixel] = float4(motion, p.path_length, p.rounding);
+    emissions[pixel] = float4(emission, anisotropy_bits(p.appearance));
     if (!p.exists) {
         guides[pixel] = 0;
         return;
     }
     Appearance a = p.appearance;
     // Stepping back along the camera's path keeps the point on this side of any wall beside it.
-    float3 position = p.position + p.clearance() * (p.wo + normal / 2);
-    guides[pixel] = pack_guide(position, a.normal, a.roughness);
+    float3 offset = p.offset + p.margin() * (p.wo + normal / 2) + p.rounding * normal;
+    guides[pixel] = pack_guide(offset, a.normal, a.roughness);
     uint finish = pack_bytes(float4(a.metallic, a.transmission, sqrt(a.specular), appearance_layer_bits(a) / 255.0));
     uint color = pack_bytes(float4(sqrt(a.base_color), a.occlusion));
     appearances[pixel] = uint4(color, finish, pack_direction(a.normal), pack_direction(p.wo));
-    weights[pixel] = float4(p.weight, p.eta);
+    weights[pixel] = pack_magnitudes(float4(p.weight, p.eta));
 }
 #else
 Texture2D<uint4> guides;
 Texture2D<uint4> appearances;
 Texture2D<float4> tracks;
-Texture2D<float4> weights;
+Texture2D<uint2> weights;
 Texture2D<float4> emissions;
 
 ShadingPoint load_point(uint2 pixel) {
@@ -103,10 +118,12 @@ ShadingPoint load_point(uint2 pixel) {
     uint4 packed = appearances[pixel];
     float4 color = unpack_bytes(packed.x), finish = unpack_bytes(packed.y);
     p.exists = true;
-    p.position = guide.position;
+    p.offset = guide.offset;
+    p.position = view.position + guide.offset;
+    p.rounding = track_rounding(tracks[pixel]);
     p.wo = unpack_direction(packed.w);
-    p.weight = weights[pixel].rgb;
-    p.eta = weights[pixel].a;
+    p.weight = unpack_magnitudes(weights[pixel]).rgb;
+    p.eta = unpack_magnitudes(weights[pixel]).a;
     p.path_length = track_length(tracks[pixel]);
     p.appearance.base_color = square(color.rgb);
     p.appearance.occlusion = color.a;
@@ -116,6 +133,7 @@ ShadingPoint load_point(uint2 pixel) {
     p.appearance.transmission = finish.y;
     p.appearance.specular = square(finish.z);
     set_layer_bits(p.appearance, packed.y >> 24);
+    if (SCENE_HAS(BSDF_ANISOTROPIC)) set_anisotropy_bits(p.appearance, uint(emissions[pixel].a));
     return p;
 }
 #endif

@@ -6,3 +6,7 @@
 static const float SKIPPED = -1;
 // The pixel has no surface, or none with this kind of reflection.
 static const float ABSENT = -2;
+
+// The square of a radiance may not fit a float. So spreads are stored as roots, and are squared only after division by
+// the largest value nearby, which is taken to be at least this.
+static const float FAINTEST = 1e-36;
