@@ -97,9 +97,8 @@ fn build(entity: &Entity, version: Version, folder: &Folder, notes: &mut Vec<Str
         _ => MeshReader { entity, version, budget: &folder.budget, notes }.read()?,
     };
     let Some(mut shape) = shape else { return Ok(Surface::Unsupported) };
-    shape.mesh.check_counts()?;
-    notes.extend(shape.repair(&folder.budget)?);
-    let mesh = shape.mesh.checked()?;
+    notes.extend(shape.mesh.repair(&folder.budget)?);
+    let mesh = shape.mesh;
     Ok(if mesh.triangles.is_empty() {
         Surface::Empty
     } else {

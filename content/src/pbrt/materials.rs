@@ -37,7 +37,8 @@ impl<'a> Builder<'a> {
             self.report.warn(entity.error(format!("the material \"{kind}\" is deprecated")), "read as \"interface\"");
         }
         let mut reader = Reader { builder: self, entity };
-        let (kind, relief) = (reader.kind(kind)?, reader.relief()?);
+        // A mix leaves the relief to its parts.
+        let (kind, relief) = (reader.kind(kind)?, if kind == "mix" { None } else { reader.relief()? });
         Ok(Arc::new(Material {
             name: entity.directive.names[0].to_string(),
             kind,

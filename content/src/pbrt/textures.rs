@@ -92,6 +92,10 @@ impl Builder<'_> {
             }
             "uv" => {
                 const SIDE: u32 = 256;
+                self.folder
+                    .budget
+                    .charge_array::<[f32; 4]>(SIDE.pow(2) as usize)
+                    .map_err(|cause| entity.error(cause))?;
                 let ramp =
                     Image::from_fn("uv", UVec2::splat(SIDE), |at| ((at.as_vec2() + 0.5) / SIDE as f32).extend(0.0));
                 filtered(Arc::new(ramp), self.mapping(entity), Wrap::Repeat)

@@ -77,7 +77,7 @@ impl TriangleMesh {
     }
 
     /// A normal with no length takes the direction of the triangles around it.
-    fn normalize_normals(&mut self) {
+    pub(super) fn normalize_normals(&mut self) {
         self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
         if self.normals.contains(&Vec3::ZERO) {
             let smooth = self.smooth_normals();

@@ -2,34 +2,41 @@
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
-use super::Faceted;
 use super::checks::{ShapeFault, reserve_mesh};
 use crate::TriangleMesh;
 use crate::limits::Budget;
 
-impl Faceted {
-    /// Deals with the numbers that are not finite, in a mesh whose counts are right. Returns a note on each kind.
-    pub fn repair(&mut self, budget: &Budget) -> Result<Vec<String>, ShapeFault> {
-        let mesh = &mut self.mesh;
+impl TriangleMesh {
+    /// As [`checked`](Self::checked), but deals with numbers that are not finite. Returns a note on each kind of them.
+    pub(crate) fn repair(&mut self, budget: &Budget) -> Result<Vec<String>, ShapeFault> {
+        let mut notes = Vec::new();
+        if self.check().is_err() {
+            self.check_counts()?;
+            notes = self.replace_broken_numbers(budget)?;
+            self.check()?;
+        }
+        self.normalize_normals();
+        Ok(notes)
+    }
+
+    fn replace_broken_numbers(&mut self, budget: &Budget) -> Result<Vec<String>, ShapeFault> {
         let mut notes = Vec::new();
         let mut note = |name: &str, first: Option<usize>, outcome: &str| {
             notes.extend(first.map(|vertex| format!("the {name} are NaN or infinite at vertex {vertex} ({outcome})")));
             first.is_some()
         };
-        if note("positions", mesh.positions.iter().position(|it| !it.is_finite()), "its triangles are left out") {
-            mesh.collapse_broken_triangles();
+        if note("positions", self.positions.iter().position(|it| !it.is_finite()), "its triangles are left out") {
+            self.collapse_broken_triangles();
         }
-        if note("normals", mesh.normals.iter().position(|it| !it.is_finite()), "its triangles are flat") {
-            mesh.flatten_broken_normals(budget)?;
+        if note("normals", self.normals.iter().position(|it| !it.is_finite()), "its triangles are flat") {
+            self.flatten_broken_normals(budget)?;
         }
-        if note("texture coordinates", mesh.uvs.iter().position(|it| !it.is_finite()), "taken as 0") {
-            mesh.uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        if note("texture coordinates", self.uvs.iter().position(|it| !it.is_finite()), "taken as 0") {
+            self.uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
         }
         Ok(notes)
     }
-}
 
-impl TriangleMesh {
     /// Shrinks each triangle that has a broken corner to a point. It keeps its place, so patches keep their ranges.
     fn collapse_broken_triangles(&mut self) {
         let sound = self.positions.iter().copied().find(|position| position.is_finite()).unwrap_or_default();
