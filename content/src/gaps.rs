@@ -15,6 +15,7 @@ const PLACES_FOR_EACH_KIND: usize = 32;
 #[derive(Default)]
 pub struct Gaps {
     features: CappedList,
+    hybrid_features: CappedList,
     warnings: CappedList,
 }
 
@@ -24,15 +25,21 @@ impl Gaps {
         self.features.add(location, feature.to_string());
     }
 
+    /// Notes such a feature that the path tracer renders, and only the hybrid pipeline cannot.
+    pub fn add_for_hybrid(&mut self, location: impl Display, feature: impl Display) {
+        self.hybrid_features.add(location, feature.to_string());
+    }
+
     /// Notes a fault of the file that does not keep it from being rendered right. Names in `text` go in double quotes.
     pub fn warn(&mut self, location: impl Display, text: impl Display) {
         self.warnings.add(location, text.to_string());
     }
 
-    /// Gives both lists to the scene.
+    /// Gives the lists to the scene.
     pub fn finish(self, scene: &mut Scene) {
-        scene.unsupported =
-            self.features.finish().map(|(location, feature)| Unsupported { location, feature }).collect();
+        let unsupported = |(location, feature)| Unsupported { location, feature };
+        scene.unsupported = self.features.finish().map(unsupported).collect();
+        scene.unsupported_in_hybrid = self.hybrid_features.finish().map(unsupported).collect();
         scene.warnings = self.warnings.finish().map(|(location, text)| Warning { location, text }).collect();
     }
 }

@@ -25,6 +25,8 @@ pub struct Summary {
     pub features: BTreeSet<&'static str>,
     /// The features that cannot be rendered.
     pub unsupported: Vec<Unsupported>,
+    /// Those that only the hybrid pipeline cannot render.
+    pub unsupported_in_hybrid: Vec<Unsupported>,
     /// The faults of the file that were read past.
     pub warnings: Vec<Warning>,
 }
@@ -68,6 +70,7 @@ impl Scene {
             animations: self.animations.iter().map(|clip| (clip.name.clone(), clip.duration())).collect(),
             features: census.features,
             unsupported: self.unsupported.clone(),
+            unsupported_in_hybrid: self.unsupported_in_hybrid.clone(),
             warnings: self.warnings.clone(),
         }
     }
@@ -101,6 +104,11 @@ impl Display for Summary {
         if !self.warnings.is_empty() {
             writeln!(formatter, "warnings")?;
             self.warnings.iter().try_for_each(|warning| writeln!(formatter, "  {warning}"))?;
+        }
+        if !self.unsupported_in_hybrid.is_empty() {
+            writeln!(formatter, "not supported in hybrid mode")?;
+            let line = |gap: &Unsupported| writeln!(formatter, "  {}: {}", gap.location, gap.feature);
+            self.unsupported_in_hybrid.iter().try_for_each(line)?;
         }
         write!(formatter, "not supported{}", if self.unsupported.is_empty() { "  none" } else { "" })?;
         self.unsupported.iter().try_for_each(|gap| write!(formatter, "\n  {}: {}", gap.location, gap.feature))

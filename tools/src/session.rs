@@ -13,6 +13,7 @@ use lucerna_passes::path::path_trace;
 use lucerna_passes::post::post;
 use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Renderer};
 
+use crate::app::HYBRID;
 use crate::cli::UsageError;
 use crate::console::{one_line, tell};
 use crate::show::show;
@@ -32,6 +33,8 @@ pub struct Session {
     pub shown: Option<String>,
     /// What the scene asks for and does not get.
     pub unsupported: Vec<Unsupported>,
+    /// What it gets from the path tracer, and not from the hybrid pipeline.
+    pub unsupported_in_hybrid: Vec<Unsupported>,
     /// The faults of the scene's file that were read past.
     pub warnings: Vec<Warning>,
     /// The files that the scene was read from.
@@ -94,7 +97,7 @@ impl Session {
             }
         }
         let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
-        let (unsupported, warnings, files, reads) = Default::default();
+        let (unsupported, unsupported_in_hybrid, warnings, files, reads) = Default::default();
         let (camera_number, post_files) = (0, options.post.clone());
         Ok(Self {
             world,
@@ -103,6 +106,7 @@ impl Session {
             mode,
             shown,
             unsupported,
+            unsupported_in_hybrid,
             warnings,
             files,
             load_seconds: 0.0,
@@ -118,6 +122,7 @@ impl Session {
         self.renderer.options.film = options.film(&scene.film);
         self.world = World::from_scene(&scene);
         (self.unsupported, self.warnings, self.files) = (scene.unsupported, scene.warnings, scene.files);
+        self.unsupported_in_hybrid = scene.unsupported_in_hybrid;
         self.app.startups.iter().for_each(|startup| startup.borrow_mut()(&mut self.world));
         self.set_time(options.time.unwrap_or(0.0));
     }
@@ -181,10 +186,22 @@ impl Session {
         self.renderer.options.tracer.resolve(self.gpu.device())
     }
 
+    /// The features that are not supported in the present [`mode`](Self::mode).
+    pub fn unsupported_in_mode(&self) -> Vec<Unsupported> {
+        let mut features = self.unsupported.clone();
+        if self.mode == HYBRID {
+            features.extend(self.unsupported_in_hybrid.iter().map(|gap| Unsupported {
+                feature: format!("{}, which needs --mode path", gap.feature),
+                ..gap.clone()
+            }));
+        }
+        features
+    }
+
     /// Lists the features that are not supported: as an error, or if `allowed` as a warning.
     pub fn check_supported(&self, allowed: bool) -> Result<()> {
         let line = |Unsupported { location, feature }: &_| format!("\n  {}: {}", one_line(location), one_line(feature));
-        let list: String = self.unsupported.iter().map(line).collect();
+        let list: String = self.unsupported_in_mode().iter().map(line).collect();
         if !allowed && !list.is_empty() {
             bail!(
                 "the scene uses features that are not supported:{list}\n--allow-unsupported renders it with stand-ins"

@@ -89,6 +89,20 @@ impl Look {
         })
     }
 
+    /// What the material has that the hybrid pipeline's one shading model does not.
+    pub fn unsupported_in_hybrid(&self) -> Vec<&'static str> {
+        let MaterialKind::Standard(standard) = &self.material.kind else { return Vec::new() };
+        let is_used = |amount: &Texture| amount.constant() != Some(Vec3::ZERO);
+        let mut features = Vec::new();
+        if is_used(&standard.sheen_color) {
+            features.push("sheen (drawn as diffuse colour)");
+        }
+        if is_used(&standard.clearcoat) && (standard.clearcoat_relief.is_some() || self.material.relief.is_some()) {
+            features.push("a clearcoat with other normals than its base (drawn with the base's)");
+        }
+        features
+    }
+
     pub fn on(&self, geometry: Arc<Geometry>) -> Object {
         let (emission, cutout) = (self.emission.clone(), self.cutout.clone());
         Object {

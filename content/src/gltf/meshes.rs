@@ -101,6 +101,7 @@ fn looks(pieces: &[Piece], source: &Source, images: &mut Images, gaps: &mut Gaps
         let place = source.place(format!("materials[{}]", primitive.material.unwrap_or_default()));
         let look = Look::new(material, supply, images).map_err(|cause| Error::new(&place, cause))?;
         look.unsupported.iter().for_each(|feature| gaps.add(&place, feature));
+        look.unsupported_in_hybrid().iter().for_each(|feature| gaps.add_for_hybrid(&place, feature));
         look.warnings.iter().for_each(|warning| gaps.warn(&place, warning));
         Ok(slot.insert(Arc::new(look)).clone())
     };

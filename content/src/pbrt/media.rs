@@ -52,10 +52,10 @@ impl Builder<'_> {
             (sigma_s, sigma_a) = (self.color(entity, "sigma_s", sigma_s)?, self.color(entity, "sigma_a", sigma_a)?);
         }
         let scaled = |sigma: Vec3| entity.checked_color(sigma * entity.float("scale", 1.0));
-        Ok(Medium {
-            sigma_a: scaled(sigma_a)?,
-            sigma_s: scaled(sigma_s)?,
-            g: entity.float("g", 0.0).clamp(-0.99, 0.99),
-        })
+        let (sigma_a, sigma_s) = (scaled(sigma_a)?, scaled(sigma_s)?);
+        if sigma_s != Vec3::ZERO {
+            self.report.gaps.add_for_hybrid(entity.location(), "a medium that scatters light (it only absorbs)");
+        }
+        Ok(Medium { sigma_a, sigma_s, g: entity.float("g", 0.0).clamp(-0.99, 0.99) })
     }
 }

@@ -40,6 +40,8 @@ pub struct Scene {
     pub film: Film,
     /// Features that would change the image, and that the loader replaced with a stand-in or left out.
     pub unsupported: Vec<Unsupported>,
+    /// Features that the path tracer renders, and that the hybrid pipeline replaces or leaves out.
+    pub unsupported_in_hybrid: Vec<Unsupported>,
     /// Faults of the file that do not keep it from being rendered right.
     pub warnings: Vec<Warning>,
     /// The kind of file that it came from.

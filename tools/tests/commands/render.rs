@@ -92,6 +92,37 @@ fn mistakes_are_found_before_any_sample_is_taken() {
     assert_says(&folder.run("render hair.pbrt --allow-unsupported -o a.exr"), "hair.pbrt:16");
 }
 
+#[test]
+fn hybrid_refuses_what_only_the_path_tracer_renders() {
+    let folder = Folder::new();
+    let fog = |sigma_s| {
+        let medium = format!("\"string type\" \"homogeneous\" \"rgb sigma_s\" [{sigma_s} 0 0]");
+        format!("MakeNamedMedium \"fog\" {medium}\nMediumInterface \"fog\"\nCamera \"perspective\"\nWorldBegin\n")
+    };
+    folder.write("fog.pbrt", &fog(1));
+    folder.write("ink.pbrt", &fog(0));
+    folder.write("direct.pbrt", "\nIntegrator \"directlighting\"\nWorldBegin\nWorldEnd\n");
+    folder.write(
+        "velvet.gltf",
+        r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "accessors": [{ "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "materials": [{ "extensions": { "KHR_materials_sheen": { "sheenColorFactor": [1, 0, 0] } } }] }"#,
+    );
+    for (scene, place) in [
+        ("fog.pbrt", "fog.pbrt:1: a medium that scatters"),
+        ("direct.pbrt", "direct.pbrt:2: the integrator"),
+        ("velvet.gltf", "materials[0]: sheen"),
+    ] {
+        assert_says(&folder.fail(1, &format!("render {scene} --mode hybrid -o a.exr")), place);
+        assert_says(&folder.run(&format!("info {scene}")), place);
+    }
+    assert!(!folder.run("info ink.pbrt").contains("hybrid"));
+    assert!(!folder.run("render fog.pbrt --size 4x4 --spp 1 -o a.exr").contains("scatters"));
+    let allowed = folder.run("render fog.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
+    assert_says(&allowed, "fog.pbrt:1");
+}
+
 /// Each channel's value in one pixel.
 fn channels_at(folder: &Folder, name: &str, pixel: usize) -> BTreeMap<String, f32> {
     let image = exr::prelude::read_first_flat_layer_from_file(folder.path(name)).unwrap();
