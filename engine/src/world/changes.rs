@@ -81,6 +81,11 @@ impl Logs {
         self.restructured.insert(entity.id());
     }
 
+    /// Notes that the same may have happened to any of the first `id_count` ids.
+    pub fn note_all_structure(&mut self, id_count: u32) {
+        self.restructured.insert_range(0..id_count);
+    }
+
     /// Notes that `Q` was run on one entity.
     pub fn note_entity<Q: Query>(&mut self, entity: Entity) {
         for_each_written::<Q>(|written| self.watching(written).for_each(|log| log.entities.insert(entity.id())));

@@ -3,6 +3,7 @@
 mod animation;
 mod changes;
 mod components;
+mod deferred;
 mod id_set;
 mod import;
 mod pick;
@@ -10,7 +11,7 @@ pub(crate) mod pose;
 mod spatial;
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use hecs::{
     Bundle, Component, ComponentError, DynamicBundle, Entity, NoSuchEntity, Query, QueryBorrow, QueryMut,
@@ -22,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub use changes::Watcher;
 pub use components::*;
+pub use deferred::CommandBuffer;
 pub use id_set::IdSet;
 pub(crate) use id_set::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
 pub use pick::Pick;
@@ -40,6 +42,8 @@ pub struct World {
     entities: hecs::World,
     /// The generation of the living entity that has each id.
     generations: Vec<Option<NonZeroU32>>,
+    /// The entities that are reserved, and not yet alive.
+    reserved: Mutex<Vec<Entity>>,
     logs: changes::Logs,
     player: animation::Player,
     camera: Option<Entity>,
@@ -53,6 +57,7 @@ impl World {
 
     /// Makes an entity with these components.
     pub fn spawn(&mut self, components: impl DynamicBundle) -> Entity {
+        self.flush();
         let entity = self.entities.spawn(components);
         self.note_spawn(entity);
         entity
@@ -60,6 +65,7 @@ impl World {
 
     /// Makes many entities with the same types of component, faster than one by one.
     pub fn spawn_batch<B: Bundle + 'static>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
+        self.flush();
         let spawned: Vec<_> = self.entities.spawn_batch(bundles).collect();
         spawned.iter().for_each(|&entity| self.note_spawn(entity));
         spawned
@@ -74,6 +80,7 @@ impl World {
 
     /// Destroys one entity. Its children stay, and their transforms become relative to the world.
     pub fn despawn(&mut self, entity: Entity) -> Result<(), NoSuchEntity> {
+        self.flush();
         self.entities.despawn(entity)?;
         self.generations[entity.id() as usize] = None;
         self.logs.note_structure(entity);
@@ -114,6 +121,7 @@ impl World {
 
     /// Adds components to an entity, or replaces them.
     pub fn insert(&mut self, entity: Entity, components: impl DynamicBundle) -> Result<(), NoSuchEntity> {
+        self.flush();
         self.entities.insert(entity, components).inspect(|()| self.logs.note_structure(entity))
     }
 
@@ -124,6 +132,7 @@ impl World {
 
     /// Takes components from an entity.
     pub fn remove<B: Bundle + 'static>(&mut self, entity: Entity) -> Result<B, ComponentError> {
+        self.flush();
         self.entities.remove(entity).inspect(|_| self.logs.note_structure(entity))
     }
 

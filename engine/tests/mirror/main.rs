@@ -1,6 +1,7 @@
 //! Tests of the world and its mirror on the GPU.
 
 mod changes;
+mod deferred;
 mod random_edits;
 mod rig;
 mod world;
