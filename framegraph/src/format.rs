@@ -1,14 +1,14 @@
 //! Texel formats and image descriptions.
 
 use ash::vk;
-use glam::{UVec2, UVec3, Vec4};
+use glam::{UVec2, UVec3, Vec4, Vec4Swizzles};
 use half::f16;
 
 use crate::layout::Scalar;
 
 /// How the bits of a texel stand for numbers.
 #[derive(Clone, Copy, PartialEq)]
-enum Encoding {
+enum TexelEncoding {
     Unorm,
     Snorm,
     Float,
@@ -28,7 +28,8 @@ macro_rules! formats {
         impl Format {
             pub(crate) const ALL: &[Format] = &[$(Self::$name),*];
 
-            pub(crate) fn vulkan(self) -> vk::Format {
+            /// Vulkan's name for it.
+            pub fn vulkan(self) -> vk::Format {
                 match self { $(Self::$name => vk::Format::$vulkan,)* }
             }
 
@@ -42,8 +43,8 @@ macro_rules! formats {
                 match self { $(Self::$name => $bytes,)* }
             }
 
-            fn encoding(self) -> Encoding {
-                match self { $(Self::$name => Encoding::$encoding,)* }
+            fn encoding(self) -> TexelEncoding {
+                match self { $(Self::$name => TexelEncoding::$encoding,)* }
             }
         }
     };
@@ -77,10 +78,17 @@ formats! {
     Rgba32Float = R32G32B32A32_SFLOAT, 4, 16, Float;
     Rgb10A2Unorm = A2B10G10R10_UNORM_PACK32, 4, 4, PackedUnorm;
     Rg11B10Float = B10G11R11_UFLOAT_PACK32, 3, 4, PackedFloat;
+    Bgra8Unorm = B8G8R8A8_UNORM, 4, 4, Unorm;
+    Bgra8Srgb = B8G8R8A8_SRGB, 4, 4, Unorm;
     Depth32Float = D32_SFLOAT, 1, 4, Float;
 }
 
 impl Format {
+    /// The format that Vulkan calls `format`, if it is one of these.
+    pub fn from_vulkan(format: vk::Format) -> Option<Self> {
+        Self::ALL.iter().copied().find(|known| known.vulkan() == format)
+    }
+
     /// Whether this is the format of a depth attachment.
     pub fn is_depth(self) -> bool {
         self == Self::Depth32Float
@@ -88,12 +96,12 @@ impl Format {
 
     /// Whether sampling decodes the sRGB curve.
     pub fn is_srgb(self) -> bool {
-        matches!(self, Self::R8Srgb | Self::Rgba8Srgb)
+        matches!(self, Self::R8Srgb | Self::Rgba8Srgb | Self::Bgra8Srgb)
     }
 
     /// The type that shaders see in each channel.
     pub fn scalar(self) -> Scalar {
-        if self.encoding() == Encoding::Uint { Scalar::Uint } else { Scalar::Float }
+        if self.encoding() == TexelEncoding::Uint { Scalar::Uint } else { Scalar::Float }
     }
 
     pub(crate) fn aspect(self) -> vk::ImageAspectFlags {
@@ -108,27 +116,27 @@ impl Format {
         let mut values = Vec4::W;
         for channel in 0..self.channels() as usize {
             let width = match self.encoding() {
-                Encoding::PackedFloat => [11, 11, 10][channel],
-                Encoding::PackedUnorm => [10, 10, 10, 2][channel],
+                TexelEncoding::PackedFloat => [11, 11, 10][channel],
+                TexelEncoding::PackedUnorm => [10, 10, 10, 2][channel],
                 _ => 8 * self.bytes_per_texel() / self.channels(),
             };
             let largest = u32::MAX >> (32 - width);
             let bits = remaining as u32 & largest;
             remaining >>= width;
             values[channel] = match self.encoding() {
-                Encoding::Unorm | Encoding::PackedUnorm => bits as f32 / largest as f32,
-                Encoding::Snorm => {
+                TexelEncoding::Unorm | TexelEncoding::PackedUnorm => bits as f32 / largest as f32,
+                TexelEncoding::Snorm => {
                     let signed = ((bits << (32 - width)) as i32) >> (32 - width);
                     (signed as f32 / (largest / 2) as f32).max(-1.0)
                 }
-                Encoding::Uint => bits as f32,
-                Encoding::Float if width == 32 => f32::from_bits(bits),
-                Encoding::Float => f16::from_bits(bits as u16).to_f32(),
+                TexelEncoding::Uint => bits as f32,
+                TexelEncoding::Float if width == 32 => f32::from_bits(bits),
+                TexelEncoding::Float => f16::from_bits(bits as u16).to_f32(),
                 // These are halves with no sign and a shorter mantissa.
-                Encoding::PackedFloat => f16::from_bits((bits << (15 - width)) as u16).to_f32(),
+                TexelEncoding::PackedFloat => f16::from_bits((bits << (15 - width)) as u16).to_f32(),
             };
         }
-        values
+        if matches!(self, Self::Bgra8Unorm | Self::Bgra8Srgb) { values.zyxw() } else { values }
     }
 }
 

@@ -9,19 +9,18 @@ use std::time::{Duration, Instant};
 
 use crate::compile::Schedule;
 use crate::declare::retained::Retained;
-use crate::device::instance::Instance;
-use crate::device::lock;
+use crate::device::instance::VulkanInstance;
 use crate::device::staging::{SPARE_LIFETIME, Staging};
+use crate::device::{FRAMES_IN_FLIGHT, lock};
 use crate::execute::Recorder;
 use crate::execute::shader_tables::ShaderTables;
 use crate::execute::slot::FrameSlot;
-use crate::pipeline::library::{Library, Reloader};
+use crate::pipeline::library::Library;
+use crate::pipeline::reload::Reloader;
+use crate::pipeline::workshop::{Evaluation, Workshop};
 use crate::planner::Planner;
 use crate::shader::cache::DiskCache;
 use crate::{CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
-
-/// The most frames that the GPU works on at once.
-pub const FRAMES_IN_FLIGHT: usize = 2;
 
 /// The times of this many frames are kept until they are taken.
 const KEPT_TIMINGS: usize = 1024;
@@ -64,7 +63,7 @@ impl Gpu {
         Ok(Self {
             reloader: None,
             device: device.clone(),
-            library: Arc::new(Library::new(device, sources, disk)?),
+            library: Arc::new(Library::new(Workshop::new(device, sources, disk, run_alone)?)),
             retained: Arc::default(),
             planner: Planner::default(),
             tables: ShaderTables::default(),
@@ -94,8 +93,8 @@ impl Gpu {
         gpu.device.0.is_strict.store(true, Ordering::Relaxed);
         if !gpu.device.info().is_software {
             // NVIDIA's driver can be unloaded and loaded again only so many times, so one instance keeps it loaded.
-            static RESIDENT: OnceLock<Result<Instance>> = OnceLock::new();
-            RESIDENT.get_or_init(|| Instance::with_best_drivers(&DeviceOptions::default()));
+            static RESIDENT: OnceLock<Result<VulkanInstance>> = OnceLock::new();
+            RESIDENT.get_or_init(|| VulkanInstance::with_best_drivers(&DeviceOptions::default()));
             TURN.set(Some(turn));
         }
         gpu
@@ -118,11 +117,13 @@ impl Gpu {
 
     /// Compiles the shaders of `graph` and plans it, without running it. The graph can then be submitted with no wait.
     pub fn prepare(&mut self, graph: &Graph) -> Result<()> {
+        self.device.check_owns(&graph.device, "graph")?;
         self.planner.plan(graph, &self.library).map(drop)
     }
 
     /// Runs a frame, without waiting for it, and returns its number, counting from 1. If it fails, none of it runs.
     pub fn submit(&mut self, mut graph: Graph) -> Result<u64> {
+        self.device.check_owns(&graph.device, "graph")?;
         let declare_time = graph.started.elapsed();
         self.wait_for_free_slot()?;
         let mut staging = std::mem::replace(&mut graph.staging, Staging::new(&self.device));
@@ -247,4 +248,16 @@ impl Gpu {
         lock(&self.device.0.staging).trim(&self.device.0, completed.saturating_sub(SPARE_LIFETIME));
         self.device.check_validation()
     }
+}
+
+/// Runs on a device of its own, because a frame may be half declared on the caller's.
+fn run_alone(Evaluation { file, text, entry, buffer, count }: Evaluation, like: &Device) -> Result<Vec<u8>> {
+    let options = DeviceOptions { name: like.0.options.name.clone(), without_ray_tracing: true, ..Default::default() };
+    let mut gpu = Gpu::with_cache(&Device::new(&options)?, ShaderSources::new().file(file, text), DiskCache::none())?;
+    let mut graph = gpu.graph();
+    let mut values = graph.buffer::<glam::UVec2>(buffer, count);
+    graph.compute(file).entry(entry).write(buffer, &mut values).dispatch(1);
+    let values = graph.read_back(&values);
+    gpu.submit(graph)?;
+    values.wait(&mut gpu)
 }

@@ -6,12 +6,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::compile::{Frame, Schedule, compile};
+use crate::compile::{FrameOutline, Schedule, compile};
 use crate::declare::Storage;
 use crate::device::lock;
 use crate::execute::transients::Transients;
 use crate::pipeline::library::Library;
-use crate::resolve::{Call, resolve, signature};
+use crate::resolve::{Call, check_builds, resolve, signature};
 use crate::{CompiledFrame, Graph, Result};
 
 /// The plans of this many different frames are kept.
@@ -47,6 +47,10 @@ impl Planner {
     }
 
     pub fn plan(&mut self, graph: &Graph, library: &Library) -> Result<&Planned> {
+        if let Some(mistake) = &graph.mistake {
+            return Err(mistake.clone());
+        }
+        check_builds(graph)?;
         let signature = signature(graph);
         let has_edits = std::mem::take(&mut lock(&library.shelf).has_edits);
         let has_swept = self.transients.begin_frame();
@@ -63,7 +67,7 @@ impl Planner {
         Ok(self.last.insert(planned))
     }
 
-    fn compile(&mut self, frame: Frame, largest_heap: u64) -> Result<Arc<CompiledFrame>> {
+    fn compile(&mut self, frame: FrameOutline, largest_heap: u64) -> Result<Arc<CompiledFrame>> {
         let known = self.plans.iter().position(|known| known.frame == frame);
         let compiled = match known.and_then(|index| self.plans.remove(index)) {
             Some(compiled) => compiled,

@@ -1,57 +1,18 @@
 //! Results on their way back to the CPU.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
-use ash::vk;
 use bytemuck::Pod;
 use glam::Vec4;
 
-use crate::device::staging::Block;
-use crate::{Device, Error, Format, Gpu, Result};
+use crate::device::readback_target::ReadbackTarget;
+use crate::{Error, Format, Gpu, Result};
 
 /// The contents of an image or buffer, from [`Graph::read_back`](crate::Graph::read_back). Images come tightly packed,
 /// row after row from the top, then layer after layer.
 #[must_use = "wait for it, or poll it, after the graph is submitted"]
 pub struct Readback(pub(crate) Result<Arc<ReadbackTarget>>);
-
-pub(crate) struct ReadbackTarget {
-    device: Device,
-    name: String,
-    /// Present until the target is dropped.
-    block: Option<Block>,
-    pub size: u64,
-    format: Option<Format>,
-    /// The submission that fills it, or 0.
-    pub submission: AtomicU64,
-}
-
-impl ReadbackTarget {
-    pub fn new(device: &Device, name: &str, size: u64, format: Option<Format>) -> Result<Arc<Self>> {
-        let block = Some(Block::take(device, size)?);
-        Ok(Arc::new(Self { device: device.clone(), name: name.to_owned(), block, size, format, submission: 0.into() }))
-    }
-
-    pub fn buffer(&self) -> vk::Buffer {
-        self.block.as_ref().map_or(vk::Buffer::null(), |block| block.buffer)
-    }
-
-    /// The bytes, once the frame that writes them has finished.
-    fn bytes(&self) -> Option<&[u8]> {
-        let submission = self.submission.load(Ordering::Acquire);
-        let is_done = submission != 0 && self.device.completed().is_ok_and(|completed| completed >= submission);
-        // SAFETY: the one frame that writes the block has finished.
-        self.block.as_ref().filter(|_| is_done).map(|block| unsafe { &block.bytes()[..self.size as usize] })
-    }
-}
-
-impl Drop for ReadbackTarget {
-    fn drop(&mut self) {
-        if let Some(block) = self.block.take() {
-            block.give_back(&self.device);
-        }
-    }
-}
 
 impl Readback {
     /// Waits for the frame, and returns the contents as elements of type `T`.
@@ -71,6 +32,7 @@ impl Readback {
 
     fn wait_for_bytes(&self, gpu: &mut Gpu) -> Result<&[u8]> {
         let target = self.0.as_ref().map_err(Error::clone)?;
+        gpu.device().check_owns(&target.device, &target.name)?;
         gpu.wait_for_submission(target.submission.load(Ordering::Acquire))?;
         target
             .bytes()

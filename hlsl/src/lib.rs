@@ -8,16 +8,18 @@
 //! ```
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-#[derive(rust_embed::Embed)]
-#[folder = "."]
-#[include = "*.hlsl"]
-struct Shaders;
+include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 /// The embedded text of a file, by its path from the `hlsl` folder.
 pub fn source(path: &str) -> Option<Cow<'static, [u8]>> {
-    Shaders::get(path).map(|file| file.data)
+    if READS_CHECKOUT {
+        let is_inside = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+        let file = Some(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).filter(|_| is_inside)?;
+        return std::fs::read(file).ok().map(Cow::Owned);
+    }
+    EMBEDDED.iter().find(|(known, _)| *known == path).map(|(_, text)| Cow::Borrowed(*text))
 }
 
 /// The folder whose files replace the embedded ones, and can be edited while a program runs: the one that

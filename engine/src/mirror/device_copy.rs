@@ -6,7 +6,7 @@ use glam::{UVec2, uvec2};
 use lucerna_framegraph::{Buffer, DeviceBuffer, GpuType, Graph, gpu_constants, gpu_struct};
 use rayon::prelude::*;
 
-use super::packed_buffer::split;
+use crate::split::split;
 use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, IdSet};
 
 gpu_constants! { ScatterConstants {

@@ -4,7 +4,7 @@ use glam::Affine3A;
 use hecs::{Entity, ViewBorrow};
 use rayon::prelude::*;
 
-use super::links::{Links, Node, Nodes};
+use super::links::{LinkedEntities, LinkedEntity, Links};
 use crate::{IdSet, Transform, Watcher, World};
 
 /// The walk goes level by level until it has this many subtrees to share among threads.
@@ -24,7 +24,7 @@ pub(super) struct Placements<'a> {
     /// The entities whose world transform may differ from the last update's.
     pub moved: &'a IdSet,
     pub world: &'a World,
-    nodes: &'a Nodes,
+    nodes: &'a LinkedEntities,
     locals: ViewBorrow<'a, &'static Transform>,
 }
 
@@ -49,7 +49,7 @@ impl Placements<'_> {
             let local = self.world.entity(id).and_then(|entity| self.locals.get(entity));
             node.set_world_transform(&(self.of_id(parent) * local.map_or(Affine3A::IDENTITY, |local| local.0)));
         }
-        let follows = |child: &u32| self.nodes.get(*child).and_then(Node::parent).is_some();
+        let follows = |child: &u32| self.nodes.get(*child).and_then(LinkedEntity::parent).is_some();
         pending.extend(node.children().iter().copied().filter(follows));
     }
 
@@ -103,7 +103,7 @@ impl Hierarchy {
     /// The moved members of hierarchies that have no moved ancestor.
     fn topmost_moved(&mut self) -> Vec<u32> {
         let nodes = &self.links.nodes;
-        let parent_of = |id: u32| nodes.get(id).and_then(Node::parent);
+        let parent_of = |id: u32| nodes.get(id).and_then(LinkedEntity::parent);
         let may_be_topmost = |id: u32| match parent_of(id) {
             Some(parent) => !self.moved.contains(parent),
             None => nodes.get(id).is_some_and(|node| !node.children().is_empty()),

@@ -11,7 +11,7 @@ const PAGE_SIZE: usize = 256;
 
 /// One entity's place in the hierarchy.
 #[derive(Default)]
-pub(super) struct Node {
+pub(super) struct LinkedEntity {
     /// The entity that `children` belong to. Another may have taken its id since.
     owner: Option<Entity>,
     children: Vec<u32>,
@@ -25,7 +25,7 @@ pub(super) struct Node {
     world: [AtomicU64; 6],
 }
 
-impl Node {
+impl LinkedEntity {
     /// The parent that it follows.
     pub fn parent(&self) -> Option<u32> {
         self.parent.filter(|_| !self.on_cycle)
@@ -45,23 +45,23 @@ impl Node {
     }
 }
 
-/// Nodes by entity id, in pages, so that entities outside any hierarchy take no memory.
+/// LinkedEntities by entity id, in pages, so that entities outside any hierarchy take no memory.
 #[derive(Default)]
-pub(super) struct Nodes(Vec<Option<Box<[Node; PAGE_SIZE]>>>);
+pub(super) struct LinkedEntities(Vec<Option<Box<[LinkedEntity; PAGE_SIZE]>>>);
 
-impl Nodes {
+impl LinkedEntities {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn get(&self, id: u32) -> Option<&Node> {
+    pub fn get(&self, id: u32) -> Option<&LinkedEntity> {
         Some(&self.0.get(id as usize / PAGE_SIZE)?.as_ref()?[id as usize % PAGE_SIZE])
     }
 
-    fn get_mut(&mut self, id: u32) -> &mut Node {
+    fn get_mut(&mut self, id: u32) -> &mut LinkedEntity {
         let page = id as usize / PAGE_SIZE;
         self.0.resize_with(self.0.len().max(page + 1), || None);
-        let page = self.0[page].get_or_insert_with(|| Box::new(std::array::from_fn(|_| Node::default())));
+        let page = self.0[page].get_or_insert_with(|| Box::new(std::array::from_fn(|_| LinkedEntity::default())));
         &mut page[id as usize % PAGE_SIZE]
     }
 
@@ -70,7 +70,7 @@ impl Nodes {
     }
 
     fn unlink(&mut self, id: u32) {
-        let Node { parent: Some(parent), position, .. } = *self.get_mut(id) else { return };
+        let LinkedEntity { parent: Some(parent), position, .. } = *self.get_mut(id) else { return };
         self.get_mut(id).parent = None;
         let siblings = &mut self.get_mut(parent).children;
         siblings.swap_remove(position as usize);
@@ -89,9 +89,9 @@ impl Nodes {
     }
 }
 
-/// Keeps [`Nodes`] in step with the world's [`Parent`] components.
+/// Keeps [`LinkedEntities`] in step with the world's [`Parent`] components.
 pub(super) struct Links {
-    pub nodes: Nodes,
+    pub nodes: LinkedEntities,
     watcher: Watcher,
     cycle_members: Vec<u32>,
     seen: IdSet,
@@ -100,7 +100,7 @@ pub(super) struct Links {
 impl Links {
     pub fn new() -> Self {
         let watcher = Watcher::default().of::<Parent>();
-        Self { nodes: Nodes::default(), watcher, cycle_members: Vec::new(), seen: IdSet::default() }
+        Self { nodes: LinkedEntities::default(), watcher, cycle_members: Vec::new(), seen: IdSet::default() }
     }
 
     /// Adds to `moved` each entity that now follows another parent, or none.

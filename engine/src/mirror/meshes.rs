@@ -8,10 +8,10 @@ use glam::{Vec2, Vec3, Vec4, vec4};
 use lucerna_content::{Bounds, Geometry, Quadric, QuadricKind, TriangleMesh};
 use rayon::prelude::*;
 
-use super::packed_buffer::split;
 use super::{MeshEntry, PackedBuffer};
 use crate::IdSet;
 use crate::layout::*;
+use crate::split::split;
 use crate::world::pose::Pose;
 use crate::world::triangles_of;
 

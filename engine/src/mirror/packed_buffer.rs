@@ -8,6 +8,7 @@ use range_alloc::RangeAllocator;
 use rayon::prelude::*;
 
 use super::device_copy::DeviceCopy;
+use crate::split::split;
 use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, IdSet};
 
 /// A growing array with a copy on the GPU. It notes which elements change, and uploads those alone.
@@ -173,18 +174,4 @@ impl<T: GpuType + Send + Sync> PackedBuffer<T> {
     pub fn upload_with_previous(&mut self, graph: &mut Graph) -> (Buffer, Buffer) {
         self.device.update(graph, &self.elements, &mut self.changed, true)
     }
-}
-
-/// Borrows ranges that do not overlap, in the order given.
-pub(super) fn split<'a, T>(mut elements: &'a mut [T], ranges: &[Range<u32>]) -> Vec<&'a mut [T]> {
-    let mut order: Vec<_> = (0..ranges.len()).filter(|&index| !ranges[index].is_empty()).collect();
-    order.sort_unstable_by_key(|&index| ranges[index].start);
-    let mut slices: Vec<&mut [T]> = ranges.iter().map(|_| Default::default()).collect();
-    let mut passed = 0;
-    for index in order {
-        let Range { start, end } = ranges[index];
-        (slices[index], elements) = elements[(start - passed) as usize..].split_at_mut((end - start) as usize);
-        passed = end;
-    }
-    slices
 }

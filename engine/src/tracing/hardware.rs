@@ -1,8 +1,8 @@
 //! The driver's acceleration structures, for the `pipeline` and `query` tracers.
 
-use lucerna_framegraph::{Bindings, Blas, Geometry, Graph, Result, ShaderTable, Tlas, TlasInstance};
+use lucerna_framegraph::{Bindings, Blas, BlasGeometry, BlasTable, Graph, Result, ShaderTable, Tlas, TlasInstance};
 
-use super::Changes;
+use super::ChangedSlots;
 use super::shader_table::{RAY_RADIANCE, RAY_SHADOW, RAY_TYPES, shader_table};
 use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, NONE, SHAPE_TRIANGLES, Vertex};
 use crate::placed::Placed;
@@ -22,7 +22,9 @@ struct Bottom {
 
 pub struct Structures {
     bottoms: Vec<Option<Bottom>>,
-    /// Kept without gaps, since Mesa's software driver mishandles inactive instances.
+    /// Those of `bottoms`, for instances to refer to by mesh slot. Dropped when one of them comes or goes.
+    blas_table: Option<BlasTable>,
+    /// Kept without gaps, since each one costs time in every build.
     instances: PackedBuffer<TlasInstance>,
     /// The slot of each of `instances`, and each slot's place among them or `NONE`.
     slots: Vec<u32>,
@@ -37,6 +39,7 @@ impl Default for Structures {
     fn default() -> Self {
         Self {
             bottoms: Vec::new(),
+            blas_table: None,
             instances: PackedBuffer::new("top_level_instances"),
             slots: Vec::new(),
             places: Vec::new(),
@@ -48,18 +51,18 @@ impl Default for Structures {
 }
 
 impl Structures {
-    pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot, changes: Changes) -> Bindings {
+    pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot, changes: ChangedSlots) -> Bindings {
         self.try_update(graph, scene, changes).unwrap_or_else(|error| {
             graph.fail(error);
             Bindings::new()
         })
     }
 
-    fn try_update(&mut self, graph: &mut Graph, scene: &Snapshot, mut changes: Changes) -> Result<Bindings> {
+    fn try_update(&mut self, graph: &mut Graph, scene: &Snapshot, mut changes: ChangedSlots) -> Result<Bindings> {
         if self.update_bottoms(graph, scene, &changes.meshes)? {
             changes.instances = (0..scene.instances.len() as u32).collect();
         }
-        let mut same_structures = true;
+        let mut same_structures = self.blas_table.is_some();
         let was_count = self.slots.len();
         self.places.resize(scene.instances.len(), NONE);
         for &slot in &changes.instances {
@@ -69,19 +72,21 @@ impl Structures {
         let has_moved =
             !self.instances.changed().is_empty() || !changes.meshes.is_empty() || self.slots.len() != was_count;
         let (instances, count) = (self.instances.upload(graph), self.slots.len() as u32);
+        let bottoms = self.bottoms.iter().map(|bottom| bottom.as_ref().map(|bottom| &bottom.blas));
+        let bottoms = self.blas_table.get_or_insert_with(|| BlasTable::new(bottoms));
         let top_level = match self.top.as_ref().filter(|top| top.capacity() >= count) {
             Some(top) if !has_moved => graph.import_tlas(top),
             Some(top) => {
                 self.refits = if same_structures { (self.refits + 1) % MAX_REFITS } else { 0 };
                 if self.refits > 0 {
-                    graph.refit_tlas(top, &instances, count)
+                    graph.refit_tlas(top, bottoms, &instances, count)
                 } else {
-                    graph.build_tlas(top, &instances, count)
+                    graph.build_tlas(top, bottoms, &instances, count)
                 }
             }
             None => {
                 let top = self.top.insert(Tlas::new(graph.device(), "top_level", count + count / 4 + 1)?);
-                graph.build_tlas(top, &instances, count)
+                graph.build_tlas(top, bottoms, &instances, count)
             }
         };
         Ok(Bindings::new().read("top_level", &top_level))
@@ -125,7 +130,10 @@ impl Structures {
         let mut replaced = false;
         for (&slot, shape) in changed.iter().zip(shapes) {
             let before = self.bottoms[slot as usize].take();
-            let Some((id, geometry)) = shape else { continue };
+            let Some((id, geometry)) = shape else {
+                self.blas_table = None;
+                continue;
+            };
             let geometry = [geometry];
             let bottom = match before.filter(|before| before.id == id) {
                 Some(bottom) if bottom.refittable => {
@@ -137,7 +145,7 @@ impl Structures {
                     let refittable = before.is_some();
                     let blas = Blas::new(graph.device(), &format!("mesh_{slot}"), &geometry, refittable)?;
                     graph.build_blas(&blas, &geometry);
-                    (replaced, self.table) = (replaced || refittable, None);
+                    (replaced, self.table, self.blas_table) = (replaced || refittable, None, None);
                     Bottom { id, blas, refittable, alpha_tested: false }
                 }
             };
@@ -155,7 +163,7 @@ impl Structures {
         let mask = 1 << RAY_RADIANCE | u32::from(!has(INSTANCE_INTERFACE)) << RAY_SHADOW;
         let opacity = if has(INSTANCE_CUTOUT) { TlasInstance::FORCE_NOT_OPAQUE } else { TlasInstance::FORCE_OPAQUE };
         let culling = if has(INSTANCE_CULL_BACK) { 0 } else { TlasInstance::NO_CULLING };
-        let instance = TlasInstance::new(&bottom.blas, placed.instance.transform(), placed.slot);
+        let instance = TlasInstance::new(placed.instance.mesh, placed.instance.transform(), placed.slot);
         Some(
             TlasInstance { id_and_mask: placed.slot | mask << 24, ..instance }
                 .record(placed.instance.mesh * RAY_TYPES, opacity | culling),
@@ -172,15 +180,15 @@ impl Structures {
     }
 }
 
-fn describe(graph: &mut Graph, scene: &Snapshot, mesh: &MeshEntry) -> Geometry {
+fn describe(graph: &mut Graph, scene: &Snapshot, mesh: &MeshEntry) -> BlasGeometry {
     let info = &mesh.info;
     if info.shape != SHAPE_TRIANGLES {
         // A disk's box would otherwise be flat.
         let margin = 1e-4 * (info.bounds_max - info.bounds_min).max_element();
         let buffer = graph.upload("quadric_box", &[info.bounds_min - margin, info.bounds_max + margin]);
-        return Geometry::Boxes { buffer, boxes: 0..1, opaque: true };
+        return BlasGeometry::Boxes { buffer, boxes: 0..1, opaque: true };
     }
-    Geometry::Triangles {
+    BlasGeometry::Triangles {
         positions: scene.vertices.clone(),
         stride: size_of::<Vertex>() as u32,
         vertices: info.first_vertex..info.first_vertex + mesh.vertex_count,

@@ -118,10 +118,10 @@ impl Tracing {
         let trees = self.trees.take().filter(|_| follows && tracer == Tracer::Compute);
         let structures = self.structures.take().filter(|_| follows && tracer != Tracer::Compute);
         let (bindings, table) = if tracer == Tracer::Compute {
-            let changes = Changes::of(scene, trees.is_none());
+            let changes = ChangedSlots::of(scene, trees.is_none());
             (self.trees.insert(trees.unwrap_or_else(|| compute::Trees::new(scene))).update(graph, scene, changes), None)
         } else {
-            let changes = Changes::of(scene, structures.is_none());
+            let changes = ChangedSlots::of(scene, structures.is_none());
             let structures = self.structures.insert(structures.unwrap_or_default());
             (structures.update(graph, scene, changes), (tracer == Tracer::Pipeline).then(|| structures.table(scene)))
         };
@@ -133,12 +133,12 @@ impl Tracing {
 }
 
 /// The slots that an update must look at.
-struct Changes {
+struct ChangedSlots {
     instances: Vec<u32>,
     meshes: Vec<u32>,
 }
 
-impl Changes {
+impl ChangedSlots {
     fn of(scene: &Snapshot, everything: bool) -> Self {
         if everything {
             return Self {

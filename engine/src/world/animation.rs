@@ -35,7 +35,7 @@ struct Target {
 }
 
 #[derive(Default)]
-struct Pose {
+struct AnimatedValues {
     transform: Option<Affine3A>,
     morph_weights: Option<Vec<f32>>,
 }
@@ -94,8 +94,8 @@ impl Player {
     }
 
     /// A target's pose at `time`, or at rest.
-    fn pose(&self, target: &Target, time: Option<f32>) -> Pose {
-        let mut pose = Pose::default();
+    fn pose(&self, target: &Target, time: Option<f32>) -> AnimatedValues {
+        let mut pose = AnimatedValues::default();
         let mut parts = None;
         for &(clip, index) in &target.tracks {
             let clip = &self.clips[clip];

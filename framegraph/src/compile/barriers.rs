@@ -5,14 +5,14 @@
 use ash::vk::{AccessFlags2, ImageLayout, PipelineStageFlags2};
 
 use super::Step;
-use super::model::{Cells, Frame, PassNode, Subresources};
+use super::model::{Cells, FrameOutline, PassNode, Subresources};
 use super::placement::Placement;
-use super::scope::{self, RESTING_LAYOUT, Scope};
+use super::scope::{self, Scope};
 
 /// Orders one use of a resource after earlier uses of it, or of its memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Barrier {
-    /// An index into [`Frame::resources`].
+    /// An index into [`FrameOutline::resources`].
     pub resource: u32,
     /// The part of it.
     pub range: Subresources,
@@ -26,7 +26,7 @@ pub struct Barrier {
 
 /// What has happened to a subresource since it was last written.
 #[derive(Clone, Copy, Default)]
-struct State {
+struct CellState {
     layout: ImageLayout,
     write: Scope,
     readers: PipelineStageFlags2,
@@ -34,7 +34,7 @@ struct State {
     visible_to: u64,
 }
 
-impl State {
+impl CellState {
     /// What anything that changes the memory must wait for.
     fn pending(&self) -> Scope {
         Scope { stages: self.write.stages | self.readers, access: self.write.access }
@@ -54,9 +54,9 @@ struct Touch {
 }
 
 struct Tracker<'a> {
-    frame: &'a Frame,
+    frame: &'a FrameOutline,
     cells: &'a Cells,
-    states: Vec<State>,
+    states: Vec<CellState>,
     /// For each heap, the resources that last lay in its bytes, as `(start, end, resource)` in order.
     occupants: Vec<Vec<(u64, u64, u32)>>,
     is_started: Vec<bool>,
@@ -64,7 +64,7 @@ struct Tracker<'a> {
 }
 
 pub(super) fn barriers(
-    frame: &Frame,
+    frame: &FrameOutline,
     cells: &Cells,
     order: &[usize],
     placements: &[Option<Placement>],
@@ -72,7 +72,7 @@ pub(super) fn barriers(
     let mut tracker = Tracker {
         frame,
         cells,
-        states: vec![State::default(); cells.count],
+        states: vec![CellState::default(); cells.count],
         occupants: Vec::new(),
         is_started: vec![false; frame.resources.len()],
         barriers: Vec::with_capacity(3 * order.len()),
@@ -94,7 +94,7 @@ pub(super) fn barriers(
     (steps, tracker.barriers)
 }
 
-fn gather_touches(frame: &Frame, cells: &Cells, pass: &PassNode, touches: &mut Vec<Touch>) {
+fn gather_touches(frame: &FrameOutline, cells: &Cells, pass: &PassNode, touches: &mut Vec<Touch>) {
     touches.clear();
     for access in &pass.accesses {
         let is_image = frame.resources[access.resource as usize].is_image;
@@ -125,7 +125,7 @@ fn gather_touches(frame: &Frame, cells: &Cells, pass: &PassNode, touches: &mut V
 }
 
 impl Tracker<'_> {
-    fn states_of(&mut self, resource: u32) -> &mut [State] {
+    fn states_of(&mut self, resource: u32) -> &mut [CellState] {
         let whole = self.frame.resources[resource as usize].whole;
         &mut self.states[self.cells.cell(resource, (0, 0))..][..(whole.mip_count * whole.layer_count) as usize]
     }
@@ -133,7 +133,7 @@ impl Tracker<'_> {
     /// Sets a resource's state before its first use. A transient one waits for what its memory last held.
     fn start(&mut self, resource: u32, placement: Option<Placement>) {
         let node = &self.frame.resources[resource as usize];
-        let mut state = State::default();
+        let mut state = CellState::default();
         if let Some((Placement { heap, offset }, footprint)) = placement.zip(node.transient) {
             self.occupants.resize(self.occupants.len().max(heap + 1), Vec::new());
             let mut occupants = std::mem::take(&mut self.occupants[heap]);
@@ -149,7 +149,7 @@ impl Tracker<'_> {
             occupants.splice(covered, [before, Some((offset, end, resource)), after].into_iter().flatten());
             self.occupants[heap] = occupants;
         } else if node.is_image {
-            state.layout = RESTING_LAYOUT;
+            state.layout = node.resting_layout;
         }
         self.states_of(resource).fill(state);
     }
@@ -163,7 +163,7 @@ impl Tracker<'_> {
             // A change of layout counts as a write that is already visible to this use, and available to others.
             let write = if touch.writes { touch.scope } else { Scope { access: AccessFlags2::NONE, ..touch.scope } };
             let visible_to = if touch.writes { 0 } else { touch.bits };
-            *state = State { layout: touch.layout, write, readers: PipelineStageFlags2::NONE, visible_to };
+            *state = CellState { layout: touch.layout, write, readers: PipelineStageFlags2::NONE, visible_to };
         } else {
             if touch.bits & !state.visible_to != 0 {
                 from = state.write;
@@ -202,8 +202,8 @@ impl Tracker<'_> {
             }
             for subresource in node.whole.each() {
                 let cell = self.cells.cell(resource, subresource);
-                if self.states[cell].layout != RESTING_LAYOUT {
-                    let (scope, layout) = (Scope::EVERYTHING, RESTING_LAYOUT);
+                if self.states[cell].layout != node.resting_layout {
+                    let (scope, layout) = (Scope::EVERYTHING, node.resting_layout);
                     self.touch(&Touch { cell, resource, subresource, scope, bits: 0, layout, writes: false }, first);
                 }
             }

@@ -1,27 +1,28 @@
 //! Finds the passes that the frame's outputs need.
 
-use super::model::{Cells, Effect, Frame};
+use petgraph::Direction::Incoming;
+use petgraph::graph::NodeIndex;
+use petgraph::visit::EdgeRef;
+
+use super::dependencies::{Dependencies, Dependency};
+use super::model::{Access, FrameOutline, PassNode};
 
 /// For each pass, whether it has an effect outside the frame, or writes something that such a pass comes to see.
-pub(super) fn live_passes(frame: &Frame, cells: &Cells) -> Vec<bool> {
-    // Walking backwards: whether a later live pass will see the subresource's present contents.
-    let mut is_needed = vec![false; cells.count];
-    let mut is_live = vec![false; frame.passes.len()];
-    for (pass, is_live) in frame.passes.iter().zip(&mut is_live).rev() {
-        *is_live = pass.is_output
-            || pass.accesses.iter().filter(|access| access.effect.writes()).any(|access| {
-                frame.resources[access.resource as usize].transient.is_none()
-                    || cells.of(access).any(|cell| is_needed[cell])
-            });
-        if *is_live {
-            for keeps_contents in [false, true] {
-                for access in
-                    pass.accesses.iter().filter(|access| (access.effect != Effect::Overwrite) == keeps_contents)
-                {
-                    cells.of(access).for_each(|cell| is_needed[cell] = keeps_contents);
-                }
-            }
+pub(super) fn live_passes(frame: &FrameOutline, dependencies: &Dependencies) -> Vec<bool> {
+    let mut is_live: Vec<_> = frame.passes.iter().map(|pass| has_lasting_effect(frame, pass)).collect();
+    // Contents only flow to later passes, so one walk backwards reaches every source.
+    for pass in (0..is_live.len()).rev() {
+        if !is_live[pass] {
+            continue;
+        }
+        for edge in dependencies.edges_directed(NodeIndex::new(pass), Incoming) {
+            is_live[edge.source().index()] |= matches!(edge.weight(), Dependency::Contents(_));
         }
     }
     is_live
+}
+
+fn has_lasting_effect(frame: &FrameOutline, pass: &PassNode) -> bool {
+    let outlives_frame = |access: &Access| frame.resources[access.resource as usize].transient.is_none();
+    pass.is_output || pass.accesses.iter().any(|access| access.effect.writes() && outlives_frame(access))
 }

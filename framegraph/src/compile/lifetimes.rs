@@ -1,6 +1,6 @@
 //! Finds when each resource is in use.
 
-use super::model::Frame;
+use super::model::FrameOutline;
 
 /// The first and the last step that use a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ impl Lifetime {
     }
 }
 
-pub(super) fn lifetimes(frame: &Frame, order: &[usize]) -> Vec<Option<Lifetime>> {
+pub(super) fn lifetimes(frame: &FrameOutline, order: &[usize]) -> Vec<Option<Lifetime>> {
     let mut lifetimes = vec![None; frame.resources.len()];
     for (step, &pass) in (0..).zip(order) {
         for access in &frame.passes[pass].accesses {
@@ -29,7 +29,11 @@ pub(super) fn lifetimes(frame: &Frame, order: &[usize]) -> Vec<Option<Lifetime>>
 }
 
 /// The size of all transient resources in use, and the most that is in use during one step.
-pub(super) fn total_and_peak_bytes(frame: &Frame, lifetimes: &[Option<Lifetime>], step_count: usize) -> (u64, u64) {
+pub(super) fn total_and_peak_bytes(
+    frame: &FrameOutline,
+    lifetimes: &[Option<Lifetime>],
+    step_count: usize,
+) -> (u64, u64) {
     let sized =
         frame.resources.iter().zip(lifetimes).filter_map(|(resource, life)| Some((resource.transient?.size, (*life)?)));
     (sized.clone().map(|(size, _)| size).sum(), peak_bytes(sized, step_count))

@@ -2,6 +2,7 @@
 
 mod barriers;
 mod cull;
+mod dependencies;
 mod lifetimes;
 mod model;
 mod order;
@@ -13,8 +14,9 @@ mod validate;
 use std::ops::Range;
 
 pub use barriers::Barrier;
+pub use dependencies::{Dependencies, Dependency};
 pub use lifetimes::Lifetime;
-pub use model::{Access, Effect, Footprint, Frame, PassKind, PassNode, ResourceNode, Subresources, Usage};
+pub use model::{Access, Effect, Footprint, FrameOutline, PassKind, PassNode, ResourceNode, Subresources, Usage};
 pub use placement::Placement;
 pub use scope::Scope;
 pub(crate) use scope::{RESTING_LAYOUT, layout};
@@ -35,6 +37,8 @@ pub struct Schedule {
 pub struct Plan {
     /// The passes that run, in order.
     pub steps: Vec<Step>,
+    /// Which passes wait for which, the culled ones too.
+    pub dependencies: Dependencies,
     /// For each pass, whether it runs.
     pub is_live: Vec<bool>,
     /// For each resource, the steps that use it, if any do.
@@ -51,7 +55,7 @@ pub struct Plan {
 /// One pass that runs.
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// An index into [`Frame::passes`].
+    /// An index into [`FrameOutline::passes`].
     pub pass: usize,
     barriers: Range<usize>,
 }
@@ -80,16 +84,17 @@ impl Plan {
 }
 
 /// Plans a frame, with heaps of at most `largest_heap` bytes.
-pub fn compile(frame: &Frame, schedule: Schedule, largest_heap: u64) -> Result<Plan> {
+pub fn compile(frame: &FrameOutline, schedule: Schedule, largest_heap: u64) -> Result<Plan> {
     let cells = model::Cells::new(frame);
     validate::validate(frame, &cells)?;
-    let is_live = cull::live_passes(frame, &cells);
-    let order = order::order(frame, &cells, &is_live, schedule.shuffle)?;
+    let dependencies = dependencies::dependencies(frame, &cells);
+    let is_live = cull::live_passes(frame, &dependencies);
+    let order = order::order(frame, &dependencies, &is_live, schedule.shuffle)?;
     let lifetimes = lifetimes::lifetimes(frame, &order);
     let (unaliased, peak_live) = lifetimes::total_and_peak_bytes(frame, &lifetimes, order.len());
     let (placements, heaps) = placement::place(frame, &lifetimes, !schedule.no_aliasing, largest_heap);
     let (steps, barriers) = barriers::barriers(frame, &cells, &order, &placements);
     let allocated = heaps.iter().map(|heap| heap.size).sum();
     let transient_bytes = TransientBytes { unaliased, allocated, peak_live };
-    Ok(Plan { steps, is_live, lifetimes, placements, heaps, transient_bytes, barriers })
+    Ok(Plan { steps, dependencies, is_live, lifetimes, placements, heaps, transient_bytes, barriers })
 }

@@ -1,5 +1,6 @@
 //! The structure of a frame: all that compiling needs to know, with no GPU objects in it.
 
+use ash::vk::ImageLayout;
 use smol_str::SmolStr;
 
 /// A block of an image's mip levels and layers. A buffer is a single subresource.
@@ -26,8 +27,15 @@ impl Subresources {
 
     /// Each `(mip level, layer)` in the block.
     pub fn each(self) -> impl Iterator<Item = (u32, u32)> {
-        (self.first_layer..self.first_layer + self.layer_count)
-            .flat_map(move |layer| (self.first_mip..self.first_mip + self.mip_count).map(move |mip| (mip, layer)))
+        let (mut mip, mut layer) = (self.first_mip, self.first_layer);
+        // Each phase runs this for every access, and a single counted loop is faster than two nested ones.
+        (0..self.mip_count * self.layer_count).map(move |_| {
+            if mip == self.first_mip + self.mip_count {
+                (mip, layer) = (self.first_mip, layer + 1);
+            }
+            mip += 1;
+            (mip - 1, layer)
+        })
     }
 
     /// Whether the two blocks share a subresource.
@@ -116,7 +124,7 @@ impl Effect {
 /// One use of a resource by a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
-    /// An index into [`Frame::resources`].
+    /// An index into [`FrameOutline::resources`].
     pub resource: u32,
     /// The part that is used.
     pub range: Subresources,
@@ -159,6 +167,8 @@ pub struct ResourceNode {
     pub name: SmolStr,
     /// Whether it has image layouts.
     pub is_image: bool,
+    /// The layout that an image which outlives the frame has before it and after it.
+    pub resting_layout: ImageLayout,
     /// All of its subresources.
     pub whole: Subresources,
     /// What it needs if it is transient. `None` means that it outlives the frame.
@@ -167,7 +177,7 @@ pub struct ResourceNode {
 
 /// The passes in the order of their declaration, which decides what each read sees, and the resources that they use.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Frame {
+pub struct FrameOutline {
     /// The passes.
     pub passes: Vec<PassNode>,
     /// The resources.
@@ -182,7 +192,7 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    pub fn new(frame: &Frame) -> Self {
+    pub fn new(frame: &FrameOutline) -> Self {
         let mut count = 0;
         let start = |resource: &ResourceNode| {
             let start = count;

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use super::lifetimes::{Lifetime, peak_bytes};
-use super::model::{Footprint, Frame};
+use super::model::{Footprint, FrameOutline};
 
 /// Placed resources are indexed by the runs of this many steps in which they live.
 const STEPS_PER_BUCKET: u32 = 16;
@@ -41,7 +41,7 @@ impl Item {
 }
 
 pub(super) fn place(
-    frame: &Frame,
+    frame: &FrameOutline,
     lifetimes: &[Option<Lifetime>],
     alias: bool,
     largest_heap: u64,
@@ -80,7 +80,7 @@ pub(super) fn place(
 }
 
 /// Groups of resources that have some memory type in common. Most devices give one group.
-fn group_by_memory_type(frame: &Frame, lifetimes: &[Option<Lifetime>]) -> Vec<(u32, Vec<Item>)> {
+fn group_by_memory_type(frame: &FrameOutline, lifetimes: &[Option<Lifetime>]) -> Vec<(u32, Vec<Item>)> {
     let mut groups: Vec<(u32, Vec<Item>)> = Vec::new();
     for (resource, (node, lifetime)) in frame.resources.iter().zip(lifetimes).enumerate() {
         let Some((footprint, lifetime)) = node.transient.zip(*lifetime) else { continue };

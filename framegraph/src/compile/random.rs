@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use smol_str::format_smolstr;
 
-use super::model::{Access, Effect, Footprint, Frame, PassKind, PassNode, ResourceNode, Subresources, Usage};
+use super::model::{Access, Effect, Footprint, FrameOutline, PassKind, PassNode, ResourceNode, Subresources, Usage};
+use super::scope::RESTING_LAYOUT;
 
 /// The pixels of a 1920x1080 image. Sizes are what a renderer makes of these.
 const PIXELS: u64 = 1920 * 1080;
@@ -16,8 +17,8 @@ const FAR: usize = 120;
 
 /// A valid frame of `pass_count` passes of all kinds, on buffers and on images with mip levels and layers. Some resources
 /// outlive the frame, some are written several times, and some passes are not needed.
-pub fn frame(seed: u64, pass_count: usize) -> Frame {
-    let mut maker = Maker { random: Rng::with_seed(seed), frame: Frame::default(), written: Vec::new() };
+pub fn frame(seed: u64, pass_count: usize) -> FrameOutline {
+    let mut maker = Maker { random: Rng::with_seed(seed), frame: FrameOutline::default(), written: Vec::new() };
     for index in 0..pass_count {
         let mut pass = maker.pass(index);
         pass.is_output |= index + 1 == pass_count;
@@ -28,7 +29,7 @@ pub fn frame(seed: u64, pass_count: usize) -> Frame {
 
 struct Maker {
     random: Rng,
-    frame: Frame,
+    frame: FrameOutline,
     /// The parts of resources that hold something, oldest first.
     written: Vec<(u32, Subresources)>,
 }
@@ -115,6 +116,7 @@ impl Maker {
         self.frame.resources.push(ResourceNode {
             name: format_smolstr!("resource {index}"),
             is_image,
+            resting_layout: RESTING_LAYOUT,
             whole,
             transient,
         });

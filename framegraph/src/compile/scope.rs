@@ -6,7 +6,7 @@ use ash::vk::{AccessFlags2 as Access, ImageLayout, PipelineStageFlags2 as Stage}
 
 use super::model::{PassKind, Usage};
 
-/// The layout of an image that outlives frames, between them.
+/// The layout of an image that outlives frames, between them, unless it is a bindless texture or not ours.
 pub(crate) const RESTING_LAYOUT: ImageLayout = ImageLayout::GENERAL;
 
 /// One side of a barrier.

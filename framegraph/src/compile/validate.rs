@@ -1,10 +1,10 @@
 //! Rejects a frame that reads what nothing wrote, or uses an image in two ways at once.
 
-use super::model::{Access, Cells, Frame, PassNode};
+use super::model::{Access, Cells, FrameOutline, PassNode};
 use super::scope::layout;
 use crate::{Error, Result};
 
-pub(super) fn validate(frame: &Frame, cells: &Cells) -> Result<()> {
+pub(super) fn validate(frame: &FrameOutline, cells: &Cells) -> Result<()> {
     let mut is_written = vec![false; cells.count];
     for pass in &frame.passes {
         for (index, access) in pass.accesses.iter().enumerate() {
@@ -30,7 +30,7 @@ pub(super) fn validate(frame: &Frame, cells: &Cells) -> Result<()> {
     Ok(())
 }
 
-fn check_one_layout(frame: &Frame, pass: &PassNode, access: &Access, earlier: &[Access]) -> Result<()> {
+fn check_one_layout(frame: &FrameOutline, pass: &PassNode, access: &Access, earlier: &[Access]) -> Result<()> {
     let conflicts = |other: &&Access| {
         other.resource == access.resource
             && other.range.overlaps(access.range)

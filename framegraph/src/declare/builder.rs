@@ -166,13 +166,13 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
     }
 
     fn with_written(self, name: &str, resource: &mut impl Resource, effect: Effect) -> Self {
-        let handle = self.graph.advance(resource.handle_mut(), self.graph.passes.len() - 1);
+        let handle = self.graph.advance(resource.handle_mut().0, self.graph.passes.len() - 1);
         self.with(name, Bound::Resource(handle, effect))
     }
 
     /// Notes that the GPU reads `bytes` of arguments at `offset` in `buffer`.
     pub(super) fn arguments(&mut self, buffer: &Buffer, offset: u64, bytes: u64) -> Place {
-        if !offset.is_multiple_of(4) || offset + bytes > buffer.size {
+        if !offset.is_multiple_of(4) || offset.saturating_add(bytes) > buffer.size {
             let (name, size) = (self.graph.name_of(&buffer.handle), buffer.size);
             self.fail(format!(
                 "its {bytes} bytes of arguments at offset {offset} must be 4-byte aligned and inside the {size} bytes of \

@@ -22,12 +22,23 @@ pub struct Handle {
     pub(crate) element: Option<&'static Layout>,
 }
 
+/// Keeps other crates from changing a handle, which must fit the size and shape that are stored beside it.
+#[doc(hidden)]
+pub struct HandleMut<'a>(pub(crate) &'a mut Handle);
+
 /// An [`Image`] or a [`Buffer`].
+///
+/// ```compile_fail,E0614
+/// # use lucerna_framegraph::{Buffer, Resource};
+/// fn disguise(large: &mut Buffer, small: &Buffer) {
+///     *large.handle_mut() = *small.handle();
+/// }
+/// ```
 pub trait Resource {
     #[doc(hidden)]
     fn handle(&self) -> &Handle;
     #[doc(hidden)]
-    fn handle_mut(&mut self) -> &mut Handle;
+    fn handle_mut(&mut self) -> HandleMut<'_>;
 }
 
 /// An image in one frame's graph. Writing needs `&mut`, and makes older clones of the handle stale.
@@ -67,19 +78,23 @@ impl Image {
 
     /// A view of one mip level. To write it: `.write("target", &mut image.mip(2))`.
     pub fn mip(&self, level: u32) -> Image {
-        self.mips(level..level + 1)
+        self.mips(level..level.saturating_add(1))
     }
 
     /// A view of several mip levels.
     pub fn mips(&self, levels: Range<u32>) -> Image {
         let range = self.handle.range;
-        self.view(Subresources { first_mip: range.first_mip + levels.start, mip_count: levels.len() as u32, ..range })
+        self.view(Subresources {
+            first_mip: range.first_mip.saturating_add(levels.start),
+            mip_count: levels.len() as u32,
+            ..range
+        })
     }
 
     /// A view of one array layer.
     pub fn layer(&self, layer: u32) -> Image {
         let range = self.handle.range;
-        self.view(Subresources { first_layer: range.first_layer + layer, layer_count: 1, ..range })
+        self.view(Subresources { first_layer: range.first_layer.saturating_add(layer), layer_count: 1, ..range })
     }
 
     fn view(&self, range: Subresources) -> Image {
@@ -127,8 +142,8 @@ impl Resource for Image {
         &self.handle
     }
 
-    fn handle_mut(&mut self) -> &mut Handle {
-        &mut self.handle
+    fn handle_mut(&mut self) -> HandleMut<'_> {
+        HandleMut(&mut self.handle)
     }
 }
 
@@ -137,7 +152,7 @@ impl Resource for Buffer {
         &self.handle
     }
 
-    fn handle_mut(&mut self) -> &mut Handle {
-        &mut self.handle
+    fn handle_mut(&mut self) -> HandleMut<'_> {
+        HandleMut(&mut self.handle)
     }
 }

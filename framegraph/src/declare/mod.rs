@@ -6,9 +6,11 @@ pub(crate) mod builder;
 pub(crate) mod handle;
 pub(crate) mod pass;
 pub(crate) mod raster;
+pub(crate) mod raster_state;
 mod resource;
 pub(crate) mod retained;
 pub(crate) mod shader_table;
+mod signals;
 pub(crate) mod textures;
 mod transfer;
 
@@ -16,7 +18,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
 
 use self::bindings::Bound;
@@ -29,7 +31,10 @@ use crate::compile::{Effect, Subresources, Usage};
 use crate::device::lock;
 use crate::device::staging::Staging;
 use crate::pipeline::library::Library;
-use crate::{Bindings, Buffer, Device, DeviceBuffer, DeviceImage, Error, GpuType, Image, ImageDesc, Layout, Result};
+use crate::{
+    Bindings, Buffer, Device, DeviceBuffer, DeviceImage, Error, GpuType, Image, ImageDesc, Layout, RawSignal, Result,
+    Tlas,
+};
 
 /// One frame's resources and passes. Get one from [`Gpu::graph`](crate::Gpu::graph), and run it with
 /// [`Gpu::submit`](crate::Gpu::submit).
@@ -42,12 +47,20 @@ pub struct Graph {
     pub(crate) resources: Vec<Declared>,
     pub(crate) passes: Vec<Pass>,
     pub(crate) textures: Vec<TextureUpload>,
+    /// The bindless textures that passes change, as indices into `resources`.
+    pub(crate) filled_textures: Vec<u32>,
+    pub(crate) waits: Vec<RawSignal>,
+    pub(crate) signals: Vec<RawSignal>,
     pub(crate) staging: Staging,
     pub(crate) mistake: Option<Error>,
     /// The index of the [`Storage::BottomLevels`] resource, once there is one.
     pub(crate) bottom_levels: Option<u32>,
     pub(crate) started: Instant,
     pub(crate) is_submitted: bool,
+    /// Those in use, which keep their bottom levels alive.
+    top_levels: Vec<Tlas>,
+    /// The addresses of the bottom levels in the last batch of builds.
+    batched_structures: FxHashSet<u64>,
     library: Arc<Library>,
     retained: Arc<Mutex<Retained>>,
     /// Resource indices by the identity of what was imported.
@@ -66,11 +79,16 @@ impl Graph {
             resources: Vec::with_capacity(128),
             passes: Vec::with_capacity(64),
             textures: Vec::new(),
+            filled_textures: Vec::new(),
+            waits: Vec::new(),
+            signals: Vec::new(),
             staging: Staging::new(device),
             mistake: None,
             bottom_levels: None,
             started: Instant::now(),
             is_submitted: false,
+            top_levels: Vec::new(),
+            batched_structures: FxHashSet::default(),
             library: library.clone(),
             retained: retained.clone(),
             imports: FxHashMap::default(),
@@ -108,7 +126,9 @@ impl Graph {
     /// Brings in an image that the caller owns. Importing it again gives the newest handle.
     pub fn import_image(&mut self, image: &DeviceImage) -> Image {
         let index = self.imports.get(&image.identity()).copied().unwrap_or_else(|| {
+            self.or_fail(self.device.check_owns(&image.0.device, image.name()));
             let index = self.add_resource(image.name().into(), Storage::Image(image.clone()), None, image.is_fresh());
+            self.filled_textures.extend(image.0.slot.map(|_| index as u32));
             *self.imports.entry(image.identity()).or_insert(index as u32)
         });
         let declared = &self.resources[index as usize];
@@ -118,6 +138,7 @@ impl Graph {
     /// Brings in a buffer that the caller owns. Importing it again gives the newest handle.
     pub fn import_buffer(&mut self, buffer: &DeviceBuffer) -> Buffer {
         let index = self.imports.get(&buffer.identity()).copied().unwrap_or_else(|| {
+            self.or_fail(self.device.check_owns(&buffer.0.device, buffer.name()));
             let storage = Storage::Buffer(buffer.clone());
             let index = self.add_resource(buffer.name().into(), storage, buffer.element(), buffer.is_fresh());
             *self.imports.entry(buffer.identity()).or_insert(index as u32)

@@ -6,15 +6,14 @@ use ash::vk;
 use glam::{UVec3, Vec4};
 use smol_str::SmolStr;
 
-use super::acceleration::{BlasBuild, TlasBuild};
 use super::bindings::{Bindings, Bound, Constants, Variant};
 use super::handle::Handle;
-use super::raster::{Draw, Load, RasterState};
+use super::raster_state::{Draw, Load, RasterState};
 use super::shader_table::ShaderTable;
-use crate::Swapchain;
 use crate::compile::{Effect, PassKind, Usage};
+use crate::device::readback_target::ReadbackTarget;
 use crate::device::staging::Staged;
-use crate::readback::ReadbackTarget;
+use crate::{Blas, BlasGeometry, BlasTable, Swapchain, Tlas};
 
 pub(crate) struct Pass {
     pub name: SmolStr,
@@ -59,6 +58,22 @@ pub(crate) enum Work {
 pub(crate) enum ClearValue {
     Word(u32),
     Color(Vec4),
+}
+
+pub(crate) struct BlasBuild {
+    pub blas: Blas,
+    pub geometries: Vec<BlasGeometry>,
+    pub refit: bool,
+    pub scratch_offset: u64,
+}
+
+pub(crate) struct TlasBuild {
+    pub tlas: Tlas,
+    pub structures: BlasTable,
+    /// The buffer of instances as Vulkan reads them.
+    pub instances: u32,
+    pub count: u32,
+    pub refit: bool,
 }
 
 pub(crate) struct ShaderWork {

@@ -9,8 +9,8 @@ use glam::Vec4;
 use super::handle::Handle;
 use super::pass::{ClearValue, Use, Work};
 use crate::compile::{Effect, Usage};
+use crate::device::readback_target::ReadbackTarget;
 use crate::device::staging::Staged;
-use crate::readback::ReadbackTarget;
 use crate::{Buffer, Error, GpuType, Graph, Image, Readback, Resource, Scalar, Swapchain};
 
 impl Graph {
@@ -79,7 +79,7 @@ impl Graph {
 
     /// Sets a whole image or buffer to zero.
     pub fn clear(&mut self, resource: &mut impl Resource) {
-        self.add_clear(resource.handle_mut(), ClearValue::Word(0));
+        self.add_clear(resource.handle_mut().0, ClearValue::Word(0));
     }
 
     /// Sets each texel to `value`, converted for integer formats. Depth takes `x`.
@@ -95,9 +95,13 @@ impl Graph {
     /// Copies a buffer to the start of another, as far as the shorter one goes. Or copies an image to another, converting
     /// its format and scaling it to fit.
     pub fn copy<R: Resource>(&mut self, from: &R, to: &mut R) {
-        let (from, to) = (from.handle(), to.handle_mut());
+        let (from, to) = (from.handle(), to.handle_mut().0);
+        let is_same = (from.graph, from.resource) == (to.graph, to.resource);
         let size = |handle| self.declared(handle).and_then(|declared| declared.buffer_size());
         if let Some((from_size, to_size)) = size(from).zip(size(to)) {
+            if is_same {
+                return self.fail(Error::resource(self.name_of(to), "it cannot be copied to itself"));
+            }
             let region = vk::BufferCopy { src_offset: 0, dst_offset: 0, size: from_size.min(to_size) };
             return self.add_copy(from, to, Effect::Write, Work::CopyBuffer(region));
         }
@@ -111,6 +115,11 @@ impl Graph {
                      as many mip levels and layers",
                     self.name_of(from)
                 );
+                return self.fail(Error::resource(self.name_of(to), problem));
+            }
+            let extent = |handle: &Handle| self.image_desc(handle).mip_size(handle.range.first_mip);
+            if (source, extent(from)) != (target, extent(to)) && !self.device.can_convert(source, target) {
+                let problem = format!("this device cannot convert or scale {source:?} to {target:?} in a copy");
                 return self.fail(Error::resource(self.name_of(to), problem));
             }
         }
@@ -142,6 +151,10 @@ impl Graph {
         if image.format().is_depth() || image.format().scalar() != Scalar::Float {
             let problem = format!("`{}` is {:?}, which is not a colour", self.name_of(&image.handle), image.format());
             return self.fail(Error::pass("present", problem));
+        }
+        self.or_fail(self.device.check_owns(&swapchain.device(), "swapchain"));
+        if self.passes.iter().any(|pass| matches!(&pass.work, Work::Present(other) if other.is(swapchain))) {
+            return self.fail(Error::pass("present", "a frame can show only one image in each window"));
         }
         let uses = vec![Use::read(&image.handle, Usage::TransferRead)];
         self.add_pass(self.scoped("present"), uses, Work::Present(swapchain.clone()));

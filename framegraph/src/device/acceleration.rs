@@ -1,12 +1,13 @@
 //! Bottom-level and top-level acceleration structures.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
 use super::buffer::BufferObject;
-use super::geometry::{Geometry, describe_instances};
+use super::geometry::{BlasGeometry, GeometrySize, describe_instances};
+use super::lock;
 use crate::{Device, DeviceBuffer, Error, Result};
 
 /// What both levels have in common.
@@ -71,7 +72,7 @@ impl Structure {
     }
 }
 
-/// A bottom-level acceleration structure. Cheap to clone. It must outlive the last frame that traces an instance of it.
+/// A bottom-level acceleration structure. Cheap to clone.
 #[derive(Clone)]
 pub struct Blas(pub(crate) Arc<BlasObject>);
 
@@ -79,28 +80,31 @@ pub(crate) struct BlasObject {
     pub structure: Structure,
     is_built: AtomicBool,
     address: u64,
-    primitive_counts: Vec<u32>,
+    sizes: Vec<GeometrySize>,
 }
 
 impl Blas {
     /// Makes room for `geometries`, which are all triangles or all boxes.
     /// [`Graph::build_blas`](crate::Graph::build_blas) fills it.
-    pub fn new(device: &Device, name: &str, geometries: &[Geometry], refittable: bool) -> Result<Self> {
+    pub fn new(device: &Device, name: &str, geometries: &[BlasGeometry], refittable: bool) -> Result<Self> {
         let described: Vec<_> = geometries.iter().map(|geometry| geometry.describe(|_| 0)).collect();
         if described.windows(2).any(|pair| pair[0].geometry_type != pair[1].geometry_type) {
             return Err(Error::resource(name, "one acceleration structure cannot hold both triangles and boxes"));
         }
-        let primitive_counts: Vec<_> = geometries.iter().map(Geometry::primitive_count).collect();
+        if let Some(problem) = geometries.iter().find_map(BlasGeometry::problem) {
+            return Err(Error::resource(name, problem));
+        }
+        let sizes = geometries.iter().map(BlasGeometry::size).collect();
+        let primitive_counts: Vec<_> = geometries.iter().map(BlasGeometry::primitive_count).collect();
         let level = vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL;
         let structure = Structure::new(device, name, level, refittable, (&described, &primitive_counts))?;
         let info = vk::AccelerationStructureDeviceAddressInfoKHR::default().acceleration_structure(structure.raw);
         // SAFETY: the structure was just made, in a buffer that has an address.
         let address = unsafe { device.0.structures.get_acceleration_structure_device_address(&info) };
-        Ok(Self(Arc::new(BlasObject { structure, is_built: AtomicBool::new(false), address, primitive_counts })))
+        Ok(Self(Arc::new(BlasObject { structure, is_built: AtomicBool::new(false), address, sizes })))
     }
 
-    /// What a [`TlasInstance`](crate::TlasInstance) refers to it by.
-    pub fn address(&self) -> u64 {
+    pub(crate) fn address(&self) -> u64 {
         self.0.address
     }
 
@@ -117,6 +121,7 @@ impl Blas {
         self.0.structure.storage.name()
     }
 
+    /// Whether a frame that builds it has been submitted.
     pub(crate) fn is_built(&self) -> bool {
         self.0.is_built.load(Ordering::Relaxed)
     }
@@ -125,21 +130,53 @@ impl Blas {
         self.0.is_built.store(true, Ordering::Relaxed);
     }
 
-    pub(crate) fn is_shared(&self) -> bool {
-        Arc::strong_count(&self.0) > 1
+    pub(crate) fn device(&self) -> &Device {
+        &self.0.structure.storage.0.device
     }
 
-    pub(crate) fn check_build(&self, geometries: &[Geometry], refit: bool) -> Result<()> {
-        let problem = if !geometries.iter().map(Geometry::primitive_count).eq(self.0.primitive_counts.iter().copied()) {
-            "the geometries have other sizes than those that it was made for"
-        } else if !geometries.iter().all(Geometry::is_inside_buffers) {
-            "a geometry's range is outside its buffer"
+    pub(crate) fn check_build(&self, geometries: &[BlasGeometry], refit: bool) -> Result<()> {
+        let problem = if !geometries.iter().map(BlasGeometry::size).eq(self.0.sizes.iter().copied()) {
+            "the geometries differ from those that it was made for in kind, opacity, or numbers of vertices or primitives"
+        } else if let Some(problem) = geometries.iter().find_map(BlasGeometry::problem) {
+            problem
         } else if refit && !self.0.structure.flags.contains(vk::BuildAccelerationStructureFlagsKHR::ALLOW_UPDATE) {
             "it was not made refittable"
         } else {
             return Ok(());
         };
         Err(Error::resource(self.name(), problem))
+    }
+}
+
+/// The bottom-level structures that instances refer to by index. Cheap to clone.
+///
+/// A [`Tlas`] keeps the table of its last build, and so keeps those structures alive. Keep it from frame to frame, and it
+/// is checked only once.
+#[derive(Clone, Default)]
+pub struct BlasTable(Arc<BlasTableObject>);
+
+#[derive(Default)]
+struct BlasTableObject {
+    structures: Vec<Blas>,
+    /// The address of any one of them, and then that at each index or 0.
+    addresses: Vec<u64>,
+}
+
+impl BlasTable {
+    /// A table with these structures in this order. A `None` leaves a gap.
+    pub fn new<'a>(places: impl IntoIterator<Item = impl Into<Option<&'a Blas>>>) -> Self {
+        let places: Vec<Option<&Blas>> = places.into_iter().map(Into::into).collect();
+        let structures: Vec<_> = places.iter().flatten().copied().cloned().collect();
+        let addresses = [structures.first()].into_iter().chain(places).map(|blas| blas.map_or(0, Blas::address));
+        Self(Arc::new(BlasTableObject { addresses: addresses.collect(), structures }))
+    }
+
+    pub(crate) fn structures(&self) -> &[Blas] {
+        &self.0.structures
+    }
+
+    pub(crate) fn addresses(&self) -> &[u64] {
+        &self.0.addresses
     }
 }
 
@@ -150,8 +187,8 @@ pub struct Tlas(pub(crate) Arc<TlasObject>);
 pub(crate) struct TlasObject {
     pub structure: Structure,
     capacity: u32,
-    /// The number of instances at its last build, or `u32::MAX` before the first.
-    built_count: AtomicU32,
+    /// The number of instances in its last submitted build, and the structures that they may refer to.
+    built: Mutex<Option<(u32, BlasTable)>>,
 }
 
 impl Tlas {
@@ -163,7 +200,7 @@ impl Tlas {
         }
         let level = vk::AccelerationStructureTypeKHR::TOP_LEVEL;
         let structure = Structure::new(device, name, level, true, (&[describe_instances(0)], &[capacity]))?;
-        Ok(Self(Arc::new(TlasObject { structure, capacity, built_count: AtomicU32::new(u32::MAX) })))
+        Ok(Self(Arc::new(TlasObject { structure, capacity, built: Mutex::default() })))
     }
 
     /// The most instances that it can hold.
@@ -179,8 +216,16 @@ impl Tlas {
         self.0.structure.scratch_bytes
     }
 
-    /// Notes a build with `count` instances, and returns whether the one before had as many.
-    pub(crate) fn note_build(&self, count: u32) -> bool {
-        self.0.built_count.swap(count, Ordering::Relaxed) == count
+    /// The number of instances in its last submitted build.
+    pub(crate) fn built_count(&self) -> Option<u32> {
+        lock(&self.0.built).as_ref().map(|(count, _)| *count)
+    }
+
+    pub(crate) fn was_built_from(&self, table: &BlasTable) -> bool {
+        lock(&self.0.built).as_ref().is_some_and(|(_, built)| Arc::ptr_eq(&built.0, &table.0))
+    }
+
+    pub(crate) fn note_build(&self, count: u32, table: &BlasTable) {
+        *lock(&self.0.built) = Some((count, table.clone()));
     }
 }

@@ -4,10 +4,9 @@ use std::ffi::{CStr, CString};
 
 use ash::{khr, vk};
 
-use super::features::{Features, OPTIONAL_EXTENSIONS, PROMOTED_EXTENSIONS, RAY_TRACING_EXTENSIONS};
-use super::instance::DRIVER_ADVICE;
+use super::features::{DeviceNeeds, Features, OPTIONAL_EXTENSIONS, PROMOTED_EXTENSIONS, RAY_TRACING_EXTENSIONS};
 use crate::Result;
-use crate::toolchain::missing;
+use crate::libraries::missing;
 
 /// What a device is and can do.
 #[derive(Clone, Debug)]
@@ -56,6 +55,9 @@ pub struct Limits {
     /// The most instances in a top-level acceleration structure.
     pub instances: u64,
 }
+
+pub(super) const DRIVER_ADVICE: &str =
+    "Install or update your GPU's Vulkan driver, or run `lucerna setup` for a software one.";
 
 /// The size of the bindless table, where the device allows it.
 const TEXTURE_SLOTS: u32 = 1 << 16;
@@ -209,26 +211,36 @@ impl Adapter {
         }
     }
 
-    pub fn create_device(&self, instance: &ash::Instance, present: bool) -> Result<ash::Device> {
-        let wanted = self.extensions.iter().filter(|&&name| present || name != khr::swapchain::NAME);
+    pub fn needs(&self, present: bool) -> DeviceNeeds {
+        let wanted = self.extensions.iter().copied().filter(|&name| present || name != khr::swapchain::NAME);
         let wanted = wanted.filter(|name| !self.has_vulkan_1_3() || !PROMOTED_EXTENSIONS.contains(name));
-        let names: Vec<_> = wanted.map(|name| name.as_ptr()).collect();
+        DeviceNeeds::new(self.queue_family, wanted.collect(), self.features, self.extensions.clone())
+    }
+
+    pub fn create_device(&self, instance: &ash::Instance, present: bool) -> Result<ash::Device> {
+        let mut needs = self.needs(present);
+        let names: Vec<_> = needs.extensions.iter().map(|name| name.as_ptr()).collect();
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
-        let mut features = self.features;
-        let mut features = features.chain(&self.extensions);
+        let mut features = needs.features();
         let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
         // SAFETY: the device was seen to have each of these extensions and features.
-        let device = unsafe { instance.create_device(self.raw, &info.push_next(&mut features), None) }?.handle();
+        let device = unsafe { instance.create_device(self.raw, &info.push_next(&mut features), None) }?;
+        Ok(self.load_commands(instance, &device))
+    }
+
+    /// The same device, with the commands of Vulkan 1.3 found in extensions where it has only those.
+    pub fn load_commands(&self, instance: &ash::Instance, device: &ash::Device) -> ash::Device {
+        let device = device.handle();
         // SAFETY: the device is alive, and a promoted command has the same signature under both of its names.
-        Ok(unsafe {
+        unsafe {
             let find = |name: &CStr| instance.get_device_proc_addr(device, name.as_ptr());
             let in_extension = |name: &CStr| find(&CString::new([name.to_bytes(), b"KHR"].concat()).ok()?);
             let find = |name: &CStr| {
                 if self.has_vulkan_1_3() { find(name) } else { in_extension(name).or_else(|| find(name)) }
             };
             ash::Device::load_with(|name| find(name).map_or(std::ptr::null(), |command| command as *const _), device)
-        })
+        }
     }
 
     pub fn disable_ray_tracing(&mut self) {

@@ -7,7 +7,7 @@ use ash::vk;
 use super::adapter::Adapter;
 use super::image::ImageObject;
 use super::lock;
-use crate::{Device, DeviceImage, Error, ImageDesc, Result};
+use crate::{Device, DeviceImage, Error, ImageDesc, Result, Scalar};
 
 /// The names by which shaders declare the shared set's bindings, in the order of their numbers.
 pub(crate) const SHARED_BINDINGS: [&str; 6] = [
@@ -165,8 +165,8 @@ impl BindlessTable {
     }
 }
 
-/// A texture in the bindless table, from [`Graph::add_texture`](crate::Graph::add_texture). Cheap to clone. Its slot is
-/// used again once the last clone is dropped and the GPU has finished with it.
+/// A texture in the bindless table, from [`Graph::add_texture`](crate::Graph::add_texture) or [`new`](Self::new). Cheap
+/// to clone. Its slot is used again once the last clone is dropped and the GPU has finished with it.
 #[derive(Clone)]
 pub struct BindlessTexture(pub(crate) Option<DeviceImage>);
 
@@ -174,9 +174,23 @@ impl BindlessTexture {
     /// Stands in for a texture that could not be made, in a frame that therefore never runs.
     pub(crate) const FAILED: Self = Self(None);
 
-    pub(crate) fn new(device: &Device, name: &str, desc: ImageDesc) -> Result<Self> {
-        let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
-        let mut image = ImageObject::new(device, name, desc, usage)?;
+    /// A texture of zeros, for [`Graph::fill_texture`](crate::Graph::fill_texture) to fill in any frame. It waits for
+    /// the frames in flight, so keep it.
+    pub fn new(device: &Device, name: &str, desc: ImageDesc) -> Result<Self> {
+        if desc.layer_count > 1 || desc.depth > 1 || desc.format.is_depth() || desc.format.scalar() != Scalar::Float {
+            return Err(Error::resource(name, "a bindless texture is one two-dimensional layer of a colour format"));
+        }
+        let texture = Self::undefined(device, name, desc)?;
+        texture.0.iter().try_for_each(DeviceImage::clear_now)?;
+        Ok(texture)
+    }
+
+    /// A texture that a frame must fill before any shader reads it.
+    pub(crate) fn undefined(device: &Device, name: &str, desc: ImageDesc) -> Result<Self> {
+        use vk::ImageUsageFlags as Usage;
+        let mut image =
+            ImageObject::new(device, name, desc, Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)?;
+        image.resting_layout = vk::ImageLayout::READ_ONLY_OPTIMAL;
         let table = &device.0.bindless;
         let mut free = lock(&table.free);
         let slots = device.info().limits.textures;
@@ -185,7 +199,7 @@ impl BindlessTexture {
         let image = DeviceImage(Arc::new(image));
         let views = [vk::DescriptorImageInfo::default()
             .image_view(image.view(image.whole(), vk::ImageViewType::TYPE_2D)?)
-            .image_layout(vk::ImageLayout::READ_ONLY_OPTIMAL)];
+            .image_layout(image.0.resting_layout)];
         let write = vk::WriteDescriptorSet::default()
             .dst_set(table.set)
             .dst_array_element(slot)

@@ -18,12 +18,14 @@ pub(crate) const SIZE_STEP: u64 = 16;
 pub struct DeviceBuffer(pub(crate) Arc<BufferObject>);
 
 pub(crate) struct BufferObject {
-    device: Device,
+    pub device: Device,
     name: SmolStr,
     size: u64,
     element: Option<&'static Layout>,
     memory: Memory,
     pub raw: vk::Buffer,
+    pub usage: vk::BufferUsageFlags,
+    /// Zero if its usage allows none.
     pub address: u64,
     /// The acceleration structure that lives in this buffer, if any.
     pub structure: Option<vk::AccelerationStructureKHR>,
@@ -57,7 +59,13 @@ impl DeviceBuffer {
             bound.inspect_err(|_| device.raw().destroy_buffer(raw, None))?;
             raw
         };
-        Ok(Self(Arc::new(BufferObject::wrap(device, name, bytes, raw, Memory::Aliased { _heap: heap.clone() }))))
+        Ok(Self(Arc::new(BufferObject::wrap(
+            device,
+            name,
+            bytes,
+            (raw, usage(device)),
+            Memory::Aliased { _heap: heap.clone() },
+        ))))
     }
 
     /// The name that it has in graphs and captures.
@@ -103,42 +111,48 @@ impl BufferObject {
             allocator.create_buffer_with_alignment(&create_info(device, bytes), &memory::device_local(), ALIGNMENT)
         };
         let (raw, allocation) = device.allocated(name, bytes, created)?;
-        Ok(Self::wrap(device, name, bytes, raw, Memory::Own(allocation)))
+        Ok(Self::wrap(device, name, bytes, (raw, usage(device)), Memory::Own(allocation)))
     }
 
-    fn wrap(device: &Device, name: &str, size: u64, raw: vk::Buffer, memory: Memory) -> Self {
-        device.name_object(raw, name);
+    pub(super) fn wrap(
+        device: &Device,
+        name: &str,
+        size: u64,
+        (raw, usage): (vk::Buffer, vk::BufferUsageFlags),
+        memory: Memory,
+    ) -> Self {
+        if !matches!(memory, Memory::Foreign(_)) {
+            device.name_object(raw, name);
+        }
         let info = vk::BufferDeviceAddressInfo::default().buffer(raw);
         // SAFETY: the buffer is bound to memory, and was made with the usage for addresses.
         let query = || unsafe { device.raw().get_buffer_device_address(&info) };
-        let address = if device.0.adapter.has_addresses() { query() } else { 0 };
+        let address = if usage.contains(vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS) { query() } else { 0 };
         let (device, history) = (device.clone(), History::default());
-        Self { device, name: name.into(), size, element: None, memory, raw, address, structure: None, history }
+        Self { device, name: name.into(), size, element: None, memory, raw, usage, address, structure: None, history }
     }
 
-    /// Hands over what must be destroyed with this buffer to a destructor.
-    fn destructor(&self) -> impl FnOnce(&super::Shared) + Send + use<> {
-        let (raw, structure, allocation) = (self.raw, self.structure, self.memory.own());
-        move |device| {
-            // SAFETY: the GPU has finished with both, and this runs once.
-            unsafe {
-                if let Some(structure) = structure {
-                    device.structures.destroy_acceleration_structure(structure, None);
-                }
-                device.raw.destroy_buffer(raw, None);
-            }
-            memory::free(device, allocation);
-        }
+    pub fn is_foreign(&self) -> bool {
+        matches!(self.memory, Memory::Foreign(_))
     }
 }
 
 impl Drop for BufferObject {
     fn drop(&mut self) {
-        match self.structure {
-            // Instances refer to a structure by its address alone.
-            Some(_) => self.device.defer_past_next_frame(self.destructor()),
-            None => self.device.defer(self.destructor()),
-        }
+        let (raw, structure, allocation, owner) =
+            (self.raw, self.structure, self.memory.own(), self.memory.take_owner());
+        self.device.defer(move |device| {
+            // SAFETY: the GPU has finished with both, and this runs once.
+            unsafe {
+                if let Some(structure) = structure {
+                    device.structures.destroy_acceleration_structure(structure, None);
+                }
+                if owner.is_none() {
+                    device.raw.destroy_buffer(raw, None);
+                }
+            }
+            memory::free(device, allocation);
+        });
     }
 }
 
@@ -156,8 +170,12 @@ impl Device {
     }
 }
 
-/// Buffers have every usage, since no driver lays them out by it.
 pub(crate) fn create_info(device: &Device, bytes: u64) -> vk::BufferCreateInfo<'static> {
+    vk::BufferCreateInfo::default().size(bytes.max(1).next_multiple_of(SIZE_STEP)).usage(usage(device))
+}
+
+/// Buffers have every usage, since no driver lays them out by it.
+fn usage(device: &Device) -> vk::BufferUsageFlags {
     use vk::BufferUsageFlags as Usage;
     let mut usage = Usage::TRANSFER_SRC
         | Usage::TRANSFER_DST
@@ -174,5 +192,5 @@ pub(crate) fn create_info(device: &Device, bytes: u64) -> vk::BufferCreateInfo<'
     if device.info().ray_pipeline {
         usage |= Usage::SHADER_BINDING_TABLE_KHR;
     }
-    vk::BufferCreateInfo::default().size(bytes.max(1).next_multiple_of(SIZE_STEP)).usage(usage)
+    usage
 }

@@ -23,6 +23,46 @@ pub(crate) struct Features {
     pub barycentrics: vk::PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'static>,
 }
 
+/// What a program must switch on in a device of its own, for [`Device::from_raw`](crate::Device::from_raw).
+pub struct DeviceNeeds {
+    /// A queue family that would do. Any with both graphics and compute will.
+    pub queue_family: u32,
+    /// The device extensions.
+    pub extensions: Vec<&'static CStr>,
+    /// The features of Vulkan 1.0. Add the program's own to this and to the next two.
+    pub core: vk::PhysicalDeviceFeatures,
+    /// The features of Vulkan 1.1.
+    pub vulkan_1_1: vk::PhysicalDeviceVulkan11Features<'static>,
+    /// The features of Vulkan 1.2.
+    pub vulkan_1_2: vk::PhysicalDeviceVulkan12Features<'static>,
+    /// The others, and the extensions that they come from.
+    others: (Features, Vec<&'static CStr>),
+    /// The copy that the last chain points into.
+    chained: Features,
+}
+
+impl DeviceNeeds {
+    pub(super) fn new(
+        queue_family: u32,
+        extensions: Vec<&'static CStr>,
+        features: Features,
+        sources: Vec<&'static CStr>,
+    ) -> Self {
+        let Features { core, v11: vulkan_1_1, v12: vulkan_1_2, .. } = features;
+        Self { queue_family, extensions, core, vulkan_1_1, vulkan_1_2, others: (features, sources), chained: features }
+    }
+
+    /// All the features, for `vk::DeviceCreateInfo::push_next`. Those of Vulkan 1.3 are in structures of their own, so
+    /// the chain cannot also take a `vk::PhysicalDeviceVulkan13Features`.
+    pub fn features(&mut self) -> vk::PhysicalDeviceFeatures2<'_> {
+        // Linking follows these pointers, which safe code could have set to anything.
+        let v11 = vk::PhysicalDeviceVulkan11Features { p_next: std::ptr::null_mut(), ..self.vulkan_1_1 };
+        let v12 = vk::PhysicalDeviceVulkan12Features { p_next: std::ptr::null_mut(), ..self.vulkan_1_2 };
+        self.chained = Features { core: self.core, v11, v12, ..self.others.0 };
+        self.chained.chain(&self.others.1)
+    }
+}
+
 /// Copies the listed features from what is supported to what is enabled, and notes each required one that is absent.
 macro_rules! enable {
     ($from:ident => $to:ident, $absent:ident; $($group:ident: [$($required:ident)*] [$($optional:ident)*])*) => {$(

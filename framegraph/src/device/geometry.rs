@@ -7,19 +7,31 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4};
 
 use crate::declare::handle::Handle;
-use crate::{Blas, Buffer};
+use crate::{Buffer, GpuType, Layout, Shape};
 
 /// The size of a box: its least corner, then its greatest, as six floats.
 const BOX_BYTES: u64 = 24;
 
+/// The size of a position.
+const POSITION_BYTES: u32 = 12;
+
+/// All that decides how much room a geometry takes, and that a refit must leave as it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct GeometrySize {
+    /// Boxes have none.
+    vertex_count: Option<usize>,
+    primitive_count: u32,
+    opaque: bool,
+}
+
 /// One part of a bottom-level acceleration structure.
 #[derive(Clone, Debug)]
-pub enum Geometry {
+pub enum BlasGeometry {
     /// Indexed triangles.
     Triangles {
         /// Holds the vertices, each starting with three floats.
         positions: Buffer,
-        /// The distance between vertices, in bytes.
+        /// The distance between vertices, in bytes: a multiple of 4, and at least 12.
         stride: u32,
         /// The vertices that belong to this mesh. Index 0 means the first of them.
         vertices: Range<u32>,
@@ -41,7 +53,7 @@ pub enum Geometry {
     },
 }
 
-impl Geometry {
+impl BlasGeometry {
     pub(crate) fn buffers(&self) -> impl Iterator<Item = &Handle> {
         match self {
             Self::Triangles { positions, index_buffer, .. } => [Some(&positions.handle), Some(&index_buffer.handle)],
@@ -58,14 +70,32 @@ impl Geometry {
         }
     }
 
-    pub(super) fn is_inside_buffers(&self) -> bool {
-        match self {
-            Self::Triangles { positions, stride, vertices, index_buffer, indices, .. } => {
-                u64::from(vertices.end) * u64::from(*stride) <= positions.size
-                    && u64::from(indices.end) * 4 <= index_buffer.size
+    pub(super) fn size(&self) -> GeometrySize {
+        let (vertex_count, opaque) = match self {
+            Self::Triangles { vertices, opaque, .. } => (Some(vertices.len()), *opaque),
+            Self::Boxes { opaque, .. } => (None, *opaque),
+        };
+        GeometrySize { vertex_count, primitive_count: self.primitive_count(), opaque }
+    }
+
+    /// Why a build would read outside its buffers, if it would.
+    pub(super) fn problem(&self) -> Option<&'static str> {
+        let fits = |range: &Range<u32>, stride: u64, buffer: &Buffer| {
+            range.start <= range.end && u64::from(range.end) * stride <= buffer.size
+        };
+        let is_inside = match self {
+            Self::Triangles { stride, .. } if *stride < POSITION_BYTES || !stride.is_multiple_of(4) => {
+                return Some("a geometry's stride must be a multiple of 4 bytes, and at least 12");
             }
-            Self::Boxes { buffer, boxes, .. } => u64::from(boxes.end) * BOX_BYTES <= buffer.size,
-        }
+            Self::Triangles { vertices, .. } if vertices.is_empty() && self.primitive_count() > 0 => {
+                return Some("a geometry has triangles and no vertices");
+            }
+            Self::Triangles { positions, stride, vertices, index_buffer, indices, .. } => {
+                fits(vertices, u64::from(*stride), positions) && fits(indices, 4, index_buffer)
+            }
+            Self::Boxes { buffer, boxes, .. } => fits(boxes, BOX_BYTES, buffer),
+        };
+        (!is_inside).then_some("a geometry's range is outside its buffer")
     }
 
     /// Vulkan's description, given the address of each buffer.
@@ -96,8 +126,8 @@ impl Geometry {
     }
 }
 
-/// An instance in a top-level acceleration structure, laid out as `VkAccelerationStructureInstanceKHR`. The default is
-/// inactive.
+/// An instance in a top-level acceleration structure. It is laid out as `VkAccelerationStructureInstanceKHR`, with an
+/// index in place of the address. No ray sees the default.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct TlasInstance {
@@ -107,8 +137,12 @@ pub struct TlasInstance {
     pub id_and_mask: u32,
     /// The index of its first hit record in the low 24 bits, and flags in the high 8.
     pub record_and_flags: u32,
-    /// [`Blas::address`], or 0 for an inactive instance.
+    /// Its structure's place in the [`BlasTable`](crate::BlasTable) of the build. If none is there, no ray sees it.
     pub blas: u64,
+}
+
+impl GpuType for TlasInstance {
+    const LAYOUT: &'static Layout = &Layout { size: size_of::<Self>(), shape: Shape::Opaque };
 }
 
 impl TlasInstance {
@@ -122,9 +156,9 @@ impl TlasInstance {
     pub const FORCE_NOT_OPAQUE: u8 = 8;
 
     /// An instance that every ray sees, with the first hit record and no flags.
-    pub fn new(blas: &Blas, object_to_world: Affine3A, id: u32) -> Self {
+    pub fn new(blas: u32, object_to_world: Affine3A, id: u32) -> Self {
         let [x, y, z, _] = Mat4::from(object_to_world).transpose().to_cols_array_2d();
-        Self { rows: [x, y, z], id_and_mask: id | 0xff << 24, record_and_flags: 0, blas: blas.address() }
+        Self { rows: [x, y, z], id_and_mask: id | 0xff << 24, record_and_flags: 0, blas: blas.into() }
     }
 
     /// Sets the index of its first hit record, and its flags.

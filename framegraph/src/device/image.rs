@@ -8,7 +8,7 @@ use vk_mem::Alloc;
 
 use super::lock;
 use super::memory::{self, Heap, History, Memory};
-use crate::compile::Subresources;
+use crate::compile::{RESTING_LAYOUT, Subresources};
 use crate::{Device, Error, Format, ImageDesc, Result};
 
 /// An image that outlives frames. It starts as zeros. Cheap to clone, and freed once the last clone is dropped and the
@@ -25,6 +25,9 @@ pub(crate) struct ImageObject {
     /// Its place in the bindless table, if it has one.
     pub slot: Option<u32>,
     pub raw: vk::Image,
+    pub usage: vk::ImageUsageFlags,
+    /// Its layout between frames.
+    pub resting_layout: vk::ImageLayout,
     pub history: History,
 }
 
@@ -53,7 +56,7 @@ impl DeviceImage {
             bound.inspect_err(|_| device.raw().destroy_image(raw, None))?;
             raw
         };
-        Ok(Self(Arc::new(ImageObject::wrap(device, name, desc, raw, Memory::Aliased { _heap: heap.clone() }))))
+        Ok(Self(Arc::new(ImageObject::wrap(device, name, desc, (raw, usage), Memory::Aliased { _heap: heap.clone() }))))
     }
 
     /// The name that it has in graphs and captures.
@@ -127,25 +130,46 @@ impl ImageObject {
         // SAFETY: the description was just checked, and `drop` frees both parts once.
         let created = unsafe { device.0.allocator.create_image(&create_info(&desc, usage), &memory::device_local()) };
         let (raw, allocation) = device.allocated(name, total_bytes(&desc), created)?;
-        Ok(Self::wrap(device, name, desc, raw, Memory::Own(allocation)))
+        Ok(Self::wrap(device, name, desc, (raw, usage), Memory::Own(allocation)))
     }
 
-    fn wrap(device: &Device, name: &str, desc: ImageDesc, raw: vk::Image, memory: Memory) -> Self {
-        device.name_object(raw, name);
+    pub(super) fn wrap(
+        device: &Device,
+        name: &str,
+        desc: ImageDesc,
+        (raw, usage): (vk::Image, vk::ImageUsageFlags),
+        memory: Memory,
+    ) -> Self {
+        if !matches!(memory, Memory::Foreign(_)) {
+            device.name_object(raw, name);
+        }
         let (views, history) = Default::default();
-        Self { device: device.clone(), name: name.into(), desc, memory, views, slot: None, raw, history }
+        Self {
+            device: device.clone(),
+            name: name.into(),
+            desc,
+            memory,
+            views,
+            slot: None,
+            raw,
+            usage,
+            resting_layout: RESTING_LAYOUT,
+            history,
+        }
     }
 }
 
 impl Drop for ImageObject {
     fn drop(&mut self) {
-        let (raw, slot, allocation) = (self.raw, self.slot, self.memory.own());
+        let (raw, slot, allocation, owner) = (self.raw, self.slot, self.memory.own(), self.memory.take_owner());
         let views = std::mem::take(&mut *lock(&self.views));
         let destructor = move |device: &super::Shared| {
             // SAFETY: the GPU has finished with the image and its views, and this runs once.
             unsafe {
                 views.into_iter().for_each(|(.., view)| device.raw.destroy_image_view(view, None));
-                device.raw.destroy_image(raw, None);
+                if owner.is_none() {
+                    device.raw.destroy_image(raw, None);
+                }
             }
             memory::free(device, allocation);
             if let Some(slot) = slot {
@@ -163,6 +187,12 @@ impl Device {
     /// Whether images of `format` can be sampled with linear filtering.
     pub fn can_filter(&self, format: Format) -> bool {
         self.format_features(format).contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR)
+    }
+
+    /// Whether a copy can convert or scale between these formats.
+    pub(crate) fn can_convert(&self, source: Format, target: Format) -> bool {
+        self.format_features(source).contains(vk::FormatFeatureFlags::BLIT_SRC)
+            && self.format_features(target).contains(vk::FormatFeatureFlags::BLIT_DST)
     }
 
     pub(crate) fn format_features(&self, format: Format) -> vk::FormatFeatureFlags {

@@ -5,9 +5,9 @@ use std::sync::Mutex;
 
 use ash::{ext, khr, vk};
 
-use super::adapter::Adapter;
-use super::lock;
-use crate::toolchain::{self, missing};
+use super::adapter::{Adapter, DRIVER_ADVICE};
+use super::{Owner, lock};
+use crate::libraries::{self, missing};
 use crate::{DeviceOptions, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -25,19 +25,18 @@ const SURFACE_EXTENSIONS: [&CStr; 6] = [
     ext::metal_surface::NAME,
 ];
 
-pub(super) const DRIVER_ADVICE: &str =
-    "Install or update your GPU's Vulkan driver, or run `lucerna setup` for a software one.";
-
 /// Held while the loader reads the environment, or this crate changes it.
 static LOADER_LOCK: Mutex<()> = Mutex::new(());
 
-pub(crate) struct Instance {
-    pub entry: &'static ash::Entry,
+pub(crate) struct VulkanInstance {
+    pub entry: ash::Entry,
     pub raw: ash::Instance,
     extensions: Vec<&'static CStr>,
     messenger: Option<vk::DebugUtilsMessengerEXT>,
     /// Boxed because the layers hold its address.
     messages: Box<Mutex<Vec<String>>>,
+    /// Present if the instance and its device are a program's own.
+    owner: Option<Owner>,
 }
 
 fn has_layer(entry: &ash::Entry, name: &CStr) -> bool {
@@ -49,7 +48,7 @@ fn has_layer(entry: &ash::Entry, name: &CStr) -> bool {
 pub(crate) fn has_validation_layers(entry: &ash::Entry) -> bool {
     let _guard = lock(&LOADER_LOCK);
     has_layer(entry, VALIDATION_LAYER) || {
-        toolchain::add_cached_layers();
+        libraries::add_cached_layers();
         has_layer(entry, VALIDATION_LAYER)
     }
 }
@@ -59,11 +58,11 @@ pub(crate) fn has_renderdoc(entry: &ash::Entry) -> bool {
     has_layer(entry, RENDERDOC_LAYER)
 }
 
-impl Instance {
+impl VulkanInstance {
     /// An instance on the system's drivers. The software driver from `lucerna setup`, which is slow to load, joins them
     /// only if they offer no GPU that `options` accepts.
     pub fn with_best_drivers(options: &DeviceOptions) -> Result<Self> {
-        let entry = toolchain::loader()?;
+        let entry = libraries::loader()?;
         if options.validate && !has_validation_layers(entry) {
             let advice = "Run `lucerna setup`, or install the Vulkan SDK.";
             return Err(missing("the Vulkan validation layers were not found", advice));
@@ -76,7 +75,7 @@ impl Instance {
         let adapters = system.as_ref().ok().and_then(|instance| instance.adapters().ok()).unwrap_or_default();
         let chosen = Adapter::choose(adapters, options.name.as_deref());
         if chosen.is_ok_and(|adapter| !adapter.info.is_software || adapter.info.ray_pipeline)
-            || !toolchain::add_cached_driver()
+            || !libraries::add_cached_driver()
         {
             return system;
         }
@@ -111,11 +110,28 @@ impl Instance {
             _ => missing(format!("no Vulkan 1.3 driver was found ({error:?})"), DRIVER_ADVICE),
         })?;
 
-        let mut instance = Self { entry, raw, extensions, messenger: None, messages: Box::default() };
+        let mut instance =
+            Self { entry: entry.clone(), raw, extensions, messenger: None, messages: Box::default(), owner: None };
         if options.validate {
             instance.listen()?;
         }
         Ok(instance)
+    }
+
+    /// Uses a program's own instance, which has the extensions that `options` call for.
+    pub(super) fn adopt(entry: ash::Entry, raw: ash::Instance, options: &DeviceOptions, owner: Owner) -> Result<Self> {
+        let surfaces = SURFACE_EXTENSIONS.into_iter().filter(|_| options.present);
+        let extensions = surfaces.chain(options.validate.then_some(ext::debug_utils::NAME)).collect();
+        let mut instance =
+            Self { entry, raw, extensions, messenger: None, messages: Box::default(), owner: Some(owner) };
+        if options.validate {
+            instance.listen()?;
+        }
+        Ok(instance)
+    }
+
+    pub fn is_adopted(&self) -> bool {
+        self.owner.is_some()
     }
 
     fn listen(&mut self) -> Result<()> {
@@ -151,18 +167,20 @@ impl Instance {
     }
 
     fn debug_utils(&self) -> ext::debug_utils::Instance {
-        ext::debug_utils::Instance::new(self.entry, &self.raw)
+        ext::debug_utils::Instance::new(&self.entry, &self.raw)
     }
 }
 
-impl Drop for Instance {
+impl Drop for VulkanInstance {
     fn drop(&mut self) {
         // SAFETY: the device and surfaces made from this instance hold it alive, so they are gone.
         unsafe {
             if let Some(messenger) = self.messenger {
                 self.debug_utils().destroy_debug_utils_messenger(messenger, None);
             }
-            self.raw.destroy_instance(None);
+            if !self.is_adopted() {
+                self.raw.destroy_instance(None);
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use ash::vk;
 use vk_mem::Alloc;
 
-use super::Shared;
+use super::{Owner, Shared};
 use crate::compile::Footprint;
 use crate::{Device, Result};
 
@@ -44,7 +44,11 @@ impl Drop for Heap {
 /// The memory of one buffer or image.
 pub(crate) enum Memory {
     Own(vk_mem::Allocation),
-    Aliased { _heap: Arc<Heap> },
+    Aliased {
+        _heap: Arc<Heap>,
+    },
+    /// The program made the object and its memory, and destroys them. The owner is present until the object is dropped.
+    Foreign(Option<Owner>),
 }
 
 impl Memory {
@@ -52,7 +56,15 @@ impl Memory {
     pub fn own(&self) -> Option<vk_mem::Allocation> {
         match self {
             Self::Own(allocation) => Some(*allocation),
-            Self::Aliased { .. } => None,
+            Self::Aliased { .. } | Self::Foreign(_) => None,
+        }
+    }
+
+    /// What to drop in place of destroying the resource, if it is the program's.
+    pub fn take_owner(&mut self) -> Option<Owner> {
+        match self {
+            Self::Foreign(owner) => owner.take(),
+            _ => None,
         }
     }
 }
@@ -94,6 +106,11 @@ impl History {
 
     pub fn last_write(&self) -> u64 {
         self.last_write.load(Ordering::Relaxed)
+    }
+
+    /// Notes that it was filled outside any frame.
+    pub fn note_outside_write(&self, device: &Device) {
+        self.note_use(device.submitted().max(1), true);
     }
 
     pub fn note_use(&self, submission: u64, wrote: bool) {

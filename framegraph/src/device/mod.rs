@@ -4,15 +4,20 @@ pub(crate) mod acceleration;
 pub(crate) mod adapter;
 pub(crate) mod bindless;
 pub(crate) mod buffer;
-mod features;
+pub(crate) mod features;
 pub(crate) mod geometry;
 pub(crate) mod image;
 mod immediate;
 pub(crate) mod instance;
 pub(crate) mod memory;
+mod open;
+pub(crate) mod raw_device;
+pub(crate) mod raw_resources;
+pub(crate) mod readback_target;
 pub(crate) mod staging;
 pub(crate) mod swapchain;
 
+use std::any::Any;
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -22,9 +27,12 @@ use ash::{ext, khr, vk};
 
 use self::adapter::Adapter;
 use self::bindless::BindlessTable;
-use self::instance::Instance;
+use self::instance::VulkanInstance;
 use self::staging::StagingPool;
-use crate::{DeviceInfo, Error, Format, Result, format_bytes};
+use crate::{DeviceInfo, Error, Result, format_bytes};
+
+/// The most frames that the GPU works on at once.
+pub const FRAMES_IN_FLIGHT: usize = 2;
 
 /// How to choose and set up a device.
 #[derive(Clone, Debug, Default)]
@@ -47,13 +55,16 @@ pub struct DeviceOptions {
 #[derive(Clone)]
 pub struct Device(pub(crate) Arc<Shared>);
 
+/// Keeps a program's own Vulkan object alive for as long as this crate uses it.
+pub(crate) type Owner = Box<dyn Any + Send + Sync>;
+
 /// Destroys something once the GPU has finished with it.
 type Destructor = Box<dyn FnOnce(&Shared) + Send>;
 
 pub(crate) struct Shared {
     pub raw: ash::Device,
     pub adapter: Adapter,
-    /// Indexed by [`Format`].
+    /// Indexed by [`Format`](crate::Format).
     pub format_features: Vec<vk::FormatFeatureFlags>,
     pub allocator: ManuallyDrop<vk_mem::Allocator>,
     pub queue: Mutex<vk::Queue>,
@@ -71,7 +82,7 @@ pub(crate) struct Shared {
     pub allocations: AtomicU64,
     /// Each with the submission that must finish first.
     destructors: Mutex<Vec<(u64, Destructor)>>,
-    pub instance: ManuallyDrop<Instance>,
+    pub instance: ManuallyDrop<VulkanInstance>,
 }
 
 /// How much GPU memory is in use.
@@ -89,54 +100,6 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Device {
-    /// Opens a device. The error says what to do if the loader, a driver or the layers are missing.
-    pub fn new(options: &DeviceOptions) -> Result<Self> {
-        let instance = Instance::with_best_drivers(options)?;
-        let mut adapter = Adapter::choose(instance.adapters()?, options.name.as_deref())?;
-        if options.without_ray_tracing {
-            adapter.disable_ray_tracing();
-        }
-        let raw = adapter.create_device(&instance.raw, options.present)?;
-
-        let mut allocator = vk_mem::AllocatorCreateInfo::new(&instance.raw, &raw, adapter.raw);
-        allocator.flags.set(vk_mem::AllocatorCreateFlags::BUFFER_DEVICE_ADDRESS, adapter.has_addresses());
-        allocator.vulkan_api_version = vk::API_VERSION_1_2;
-        let mut counter = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
-        // SAFETY: the device was just made with this queue, and `Shared::drop` destroys the others before it.
-        let (allocator, queue, timeline) = unsafe {
-            (
-                vk_mem::Allocator::new(allocator)?,
-                raw.get_device_queue(adapter.queue_family, 0),
-                raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut counter), None)?,
-            )
-        };
-        // SAFETY: the physical device is this instance's.
-        let properties = |format: &Format| unsafe {
-            instance.raw.get_physical_device_format_properties(adapter.raw, format.vulkan())
-        };
-        Ok(Self(Arc::new(Shared {
-            format_features: Format::ALL.iter().map(|format| properties(format).optimal_tiling_features).collect(),
-            allocator: ManuallyDrop::new(allocator),
-            queue: Mutex::new(queue),
-            timeline,
-            submitted: AtomicU64::new(0),
-            labels: instance
-                .has_extension(ext::debug_utils::NAME)
-                .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
-            structures: khr::acceleration_structure::Device::new(&instance.raw, &raw),
-            rays: khr::ray_tracing_pipeline::Device::new(&instance.raw, &raw),
-            bindless: BindlessTable::new(&raw, &adapter)?,
-            staging: Mutex::default(),
-            options: options.clone(),
-            is_strict: AtomicBool::new(false),
-            allocations: AtomicU64::new(0),
-            destructors: Mutex::default(),
-            raw,
-            adapter,
-            instance: ManuallyDrop::new(instance),
-        })))
-    }
-
     /// What the device is and can do.
     pub fn info(&self) -> &DeviceInfo {
         &self.0.adapter.info
@@ -153,6 +116,11 @@ impl Device {
 
     pub(crate) fn raw(&self) -> &ash::Device {
         &self.0.raw
+    }
+
+    /// Fails unless the thing called `name`, which was made on `maker`, belongs to this device.
+    pub(crate) fn check_owns(&self, maker: &Device, name: &str) -> Result<()> {
+        if Arc::ptr_eq(&self.0, &maker.0) { Ok(()) } else { Err(Error::resource(name, "it belongs to another device")) }
     }
 
     pub(crate) fn scratch_alignment(&self) -> u64 {
@@ -178,10 +146,7 @@ impl Device {
 
     /// Blocks until a submission has finished, then destroys what is no longer needed. Returns the last that has.
     pub(crate) fn wait(&self, submission: u64) -> Result<u64> {
-        let (semaphores, values) = ([self.0.timeline], [submission]);
-        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
-        // SAFETY: the semaphore lives as long as the device.
-        unsafe { self.raw().wait_semaphores(&info, u64::MAX) }?;
+        self.0.wait_for_timeline(submission)?;
         let completed = self.completed()?;
         let due: Vec<_> = lock(&self.0.destructors).extract_if(.., |(after, _)| *after <= completed).collect();
         due.into_iter().for_each(|(_, destructor)| destructor(&self.0));
@@ -240,14 +205,29 @@ impl Device {
     }
 }
 
+impl Shared {
+    fn wait_for_timeline(&self, submission: u64) -> ash::prelude::VkResult<()> {
+        let (semaphores, values) = ([self.timeline], [submission]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: the semaphore lives as long as the device.
+        unsafe { self.raw.wait_semaphores(&info, u64::MAX) }
+    }
+}
+
 impl Drop for Shared {
     fn drop(&mut self) {
-        // SAFETY: nothing else can reach the queue now.
-        let is_lost = unsafe { self.raw.device_wait_idle() }.is_err();
-        if is_lost && self.adapter.info.is_software {
+        let is_ours = !self.instance.is_adopted();
+        let waited = match is_ours {
+            // SAFETY: nothing else can reach the queue now.
+            true => unsafe { self.raw.device_wait_idle() },
+            // The program may be using its queues.
+            false => self.wait_for_timeline(self.submitted.load(Ordering::Acquire)),
+        };
+        if waited.is_err() && self.adapter.info.is_software {
             // SAFETY: a GPU's work ends with the loss, but a software driver's threads run on until the device is
             // destroyed, and freeing what they use can hang. So the rest is left to the system.
-            return unsafe { self.raw.destroy_device(None) };
+            is_ours.then(|| unsafe { self.raw.destroy_device(None) });
+            return;
         }
         let destructors = std::mem::take(&mut *lock(&self.destructors));
         destructors.into_iter().for_each(|(_, destructor)| destructor(self));
@@ -257,7 +237,9 @@ impl Drop for Shared {
             self.bindless.destroy(&self.raw);
             self.raw.destroy_semaphore(self.timeline, None);
             ManuallyDrop::drop(&mut self.allocator);
-            self.raw.destroy_device(None);
+            if is_ours {
+                self.raw.destroy_device(None);
+            }
         }
         // SAFETY: the field is not used again.
         let instance = unsafe { ManuallyDrop::take(&mut self.instance) };

@@ -22,7 +22,7 @@ pub(crate) const SPARE_LIFETIME: u64 = 8;
 const COPY_ALIGNMENT: u64 = 16;
 
 /// A mapped buffer. It does not free itself: it goes back to the [`StagingPool`].
-pub(crate) struct Block {
+pub(crate) struct StagingBlock {
     pub buffer: vk::Buffer,
     allocation: vk_mem::Allocation,
     mapped: NonNull<u8>,
@@ -30,11 +30,11 @@ pub(crate) struct Block {
 }
 
 // SAFETY: the mapping belongs to the block alone, and is tied to no thread.
-unsafe impl Send for Block {}
+unsafe impl Send for StagingBlock {}
 // SAFETY: a shared reference gives only read access to the mapping.
-unsafe impl Sync for Block {}
+unsafe impl Sync for StagingBlock {}
 
-impl Block {
+impl StagingBlock {
     /// A spare block of at least `bytes`, or else a new one.
     pub fn take(device: &Device, bytes: u64) -> Result<Self> {
         if let Some(block) = lock(&device.0.staging).take(bytes) {
@@ -86,12 +86,12 @@ pub(crate) fn round_up_coarsely(bytes: u64, steps: u64) -> u64 {
 /// The blocks that no frame is using, each with the submission that last did.
 #[derive(Default)]
 pub(crate) struct StagingPool {
-    spare: Vec<(Block, u64)>,
+    spare: Vec<(StagingBlock, u64)>,
 }
 
 impl StagingPool {
     /// The smallest spare block that is large enough, unless it is so large that it had better be freed.
-    fn take(&mut self, bytes: u64) -> Option<Block> {
+    fn take(&mut self, bytes: u64) -> Option<StagingBlock> {
         let fitting = bytes..=4 * bytes.max(SMALLEST_BLOCK);
         let candidates = self.spare.iter().enumerate().filter(|(_, (block, _))| fitting.contains(&block.size));
         let (index, _) = candidates.min_by_key(|(_, (block, used))| (block.size, *used))?;
@@ -118,7 +118,7 @@ pub(crate) struct Staged {
 pub(crate) struct Staging {
     device: Device,
     /// Each with the number of its bytes that are taken.
-    blocks: Vec<(Block, u64)>,
+    blocks: Vec<(StagingBlock, u64)>,
 }
 
 impl Staging {
@@ -145,12 +145,12 @@ impl Staging {
     }
 
     fn reserve(&mut self, size: u64, alignment: u64) -> Result<(Staged, &mut [u8])> {
-        let fits = |(block, taken): &(Block, u64)| taken.next_multiple_of(alignment) + size <= block.size;
+        let fits = |(block, taken): &(StagingBlock, u64)| taken.next_multiple_of(alignment) + size <= block.size;
         let index = match self.blocks.iter().rposition(fits) {
             Some(index) => index,
             None => {
                 let grown = (SMALLEST_BLOCK << self.blocks.len().min(16)).min(LARGEST_SHARED_BLOCK);
-                self.blocks.push((Block::take(&self.device, size.max(grown))?, 0));
+                self.blocks.push((StagingBlock::take(&self.device, size.max(grown))?, 0));
                 self.blocks.len() - 1
             }
         };

@@ -8,7 +8,7 @@ use glam::UVec2;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::lock;
-use crate::toolchain::missing;
+use crate::libraries::missing;
 use crate::{Device, Error, Result};
 
 /// A wait for the next image ends after this long, as when the window is hidden, and the frame is not shown.
@@ -78,11 +78,11 @@ impl Swapchain {
         }
         // SAFETY: the handles are valid while `window` lives, and it is kept until the surface is destroyed.
         let surface = unsafe {
-            ash_window::create_surface(instance.entry, &instance.raw, display.as_raw(), handle.as_raw(), None)
+            ash_window::create_surface(&instance.entry, &instance.raw, display.as_raw(), handle.as_raw(), None)
         }?;
         let window = Window {
             device: device.clone(),
-            surfaces: khr::surface::Instance::new(instance.entry, &instance.raw),
+            surfaces: khr::surface::Instance::new(&instance.entry, &instance.raw),
             swapchains: khr::swapchain::Device::new(&instance.raw, device.raw()),
             surface,
             vsync,
@@ -96,6 +96,14 @@ impl Swapchain {
             return Err(cannot("it is not connected to this display"));
         }
         Ok(Self(Arc::new(Mutex::new(window))))
+    }
+
+    pub(crate) fn device(&self) -> Device {
+        lock(&self.0).device.clone()
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// The next image to draw, or none while the window cannot show one.
@@ -206,7 +214,7 @@ impl Window {
             let semaphore = || self.device.raw().create_semaphore(&Default::default(), None);
             let images = self.swapchains.get_swapchain_images(raw)?.into_iter().map(|image| Ok((image, semaphore()?)));
             let images = images.collect::<Result<_>>()?;
-            let acquired = (0..=crate::FRAMES_IN_FLIGHT).map(|_| semaphore()).collect::<Result<_, _>>()?;
+            let acquired = (0..=super::FRAMES_IN_FLIGHT).map(|_| semaphore()).collect::<Result<_, _>>()?;
             Ok(Some(Chain { raw, made_for: (size, is_srgb), extent, is_outdated: false, images, acquired }))
         }
     }

@@ -3,10 +3,10 @@
 use ash::vk;
 
 use super::Recorder;
-use crate::declare::acceleration::{BlasBuild, TlasBuild};
 use crate::declare::handle::Handle;
+use crate::declare::pass::{BlasBuild, TlasBuild};
 use crate::device::geometry::describe_instances;
-use crate::{Buffer, Geometry};
+use crate::{BlasGeometry, Buffer};
 
 fn range(primitive_count: u32) -> vk::AccelerationStructureBuildRangeInfoKHR {
     vk::AccelerationStructureBuildRangeInfoKHR { primitive_count, ..Default::default() }
@@ -15,7 +15,7 @@ fn range(primitive_count: u32) -> vk::AccelerationStructureBuildRangeInfoKHR {
 impl Recorder<'_> {
     pub(super) fn build_bottom_levels(&self, builds: &[BlasBuild], scratch: &Handle) {
         let address = |buffer: &Buffer| self.buffer(buffer.handle.resource).address();
-        let describe = |geometry: &Geometry| (geometry.describe(address), range(geometry.primitive_count()));
+        let describe = |geometry: &BlasGeometry| (geometry.describe(address), range(geometry.primitive_count()));
         let described: Vec<(Vec<_>, Vec<_>)> =
             builds.iter().map(|build| build.geometries.iter().map(describe).unzip()).collect();
         let scratch = self.scratch_address(scratch);
@@ -31,9 +31,10 @@ impl Recorder<'_> {
         unsafe { self.graph.device.0.structures.cmd_build_acceleration_structures(self.commands.raw, &infos, &ranges) };
     }
 
-    pub(super) fn build_top_level(&self, build: &TlasBuild, scratch: &Handle) {
+    pub(super) fn build_top_level(&mut self, build: &TlasBuild, scratch: &Handle) {
         let geometries = [describe_instances(self.buffer(build.instances).address())];
-        let refit = build.tlas.note_build(build.count) && build.refit;
+        let earlier_count = self.instance_counts.insert(build.tlas.0.structure.raw, build.count);
+        let refit = build.refit && earlier_count.or_else(|| build.tlas.built_count()) == Some(build.count);
         let info = build.tlas.0.structure.build_info(&geometries, refit, self.scratch_address(scratch));
         // SAFETY: see `commands`.
         unsafe {

@@ -14,6 +14,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use ash::vk;
+use rustc_hash::FxHashMap;
 
 use self::commands::Commands;
 use self::shader_tables::ShaderTables;
@@ -37,6 +38,8 @@ pub(crate) struct Recorder<'a> {
     tables: &'a mut ShaderTables,
     /// The window images that this frame draws.
     acquired: Vec<Acquired>,
+    /// The number of instances in each top level that this frame has built so far.
+    instance_counts: FxHashMap<vk::AccelerationStructureKHR, u32>,
 }
 
 impl<'a> Recorder<'a> {
@@ -48,7 +51,16 @@ impl<'a> Recorder<'a> {
         tables: &'a mut ShaderTables,
     ) -> Result<Self> {
         let commands = Commands::new(&graph.device, slot.begin(graph.passes.len())?);
-        Ok(Self { graph, planned, commands, slot, staging, tables, acquired: Vec::new() })
+        Ok(Self {
+            graph,
+            planned,
+            commands,
+            slot,
+            staging,
+            tables,
+            acquired: Vec::new(),
+            instance_counts: FxHashMap::default(),
+        })
     }
 
     /// Records and submits the frame, and returns the number of the submission.
@@ -68,7 +80,7 @@ impl<'a> Recorder<'a> {
             self.slot.end_pass(&pass.name, end - std::mem::replace(&mut start, end));
         }
         self.barriers(plan.closing_barriers());
-        let submission = self.slot.submit(&self.acquired)?;
+        let submission = self.slot.submit(&self.acquired, &self.graph.waits, &self.graph.signals)?;
         self.note_effects(submission);
         self.acquired.into_iter().try_for_each(Acquired::present)?;
         Ok(submission)
@@ -129,9 +141,15 @@ impl<'a> Recorder<'a> {
                     _ => {}
                 }
             }
-            if let Work::ReadBack(target) = &self.graph.passes[step.pass].work {
-                target.submission.store(submission, Ordering::Release);
+            match &self.graph.passes[step.pass].work {
+                Work::ReadBack(target) => target.submission.store(submission, Ordering::Release),
+                Work::BuildBlas(builds) => builds.iter().for_each(|build| build.blas.note_build()),
+                Work::BuildTlas(build) => build.tlas.note_build(build.count, &build.structures),
+                _ => {}
             }
+        }
+        for texture in self.graph.textures.iter().filter_map(|upload| upload.texture.0.as_ref()) {
+            texture.0.history.note_use(submission, true);
         }
     }
 

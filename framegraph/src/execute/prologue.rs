@@ -1,11 +1,11 @@
 //! What comes before a frame's first pass: it fills the objects that are new, which nothing can be using yet.
 
-use ash::vk::ImageLayout;
+use ash::vk::{BufferUsageFlags, ImageLayout, ImageUsageFlags};
 use glam::Vec4;
 
 use super::commands::transition;
 use super::{Recorder, TRANSFER_WRITE};
-use crate::compile::{RESTING_LAYOUT, Scope, Subresources};
+use crate::compile::{Scope, Subresources};
 use crate::declare::Storage;
 use crate::declare::pass::Stages;
 use crate::{DeviceImage, Result};
@@ -13,10 +13,17 @@ use crate::{DeviceImage, Result};
 impl Recorder<'_> {
     pub(super) fn prologue(&mut self) -> Result<()> {
         let (plan, calls) = (&self.planned.compiled.plan, &self.planned.calls);
+        let textures: Vec<_> = self
+            .graph
+            .textures
+            .iter()
+            .filter_map(|upload| Some((upload.texture.0.as_ref()?, &upload.levels)))
+            .collect();
+        let is_uploaded = |image: &DeviceImage| textures.iter().any(|(texture, _)| texture.0.raw == image.0.raw);
         let (mut images, mut buffers) = (Vec::new(), Vec::new());
         for (declared, _) in self.graph.resources.iter().zip(&plan.lifetimes).filter(|(_, life)| life.is_some()) {
             match &declared.storage {
-                Storage::Image(image) if image.0.history.needs_zeroing() => images.push(image),
+                Storage::Image(image) if image.0.history.needs_zeroing() && !is_uploaded(image) => images.push(image),
                 Storage::Buffer(buffer) if buffer.0.history.needs_zeroing() && buffer.0.structure.is_none() => {
                     buffers.push(buffer)
                 }
@@ -31,12 +38,6 @@ impl Recorder<'_> {
                 tables.extend(self.tables.stage(&self.graph.device, &call.pipeline, table, self.staging)?);
             }
         }
-        let textures: Vec<_> = self
-            .graph
-            .textures
-            .iter()
-            .filter_map(|upload| Some((upload.texture.0.as_ref()?, &upload.levels)))
-            .collect();
         if images.is_empty() && buffers.is_empty() && tables.is_empty() && textures.is_empty() {
             return Ok(());
         }
@@ -44,15 +45,17 @@ impl Recorder<'_> {
         let change = |image: &DeviceImage, scopes, layouts| {
             transition(image.0.raw, image.subresource_range(image.whole()), scopes, layouts)
         };
-        let resting = images.iter().map(|image| (*image, RESTING_LAYOUT));
-        let targets: Vec<_> =
-            resting.chain(textures.iter().map(|(image, _)| (*image, ImageLayout::READ_ONLY_OPTIMAL))).collect();
+        // A program's own image or buffer may not allow a clear, and then starts undefined.
+        buffers.retain(|buffer| buffer.0.usage.contains(BufferUsageFlags::TRANSFER_DST));
+        let (images, undefined): (Vec<_>, Vec<_>) =
+            images.into_iter().partition(|image| image.0.usage.contains(ImageUsageFlags::TRANSFER_DST));
+        let targets: Vec<_> = images.iter().copied().chain(textures.iter().map(|(image, _)| *image)).collect();
         let (before, after) = ((Scope::EVERYTHING, TRANSFER_WRITE), (TRANSFER_WRITE, Scope::EVERYTHING));
         let filling = ImageLayout::TRANSFER_DST_OPTIMAL;
 
         self.commands.begin_label("fill new resources");
         let opening: Vec<_> =
-            targets.iter().map(|(image, _)| change(image, before, (ImageLayout::UNDEFINED, filling))).collect();
+            targets.iter().map(|image| change(image, before, (ImageLayout::UNDEFINED, filling))).collect();
         self.commands.barrier(before.0, before.1, &opening);
         images.iter().for_each(|image| self.commands.clear_image(image, image.whole(), Vec4::ZERO));
         buffers.iter().for_each(|buffer| self.commands.fill_buffer(buffer.0.raw, 0));
@@ -62,7 +65,10 @@ impl Recorder<'_> {
                 self.commands.upload_image(*staged, image, Subresources { first_mip, ..Subresources::SINGLE });
             }
         }
-        let closing: Vec<_> = targets.iter().map(|(image, layout)| change(image, after, (filling, *layout))).collect();
+        let filled = targets.iter().map(|image| (image, filling));
+        let closing: Vec<_> = (filled.chain(undefined.iter().map(|image| (image, ImageLayout::UNDEFINED))))
+            .map(|(image, layout)| change(image, after, (layout, image.0.resting_layout)))
+            .collect();
         self.commands.barrier(after.0, after.1, &closing);
         self.commands.end_label();
         Ok(())

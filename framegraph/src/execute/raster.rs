@@ -8,7 +8,7 @@ use super::commands::{clear_color, clear_depth};
 use crate::compile::{Subresources, Usage, layout};
 use crate::declare::handle::Handle;
 use crate::declare::pass::{Launch, Raster};
-use crate::declare::raster::command_bytes;
+use crate::declare::raster_state::command_bytes;
 use crate::{Draw, Load, Result};
 
 impl Recorder<'_> {

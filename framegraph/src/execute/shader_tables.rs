@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::device::adapter::ShaderGroupLimits;
 use crate::device::staging::Staging;
-use crate::pipeline::Pipeline;
+use crate::pipeline::ShaderPipeline;
 use crate::{Device, DeviceBuffer, HitRecords, Result, ShaderTable};
 
 /// A table is freed after this many submissions without a use.
@@ -21,13 +21,13 @@ struct Table {
     last_used: Option<u64>,
     is_uploaded: bool,
     /// Held so that the addresses in its key stay theirs.
-    _sources: (Arc<Pipeline>, Option<HitRecords>),
+    _sources: (Arc<ShaderPipeline>, Option<HitRecords>),
 }
 
 #[derive(Default)]
 pub(crate) struct ShaderTables(FxHashMap<(usize, usize), Table>);
 
-fn key(pipeline: &Arc<Pipeline>, table: &ShaderTable) -> (usize, usize) {
+fn key(pipeline: &Arc<ShaderPipeline>, table: &ShaderTable) -> (usize, usize) {
     (Arc::as_ptr(pipeline).addr(), table.records.as_ref().map_or(0, |records| Arc::as_ptr(&records.0).addr()))
 }
 
@@ -41,7 +41,7 @@ impl ShaderTables {
     pub(super) fn stage(
         &mut self,
         device: &Device,
-        pipeline: &Arc<Pipeline>,
+        pipeline: &Arc<ShaderPipeline>,
         table: &ShaderTable,
         staging: &mut Staging,
     ) -> Result<Option<(vk::Buffer, vk::Buffer, vk::BufferCopy)>> {
@@ -77,7 +77,7 @@ impl ShaderTables {
 
     pub(super) fn regions(
         &self,
-        pipeline: &Arc<Pipeline>,
+        pipeline: &Arc<ShaderPipeline>,
         table: &ShaderTable,
     ) -> [vk::StridedDeviceAddressRegionKHR; 3] {
         self.0[&key(pipeline, table)].regions

@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use crate::device::lock;
 use crate::device::swapchain::Acquired;
-use crate::{Device, PassTiming, Result};
+use crate::{Device, PassTiming, RawSignal, Result};
 
 const SETS_PER_POOL: u32 = 256;
 
@@ -128,16 +128,18 @@ impl FrameSlot {
     }
 
     /// Ends the command buffer, submits it, and returns the number of the submission.
-    pub(super) fn submit(&mut self, acquired: &[Acquired]) -> Result<u64> {
+    pub(super) fn submit(&mut self, acquired: &[Acquired], waits: &[RawSignal], signals: &[RawSignal]) -> Result<u64> {
         use vk::PipelineStageFlags2 as Stage;
         let shared = &self.device.0;
         let semaphore = |raw, stage| vk::SemaphoreSubmitInfo::default().semaphore(raw).stage_mask(stage);
         let queue = lock(&shared.queue);
         let submission = self.device.submitted() + 1;
-        let waits: Vec<_> = acquired.iter().map(|image| semaphore(image.ready, Stage::ALL_TRANSFER)).collect();
+        let whole_frame = |signal: &RawSignal| semaphore(signal.semaphore, Stage::ALL_COMMANDS).value(signal.value);
+        let ready = acquired.iter().map(|image| semaphore(image.ready, Stage::ALL_TRANSFER));
+        let waits: Vec<_> = ready.chain(waits.iter().map(whole_frame)).collect();
+        let finished = RawSignal { semaphore: shared.timeline, value: submission };
         let drawn = acquired.iter().map(|image| semaphore(image.drawn, Stage::ALL_COMMANDS));
-        let signals: Vec<_> =
-            drawn.chain([semaphore(shared.timeline, Stage::ALL_COMMANDS).value(submission)]).collect();
+        let signals: Vec<_> = drawn.chain(signals.iter().chain([&finished]).map(whole_frame)).collect();
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.commands)];
         let info = vk::SubmitInfo2::default()
             .wait_semaphore_infos(&waits)

@@ -10,7 +10,7 @@ use crate::declare::Storage;
 use crate::declare::handle::Handle;
 use crate::declare::pass::ClearValue;
 use crate::device::image::mip_extent;
-use crate::readback::ReadbackTarget;
+use crate::device::readback_target::ReadbackTarget;
 use crate::{DeviceImage, Result, Swapchain};
 
 /// One side of a scaling copy.

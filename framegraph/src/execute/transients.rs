@@ -25,12 +25,12 @@ const BUFFER_ALIGNMENT: u64 = 256;
 
 /// What a transient resource is made as.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Shape {
+enum TransientShape {
     Image(ImageDesc, vk::ImageUsageFlags),
     Buffer(u64),
 }
 
-impl Shape {
+impl TransientShape {
     /// Buffers whose sizes differ a little share a shape, so that a changing count seldom changes the plan.
     fn buffer(size: u64) -> Self {
         Self::Buffer(round_up_coarsely(size.max(BUFFER_ALIGNMENT), 32))
@@ -39,33 +39,33 @@ impl Shape {
 
 /// Remembers what the device says that each shape needs.
 #[derive(Default)]
-pub(crate) struct Footprints(FxHashMap<Shape, Footprint>);
+pub(crate) struct Footprints(FxHashMap<TransientShape, Footprint>);
 
 impl Footprints {
     pub fn image(&mut self, device: &Device, desc: ImageDesc, usage: vk::ImageUsageFlags) -> Footprint {
-        self.get(device, Shape::Image(desc, usage))
+        self.get(device, TransientShape::Image(desc, usage))
     }
 
     pub fn buffer(&mut self, device: &Device, size: u64) -> Footprint {
-        self.get(device, Shape::buffer(size))
+        self.get(device, TransientShape::buffer(size))
     }
 
-    fn get(&mut self, device: &Device, shape: Shape) -> Footprint {
+    fn get(&mut self, device: &Device, shape: TransientShape) -> Footprint {
         *self.0.entry(shape).or_insert_with(|| measure(device, shape))
     }
 }
 
-fn measure(device: &Device, shape: Shape) -> Footprint {
+fn measure(device: &Device, shape: TransientShape) -> Footprint {
     let mut requirements = vk::MemoryRequirements2::default();
     // SAFETY: the descriptions were checked when they were declared, and their usages when the passes were resolved.
     let memory = unsafe {
         match shape {
-            Shape::Image(desc, usage) => {
+            TransientShape::Image(desc, usage) => {
                 let info = image::create_info(&desc, usage);
                 let query = vk::DeviceImageMemoryRequirements::default().create_info(&info);
                 device.raw().get_device_image_memory_requirements(&query, &mut requirements);
             }
-            Shape::Buffer(size) => {
+            TransientShape::Buffer(size) => {
                 let info = buffer::create_info(device, size);
                 let query = vk::DeviceBufferMemoryRequirements::default().create_info(&info);
                 device.raw().get_device_buffer_memory_requirements(&query, &mut requirements);
@@ -90,7 +90,7 @@ struct KeptHeap {
     /// The most of it that a frame has used since the last sweep.
     needed: u64,
     /// By name, shape and offset, each with whether a frame has used it since the last sweep.
-    objects: FxHashMap<(SmolStr, Shape, u64), (Storage, bool)>,
+    objects: FxHashMap<(SmolStr, TransientShape, u64), (Storage, bool)>,
 }
 
 #[derive(Default)]
@@ -122,8 +122,8 @@ impl Transients {
         let resources = graph.resources.iter().zip(image_usages).zip(&plan.placements);
         let objects = resources.map(|((declared, &usage), placement)| {
             let shape = match declared.storage {
-                Storage::TransientImage(desc) => Shape::Image(desc, usage),
-                Storage::TransientBuffer(size) => Shape::buffer(size),
+                Storage::TransientImage(desc) => TransientShape::Image(desc, usage),
+                Storage::TransientBuffer(size) => TransientShape::buffer(size),
                 _ => return Ok(None),
             };
             placement.map(|placement| self.object(&graph.device, &declared.name, shape, placement)).transpose()
@@ -163,7 +163,7 @@ impl Transients {
         &mut self,
         device: &Device,
         name: &SmolStr,
-        shape: Shape,
+        shape: TransientShape,
         Placement { heap, offset }: Placement,
     ) -> Result<Storage> {
         let KeptHeap { heap, objects, .. } = self.heaps[heap].as_mut().expect("the plan's heaps were made");
@@ -173,10 +173,10 @@ impl Transients {
             return Ok(object.clone());
         }
         let object = match shape {
-            Shape::Image(desc, usage) => {
+            TransientShape::Image(desc, usage) => {
                 Storage::Image(DeviceImage::aliased(device, name, (desc, usage), heap, offset)?)
             }
-            Shape::Buffer(size) => Storage::Buffer(DeviceBuffer::aliased(device, name, size, heap, offset)?),
+            TransientShape::Buffer(size) => Storage::Buffer(DeviceBuffer::aliased(device, name, size, heap, offset)?),
         };
         objects.insert(key, (object.clone(), true));
         Ok(object)

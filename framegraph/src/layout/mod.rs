@@ -91,7 +91,6 @@ gpu_types! {
     u8 => Shape::Opaque,
     u16 => Shape::Opaque,
     half::f16 => Shape::Opaque,
-    crate::TlasInstance => Shape::Opaque,
     f32 => Shape::Vector(Scalar::Float, 1),
     u32 => Shape::Vector(Scalar::Uint, 1),
     i32 => Shape::Vector(Scalar::Int, 1),

@@ -3,17 +3,18 @@
 use std::ffi::CString;
 
 use ash::vk;
+use rspirv::spirv::Capability;
 use spirq::prelude::ExecutionModel;
-use spirq::spirv::Capability;
 
 use super::initializers::initialized;
-use super::library::Library;
-use super::{Kind, Pipeline, Recipe};
+use super::workshop::Workshop;
+use super::{Recipe, RecipeKind, ShaderPipeline};
 use crate::error::suggestion;
-use crate::shader::dxc::{self, Target};
-use crate::shader::includes::{Unit, Watched};
+use crate::shader::dxc::{self, CompileTarget};
+use crate::shader::includes::Unit;
 use crate::shader::reflect::{Interface, SlotKind};
-use crate::shader::spirv::Module;
+use crate::shader::spirv;
+use crate::shader::watched::Watched;
 use crate::{Device, Error, Result};
 
 /// A shader module, which is needed only while its pipeline is made.
@@ -26,23 +27,23 @@ impl Drop for ShaderModule<'_> {
     }
 }
 
-pub(super) struct Builder<'a> {
-    pub library: &'a Library,
+pub(super) struct PipelineBuilder<'a> {
+    pub workshop: &'a Workshop,
     pub recipe: &'a Recipe,
-    pub pipeline: Pipeline,
+    pub pipeline: ShaderPipeline,
     is_checked: bool,
     modules: Vec<ShaderModule<'a>>,
 }
 
 /// One entry point of a pipeline.
-pub(super) struct Stage {
+pub(super) struct ShaderStage {
     module: vk::ShaderModule,
     kind: vk::ShaderStageFlags,
     pub entry: CString,
     bounds_checks: Option<vk::PipelineRobustnessCreateInfoEXT<'static>>,
 }
 
-impl Stage {
+impl ShaderStage {
     pub fn info(&mut self) -> vk::PipelineShaderStageCreateInfo<'_> {
         let info = vk::PipelineShaderStageCreateInfo::default().module(self.module).stage(self.kind).name(&self.entry);
         self.bounds_checks.as_mut().map_or(info, |checks| info.push_next(checks))
@@ -54,38 +55,39 @@ pub(super) fn invalid(recipe: &Recipe, message: String) -> Error {
 }
 
 /// Builds a pipeline, and notes in `watched` the files that could change the result.
-pub(super) fn create(library: &Library, recipe: &Recipe, watched: &mut Watched) -> Result<Pipeline> {
-    let device = &library.device;
+pub(super) fn create(workshop: &Workshop, recipe: &Recipe, watched: &mut Watched) -> Result<ShaderPipeline> {
+    let device = &workshop.device;
     let invalid = |message| invalid(recipe, message);
-    let unit = Unit::gather(&library.sources, &recipe.file, &recipe.variant, watched).map_err(invalid)?;
+    let unit = Unit::gather(&workshop.sources, &recipe.file, &recipe.variant, watched).map_err(invalid)?;
     let (bind_point, targets) = match &recipe.kind {
-        Kind::Compute => (vk::PipelineBindPoint::COMPUTE, vec![("cs_6_6", &*recipe.entry)]),
-        Kind::Raster(state) => {
+        RecipeKind::Compute => (vk::PipelineBindPoint::COMPUTE, vec![("cs_6_6", &*recipe.entry)]),
+        RecipeKind::Raster(state) => {
             let pixel = state.pixel_entry.as_deref().map(|entry| ("ps_6_6", entry));
             (vk::PipelineBindPoint::GRAPHICS, [("vs_6_6", &*recipe.entry)].into_iter().chain(pixel).collect())
         }
-        Kind::RayTracing(_) => (vk::PipelineBindPoint::RAY_TRACING_KHR, vec![("lib_6_6", "")]),
+        RecipeKind::RayTracing(_) => (vk::PipelineBindPoint::RAY_TRACING_KHR, vec![("lib_6_6", "")]),
     };
     let (has_vulkan_1_3, debug) = (device.0.adapter.has_vulkan_1_3(), device.0.options.capture);
     let mut interface = Interface::default();
     let mut modules = Vec::new();
     for (profile, entry) in targets {
-        let spirv = dxc::compile(&recipe.file, &unit, Target { profile, entry, has_vulkan_1_3, debug }, &library.disk)?;
-        interface.add(&spirv).map_err(invalid)?;
-        modules.push(Module::parse(&spirv));
+        let compiled =
+            dxc::compile(&recipe.file, &unit, CompileTarget { profile, entry, has_vulkan_1_3, debug }, &workshop.disk)?;
+        interface.add(&compiled.words).map_err(invalid)?;
+        modules.push(compiled);
     }
 
     let mut members = Vec::new();
     for slot in interface.slots.iter().filter(|_| recipe.has_reflected_constants) {
         if let SlotKind::Constants(layout) = &slot.kind {
-            let code = dxc::preprocess(&unit, &library.disk)?;
-            members.push((slot.name.clone(), initialized(&code, &slot.name, layout, device, &library.disk)));
+            let code = dxc::preprocess(&unit, &workshop.disk)?;
+            members.push((slot.name.clone(), initialized(&code, &slot.name, layout, workshop)));
         }
     }
 
     let (set_layout, layout, raw, group_handles) = Default::default();
     let (device, declared, own_text_hash) = (device.clone(), unit.declared_resources(), unit.own_text_hash());
-    let pipeline = Pipeline {
+    let pipeline = ShaderPipeline {
         device,
         raw,
         bind_point,
@@ -97,31 +99,27 @@ pub(super) fn create(library: &Library, recipe: &Recipe, watched: &mut Watched) 
         own_text_hash,
         group_handles,
     };
-    let is_checked = unit.files[0].is_checked && library.device.info().bounds_checks;
-    let mut builder = Builder { library, recipe, pipeline, is_checked, modules: Vec::new() };
-    for mut module in modules {
-        module.assign_bindings(|name| builder.pipeline.interface.place(name));
-        module.clear_image_formats();
-        module.drop_unused_ray_queries();
-        if debug {
-            module.embed_sources(&unit);
-        }
-        builder.add_module(&module)?;
+    let is_checked = unit.is_checked() && workshop.device.info().bounds_checks;
+    let mut builder = PipelineBuilder { workshop, recipe, pipeline, is_checked, modules: Vec::new() };
+    for compiled in modules {
+        let edits = spirv::Edits { places: builder.pipeline.interface.places(), sources: debug.then_some(&unit) };
+        builder.add_module(&edits.apply(&compiled, &workshop.disk).map_err(invalid)?)?;
     }
     builder.create_layouts()?;
     match &recipe.kind {
-        Kind::Compute => builder.compute()?,
-        Kind::Raster(state) => builder.raster(state)?,
-        Kind::RayTracing(shaders) => builder.ray_tracing(shaders)?,
+        RecipeKind::Compute => builder.compute()?,
+        RecipeKind::Raster(state) => builder.raster(state)?,
+        RecipeKind::RayTracing(shaders) => builder.ray_tracing(shaders)?,
     }
-    library.device.name_object(builder.pipeline.raw, &recipe.file);
+    workshop.device.name_object(builder.pipeline.raw, &recipe.file);
     Ok(builder.pipeline)
 }
 
-impl Builder<'_> {
-    fn add_module(&mut self, module: &Module) -> Result<()> {
-        let device = &self.library.device;
+impl PipelineBuilder<'_> {
+    fn add_module(&mut self, words: &[u32]) -> Result<()> {
+        let device = &self.workshop.device;
         let info = device.info();
+        let capabilities = spirv::capabilities(words);
         let optional = [
             (Capability::RayQueryKHR, info.ray_query, "ray queries"),
             (Capability::RayTracingKHR, info.ray_pipeline, "ray-tracing pipelines"),
@@ -129,25 +127,24 @@ impl Builder<'_> {
             (Capability::Int64Atomics, info.atomics_64, "64-bit atomics"),
         ];
         if let Some((.., feature)) =
-            optional.iter().find(|(capability, has, _)| !has && module.has_capability(*capability))
+            optional.iter().find(|(capability, has, _)| !has && capabilities.contains(capability))
         {
             return Err(invalid(self.recipe, format!("it needs {feature}, which {} does not have", info.name)));
         }
         // SAFETY: DXC validated the code, and the edits keep it valid.
-        let raw = unsafe {
-            device.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&module.words()), None)
-        }?;
+        let raw =
+            unsafe { device.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None) }?;
         device.name_object(raw, &self.recipe.file);
         self.modules.push(ShaderModule(device, raw));
         Ok(())
     }
 
     fn create_layouts(&mut self) -> Result<()> {
-        let device = &self.library.device;
+        let device = &self.workshop.device;
         let stages = match self.recipe.kind {
-            Kind::Compute => vk::ShaderStageFlags::COMPUTE,
-            Kind::Raster(_) => vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT,
-            Kind::RayTracing(_) => vk::ShaderStageFlags::ALL,
+            RecipeKind::Compute => vk::ShaderStageFlags::COMPUTE,
+            RecipeKind::Raster(_) => vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT,
+            RecipeKind::RayTracing(_) => vk::ShaderStageFlags::ALL,
         };
         let binding = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(stages);
         let slots = (0..).zip(&self.pipeline.interface.slots);
@@ -166,7 +163,7 @@ impl Builder<'_> {
     }
 
     /// Finds an entry point in the module at `module`.
-    pub fn stage(&self, module: usize, entry: &str, model: ExecutionModel) -> Result<Stage> {
+    pub fn stage(&self, module: usize, entry: &str, model: ExecutionModel) -> Result<ShaderStage> {
         use vk::ShaderStageFlags as Flags;
         let (kind, attribute) = match model {
             ExecutionModel::Vertex => (Flags::VERTEX, "vertex"),
@@ -184,7 +181,7 @@ impl Builder<'_> {
             self.is_checked.then(|| vk::PipelineRobustnessCreateInfoEXT::default().storage_buffers(strict));
         match CString::new(entry) {
             Ok(name) if candidates.clone().any(|known| known == entry) => {
-                Ok(Stage { module: self.modules[module].1, kind, entry: name, bounds_checks })
+                Ok(ShaderStage { module: self.modules[module].1, kind, entry: name, bounds_checks })
             }
             _ => {
                 let hint = suggestion(entry, candidates);
@@ -210,7 +207,7 @@ impl Builder<'_> {
         let info = vk::ComputePipelineCreateInfo::default().stage(stage.info()).layout(self.pipeline.layout);
         // SAFETY: the layout was made from this module's reflection.
         self.keep(unsafe {
-            self.library.device.raw().create_compute_pipelines(self.library.driver.raw(), &[info], None)
+            self.workshop.device.raw().create_compute_pipelines(self.workshop.driver.raw(), &[info], None)
         })
     }
 }

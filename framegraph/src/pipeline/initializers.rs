@@ -5,12 +5,13 @@
 
 use std::fmt::Write;
 
+use super::workshop::{Evaluation, Workshop};
 use crate::layout::check::ShaderLayout;
 use crate::layout::members::zeroed;
-use crate::shader::cache::{self, DiskCache};
+use crate::shader::cache;
 use crate::shader::declarations::declarations;
 use crate::shader::text::is_word;
-use crate::{Device, DeviceOptions, Error, Gpu, Member, Result, Scalar, ShaderSources};
+use crate::{Error, Member, Result, Scalar};
 
 const FILE: &str = "initialisers.hlsl";
 const ENTRY: &str = "lucerna_initializers";
@@ -18,13 +19,7 @@ const VALUES: &str = "lucerna_values";
 
 /// The members of the constant buffer called `buffer`, each with the initialiser that it has in the preprocessed
 /// `code`, or else zeros.
-pub(super) fn initialized(
-    code: &str,
-    buffer: &str,
-    layout: &ShaderLayout,
-    device: &Device,
-    disk: &DiskCache,
-) -> Result<Vec<Member>> {
+pub(super) fn initialized(code: &str, buffer: &str, layout: &ShaderLayout, workshop: &Workshop) -> Result<Vec<Member>> {
     let mut members = zeroed(layout)?;
     let variables: Vec<_> = members.iter().filter_map(|member| member.name.split(|c| !is_word(c)).next()).collect();
     let declarations = declarations(code, buffer, &variables);
@@ -50,12 +45,16 @@ pub(super) fn initialized(
         format!("{code}\nRWStructuredBuffer<uint2> {VALUES};\n[numthreads(1, 1, 1)] void {ENTRY}() {{\n{body}}}");
 
     let key = cache::key([ENTRY.as_bytes(), shader.as_bytes()]);
+    let Workshop { device, disk, evaluate, .. } = workshop;
+    let evaluation = Evaluation { file: FILE, text: shader, entry: ENTRY, buffer: VALUES, count };
     let bytes = match disk.load(&key) {
         Some(bytes) => bytes,
-        None => run(shader, count, device).inspect(|bytes| disk.store(&key, bytes)).map_err(|error| Error::Shader {
-            file: FILE.into(),
-            message: format!("the initialisers of `{buffer}` must be constant expressions: {error}"),
-        })?,
+        None => {
+            evaluate(evaluation, device).inspect(|bytes| disk.store(&key, bytes)).map_err(|error| Error::Shader {
+                file: FILE.into(),
+                message: format!("the initialisers of `{buffer}` must be constant expressions: {error}"),
+            })?
+        }
     };
     let mut words = bytemuck::pod_collect_to_vec::<u8, u64>(&bytes).into_iter();
     for Member { scalar, value, .. } in &mut members {
@@ -68,16 +67,4 @@ pub(super) fn initialized(
         }
     }
     Ok(members)
-}
-
-/// Runs on a device of its own, because a frame may be half declared on the caller's.
-fn run(shader: String, count: usize, like: &Device) -> Result<Vec<u8>> {
-    let options = DeviceOptions { name: like.0.options.name.clone(), without_ray_tracing: true, ..Default::default() };
-    let mut gpu = Gpu::with_cache(&Device::new(&options)?, ShaderSources::new().file(FILE, shader), DiskCache::none())?;
-    let mut graph = gpu.graph();
-    let mut values = graph.buffer::<glam::UVec2>("initialisers", count);
-    graph.compute(FILE).entry(ENTRY).write(VALUES, &mut values).dispatch(1);
-    let values = graph.read_back(&values);
-    gpu.submit(graph)?;
-    values.wait(&mut gpu)
 }

@@ -8,15 +8,12 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::driver_cache::DriverCache;
-use super::{Pipeline, Recipe, create};
+use super::workshop::Workshop;
+use super::{Recipe, ShaderPipeline, create};
 use crate::declare::pass::ShaderWork;
 use crate::device::lock;
-use crate::shader::cache::DiskCache;
-use crate::shader::includes::Watched;
-use crate::{Device, Error, Member, Result, ShaderSources};
-
-pub(crate) use super::reload::Reloader;
+use crate::shader::watched::Watched;
+use crate::{Error, Member, Result};
 
 /// DXC and the drivers' compilers recurse deeply on large shaders.
 const COMPILER_STACK_BYTES: usize = 64 << 20;
@@ -24,13 +21,13 @@ const COMPILER_STACK_BYTES: usize = 64 << 20;
 /// Beyond this many pipelines, those that have been unused the longest are dropped.
 const MOST_PIPELINES: usize = 1024;
 
-pub(crate) struct Entry {
+pub(crate) struct ShelfEntry {
     pub(super) recipe: Arc<Recipe>,
     pub(super) watched: Arc<Watched>,
     /// The last good pipeline, or why there has never been one.
-    pub current: Result<Arc<Pipeline>>,
+    pub current: Result<Arc<ShaderPipeline>>,
     /// Built after an edit. It replaces `current` once a pass's bindings are seen to fit it.
-    pub edited: Option<Arc<Pipeline>>,
+    pub edited: Option<Arc<ShaderPipeline>>,
     /// What is wrong with the latest edit.
     pub edit_error: Option<Error>,
     pub(super) last_used: u64,
@@ -38,7 +35,7 @@ pub(crate) struct Entry {
 
 #[derive(Default)]
 pub(crate) struct Shelf {
-    pub entries: FxHashMap<u64, Entry>,
+    pub entries: FxHashMap<u64, ShelfEntry>,
     /// Counts the frames that were resolved. One that is declared like the last is not.
     pub frame: u64,
     /// Whether an entry has been edited since the last of them.
@@ -48,22 +45,13 @@ pub(crate) struct Shelf {
 }
 
 pub(crate) struct Library {
-    pub(super) device: Device,
-    pub(super) sources: ShaderSources,
-    pub(super) disk: DiskCache,
-    pub(super) driver: DriverCache,
+    workshop: Workshop,
     pub shelf: Mutex<Shelf>,
 }
 
 impl Library {
-    pub fn new(device: &Device, sources: ShaderSources, disk: DiskCache) -> Result<Self> {
-        Ok(Self {
-            device: device.clone(),
-            sources,
-            driver: DriverCache::load(device, &disk)?,
-            disk,
-            shelf: Mutex::default(),
-        })
+    pub fn new(workshop: Workshop) -> Self {
+        Self { workshop, shelf: Mutex::default() }
     }
 
     /// Makes sure that the shelf has an entry, good or failed, for each of `works`, and returns their keys.
@@ -85,7 +73,7 @@ impl Library {
             let start = Instant::now();
             let built = self.build(&Vec::from_iter(missing));
             let mut shelf = lock(&self.shelf);
-            shelf.entries.extend(built.into_iter().map(|(key, entry)| (key, Entry { last_used: frame, ..entry })));
+            shelf.entries.extend(built.into_iter().map(|(key, entry)| (key, ShelfEntry { last_used: frame, ..entry })));
             shelf.compile_time += start.elapsed();
             shelf.drop_oldest();
         }
@@ -103,16 +91,18 @@ impl Library {
     }
 
     /// Builds each recipe, on as many threads as there are processors.
-    pub(super) fn build(&self, recipes: &[(u64, Arc<Recipe>)]) -> Vec<(u64, Entry)> {
+    pub(super) fn build(&self, recipes: &[(u64, Arc<Recipe>)]) -> Vec<(u64, ShelfEntry)> {
         let (next, built) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let work = || {
             while let Some((key, recipe)) = recipes.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let (mut watched, start) = (Watched::default(), Instant::now());
-                let current = create::create(self, recipe, &mut watched).map(Arc::new);
+                let current = create::create(&self.workshop, recipe, &mut watched).map(Arc::new);
                 tracing::debug!("built {} ({}) in {:.3} s", recipe.file, recipe.entry, start.elapsed().as_secs_f64());
                 let (recipe, watched) = (recipe.clone(), Arc::new(watched));
-                lock(&built)
-                    .push((*key, Entry { recipe, watched, current, edited: None, edit_error: None, last_used: 0 }));
+                lock(&built).push((
+                    *key,
+                    ShelfEntry { recipe, watched, current, edited: None, edit_error: None, last_used: 0 },
+                ));
             }
         };
         let thread_count = std::thread::available_parallelism().map_or(1, usize::from).min(recipes.len());
@@ -130,7 +120,7 @@ impl Library {
 
 impl Shelf {
     /// The entries that the last few frames used.
-    pub fn recent(&self) -> impl Iterator<Item = (&u64, &Entry)> {
+    pub fn recent(&self) -> impl Iterator<Item = (&u64, &ShelfEntry)> {
         self.entries.iter().filter(|(_, entry)| entry.last_used + 2 >= self.frame)
     }
 

@@ -6,7 +6,8 @@ mod initializers;
 pub(crate) mod library;
 mod raster;
 mod ray_tracing;
-mod reload;
+pub(crate) mod reload;
+pub(crate) mod workshop;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -17,7 +18,7 @@ use smol_str::SmolStr;
 
 use crate::declare::bindings::Variant;
 use crate::declare::pass::{ShaderWork, Stages};
-use crate::declare::raster::RasterState;
+use crate::declare::raster_state::RasterState;
 use crate::declare::shader_table::RayShaders;
 use crate::shader::reflect::Interface;
 use crate::{Device, Member, Result};
@@ -27,11 +28,11 @@ pub(crate) struct Recipe {
     pub file: SmolStr,
     pub entry: SmolStr,
     pub variant: Variant,
-    pub kind: Kind,
+    pub kind: RecipeKind,
     pub has_reflected_constants: bool,
 }
 
-pub(crate) enum Kind {
+pub(crate) enum RecipeKind {
     Compute,
     Raster(RasterState),
     RayTracing(RayShaders),
@@ -43,9 +44,9 @@ impl Recipe {
         work.bags.iter().for_each(|bag| variant.extend(&bag.0.variant));
         variant.extend(&work.variant);
         let kind = match &work.stages {
-            Stages::Compute => Kind::Compute,
-            Stages::Raster(raster) => Kind::Raster(raster.state.clone()),
-            Stages::RayTracing(table) => Kind::RayTracing(table.shaders.clone()),
+            Stages::Compute => RecipeKind::Compute,
+            Stages::Raster(raster) => RecipeKind::Raster(raster.state.clone()),
+            Stages::RayTracing(table) => RecipeKind::RayTracing(table.shaders.clone()),
         };
         Self {
             file: work.file.clone(),
@@ -72,7 +73,7 @@ impl Recipe {
 }
 
 /// A pipeline, and what its shaders expect. Set 0 holds a pass's own bindings, and set 1 the shared ones.
-pub(crate) struct Pipeline {
+pub(crate) struct ShaderPipeline {
     device: Device,
     pub raw: vk::Pipeline,
     pub bind_point: vk::PipelineBindPoint,
@@ -89,14 +90,14 @@ pub(crate) struct Pipeline {
     pub group_handles: Vec<u8>,
 }
 
-impl Pipeline {
+impl ShaderPipeline {
     /// The number of groups along each axis that holds at least `threads`.
     pub fn groups_for(&self, threads: UVec3) -> [u32; 3] {
         std::array::from_fn(|axis| threads[axis].div_ceil(self.interface.group_size[axis].max(1)))
     }
 }
 
-impl Drop for Pipeline {
+impl Drop for ShaderPipeline {
     fn drop(&mut self) {
         let (raw, layout, set_layout) = (self.raw, self.layout, self.set_layout);
         // SAFETY: the GPU has finished with them, this runs once, and any that was never made is null.

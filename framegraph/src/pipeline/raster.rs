@@ -3,20 +3,20 @@
 use ash::vk;
 use spirq::prelude::ExecutionModel;
 
-use super::create::{Builder, Stage, invalid};
-use crate::declare::raster::RasterState;
+use super::create::{PipelineBuilder, ShaderStage, invalid};
+use crate::declare::raster_state::RasterState;
 use crate::shader::reflect::Interface;
 use crate::{Blend, Cull, DepthTest, Device, Result, Topology};
 
-impl Builder<'_> {
+impl PipelineBuilder<'_> {
     pub(super) fn raster(&mut self, state: &RasterState) -> Result<()> {
-        check_targets(state, &self.pipeline.interface, &self.library.device)
+        check_targets(state, &self.pipeline.interface, &self.workshop.device)
             .map_err(|problem| invalid(self.recipe, problem))?;
         let mut stages = vec![self.stage(0, &self.recipe.entry, ExecutionModel::Vertex)?];
         if let Some(entry) = &state.pixel_entry {
             stages.push(self.stage(1, entry, ExecutionModel::Fragment)?);
         }
-        let stages: Vec<_> = stages.iter_mut().map(Stage::info).collect();
+        let stages: Vec<_> = stages.iter_mut().map(ShaderStage::info).collect();
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(match state.topology {
             Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
             Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
@@ -65,7 +65,7 @@ impl Builder<'_> {
             .push_next(&mut rendering);
         // SAFETY: the layout was made from these modules' reflection, and the targets were checked against them.
         self.keep(unsafe {
-            self.library.device.raw().create_graphics_pipelines(self.library.driver.raw(), &[info], None)
+            self.workshop.device.raw().create_graphics_pipelines(self.workshop.driver.raw(), &[info], None)
         })
     }
 }

@@ -3,13 +3,13 @@
 use ash::vk;
 use spirq::prelude::ExecutionModel;
 
-use super::create::{Builder, Stage};
+use super::create::{PipelineBuilder, ShaderStage};
 use crate::Result;
 use crate::declare::shader_table::RayShaders;
 
-impl Builder<'_> {
+impl PipelineBuilder<'_> {
     pub(super) fn ray_tracing(&mut self, shaders: &RayShaders) -> Result<()> {
-        let mut stages: Vec<Stage> = Vec::new();
+        let mut stages: Vec<ShaderStage> = Vec::new();
         let mut index_of = |entry: Option<&str>, model| -> Result<u32> {
             let Some(entry) = entry else { return Ok(vk::SHADER_UNUSED_KHR) };
             let stage = self.stage(0, entry, model)?;
@@ -41,13 +41,13 @@ impl Builder<'_> {
                     .intersection_shader(index_of(group.intersection.as_deref(), ExecutionModel::IntersectionKHR)?),
             );
         }
-        let stages: Vec<_> = stages.iter_mut().map(Stage::info).collect();
+        let stages: Vec<_> = stages.iter_mut().map(ShaderStage::info).collect();
         let info = vk::RayTracingPipelineCreateInfoKHR::default().stages(&stages).groups(&groups);
         let info = info.max_pipeline_ray_recursion_depth(1).layout(self.pipeline.layout);
-        let device = &self.library.device.0;
+        let device = &self.workshop.device.0;
         // SAFETY: the layout was made from this module's reflection, and each group names stages of the right kinds.
         self.keep(unsafe {
-            device.rays.create_ray_tracing_pipelines(Default::default(), self.library.driver.raw(), &[info], None)
+            device.rays.create_ray_tracing_pipelines(Default::default(), self.workshop.driver.raw(), &[info], None)
         })?;
         let bytes = groups.len() * device.adapter.shader_groups.handle_size;
         // SAFETY: the pipeline has this many groups.

@@ -1,7 +1,9 @@
 //! The frame as a Graphviz graph.
 
+use std::collections::BTreeSet;
+
 use super::{CompiledFrame, printable};
-use crate::compile::Effect;
+use crate::compile::Dependency;
 use crate::format_bytes;
 
 fn escaped(text: &str) -> String {
@@ -11,10 +13,10 @@ fn escaped(text: &str) -> String {
 
 impl CompiledFrame {
     /// The frame in Graphviz's DOT language: a box for each pass, and an ellipse for each version of a resource.
+    /// A dotted arrow orders two passes between which no contents flow.
     pub fn to_dot(&self) -> String {
         let mut lines = vec!["digraph frame {".to_owned(), "rankdir=LR; node [fontname=\"sans-serif\"];".to_owned()];
-        // The node of each resource's newest version.
-        let mut newest: Vec<Option<String>> = vec![None; self.frame.resources.len()];
+        let mut inputs = BTreeSet::new();
         for row in self.rows() {
             let (index, pass) = (row.pass, &self.frame.passes[row.pass]);
             let (note, style) = match row.step {
@@ -22,19 +24,23 @@ impl CompiledFrame {
                 None => ("culled".to_owned(), "dashed"),
             };
             lines.push(format!("pass{index} [shape=box, style={style}, label=\"{}\\n{note}\"];", escaped(&pass.name)));
-            for access in pass.accesses.iter().filter(|access| access.effect != Effect::Overwrite) {
+            let waits = self.waits_for(index);
+            lines.extend(waits.iter().map(|&(earlier, reason)| match reason {
+                Dependency::Contents(resource) => format!("resource{resource}_{earlier} -> pass{index};"),
+                _ => format!("pass{earlier} -> pass{index} [style=dotted];"),
+            }));
+            for access in &pass.accesses {
                 let resource = access.resource as usize;
-                if newest[resource].is_none() && access.effect.reads() {
-                    lines.push(self.resource_node(newest[resource].insert(format!("resource{resource}")), resource));
+                let has_source = waits.iter().any(|(_, reason)| *reason == Dependency::Contents(access.resource));
+                if access.effect.reads() && !has_source {
+                    let node = format!("resource{resource}");
+                    lines.extend(inputs.insert(resource).then(|| self.resource_node(&node, resource)));
+                    lines.push(format!("{node} -> pass{index};"));
                 }
-                lines.extend(newest[resource].iter().map(|node| format!("{node} -> pass{index};")));
-            }
-            for resource in
-                pass.accesses.iter().filter(|access| access.effect.writes()).map(|access| access.resource as usize)
-            {
-                let node = format!("resource{resource}_{index}");
-                lines.extend([self.resource_node(&node, resource), format!("pass{index} -> {node};")]);
-                newest[resource] = Some(node);
+                if access.effect.writes() {
+                    let node = format!("resource{resource}_{index}");
+                    lines.extend([self.resource_node(&node, resource), format!("pass{index} -> {node};")]);
+                }
             }
         }
         lines.join("\n    ") + "\n}\n"

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CompiledFrame, Row};
-use crate::compile::Subresources;
+use crate::compile::{Dependency, Subresources};
 
 impl CompiledFrame {
     /// The frame as JSON: `passes` in the order in which they run, `resources`, and `transient_bytes`.
@@ -37,12 +37,22 @@ impl CompiledFrame {
             let layouts = json!(barrier.transition.map(|(old, new)| [text(&old), text(&new)]));
             part(barrier.resource, barrier.range, [("stages", stages), ("layouts", layouts)])
         });
+        let waits = self.waits_for(row.pass).into_iter().map(|(earlier, reason)| {
+            let (reason, resource) = match reason {
+                Dependency::Contents(resource) => ("contents", Some(resource)),
+                Dependency::Hazard(resource) => ("hazard", Some(resource)),
+                Dependency::Explicit => ("after", None),
+            };
+            json!({ "id": earlier, "name": *self.frame.passes[earlier].name, "reason": reason, "resource": resource })
+        });
         json!({
+            "id": row.pass,
             "name": *pass.name,
             "kind": pass.kind,
             "culled": row.step.is_none(),
             "barriers": row.barriers.len(),
             "barrier_list": Value::from_iter(barriers),
+            "waits_for": Value::from_iter(waits),
             "accesses": Value::from_iter(accesses),
         })
     }

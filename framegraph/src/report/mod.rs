@@ -4,13 +4,17 @@ mod dot;
 mod json;
 mod svg;
 
-use crate::compile::{Barrier, Frame, Plan};
+use petgraph::Direction::Incoming;
+use petgraph::graph::NodeIndex;
+use petgraph::visit::EdgeRef;
+
+use crate::compile::{Barrier, Dependency, FrameOutline, Plan};
 
 /// A frame's structure, and the plan for running it.
 #[derive(Debug)]
 pub struct CompiledFrame {
     /// The passes and resources.
-    pub frame: Frame,
+    pub frame: FrameOutline,
     /// The order, the barriers and the memory.
     pub plan: Plan,
 }
@@ -41,6 +45,27 @@ impl CompiledFrame {
             None => Row { pass, step: None, barriers: &[] },
         };
         self.plan.is_live.iter().enumerate().map(row).collect()
+    }
+
+    /// The passes that `pass` waits for, each with the reason, in the order in which they were found.
+    fn waits_for(&self, pass: usize) -> Vec<(usize, Dependency)> {
+        let mut edges = Vec::new();
+        for edge in self.plan.dependencies.edges_directed(NodeIndex::new(pass), Incoming) {
+            let edge = (edge.source().index(), *edge.weight());
+            edges.extend((!edges.contains(&edge)).then_some(edge));
+        }
+        edges.reverse();
+        edges
+    }
+
+    fn describe_wait(&self, (earlier, reason): (usize, Dependency)) -> String {
+        let name = |resource: u32| &self.frame.resources[resource as usize].name;
+        let earlier = &self.frame.passes[earlier].name;
+        match reason {
+            Dependency::Contents(resource) => format!("needs {} from {earlier}", name(resource)),
+            Dependency::Hazard(resource) => format!("changes {} after {earlier}", name(resource)),
+            Dependency::Explicit => format!("runs after {earlier}"),
+        }
     }
 
     fn describe(&self, barrier: &Barrier) -> String {

@@ -154,9 +154,10 @@ impl Chart<'_> {
             };
             let turn = format!("transform=\"rotate(-60 {:.1} {:.1})\"", x + 12.0, top - 4.0);
             self.text((x + 12.0, top - 4.0), ink, &turn, &shortened(&name, LONGEST_NAME));
-            let tooltip = Vec::from_iter(
-                [name].into_iter().chain(barriers.iter().map(|barrier| self.compiled.describe(barrier))),
-            );
+            let mut tooltip = vec![name];
+            let waits = self.compiled.waits_for(self.rows[column].pass);
+            tooltip.extend(waits.into_iter().map(|wait| self.compiled.describe_wait(wait)));
+            tooltip.extend(barriers.iter().map(|barrier| self.compiled.describe(barrier)));
             self.rectangle([x + 1.0, top, COLUMN - 2.0, 16.0], fill, FAINT, &tooltip);
             if !barriers.is_empty() {
                 let centered = "text-anchor=\"middle\" pointer-events=\"none\"";

@@ -13,7 +13,7 @@ use crate::declare::pass::{Launch, ShaderWork, Stages};
 use crate::declare::{Declared, Storage};
 use crate::error::suggestion;
 use crate::layout::check::{ShaderLayout, check_constants, check_elements};
-use crate::pipeline::Pipeline;
+use crate::pipeline::ShaderPipeline;
 use crate::shader::reflect::{Slot, SlotKind};
 use crate::{ImageDesc, Layout, Scalar};
 
@@ -29,7 +29,7 @@ impl Resolver<'_> {
     pub(super) fn bind(
         &self,
         work: &ShaderWork,
-        pipeline: Arc<Pipeline>,
+        pipeline: Arc<ShaderPipeline>,
         accesses: &mut Vec<Access>,
     ) -> Result<Call, String> {
         let slots = &pipeline.interface.slots;
@@ -55,6 +55,13 @@ impl Resolver<'_> {
                 }
                 (None, _) => return Err(unbound(work, slot)),
             });
+        }
+        if pipeline.interface.uses_textures {
+            // Only the GPU knows which textures it reads, so it counts as reading each one that this frame changes.
+            accesses.extend(self.graph.filled_textures.iter().map(|&resource| {
+                let range = self.graph.resources[resource as usize].whole();
+                Access { resource, range, usage: Usage::Sampled, effect: Effect::Read }
+            }));
         }
         Ok(Call { pipeline, arguments })
     }
@@ -106,7 +113,7 @@ impl Resolver<'_> {
         Ok(Access { resource: handle.resource, range, usage, effect })
     }
 
-    fn check_group_count(&self, work: &ShaderWork, pipeline: &Pipeline) -> Result<(), String> {
+    fn check_group_count(&self, work: &ShaderWork, pipeline: &ShaderPipeline) -> Result<(), String> {
         let (Stages::Compute, Some(Launch::Threads(threads))) = (&work.stages, &work.launch) else { return Ok(()) };
         let (groups, most) = (pipeline.groups_for(*threads), self.graph.device.info().limits.groups);
         if groups.into_iter().zip(most).any(|(count, most)| count > most) {
@@ -121,7 +128,7 @@ fn is_structure(declared: &Declared) -> bool {
 }
 
 /// A pass's own resource may be unused in this variant of its shader, but must be declared somewhere in it.
-fn check_names_exist(work: &ShaderWork, pipeline: &Pipeline) -> Result<(), String> {
+fn check_names_exist(work: &ShaderWork, pipeline: &ShaderPipeline) -> Result<(), String> {
     let used = || pipeline.interface.slots.iter().map(|slot| &*slot.name);
     let is_known = |name: &str| used().any(|used| used == name) || pipeline.declared.contains(name);
     let mut resources = work.named.iter().filter(|(_, bound)| matches!(bound, Bound::Resource(..)));

@@ -2,6 +2,7 @@
 
 use super::{Resolver, first_mip};
 use crate::compile::{Access, Usage};
+use crate::declare::Storage;
 use crate::declare::pass::{Launch, Pass, Raster, Stages, Use, Work};
 use crate::declare::shader_table::ShaderTable;
 
@@ -14,20 +15,16 @@ impl Resolver<'_> {
             let range = if is_attachment { first_mip(handle.range) } else { handle.range };
             accesses.push(Access { resource: handle.resource, range, usage: *usage, effect: *effect });
         }
-        match &pass.work {
-            Work::Shader(work) => match (&work.stages, &work.launch) {
+        if let Work::Shader(work) = &pass.work {
+            match (&work.stages, &work.launch) {
                 (_, None) => return Err("it is never dispatched or drawn".to_owned()),
                 (Stages::Raster(raster), Some(launch)) => self.check_raster(raster, launch)?,
-                (Stages::RayTracing(table), _) => self.check_table(table)?,
-                (Stages::Compute, _) => {}
-            },
-            Work::BuildBlas(builds) => {
-                if let Some(build) = builds.iter().find(|build| build.refit && !build.blas.is_built()) {
-                    return Err(format!("it refits `{}`, which has never been built", build.blas.name()));
+                (Stages::RayTracing(table), Some(launch)) => {
+                    self.check_table(table)?;
+                    self.check_ray_arguments(launch)?;
                 }
-                builds.iter().for_each(|build| build.blas.note_build());
+                (Stages::Compute, _) => {}
             }
-            _ => {}
         }
         Ok(accesses)
     }
@@ -56,6 +53,17 @@ impl Resolver<'_> {
             if let Some(draw) = draws.iter().find(|draw| u64::from(draw.elements.end) > count) {
                 return Err(format!("it draws indices {:?}, but `{}` has {count}", draw.elements, declared.name));
             }
+        }
+        Ok(())
+    }
+
+    /// Ray tracing finds its arguments by their address.
+    fn check_ray_arguments(&self, launch: &Launch) -> Result<(), String> {
+        if let Launch::Indirect((resource, _)) = launch
+            && let Storage::Buffer(buffer) = &self.graph.resources[*resource as usize].storage
+            && buffer.address() == 0
+        {
+            return Err(format!("`{}` was made without the usage SHADER_DEVICE_ADDRESS", buffer.name()));
         }
         Ok(())
     }

@@ -2,16 +2,19 @@
 //! graph to its structure.
 
 mod bind;
+mod builds;
 mod fixed;
 mod signature;
+mod usages;
 
 use std::sync::Arc;
 
 use ash::vk;
 
 pub(crate) use self::bind::Argument;
+pub(crate) use self::builds::check_builds;
 pub(crate) use self::signature::signature;
-use crate::compile::{Access, Frame, PassNode, ResourceNode, Subresources, Usage};
+use crate::compile::{FrameOutline, PassNode, RESTING_LAYOUT, ResourceNode, Subresources};
 use crate::declare::Storage;
 use crate::declare::bindings::Bound;
 use crate::declare::handle::Handle;
@@ -19,18 +22,18 @@ use crate::declare::pass::{Pass, ShaderWork};
 use crate::device::lock;
 use crate::error::suggestion;
 use crate::execute::transients::Footprints;
-use crate::pipeline::Pipeline;
-use crate::pipeline::library::{Entry, Library};
+use crate::pipeline::ShaderPipeline;
+use crate::pipeline::library::{Library, ShelfEntry};
 use crate::{Error, Graph, Result};
 
 /// A pipeline, and what a pass gives each of its slots.
 pub(crate) struct Call {
-    pub pipeline: Arc<Pipeline>,
+    pub pipeline: Arc<ShaderPipeline>,
     pub arguments: Vec<Argument>,
 }
 
 pub(crate) struct Resolved {
-    pub frame: Frame,
+    pub frame: FrameOutline,
     /// For each pass that runs a shader.
     pub calls: Vec<Option<Call>>,
     /// For each image, every way in which the frame uses it.
@@ -46,9 +49,6 @@ struct Resolver<'graph> {
 }
 
 pub(crate) fn resolve(graph: &Graph, library: &Library, footprints: &mut Footprints) -> Result<Resolved> {
-    if let Some(mistake) = &graph.mistake {
-        return Err(mistake.clone());
-    }
     lock(&library.shelf).frame += 1;
     let mut keys = library.require(graph.passes.iter().filter_map(Pass::shader)).into_iter();
     let shelf = &mut *lock(&library.shelf);
@@ -59,7 +59,7 @@ pub(crate) fn resolve(graph: &Graph, library: &Library, footprints: &mut Footpri
     for (index, pass) in graph.passes.iter().enumerate() {
         let in_pass = |problem| Error::pass(&pass.name, problem);
         let mut accesses = resolver.fixed_accesses(pass).map_err(in_pass)?;
-        resolver.note_image_usages(&accesses).map_err(in_pass)?;
+        resolver.check_usages(&accesses).map_err(in_pass)?;
         let fixed_count = accesses.len();
         calls.push(match pass.shader() {
             Some(work) => {
@@ -70,7 +70,7 @@ pub(crate) fn resolve(graph: &Graph, library: &Library, footprints: &mut Footpri
             }
             None => None,
         });
-        resolver.note_image_usages(&accesses[fixed_count..]).map_err(in_pass)?;
+        resolver.check_usages(&accesses[fixed_count..]).map_err(in_pass)?;
         resolver.advance_versions(index, pass);
         let after = resolver.explicit_order(pass).map_err(in_pass)?;
         passes.push(PassNode {
@@ -82,7 +82,7 @@ pub(crate) fn resolve(graph: &Graph, library: &Library, footprints: &mut Footpri
         });
     }
     let resources = resolver.resource_nodes(footprints);
-    Ok(Resolved { frame: Frame { passes, resources }, calls, image_usages: resolver.image_usages })
+    Ok(Resolved { frame: FrameOutline { passes, resources }, calls, image_usages: resolver.image_usages })
 }
 
 /// Says which pass a shader's error belongs to.
@@ -95,7 +95,7 @@ fn name_pass(pass: &Pass, error: Error) -> Error {
 
 impl Resolver<'_> {
     /// Switches to a pipeline built after an edit, unless the pass does not fit it. Returns whether it switched.
-    fn adopt_edit(&self, pass: &Pass, work: &ShaderWork, entry: &mut Entry) -> bool {
+    fn adopt_edit(&self, pass: &Pass, work: &ShaderWork, entry: &mut ShelfEntry) -> bool {
         let Some(edited) = entry.edited.take() else { return false };
         match self.bind(work, edited.clone(), &mut Vec::new()) {
             Ok(_) => entry.current = Ok(edited),
@@ -124,8 +124,8 @@ impl Resolver<'_> {
         }
         let (range, whole) = (handle.range, declared.whole());
         let (mips, layers) = (
-            range.first_mip..range.first_mip + range.mip_count,
-            range.first_layer..range.first_layer + range.layer_count,
+            range.first_mip..range.first_mip.saturating_add(range.mip_count),
+            range.first_layer..range.first_layer.saturating_add(range.layer_count),
         );
         if mips.is_empty() || mips.end > whole.mip_count || layers.end > whole.layer_count {
             return Err(format!(
@@ -150,28 +150,6 @@ impl Resolver<'_> {
         }
     }
 
-    fn note_image_usages(&mut self, accesses: &[Access]) -> Result<(), String> {
-        use vk::ImageUsageFlags as Flags;
-        for access in accesses {
-            let declared = &self.graph.resources[access.resource as usize];
-            let Some(desc) = declared.image_desc() else { continue };
-            let (flag, role) = match access.usage {
-                Usage::Storage => (Flags::STORAGE, "an RWTexture"),
-                Usage::Color => (Flags::COLOR_ATTACHMENT, "a colour attachment"),
-                Usage::Depth | Usage::DepthRead => (Flags::DEPTH_STENCIL_ATTACHMENT, "a depth attachment"),
-                Usage::TransferRead => (Flags::TRANSFER_SRC, "the source of a copy"),
-                Usage::TransferWrite => (Flags::TRANSFER_DST, "the target of a copy"),
-                _ => (Flags::SAMPLED, "a texture"),
-            };
-            let is_depth_storage = desc.format.is_depth() && flag == Flags::STORAGE;
-            if !self.graph.device.format_usage(desc.format).contains(flag) || is_depth_storage {
-                return Err(format!("`{}` is {:?}, which cannot be {role}", declared.name, desc.format));
-            }
-            self.image_usages[access.resource as usize] |= flag;
-        }
-        Ok(())
-    }
-
     fn explicit_order(&self, pass: &Pass) -> Result<Vec<u32>, String> {
         let names = || self.graph.passes.iter().map(|other| &*other.name);
         let index_of = |wanted: &smol_str::SmolStr| match names().position(|name| name == wanted) {
@@ -186,6 +164,10 @@ impl Resolver<'_> {
         let nodes = self.graph.resources.iter().zip(&self.image_usages).map(|(declared, &usage)| ResourceNode {
             name: declared.name.clone(),
             is_image: declared.image_desc().is_some(),
+            resting_layout: match &declared.storage {
+                Storage::Image(image) => image.0.resting_layout,
+                _ => RESTING_LAYOUT,
+            },
             whole: declared.whole(),
             transient: match declared.storage {
                 // An image that no pass uses gets no memory, but Vulkan's description of it needs some usage.

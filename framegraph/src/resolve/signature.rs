@@ -32,8 +32,10 @@ pub(crate) fn signature(graph: &Graph) -> Option<u64> {
             declared.image_desc(),
             declared.buffer_size(),
         ));
-        if let Storage::Buffer(buffer) = &declared.storage {
-            signer.add(buffer.0.structure.map(|_| buffer.is_fresh()));
+        match &declared.storage {
+            Storage::Buffer(buffer) => signer.add((buffer.0.usage, buffer.0.structure.map(|_| buffer.is_fresh()))),
+            Storage::Image(image) => signer.add((image.0.usage, image.0.resting_layout, image.0.slot.is_some())),
+            _ => {}
         }
     }
     for pass in &graph.passes {
@@ -48,7 +50,7 @@ pub(crate) fn signature(graph: &Graph) -> Option<u64> {
             _ => {}
         }
     }
-    graph.mistake.is_none().then(|| signer.hasher.finish())
+    Some(signer.hasher.finish())
 }
 
 impl Signer {

@@ -7,7 +7,7 @@ use hassle_rs::{Dxc, DxcBlob, DxcIncludeHandler, DxcOperationResult, HassleError
 
 use super::cache::{self, DiskCache};
 use super::includes::{Unit, alias};
-use crate::toolchain::{find_dxc, missing};
+use crate::libraries::{find_dxc, missing};
 use crate::{Error, Result};
 
 /// Direct3D's packing rules apply: constant buffers have 16-byte slots, and structured buffers are tight.
@@ -18,13 +18,20 @@ const DEBUG_ARGUMENTS: [&str; 2] = ["-fspv-debug=file", "-fspv-debug=line"];
 
 /// What to compile a unit as.
 #[derive(Clone, Copy)]
-pub(crate) struct Target<'a> {
+pub(crate) struct CompileTarget<'a> {
     /// Such as `cs_6_6`.
     pub profile: &'a str,
     /// Empty for a library.
     pub entry: &'a str,
     pub has_vulkan_1_3: bool,
     pub debug: bool,
+}
+
+/// What DXC made of a unit.
+pub(crate) struct CompiledShader {
+    pub words: Vec<u32>,
+    /// Its name in the cache, which stands for all that it was made from.
+    pub key: String,
 }
 
 struct Installed {
@@ -58,7 +65,7 @@ impl Installed {
 }
 
 /// The SPIR-V for `unit`, which messages call `file`.
-pub(crate) fn compile(file: &str, unit: &Unit, target: Target, cache: &DiskCache) -> Result<Vec<u32>> {
+pub(crate) fn compile(file: &str, unit: &Unit, target: CompileTarget, cache: &DiskCache) -> Result<CompiledShader> {
     let dxc = installed()?;
     let mut arguments = ARGUMENTS.to_vec();
     arguments.push(if target.has_vulkan_1_3 { "-fspv-target-env=vulkan1.3" } else { "-fspv-target-env=vulkan1.2" });
@@ -69,7 +76,7 @@ pub(crate) fn compile(file: &str, unit: &Unit, target: Target, cache: &DiskCache
     let names = unit.files.iter().filter(|_| target.debug).map(|file| &*file.name);
     let key = cache::key(settings.chain(names).chain(unit.files.iter().map(|file| &*file.linked)).map(str::as_bytes));
     if let Some(bytes) = cache.load(&key) {
-        return Ok(bytemuck::pod_collect_to_vec(&bytes));
+        return Ok(CompiledShader { words: bytemuck::pod_collect_to_vec(&bytes), key });
     }
 
     let (spirv, message) = run(dxc.load()?, unit, target, &arguments).map_err(|error| dxc.unusable(error))?;
@@ -78,7 +85,7 @@ pub(crate) fn compile(file: &str, unit: &Unit, target: Target, cache: &DiskCache
         tracing::warn!("{message}");
     }
     cache.store(&key, &spirv);
-    Ok(bytemuck::pod_collect_to_vec(&spirv))
+    Ok(CompiledShader { words: bytemuck::pod_collect_to_vec(&spirv), key })
 }
 
 /// The text of a unit that compiles, with its includes and macros expanded and without its comments.
@@ -100,7 +107,12 @@ pub(crate) fn preprocess(unit: &Unit, cache: &DiskCache) -> Result<String> {
 }
 
 /// The code, if the unit compiles, and the compiler's message.
-fn run(dxc: &Dxc, unit: &Unit, target: Target, arguments: &[&str]) -> Result<(Option<Vec<u8>>, String), HassleError> {
+fn run(
+    dxc: &Dxc,
+    unit: &Unit,
+    target: CompileTarget,
+    arguments: &[&str],
+) -> Result<(Option<Vec<u8>>, String), HassleError> {
     let (compiler, library) = (dxc.create_compiler()?, dxc.create_library()?);
     // The blob borrows this text, though its type does not say so.
     let text = unit.input(0);

@@ -3,14 +3,14 @@
 //! The text gathered is then the whole input of a compile, so it can key the cache, and it lists the files to watch.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::Path;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::cache;
-use super::sources::{ShaderSources, Source};
+use super::sources::{ShaderSources, SourceFile};
 use super::text::{code_lines, is_word};
+use super::watched::Watched;
 use crate::declare::bindings::Variant;
 use crate::layout::hlsl::generated_include;
 
@@ -23,7 +23,7 @@ pub(crate) struct File {
     /// With each `#include` naming its file as [`alias`] does. So a file has one name however it is reached, which
     /// `#pragma once` needs, and DXC never sees a user's path.
     pub linked: String,
-    /// Whether, as a pass's own file, it has its buffer indices checked.
+    /// Whether a shader that has this file in it has its buffer indices checked.
     pub is_checked: bool,
     pub is_on_disk: bool,
 }
@@ -32,30 +32,6 @@ pub(crate) struct File {
 pub(crate) struct Unit {
     pub defines: String,
     pub files: Vec<File>,
-}
-
-/// Files on disk, each with its time and size when it was read, or `None` if it was not there.
-#[derive(Clone, Default)]
-pub(crate) struct Watched(FxHashMap<PathBuf, Option<(SystemTime, u64)>>);
-
-impl Watched {
-    pub fn add(&mut self, path: &Path) {
-        self.0.entry(path.to_owned()).or_insert_with(|| stamp(path));
-    }
-
-    /// Those that were there.
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.0.iter().filter(|(_, stamp)| stamp.is_some()).map(|(path, _)| path)
-    }
-
-    pub fn has_changed(&self) -> bool {
-        self.0.iter().any(|(path, known)| stamp(path) != *known)
-    }
-}
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 /// The name under which DXC asks for the file at `index`.
@@ -99,6 +75,11 @@ impl Unit {
         let File { name, linked, .. } = &self.files[index];
         let defines = if index == 0 { &self.defines } else { "" };
         format!("{defines}#line 1 \"{name}\"\n{linked}")
+    }
+
+    /// Whether anything in it comes from a place that has not promised to keep within its buffers.
+    pub fn is_checked(&self) -> bool {
+        self.files.iter().any(|file| file.is_checked)
     }
 
     /// A hash of the text of those files that are on disk and not stock shaders, if there are any.
@@ -153,7 +134,7 @@ impl Gatherer<'_> {
             return Ok(index);
         }
         let given = self.variant.includes.iter().rev().find(|(name, _)| *name == path);
-        let given = given.map(|(_, text)| Source::generated(text.to_string()));
+        let given = given.map(|(_, text)| SourceFile { text: text.to_string(), path: None, is_checked: true });
         let source = match given.or_else(|| self.sources.read(&path, self.watched)) {
             Some(source) => source,
             None => {
@@ -161,7 +142,8 @@ impl Gatherer<'_> {
                 let name = generated
                     .filter(|name| !name.contains('/'))
                     .ok_or(format!("cannot find the include \"{path}\""))?;
-                Source::generated(generated_include(name)?)
+                // It holds only types and constants.
+                SourceFile { text: generated_include(name)?, path: None, is_checked: false }
             }
         };
         let (is_checked, is_on_disk) = (source.is_checked, source.path.is_some());

@@ -9,3 +9,4 @@ pub(crate) mod reflect;
 pub(crate) mod sources;
 pub(crate) mod spirv;
 pub(crate) mod text;
+pub(crate) mod watched;

@@ -69,6 +69,8 @@ pub(crate) struct Interface {
     pub slots: Vec<Slot>,
     pub entries: Vec<(String, ExecutionModel)>,
     pub group_size: UVec3,
+    /// Whether a stage reads the bindless table.
+    pub uses_textures: bool,
     /// The index and type of each `SV_Target`.
     pub targets: Vec<(u32, Option<Scalar>)>,
 }
@@ -93,10 +95,10 @@ impl Interface {
         Ok(())
     }
 
-    /// The descriptor set and binding number of the resource called `name`.
-    pub fn place(&self, name: &str) -> Option<(u32, u32)> {
-        let own = self.slots.iter().position(|slot| slot.name == name).map(|binding| (0, binding as u32));
-        own.or_else(|| SHARED_BINDINGS.iter().position(|shared| *shared == name).map(|binding| (1, binding as u32)))
+    /// The name of each resource, with its descriptor set and binding number. The first entry for a name counts.
+    pub fn places(&self) -> Vec<(String, (u32, u32))> {
+        let own = (0..).zip(&self.slots).map(|(binding, slot)| (slot.name.to_string(), (0, binding)));
+        own.chain((0..).zip(SHARED_BINDINGS).map(|(binding, name)| (name.to_owned(), (1, binding)))).collect()
     }
 
     fn add_variable(&mut self, variable: &Variable, stage: ExecutionModel) -> Result<(), String> {
@@ -105,6 +107,8 @@ impl Interface {
             Variable::Descriptor { desc_ty, ty, nbind, .. } if self.slots.iter().all(|slot| slot.name != name) => {
                 if let Some((kind, writable)) = classify(name, desc_ty, ty, *nbind != 1)? {
                     self.slots.push(Slot { name: name.into(), kind, writable, checked: AtomicUsize::new(0) });
+                } else {
+                    self.uses_textures |= matches!(desc_ty, DescriptorType::SampledImage());
                 }
             }
             Variable::Output { location, ty, .. } if stage == ExecutionModel::Fragment => {

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::includes::Watched;
 use super::path_names::path_named;
+use super::watched::Watched;
 
 type Lookup = dyn Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync;
 
 #[derive(Clone)]
-enum Root {
+enum SourceRoot {
     Folder(PathBuf),
     Embedded(Arc<Lookup>),
 }
@@ -23,20 +23,14 @@ enum Root {
 #[must_use]
 pub struct ShaderSources {
     /// Each with whether its shaders have their buffer indices checked.
-    roots: Vec<(Root, bool)>,
+    roots: Vec<(SourceRoot, bool)>,
 }
 
 /// A shader file's text, and where it is on disk if it is.
-pub(crate) struct Source {
+pub(crate) struct SourceFile {
     pub text: String,
     pub path: Option<PathBuf>,
     pub is_checked: bool,
-}
-
-impl Source {
-    pub fn generated(text: String) -> Self {
-        Self { text, path: None, is_checked: true }
-    }
 }
 
 impl ShaderSources {
@@ -47,13 +41,13 @@ impl ShaderSources {
 
     /// Adds a folder, whose files can be reloaded when they change.
     pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.roots.push((Root::Folder(folder.into()), true));
+        self.roots.push((SourceRoot::Folder(folder.into()), true));
         self
     }
 
     /// Adds files held in the program. `lookup` gets a relative path with forward slashes.
     pub fn embedded(mut self, lookup: impl Fn(&str) -> Option<Cow<'static, [u8]>> + Send + Sync + 'static) -> Self {
-        self.roots.push((Root::Embedded(Arc::new(lookup)), true));
+        self.roots.push((SourceRoot::Embedded(Arc::new(lookup)), true));
         self
     }
 
@@ -63,7 +57,8 @@ impl ShaderSources {
         self.embedded(move |wanted| (wanted == path).then(|| text.clone().into_bytes().into()))
     }
 
-    /// Promises that the shaders in the places added so far keep within their buffers, which saves a test on each access.
+    /// Leaves out the test on each buffer access, in shaders that are made wholly of text from the places added so far.
+    /// An exact copy of such a file in another place counts too.
     ///
     /// Other shaders behave as in Direct3D, on devices that allow it: a read past the end gives zeros, and a write there
     /// is dropped.
@@ -79,8 +74,8 @@ impl ShaderSources {
     }
 
     /// Reads a file, and notes each place on disk that was tried.
-    pub(crate) fn read(&self, path: &str, watched: &mut Watched) -> Option<Source> {
-        let decode = |bytes: &[u8], path| Source {
+    pub(crate) fn read(&self, path: &str, watched: &mut Watched) -> Option<SourceFile> {
+        let decode = |bytes: &[u8], path| SourceFile {
             text: encoding_rs::UTF_8.decode(bytes).0.into_owned(),
             path,
             is_checked: true,
@@ -92,20 +87,22 @@ impl ShaderSources {
         if Path::new(path).is_absolute() {
             return from_disk(path_named(path));
         }
-        self.roots.iter().find_map(|&(ref root, is_checked)| {
-            let source = match root {
-                Root::Folder(folder) => from_disk(folder.join(path_named(path)))?,
-                Root::Embedded(lookup) => decode(&lookup(path)?, None),
-            };
-            Some(Source { is_checked, ..source })
-        })
+        let mut read_from = |root: &SourceRoot| match root {
+            SourceRoot::Folder(folder) => from_disk(folder.join(path_named(path))),
+            SourceRoot::Embedded(lookup) => Some(decode(&lookup(path)?, None)),
+        };
+        let mut roots = self.roots.iter();
+        let (source, is_checked) = roots.find_map(|(root, is_checked)| Some((read_from(root)?, *is_checked)))?;
+        let mut originals = roots.filter(|(_, is_checked)| !is_checked).filter_map(|(root, _)| read_from(root));
+        let is_checked = is_checked && !originals.any(|original| original.text == source.text);
+        Some(SourceFile { is_checked, ..source })
     }
 
     /// A clause that says where `path` was looked for.
     pub(crate) fn describe_search(&self, path: &str) -> String {
-        let describe = |(root, _): &(Root, bool)| match root {
-            Root::Folder(folder) => folder.display().to_string(),
-            Root::Embedded(_) => "the program's own shaders".to_owned(),
+        let describe = |(root, _): &(SourceRoot, bool)| match root {
+            SourceRoot::Folder(folder) => folder.display().to_string(),
+            SourceRoot::Embedded(_) => "the program's own shaders".to_owned(),
         };
         let mut places: Vec<_> = self.roots.iter().filter(|_| Path::new(path).is_relative()).map(describe).collect();
         places.dedup();

@@ -1,11 +1,13 @@
 //! Edits DXC's output, so that shaders need no Vulkan annotations.
 
+use rspirv::binary::{Assemble, Consumer, ParseAction, parse_words};
+use rspirv::dr::{Instruction, ModuleHeader, Operand};
+use rspirv::spirv::{Capability, Decoration, ImageFormat, Op};
 use rustc_hash::FxHashMap;
-use spirq::spirv::{Capability, Decoration, ImageFormat, Op};
 
+use super::cache::{self, DiskCache};
+use super::dxc::CompiledShader;
 use super::includes::Unit;
-
-const HEADER_WORDS: usize = 5;
 
 /// An instruction's length is a 16-bit count of words, so long source text is split into pieces of this many bytes.
 const SOURCE_PIECE_BYTES: usize = 200_000;
@@ -13,87 +15,124 @@ const SOURCE_PIECE_BYTES: usize = 200_000;
 /// The `Sampled` operand of an image type that is read and written with no sampler.
 const STORAGE_IMAGE: u32 = 2;
 
-struct Instruction {
-    opcode: u32,
-    operands: Vec<u32>,
+/// What the edits depend on, besides the module.
+pub(crate) struct Edits<'a> {
+    /// The name of each resource, with its descriptor set and binding number.
+    pub places: Vec<(String, (u32, u32))>,
+    /// The text to put in the module, for debuggers.
+    pub sources: Option<&'a Unit>,
 }
 
-impl Instruction {
-    fn new(op: Op, operands: Vec<u32>) -> Self {
-        Self { opcode: op as u32, operands }
-    }
+impl Edits<'_> {
+    /// The edited module. Parsing all of one takes longer than reading a file, so the result is cached.
+    pub fn apply(&self, compiled: &CompiledShader, cache: &DiskCache) -> Result<Vec<u32>, String> {
+        // With this file in the key, no release takes another's edits for its own.
+        let places = format!("{:?}", self.places);
+        let texts = self.sources.iter().flat_map(|unit| &unit.files).map(|file| &*file.text);
+        let parts = [include_str!("spirv.rs"), &compiled.key, &places].into_iter().chain(texts);
+        let key = cache::key(parts.map(str::as_bytes));
+        if let Some(bytes) = cache.load(&key) {
+            return Ok(bytemuck::pod_collect_to_vec(&bytes));
+        }
 
-    fn is(&self, op: Op) -> bool {
-        self.opcode == op as u32
-    }
-
-    fn text(&self, first_operand: usize) -> String {
-        let bytes: &[u8] = bytemuck::cast_slice(&self.operands[first_operand..]);
-        String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+        let mut module = SpirvModule::default();
+        parse_words(&compiled.words, &mut module).map_err(|error| format!("its SPIR-V cannot be read: {error}"))?;
+        module.assign_bindings(&self.places);
+        module.clear_image_formats();
+        module.merge_equal_image_types();
+        module.drop_unused_ray_queries();
+        if let Some(unit) = self.sources {
+            module.embed_sources(unit);
+        }
+        let words = module.words();
+        cache.store(&key, bytemuck::cast_slice(&words));
+        Ok(words)
     }
 }
 
-/// A SPIR-V module that DXC has validated.
-pub(crate) struct Module {
-    header: Vec<u32>,
+/// What a module asks of the device. It reads no further than those, which come first.
+pub(crate) fn capabilities(words: &[u32]) -> Vec<Capability> {
+    let mut opening = SpirvModule { only_capabilities: true, ..Default::default() };
+    let _stopped = parse_words(words, &mut opening);
+    opening.capabilities().collect()
+}
+
+/// A module that DXC has validated, with its instructions in their order.
+#[derive(Default)]
+struct SpirvModule {
+    header: Option<ModuleHeader>,
     instructions: Vec<Instruction>,
+    only_capabilities: bool,
 }
 
-impl Module {
-    pub fn parse(words: &[u32]) -> Self {
-        let (header, mut rest) = words.split_at(HEADER_WORDS);
-        let mut instructions = Vec::new();
-        while let Some(&first) = rest.first() {
-            let (instruction, after) = rest.split_at((first >> 16) as usize);
-            instructions.push(Instruction { opcode: first & 0xffff, operands: instruction[1..].to_vec() });
-            rest = after;
-        }
-        Self { header: header.to_vec(), instructions }
+impl Consumer for SpirvModule {
+    fn initialize(&mut self) -> ParseAction {
+        ParseAction::Continue
     }
 
-    pub fn words(&self) -> Vec<u32> {
-        let mut words = self.header.clone();
-        for Instruction { opcode, operands } in &self.instructions {
-            words.push((operands.len() as u32 + 1) << 16 | opcode);
-            words.extend(operands);
+    fn finalize(&mut self) -> ParseAction {
+        ParseAction::Continue
+    }
+
+    fn consume_header(&mut self, header: ModuleHeader) -> ParseAction {
+        self.header = Some(header);
+        ParseAction::Continue
+    }
+
+    fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+        if self.only_capabilities && instruction.class.opcode != Op::Capability {
+            return ParseAction::Stop;
         }
+        self.instructions.push(instruction);
+        ParseAction::Continue
+    }
+}
+
+impl SpirvModule {
+    fn words(&self) -> Vec<u32> {
+        let mut words = self.header.as_ref().map_or(Vec::new(), Assemble::assemble);
+        self.instructions.iter().for_each(|instruction| instruction.assemble_into(&mut words));
         words
     }
 
+    fn all(&self, op: Op) -> impl Iterator<Item = &Instruction> {
+        self.instructions.iter().filter(move |instruction| instruction.class.opcode == op)
+    }
+
+    fn all_mut(&mut self, op: Op) -> impl Iterator<Item = &mut Instruction> {
+        self.instructions.iter_mut().filter(move |instruction| instruction.class.opcode == op)
+    }
+
     fn has(&self, op: Op) -> bool {
-        self.instructions.iter().any(|instruction| instruction.is(op))
+        self.all(op).next().is_some()
     }
 
-    pub fn has_capability(&self, capability: Capability) -> bool {
-        self.instructions
-            .iter()
-            .any(|instruction| instruction.is(Op::Capability) && instruction.operands == [capability as u32])
+    fn capabilities(&self) -> impl Iterator<Item = Capability> {
+        self.all(Op::Capability).map(|instruction| instruction.operands[0].unwrap_capability())
     }
 
-    /// The text of each `op` that is an id followed by a string.
-    fn strings(&self, op: Op) -> FxHashMap<u32, String> {
-        let named = self.instructions.iter().filter(|instruction| instruction.is(op));
-        named.map(|instruction| (instruction.operands[0], instruction.text(1))).collect()
-    }
-
-    /// Gives each resource the set and binding that `place` returns for its name.
-    pub fn assign_bindings(&mut self, place: impl Fn(&str) -> Option<(u32, u32)>) {
-        let names = self.strings(Op::Name);
-        for instruction in self.instructions.iter_mut().filter(|instruction| instruction.is(Op::Decorate)) {
-            if let [id, decoration, value] = &mut instruction.operands[..]
-                && let Some((set, binding)) = names.get(id).and_then(|name| place(name))
+    fn assign_bindings(&mut self, places: &[(String, (u32, u32))]) {
+        let place_of = |name: &Instruction| {
+            let (_, place) = places.iter().find(|(known, _)| known == name.operands[1].unwrap_literal_string())?;
+            Some((name.operands[0].unwrap_id_ref(), *place))
+        };
+        let places: FxHashMap<_, _> = self.all(Op::Name).filter_map(place_of).collect();
+        for instruction in self.all_mut(Op::Decorate) {
+            if let [Operand::IdRef(id), Operand::Decoration(decoration), Operand::LiteralBit32(value)] =
+                &mut instruction.operands[..]
+                && let Some(&(set, binding)) = places.get(id)
             {
-                if *decoration == Decoration::DescriptorSet as u32 {
-                    *value = set;
-                } else if *decoration == Decoration::Binding as u32 {
-                    *value = binding;
+                match decoration {
+                    Decoration::DescriptorSet => *value = set,
+                    Decoration::Binding => *value = binding,
+                    _ => {}
                 }
             }
         }
     }
 
     /// Lets each `RWTexture` take any format. DXC guesses a 32-bit one from the element type.
-    pub fn clear_image_formats(&mut self) {
+    fn clear_image_formats(&mut self) {
         use ImageFormat::*;
         let mut guesses = vec![Unknown, Rgba32f, Rgba32ui, Rgba32i, Rg32f, Rg32ui, Rg32i, R32f];
         // An atomic operation needs the format, and works only on the one that was guessed.
@@ -101,79 +140,71 @@ impl Module {
             guesses.extend([R32ui, R32i]);
         }
         let mut changed = false;
-        for instruction in self.instructions.iter_mut().filter(|instruction| instruction.is(Op::TypeImage)) {
-            if let [_, _, _, _, _, _, STORAGE_IMAGE, format, ..] = &mut instruction.operands[..]
-                && guesses.iter().any(|&guess| guess as u32 == *format)
+        for instruction in self.all_mut(Op::TypeImage) {
+            if let [_, _, _, _, _, Operand::LiteralBit32(STORAGE_IMAGE), Operand::ImageFormat(format), ..] =
+                &mut instruction.operands[..]
+                && guesses.contains(format)
             {
-                (*format, changed) = (Unknown as u32, true);
+                (*format, changed) = (Unknown, true);
             }
         }
-        self.merge_equal_image_types();
         for capability in [Capability::StorageImageReadWithoutFormat, Capability::StorageImageWriteWithoutFormat] {
-            if changed && !self.has_capability(capability) {
-                self.instructions.insert(0, Instruction::new(Op::Capability, vec![capability as u32]));
+            if changed && self.capabilities().all(|known| known != capability) {
+                self.instructions.insert(0, Instruction::new(Op::Capability, None, None, vec![capability.into()]));
             }
         }
     }
 
     /// A module may not declare the same image type twice.
     fn merge_equal_image_types(&mut self) {
-        let mut first_ids = FxHashMap::default();
         let mut replacements = FxHashMap::default();
-        self.instructions.retain_mut(|instruction| {
-            if instruction.is(Op::TypeImage) {
-                let id = instruction.operands[0];
-                let first = *first_ids.entry(instruction.operands[1..].to_vec()).or_insert(id);
-                replacements.extend((first != id).then_some((id, first)));
-                return first == id;
-            }
-            // After the types, a first operand is always an id, and is the result's type if there is a result.
-            let uses = match instruction {
-                _ if instruction.is(Op::TypePointer) => 2..3,
-                _ if instruction.is(Op::TypeFunction) => 1..instruction.operands.len(),
-                _ => 0..instruction.operands.len().min(1),
-            };
-            instruction.operands[uses].iter_mut().for_each(|id| *id = *replacements.get(id).unwrap_or(id));
-            true
+        for image in self.all(Op::TypeImage) {
+            let first = self.all(Op::TypeImage).find(|first| first.operands == image.operands).unwrap_or(image);
+            replacements.extend(image.result_id.zip(first.result_id).filter(|(id, first)| id != first));
+        }
+        self.instructions.retain(|instruction| {
+            let is_name = instruction.class.opcode == Op::Name;
+            let subject = if is_name { instruction.operands[0].id_ref_any() } else { instruction.result_id };
+            subject.is_none_or(|id| !replacements.contains_key(&id))
         });
-        self.instructions
-            .retain(|instruction| !(instruction.is(Op::Name) && replacements.contains_key(&instruction.operands[0])));
+        for Instruction { result_type, operands, .. } in &mut self.instructions {
+            for id in result_type.iter_mut().chain(operands.iter_mut().filter_map(Operand::id_ref_any_mut)) {
+                *id = *replacements.get(id).unwrap_or(id);
+            }
+        }
     }
 
     /// DXC may ask for ray queries in any shader that has an acceleration structure, though a device can lack them.
-    pub fn drop_unused_ray_queries(&mut self) {
-        if self.has_capability(Capability::RayTracingKHR) && !self.has(Op::TypeRayQueryKHR) {
-            self.instructions.retain(|instruction| {
-                let is_capability =
-                    instruction.is(Op::Capability) && instruction.operands == [Capability::RayQueryKHR as u32];
-                !(is_capability || instruction.is(Op::Extension) && instruction.text(0) == "SPV_KHR_ray_query")
+    fn drop_unused_ray_queries(&mut self) {
+        if self.capabilities().any(|known| known == Capability::RayTracingKHR) && !self.has(Op::TypeRayQueryKHR) {
+            self.instructions.retain(|instruction| match (instruction.class.opcode, &instruction.operands[..]) {
+                (Op::Capability, [Operand::Capability(Capability::RayQueryKHR)]) => false,
+                (Op::Extension, [Operand::LiteralString(name)]) => name != "SPV_KHR_ray_query",
+                _ => true,
             });
         }
     }
 
     /// Puts each file's text in the module, for debuggers. DXC would look for the files on disk, where many are not.
-    pub fn embed_sources(&mut self, unit: &Unit) {
-        let Some(position) = self.instructions.iter().position(|instruction| instruction.is(Op::Source)) else {
-            return;
-        };
-        let language_and_version = self.instructions[position].operands[..2].to_vec();
-        let names = self.strings(Op::String);
-        self.instructions.retain(|instruction| !instruction.is(Op::Source) && !instruction.is(Op::SourceContinued));
+    fn embed_sources(&mut self, unit: &Unit) {
+        let Some(source) = self.all(Op::Source).next() else { return };
+        let language_and_version = &source.operands[..2];
         let mut sources = Vec::new();
         for file in &unit.files {
-            let Some((&id, _)) = names.iter().find(|(_, name)| **name == file.name) else { continue };
-            let (mut op, mut operands, mut rest) =
-                (Op::Source, [&language_and_version[..], &[id]].concat(), &*file.text);
+            let name = self.all(Op::String).find(|name| name.operands[0].unwrap_literal_string() == file.name);
+            let Some(id) = name.and_then(|name| name.result_id) else { continue };
+            let (mut op, mut operands) = (Op::Source, [language_and_version, &[Operand::IdRef(id)]].concat());
+            let mut rest = &*file.text;
             while !rest.is_empty() {
                 let (piece, after) = rest.split_at(rest.floor_char_boundary(SOURCE_PIECE_BYTES));
-                // The conversion pads with zeros, so one more byte is enough to end the string.
-                operands.extend(bytemuck::pod_collect_to_vec::<u8, u32>(&[piece.as_bytes(), &[0]].concat()));
-                sources.push(Instruction::new(op, operands));
+                operands.push(piece.into());
+                sources.push(Instruction::new(op, None, None, operands));
                 (op, operands, rest) = (Op::SourceContinued, Vec::new(), after);
             }
         }
-        let after_strings = self.instructions.iter().rposition(|instruction| instruction.is(Op::String));
-        let position = after_strings.map_or(position, |last| last + 1);
-        self.instructions.splice(position..position, sources);
+        self.instructions.retain(|instruction| !matches!(instruction.class.opcode, Op::Source | Op::SourceContinued));
+        if let Some(last) = self.instructions.iter().rposition(|instruction| instruction.class.opcode == Op::String) {
+            self.instructions.splice(last + 1..last + 1, sources);
+        }
     }
 }

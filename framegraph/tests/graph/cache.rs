@@ -92,6 +92,10 @@ fn processes_share_one_cache() {
         let output = child.wait_with_output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
     }
-    assert_eq!(entries(folder.path()).len(), SHADERS as usize + 1, "one for each shader, and the driver's own");
+    assert_eq!(
+        entries(folder.path()).len(),
+        2 * SHADERS as usize + 1,
+        "each shader as compiled and as edited, and the driver's own"
+    );
     fill(&folder.path().join("cache"));
 }

@@ -6,10 +6,13 @@ mod layouts;
 mod mistakes;
 mod properties;
 mod raster;
+mod raw;
 mod rays;
 mod reload;
 mod reports;
 mod schedules;
+mod soundness;
+mod textures;
 
 use lucerna_framegraph::{Gpu, ShaderSources};
 

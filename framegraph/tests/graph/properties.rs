@@ -6,7 +6,7 @@ use lucerna_framegraph::compile::*;
 const SEEDS: u64 = 150;
 
 /// Random frames, each in its declared order, shuffled, without aliasing, and in small heaps.
-fn cases() -> impl Iterator<Item = (Frame, Plan, String)> {
+fn cases() -> impl Iterator<Item = (FrameOutline, Plan, String)> {
     (0..SEEDS).flat_map(|seed| {
         let shuffled = Schedule { shuffle: Some(seed), ..Default::default() };
         let apart = Schedule { no_aliasing: true, ..shuffled };
@@ -52,7 +52,7 @@ fn needs(kind: PassKind, access: &Access) -> (Stage, Memory, ImageLayout) {
     }
 }
 
-fn share_memory(frame: &Frame, plan: &Plan, a: u32, b: u32) -> bool {
+fn share_memory(frame: &FrameOutline, plan: &Plan, a: u32, b: u32) -> bool {
     let bytes = |resource: u32| {
         let (place, footprint) =
             plan.placements[resource as usize].zip(frame.resources[resource as usize].transient)?;
@@ -62,7 +62,7 @@ fn share_memory(frame: &Frame, plan: &Plan, a: u32, b: u32) -> bool {
 }
 
 /// Each use by a pass that runs, as its step, the kind of its pass, and the access.
-fn uses<'a>(frame: &'a Frame, plan: &Plan) -> Vec<(usize, PassKind, &'a Access)> {
+fn uses<'a>(frame: &'a FrameOutline, plan: &Plan) -> Vec<(usize, PassKind, &'a Access)> {
     let passes = plan.steps.iter().map(|step| &frame.passes[step.pass]).enumerate();
     passes.flat_map(|(step, pass)| pass.accesses.iter().map(move |access| (step, pass.kind, access))).collect()
 }
@@ -249,9 +249,10 @@ fn reads_of_one_write_share_one_barrier() {
     let pass =
         |accesses| PassNode { name: "pass".into(), kind: PassKind::Compute, accesses, after: vec![], is_output: true };
     let read = pass(access(Usage::Sampled, Effect::Read));
-    let frame = Frame {
+    let frame = FrameOutline {
         passes: vec![pass(access(Usage::Storage, Effect::Write)), read.clone(), read],
         resources: vec![ResourceNode {
+            resting_layout: ImageLayout::GENERAL,
             name: "image".into(),
             is_image: true,
             whole: Subresources::all(4, 2),

@@ -42,19 +42,19 @@ const QUERY: &str = r#"
         hits[i] = hit ? float2(query.CommittedRayT(), query.CommittedInstanceID()) : -1;
     }"#;
 
-fn gpu() -> Gpu {
+pub fn gpu() -> Gpu {
     gpu_with(&[("common.hlsl", COMMON), ("pipeline.hlsl", PIPELINE), ("query.hlsl", QUERY)])
 }
 
 /// One triangle around the z axis, after a vertex and some indices that belong to no mesh.
-fn triangle(graph: &mut Graph, z: f32) -> [Geometry; 1] {
+pub fn triangle(graph: &mut Graph, z: f32) -> [BlasGeometry; 1] {
     let positions =
         graph.upload("positions", &[Vec3::ZERO, vec3(-1.0, -1.0, z), vec3(2.0, -1.0, z), vec3(-1.0, 2.0, z)]);
     let index_buffer = graph.upload("indices", &[0u32, 0, 0, 1, 2]);
-    [Geometry::Triangles { positions, stride: 12, vertices: 1..4, index_buffer, indices: 2..5, opaque: true }]
+    [BlasGeometry::Triangles { positions, stride: 12, vertices: 1..4, index_buffer, indices: 2..5, opaque: true }]
 }
 
-fn at(x: f32) -> Affine3A {
+pub fn at(x: f32) -> Affine3A {
     Affine3A::from_translation(Vec3::X * x)
 }
 
@@ -64,19 +64,19 @@ fn a_pipeline_runs_each_kind_of_shader_with_its_own_record() -> Result<()> {
     let mut graph = gpu.graph();
     let triangle = triangle(&mut graph, 5.0);
     let buffer = graph.upload("boxes", &[vec3(-1.0, -1.0, 2.0), vec3(1.0, 1.0, 3.0)]);
-    let boxes = [Geometry::Boxes { buffer, boxes: 0..1, opaque: true }];
+    let boxes = [BlasGeometry::Boxes { buffer, boxes: 0..1, opaque: true }];
     let (mesh, solid) =
         (Blas::new(gpu.device(), "mesh", &triangle, false)?, Blas::new(gpu.device(), "solid", &boxes, false)?);
     graph.build_blas(&mesh, &triangle);
     graph.build_blas(&solid, &boxes);
     let instances = [
-        TlasInstance::new(&mesh, at(0.0), 0).record(3000, 0),
-        TlasInstance::new(&mesh, at(10.0), 1).record(1, TlasInstance::FORCE_NOT_OPAQUE),
-        TlasInstance::new(&solid, at(20.0), 2).record(2, 0),
+        TlasInstance::new(0, at(0.0), 0).record(3000, 0),
+        TlasInstance::new(0, at(10.0), 1).record(1, TlasInstance::FORCE_NOT_OPAQUE),
+        TlasInstance::new(1, at(20.0), 2).record(2, 0),
     ];
     let instances = graph.upload("instances", &instances);
     let tlas = Tlas::new(gpu.device(), "scene", 8)?;
-    graph.build_tlas(&tlas, &instances, 3);
+    graph.build_tlas(&tlas, &BlasTable::new([&mesh, &solid]), &instances, 3);
     gpu.submit(graph)?;
 
     let table = (ShaderTable::new().miss("even").miss("odd"))
@@ -116,8 +116,9 @@ fn ray_queries_follow_refits_of_both_levels() -> Result<()> {
             Some(mesh) => graph.refit_blas(mesh, &triangle),
             None => graph.build_blas(mesh.insert(Blas::new(gpu.device(), "mesh", &triangle, true)?), &triangle),
         }
-        let instances = graph.upload("instances", &[TlasInstance::new(mesh.as_ref().unwrap(), at(x), 42)]);
-        let (scene, mut hits) = (graph.refit_tlas(&tlas, &instances, 1), graph.buffer::<Vec2>("hits", 2));
+        let instances = graph.upload("instances", &[TlasInstance::new(0, at(x), 42)]);
+        let (scene, mut hits) =
+            (graph.refit_tlas(&tlas, &BlasTable::new(&mesh), &instances, 1), graph.buffer::<Vec2>("hits", 2));
         graph.compute("query.hlsl").read("scene", &scene).write("hits", &mut hits).dispatch(2);
         let hits = graph.read_back(&hits);
         if gpu.device().info().ray_query {
@@ -143,4 +144,16 @@ fn a_device_without_ray_tracing_says_so() -> Result<()> {
     graph.compute("query.hlsl").dispatch(1);
     assert!(gpu.submit(graph).is_err_and(|error| error.to_string().contains("it needs ray queries")));
     gpu.wait_idle()
+}
+
+/// The distance at which each of `count` rays meets `tlas`, or a negative number.
+pub fn distances(gpu: &mut Gpu, tlas: &Tlas, count: u32) -> Result<Vec<f32>> {
+    let table = ShaderTable::new().miss("even").miss("odd").hit_group(HitGroup::triangles().closest_hit("face"));
+    let table = table.records(&HitRecords::new([(0, 0.0f32)]));
+    let mut graph = gpu.graph();
+    let (scene, mut hits) = (graph.import_tlas(tlas), graph.buffer::<Vec2>("hits", count as usize));
+    graph.ray_tracing("pipeline.hlsl", &table).read("scene", &scene).write("hits", &mut hits).dispatch(count);
+    let hits = graph.read_back(&hits);
+    gpu.submit(graph)?;
+    Ok(hits.wait::<Vec2>(gpu)?.iter().map(|hit| hit.x.max(-1.0)).collect())
 }

@@ -1,7 +1,7 @@
 //! The frame as JSON, DOT and SVG.
 
 use lucerna_framegraph::CompiledFrame;
-use lucerna_framegraph::compile::{Schedule, compile, random};
+use lucerna_framegraph::compile::{Dependency, Schedule, compile, random};
 use serde_json::Value;
 
 /// A name that a scene could give to a mesh or a texture.
@@ -56,4 +56,23 @@ fn names_stay_text_in_dot() {
     }
     assert_eq!(dot.matches("shape=box").count(), 20);
     assert!(dot.contains("culled") && dot.contains(" -> pass"));
+}
+
+#[test]
+fn reports_show_the_edges_that_the_plan_was_made_from() {
+    let compiled = compiled();
+    let (json, dot): (Value, _) = (serde_json::from_str(&compiled.to_json()).unwrap(), compiled.to_dot());
+    let edges = compiled.plan.dependencies.raw_edges();
+    assert!(edges.len() > 20);
+    for edge in edges {
+        let (earlier, later) = (edge.source().index(), edge.target().index());
+        let (reason, arrow) = match edge.weight {
+            Dependency::Contents(resource) => ("contents", format!("resource{resource}_{earlier} -> pass{later};")),
+            _ => ("hazard", format!("pass{earlier} -> pass{later} [style=dotted];")),
+        };
+        let pass = json["passes"].as_array().unwrap().iter().find(|pass| pass["id"] == later).unwrap();
+        let waits = pass["waits_for"].as_array().unwrap();
+        assert!(waits.iter().any(|wait| wait["id"] == earlier && wait["reason"] == reason), "{pass}");
+        assert!(dot.contains(&arrow), "{arrow}");
+    }
 }

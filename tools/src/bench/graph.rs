@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use glam::UVec2;
 use lucerna_framegraph::FrameTimings;
-use lucerna_framegraph::compile::{Frame, Plan, Schedule, TransientBytes, compile, random};
+use lucerna_framegraph::compile::{FrameOutline, Plan, Schedule, TransientBytes, compile, random};
 use serde_json::{Value, json};
 
 use crate::app::{HYBRID, PATH};
@@ -82,12 +82,12 @@ impl Arguments {
     }
 }
 
-fn plan(frame: &Frame) -> Result<Plan> {
+fn plan(frame: &FrameOutline) -> Result<Plan> {
     Ok(compile(frame, Schedule::default(), u64::MAX)?)
 }
 
 /// The time of a second compile, with the frame in the processor's cache as it is when it has just been declared.
-fn time_compile(frame: &Frame) -> Result<f64> {
+fn time_compile(frame: &FrameOutline) -> Result<f64> {
     plan(frame)?;
     let start = Instant::now();
     black_box(plan(frame)?);

@@ -2,6 +2,7 @@
 
 mod access;
 mod completion;
+#[cfg(feature = "app")]
 mod lock;
 mod output;
 mod picture;
@@ -11,6 +12,7 @@ mod roster;
 use std::path::Path;
 
 pub(crate) use completion::Completion;
+#[cfg(feature = "app")]
 pub(crate) use lock::WriteLock;
 pub use output::OutputFile;
 pub use picture::{ImageFormat, Picture, encode_png};

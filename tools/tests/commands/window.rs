@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use lucerna::glam::{UVec2, Vec3};
@@ -18,12 +19,18 @@ struct Desktop<'a> {
     seen: usize,
 }
 
+/// An X server, and its name for `DISPLAY`.
+fn start_server() -> (Running, String) {
+    let mut xvfb = Command::new("Xvfb");
+    xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"]);
+    let mut server = Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
+    let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+    (server, display)
+}
+
 impl<'a> Desktop<'a> {
     fn open(folder: &'a Folder, arguments: &str) -> Self {
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"]);
-        let mut server = Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
-        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let (server, display) = start_server();
         let mut command = folder.command(arguments);
         // Twice the usual density, as on a high-DPI screen.
         command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "2");
@@ -136,4 +143,20 @@ fn with_xvfb_with_denoiser_the_window_shows_a_smoother_image() {
     let noisy = roughness(&mut desktop);
     desktop.send("key n");
     assert!((0..500).any(|_| roughness(&mut desktop) < noisy / 2.0), "the image stayed noisy");
+}
+
+#[test]
+#[ignore = "needs Xvfb: tools/test runs it"]
+fn with_xvfb_a_program_with_its_own_loop_shows_what_render_does() {
+    let (folder, (_server, display)) = (Folder::new(), start_server());
+    let mut command =
+        Command::new(Path::new(env!("CARGO_BIN_EXE_lucerna")).with_file_name("examples").join("embedded"));
+    command.current_dir(folder.path("")).args(["room.pbrt", "own.png"]);
+    command.env("DISPLAY", display).env_remove("WAYLAND_DISPLAY");
+    printed(0, command.output().expect("run `cargo build --examples` first"));
+
+    folder.run("render room.pbrt --mode hybrid --frames 8 -o stock.png");
+    let (own, stock) = (folder.mean("own.png"), folder.mean("stock.png"));
+    assert_eq!(folder.image("own.png").size, folder.image("stock.png").size);
+    assert!(stock.min_element() > 0.01 && own.abs_diff_eq(stock, 0.05 * stock.max_element()), "{own} {stock}");
 }

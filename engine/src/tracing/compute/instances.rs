@@ -11,7 +11,8 @@ use rayon::prelude::*;
 
 use super::forest::{BvhLeaf, Forest, Plot, TIERS};
 use super::moving_tree::MovingTree;
-use super::tree::{Effort, Tree};
+use super::tree::Tree;
+use super::tree_build::Effort;
 
 /// A tree this small is quick to build well, and never worth keeping apart.
 const FEW_INSTANCES: usize = 512;

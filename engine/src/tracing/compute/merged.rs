@@ -14,7 +14,7 @@ use crate::Snapshot;
 use crate::placed::{Placed, corners};
 
 /// What an instance's leaves were made from.
-struct Member {
+struct MergedObject {
     rows: [Vec4; 3],
     flags: u32,
     /// Holding it also makes a posed mesh move to another address.
@@ -23,7 +23,7 @@ struct Member {
     leaves: Vec<u32>,
 }
 
-impl Member {
+impl MergedObject {
     fn new(placed: Placed) -> Self {
         Self {
             rows: placed.instance.rows,
@@ -43,7 +43,7 @@ impl Member {
 #[derive(Default)]
 pub struct Merged {
     plot: Plot,
-    members: FxHashMap<u32, Member>,
+    members: FxHashMap<u32, MergedObject>,
     knows_leaves: bool,
     dead_leaves: usize,
 }
@@ -72,7 +72,7 @@ impl Merged {
         forest.set_merged(&plot);
         Self {
             plot,
-            members: members.into_iter().map(|placed| (placed.slot, Member::new(placed))).collect(),
+            members: members.into_iter().map(|placed| (placed.slot, MergedObject::new(placed))).collect(),
             ..Self::default()
         }
     }

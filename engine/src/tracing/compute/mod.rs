@@ -9,6 +9,7 @@ mod merged;
 mod moving_tree;
 mod shapes;
 mod tree;
+mod tree_build;
 mod widen;
 
 use lucerna_framegraph::{Bindings, Graph};
@@ -16,8 +17,8 @@ use lucerna_framegraph::{Bindings, Graph};
 use self::forest::Forest;
 use self::instances::InstanceTrees;
 use self::merged::Merged;
-use self::shapes::Shapes;
-use super::Changes;
+use self::shapes::MeshTrees;
+use super::ChangedSlots;
 use crate::Snapshot;
 use crate::layout::NONE;
 use crate::placed::Placed;
@@ -30,7 +31,7 @@ const STACK_EXTRA: u32 = 2;
 pub struct Trees {
     forest: Forest,
     merged: Merged,
-    shapes: Shapes,
+    shapes: MeshTrees,
     instances: InstanceTrees,
     /// For each mesh, an instance of it. A mesh that is posed has only one.
     users: Vec<u32>,
@@ -48,7 +49,7 @@ impl Trees {
         Self { forest, merged, shapes, instances, users: Vec::new(), stack_size: 0, has_instances: false }
     }
 
-    pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot, changes: Changes) -> Bindings {
+    pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot, changes: ChangedSlots) -> Bindings {
         let Self { forest, merged, shapes, instances, users, .. } = self;
         let mut slots = changes.instances;
         slots.extend(changes.meshes.iter().filter_map(|&mesh| users.get(mesh as usize)).filter(|&&slot| slot != NONE));

@@ -6,12 +6,13 @@ use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
 use super::forest::{BvhLeaf, Forest, Plot};
-use super::tree::{Tree, padded};
+use super::tree::Tree;
+use super::tree_build::padded;
 use crate::Snapshot;
 use crate::layout::NONE;
 use crate::placed::{Placed, corners};
 
-struct Shape {
+struct MeshTree {
     /// The mesh's id.
     id: u64,
     tree: Tree,
@@ -20,8 +21,8 @@ struct Shape {
 
 /// A tree for each mesh that has had an instance outside the merged tree, by mesh slot.
 #[derive(Default)]
-pub struct Shapes {
-    shapes: Vec<Option<Shape>>,
+pub struct MeshTrees {
+    shapes: Vec<Option<MeshTree>>,
     depth: u32,
 }
 
@@ -29,7 +30,7 @@ fn leaf(mesh: &TriangleMesh, triangle: u32) -> BvhLeaf {
     BvhLeaf::triangle(corners(mesh, triangle as usize, &Affine3A::IDENTITY), NONE, triangle, 0, false)
 }
 
-impl Shapes {
+impl MeshTrees {
     /// Follows the changed meshes, and makes sure that the meshes of `wanted` have trees.
     pub fn update<'a>(
         &mut self,
@@ -62,7 +63,7 @@ impl Shapes {
         for (placed, mesh, tree) in missing.into_par_iter().filter_map(build).collect::<Vec<_>>() {
             let plot = forest.plant(&tree, |triangle| leaf(mesh, triangle));
             self.depth = self.depth.max(tree.depth);
-            self.shapes[placed.instance.mesh as usize] = Some(Shape { id: placed.mesh.id, tree, plot });
+            self.shapes[placed.instance.mesh as usize] = Some(MeshTree { id: placed.mesh.id, tree, plot });
         }
     }
 
@@ -81,7 +82,7 @@ impl Shapes {
 }
 
 /// Moves each tree to its mesh's new pose.
-fn refit(forest: &mut Forest, posed: &mut [(u32, Shape, &Geometry)]) {
+fn refit(forest: &mut Forest, posed: &mut [(u32, MeshTree, &Geometry)]) {
     let nodes = forest.nodes.slices_mut(&Vec::from_iter(posed.iter().map(|(_, shape, _)| shape.plot.nodes.clone())));
     let leaves = forest.leaves.slices_mut(&Vec::from_iter(posed.iter().map(|(_, shape, _)| shape.plot.leaves.clone())));
     (posed, nodes, leaves).into_par_iter().for_each(|((_, shape, geometry), nodes, leaves)| {
