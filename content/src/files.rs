@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
-use crate::limits::{self, Budget};
+use crate::limits::{self, Budget, Loan};
 use crate::reads;
 
 const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
@@ -45,33 +45,60 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-fn too_large() -> String {
-    format!("the file is larger than the limit of {} GiB", limits::FILE_BYTES >> 30)
+/// Why a file's bytes cannot be had.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadFault {
+    /// It is missing or damaged.
+    #[error("{0}")]
+    Unreadable(String),
+    /// It may be sound, so a scene must not go on without it.
+    #[error("{0}")]
+    TooLarge(String),
+}
+
+fn too_large() -> ReadFault {
+    ReadFault::TooLarge(format!("the file is larger than the limit of {} GiB", limits::FILE_BYTES >> 30))
 }
 
 /// A file's bytes. A device or a pipe, which might never end, is refused.
-pub fn read_raw(path: &Path) -> Result<Vec<u8>, String> {
-    let unreadable = |error| format!("cannot read the file: {error}");
+pub fn read_raw(path: &Path) -> Result<Vec<u8>, ReadFault> {
+    let unreadable = |error| ReadFault::Unreadable(format!("cannot read the file: {error}"));
     match fs::metadata(path).map_err(unreadable)? {
-        metadata if !metadata.is_file() => Err("this is not an ordinary file".into()),
+        metadata if !metadata.is_file() => Err(ReadFault::Unreadable("this is not an ordinary file".into())),
         metadata if metadata.len() > limits::FILE_BYTES => Err(too_large()),
         _ => fs::read(path).inspect(|bytes| reads::note_bytes(path, bytes)).map_err(unreadable),
     }
 }
 
+/// A file's bytes. If they were decompressed, they count against a budget for as long as they live.
+pub struct FileBytes {
+    bytes: Vec<u8>,
+    _loan: Option<Loan<'static>>,
+}
+
+impl std::ops::Deref for FileBytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 /// A file's bytes, decompressed if it is gzipped.
-pub fn read(path: &Path) -> Result<Vec<u8>, String> {
+pub fn read(path: &Path) -> Result<FileBytes, ReadFault> {
+    // Decompressed files are gone before the renderer copies the scene, so all together they may take that copy's room.
+    static ROOM: LazyLock<Budget> = LazyLock::new(Budget::default);
     let bytes = read_raw(path)?;
     if !bytes.starts_with(&GZIP_SIGNATURE) {
-        return Ok(bytes);
+        return Ok(FileBytes { bytes, _loan: None });
     }
-    inflate(&bytes, &Budget::default())
+    inflate(&bytes, &ROOM)
 }
 
 /// Decompresses gzip data. What grows more than honest files do is measured first, at no cost in memory.
-fn inflate(bytes: &[u8], budget: &Budget) -> Result<Vec<u8>, String> {
+fn inflate(bytes: &[u8], budget: &'static Budget) -> Result<FileBytes, ReadFault> {
     const USUAL_GROWTH: u64 = 16;
-    let damaged = |error| format!("the gzip data is damaged: {error}");
+    let damaged = |error| ReadFault::Unreadable(format!("the gzip data is damaged: {error}"));
     let mut decoder = flate2::read::MultiGzDecoder::new(bytes).take(limits::FILE_BYTES + 1);
     let usual = (USUAL_GROWTH * bytes.len() as u64).min(limits::FILE_BYTES);
     let mut inflated = Vec::new();
@@ -84,12 +111,14 @@ fn inflate(bytes: &[u8], budget: &Budget) -> Result<Vec<u8>, String> {
     if length > limits::FILE_BYTES {
         return Err(too_large());
     }
+    let loan = budget.lend(length).map_err(ReadFault::TooLarge)?;
     if rest > 0 {
-        let _loan = budget.lend(length)?;
+        drop(inflated);
         inflated = vec![0; length as usize];
         flate2::read::MultiGzDecoder::new(bytes).read_exact(&mut inflated).map_err(damaged)?;
     }
-    Ok(inflated)
+    inflated.shrink_to_fit();
+    Ok(FileBytes { bytes: inflated, _loan: Some(loan) })
 }
 
 /// UTF-8 text, or whatever a byte-order mark announces.

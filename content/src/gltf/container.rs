@@ -1,6 +1,6 @@
 //! Gets at the bytes of a glTF asset: GLB chunks, URIs, buffers and buffer views.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use base64::Engine;
@@ -79,8 +79,8 @@ impl<'a> Origin<'a> {
         }
     }
 
-    /// The bytes that are there. `read_file` is one of those in [`files`].
-    pub fn read(&self, read_file: fn(&Path) -> Result<Vec<u8>, String>) -> Result<Vec<u8>, String> {
+    /// The bytes that are there, as they are stored.
+    pub fn read(&self) -> Result<Vec<u8>, String> {
         match self {
             Self::Data(kind, data) if kind.ends_with(";base64") => {
                 let lenient = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
@@ -91,7 +91,7 @@ impl<'a> Origin<'a> {
                 decoded.map_err(|error| format!("the data URI is not base64: {error}"))
             }
             Self::Data(_, data) => Ok(percent_decode_str(data).collect()),
-            Self::File(path) => read_file(path).map_err(|cause| format!("{}: {cause}", path.display())),
+            Self::File(path) => files::read_raw(path).map_err(|cause| format!("{}: {cause}", path.display())),
             Self::Elsewhere(uri) => Err(format!("{uri}: only files and data URIs can be read")),
         }
     }
@@ -136,7 +136,7 @@ impl<'a> Buffers<'a> {
             _ => uri.len() as u64,
         };
         self.folder.budget.charge(size)?;
-        origin.read(files::read_raw)
+        origin.read()
     }
 
     fn range(&self, index: usize, offset: usize, length: usize) -> Result<&[u8], String> {

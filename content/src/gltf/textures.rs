@@ -110,11 +110,16 @@ fn decode(source: &Source, (index, encoding): (usize, Encoding)) -> Result<Arc<I
     let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).or(image.name.as_ref());
     let name = name.cloned().unwrap_or_else(|| format!("image {index}"));
     let missing = || NoImage::Unsupported(format!("the missing image \"{name}\""));
+    let file;
     let bytes: Cow<[u8]> = match (image.uri.as_deref().map(|uri| Origin::of(uri, source.folder)), image.buffer_view) {
         (Some(Origin::File(path)), None) if !path.is_file() => return Err(missing()),
         (Some(Origin::Elsewhere(_)) | None, None) => return Err(missing()),
         (_, Some(view)) => source.buffers.view(view).map_err(fault)?.0.into(),
-        (Some(origin), None) => origin.read(files::read).map_err(fault)?.into(),
+        (Some(Origin::File(path)), None) => {
+            file = files::read(&path).map_err(|cause| fault(format!("{}: {cause}", path.display())))?;
+            Cow::Borrowed(&*file)
+        }
+        (Some(data), None) => data.read().map_err(fault)?.into(),
     };
     let fallback = ImageFormat::from_path(&name).ok();
     if bytes.is_empty() {

@@ -7,10 +7,15 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use super::{BYTE_PIXEL, FLOAT_PIXEL, Stored, Values, check_packing, checked_size, set_aside};
 use crate::limits::Budget;
 
+const MOST_METADATA_BYTES: u64 = 64 << 20;
+
 pub fn decode<'a>(bytes: &[u8], format: ImageFormat, budget: &'a Budget) -> Result<Stored<'a>, String> {
     let damaged = |error| format!("cannot decode the image: {error}");
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-    reader.no_limits();
+    // This bounds what the decoder takes beside the pixels, such as a compressed colour profile.
+    let mut limits = image::Limits::no_limits();
+    limits.max_alloc = Some(MOST_METADATA_BYTES + 2 * bytes.len() as u64);
+    reader.limits(limits);
     let decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     let size = checked_size(width.into(), height.into())?;

@@ -70,7 +70,7 @@ pub enum Values {
 
 impl<'a> Stored<'a> {
     pub fn read(path: &Path, budget: &'a Budget) -> Result<Self, String> {
-        Self::decode(&files::read(path)?, ImageFormat::from_path(path).ok(), budget)
+        Self::decode(&files::read(path).map_err(|fault| fault.to_string())?, ImageFormat::from_path(path).ok(), budget)
     }
 
     /// Whether the bytes are in a format that [`decode`](Self::decode) knows. They may still be damaged.

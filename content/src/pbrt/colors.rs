@@ -129,6 +129,7 @@ impl Builder<'_> {
             let in_file = |cause: &dyn Display| fault(&format_args!("\"{}\": {cause}", path.display()));
             let bytes = match files::read(&path) {
                 Ok(bytes) => bytes,
+                Err(files::ReadFault::TooLarge(cause)) => return Err(in_file(&cause)),
                 Err(cause) => return self.report.tolerate(in_file(&cause), "black").map(|()| Color::Rgb(Vec3::ZERO)),
             };
             let numbers = parser::parse_numbers(&files::text(&bytes), path.display().to_string().into());

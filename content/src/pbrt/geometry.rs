@@ -113,7 +113,11 @@ fn ply_mesh(
     notes: &mut Vec<String>,
 ) -> Result<Faceted, ShapeFault> {
     let path = folder.resolve(entity.string("filename").ok_or("\"plymesh\" needs a \"string filename\"")?);
-    let (shape, other_faces) = ply::parse(&files::read(&path)?, &folder.budget)?;
+    let (shape, other_faces) = match files::read(&path) {
+        Ok(bytes) => ply::parse(&bytes, &folder.budget)?,
+        Err(files::ReadFault::Unreadable(cause)) => return Err(ShapeFault::Invalid(cause)),
+        Err(files::ReadFault::TooLarge(cause)) => return Err(ShapeFault::TooLarge(cause)),
+    };
     if other_faces > 0 {
         notes.push(format!("{other_faces} faces are neither triangles nor quads (left out)"));
     }

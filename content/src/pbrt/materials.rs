@@ -262,7 +262,12 @@ impl Reader<'_, '_> {
             return Ok(Some(table.clone()));
         }
         let fault = |cause| self.entity.error(format!("\"{}\": {cause}", path.display()));
-        let (table, bytes) = match files::read(&path).and_then(|bytes| Ok((fourier::parse(&bytes)?, bytes.len()))) {
+        let parsed = match files::read(&path) {
+            Ok(bytes) => fourier::parse(&bytes).map(|table| (table, bytes.len())),
+            Err(files::ReadFault::Unreadable(cause)) => Err(cause),
+            Err(files::ReadFault::TooLarge(cause)) => return Err(fault(cause)),
+        };
+        let (table, bytes) = match parsed {
             Ok((table, bytes)) => (Arc::new(table), bytes),
             Err(cause) => return self.builder.report.tolerate(fault(cause), "drawn black").map(|()| None),
         };

@@ -54,11 +54,12 @@ impl Sources {
 fn parse_included(includes: Vec<&Directive>, folder: &Folder) -> Result<Vec<(Box<str>, ParsedFile)>, Error> {
     let parse = |include: &Directive| {
         let path = folder.resolve(&include.names[0]);
+        let fault = |cause| include.location.error(format!("\"{}\": {cause}", path.display()));
         let file = match files::read(&path) {
             Ok(bytes) => parse_file(&path, &bytes, folder)?,
-            Err(cause) => {
-                let fault = include.location.error(format!("\"{}\": {cause}", path.display()));
-                ParsedFile { directives: Vec::new(), slips: vec![Slip { fault, outcome: "left out" }] }
+            Err(files::ReadFault::TooLarge(cause)) => return Err(fault(cause)),
+            Err(files::ReadFault::Unreadable(cause)) => {
+                ParsedFile { directives: Vec::new(), slips: vec![Slip { fault: fault(cause), outcome: "left out" }] }
             }
         };
         Ok((include.names[0].clone(), file))

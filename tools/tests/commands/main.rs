@@ -2,6 +2,7 @@
 
 mod authoring;
 mod failures;
+mod gltf;
 mod identity;
 mod inspect;
 mod long_renders;
