@@ -53,6 +53,7 @@ pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
     print(format_args!(
         "\nGPU memory: {all}, of which {allocated} is transient ({peak} live at the peak, {unaliased} without sharing)"
     ))?;
+    print(format_args!("In the trace, the GPU's track may be up to {:.3} ms early", trace::most_lead_ms(&samples)))?;
     print(format_args!("Wrote {}; open it at https://ui.perfetto.dev", output.path().display()))
 }
 
@@ -66,8 +67,13 @@ pub(crate) fn measure(session: &mut Session, frames: u32, time_limit: Duration) 
         timings.extend(session.gpu.take_timings());
     }
     session.gpu.wait_idle()?;
+    let finished_by_ms = start.elapsed().as_secs_f64() * 1e3;
     timings.extend(session.gpu.take_timings());
-    Ok(submitted.into_iter().zip(timings).map(|(submitted_ms, timings)| Sample { submitted_ms, timings }).collect())
+    Ok(submitted
+        .into_iter()
+        .zip(timings)
+        .map(|(submitted_ms, timings)| Sample { submitted_ms, finished_by_ms, timings })
+        .collect())
 }
 
 fn print_table(samples: &[Sample], compiled: &CompiledFrame) -> Result<()> {

@@ -10,7 +10,22 @@ const GPU_TRACK: u32 = 2;
 pub(crate) struct Sample {
     /// When its submit returned, on the CPU's clock.
     pub submitted_ms: f64,
+    /// A time on that clock by which it had finished.
+    pub finished_by_ms: f64,
     pub timings: FrameTimings,
+}
+
+/// Lines the two clocks up so that the frame that waited least starts on the GPU as it is submitted.
+fn gpu_to_cpu(samples: &[Sample]) -> f64 {
+    samples.iter().map(|sample| sample.submitted_ms - sample.timings.gpu_start_ms).fold(f64::MIN, f64::max)
+}
+
+/// How much too early that can put the GPU's track: any later, and a frame would end after it was seen to.
+pub(super) fn most_lead_ms(samples: &[Sample]) -> f64 {
+    let offset = gpu_to_cpu(samples);
+    let slack =
+        |sample: &Sample| sample.finished_by_ms - (sample.timings.gpu_start_ms + sample.timings.gpu_ms + offset);
+    samples.iter().map(slack).fold(f64::MAX, f64::min).max(0.0)
 }
 
 /// A track for the CPU and one for the GPU, and a counter of live transient memory in frames shaped like `compiled`.
@@ -22,11 +37,9 @@ pub(super) fn to_json(samples: &[Sample], compiled: &CompiledFrame) -> String {
         label("thread_name", GPU_TRACK, "GPU"),
     ];
     let live_bytes: Vec<_> = (0..compiled.plan.steps.len()).map(|step| compiled.live_bytes(step)).collect();
-    // The two clocks are lined up so that the frame that waited least starts on the GPU as it is submitted.
-    let gpu_to_cpu =
-        samples.iter().map(|sample| sample.submitted_ms - sample.timings.gpu_start_ms).fold(f64::MIN, f64::max);
+    let gpu_to_cpu = gpu_to_cpu(samples);
 
-    for Sample { submitted_ms, timings } in samples {
+    for Sample { submitted_ms, timings, .. } in samples {
         let frame = format!("frame {}", timings.frame);
         let recording = submitted_ms - timings.record_ms;
         let declaring = recording - timings.plan_ms - timings.declare_ms;
@@ -66,4 +79,19 @@ fn spans<'a>(
         json!({ "ph": "X", "name": name, "pid": 1, "tid": track, "ts": start / 1e3, "dur": (end - start) / 1e3 })
     };
     lengths_ms.into_iter().map(span).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_frame_bounds_the_lead() {
+        let sample = |submitted_ms, gpu_start_ms| Sample {
+            submitted_ms,
+            finished_by_ms: 10.0,
+            timings: FrameTimings { gpu_start_ms, gpu_ms: 4.0, ..FrameTimings::default() },
+        };
+        assert_eq!(most_lead_ms(&[sample(1.0, 101.0), sample(2.0, 105.0)]), 1.0);
+    }
 }
