@@ -1,6 +1,7 @@
 //! Builds one pipeline from its recipe.
 
 use std::ffi::CString;
+use std::sync::Once;
 
 use ash::vk;
 use rspirv::spirv::Capability;
@@ -100,6 +101,13 @@ pub(super) fn create(workshop: &Workshop, recipe: &Recipe, watched: &mut Watched
         group_handles,
     };
     let is_checked = unit.is_checked() && workshop.device.info().bounds_checks;
+    if unit.is_checked() && !is_checked && pipeline.own_text_hash.is_some() {
+        static WARNING: Once = Once::new();
+        let name = &workshop.device.info().name;
+        WARNING.call_once(|| {
+            tracing::warn!("{name} lacks VK_EXT_pipeline_robustness, so your shaders' buffer indices are not checked")
+        });
+    }
     let mut builder = PipelineBuilder { workshop, recipe, pipeline, is_checked, modules: Vec::new() };
     for compiled in modules {
         let edits = spirv::Edits { places: builder.pipeline.interface.places(), sources: debug.then_some(&unit) };

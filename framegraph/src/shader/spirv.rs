@@ -2,7 +2,7 @@
 
 use rspirv::binary::{Assemble, Consumer, ParseAction, parse_words};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
-use rspirv::spirv::{Capability, Decoration, ImageFormat, Op};
+use rspirv::spirv::{Capability, Decoration, ExecutionModel, ImageFormat, Op};
 use rustc_hash::FxHashMap;
 
 use super::cache::{self, DiskCache};
@@ -37,6 +37,7 @@ impl Edits<'_> {
 
         let mut module = SpirvModule::default();
         parse_words(&compiled.words, &mut module).map_err(|error| format!("its SPIR-V cannot be read: {error}"))?;
+        module.check_tracing()?;
         module.assign_bindings(&self.places);
         module.clear_image_formats();
         module.merge_equal_image_types();
@@ -109,6 +110,24 @@ impl SpirvModule {
 
     fn capabilities(&self) -> impl Iterator<Item = Capability> {
         self.all(Op::Capability).map(|instruction| instruction.operands[0].unwrap_capability())
+    }
+
+    /// Pipelines allow no recursion, and no layer reports a ray that goes deeper. DXC inlines every call, so a trace lies
+    /// in its entry point's own function.
+    fn check_tracing(&self) -> Result<(), String> {
+        let mut entry = None;
+        for instruction in &self.instructions {
+            if instruction.class.opcode == Op::Function {
+                entry =
+                    self.all(Op::EntryPoint).find(|it| Some(it.operands[1].unwrap_id_ref()) == instruction.result_id);
+            } else if let (Op::TraceRayKHR, Some(entry)) = (instruction.class.opcode, entry)
+                && entry.operands[0].unwrap_execution_model() != ExecutionModel::RayGenerationKHR
+            {
+                let name = entry.operands[2].unwrap_literal_string();
+                return Err(format!("`{name}` calls TraceRay, which only a ray-generation shader may"));
+            }
+        }
+        Ok(())
     }
 
     fn assign_bindings(&mut self, places: &[(String, (u32, u32))]) {

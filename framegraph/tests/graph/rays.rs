@@ -103,6 +103,15 @@ fn a_pipeline_runs_each_kind_of_shader_with_its_own_record() -> Result<()> {
 }
 
 #[test]
+fn a_trace_from_a_miss_shader_is_refused() {
+    let nested = PIPELINE.replace("payload.hit = -2;", "TraceRay(scene, 0, 0xff, 0, 1, 0, ray(0), payload);");
+    let mut gpu = gpu_with(&[("common.hlsl", COMMON), ("nested.hlsl", &nested)]);
+    let mut graph = gpu.graph();
+    graph.ray_tracing("nested.hlsl", &ShaderTable::new().miss("even").miss("odd")).dispatch(1);
+    crate::assert_says(&gpu.submit(graph).unwrap_err().to_string(), &["`odd` calls TraceRay"]);
+}
+
+#[test]
 fn ray_queries_follow_refits_of_both_levels() -> Result<()> {
     let mut gpu = gpu();
     let tlas = Tlas::new(gpu.device(), "scene", 1)?;
