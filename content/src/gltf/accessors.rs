@@ -106,11 +106,11 @@ impl<'a> Array<'a> {
     /// The numbers of all elements in turn, which are charged to the budget.
     pub fn numbers(&self) -> Result<Arc<[f32]>, String> {
         self.budget.charge_array::<f32>(self.count * self.width)?;
-        let mut numbers = vec![0.0; self.count * self.width];
-        for (element, slot) in (0..).zip(numbers.chunks_mut(self.width)) {
+        let mut numbers = Arc::from_iter(std::iter::repeat_n(0.0, self.count * self.width));
+        for (element, slot) in (0..).zip(Arc::make_mut(&mut numbers).chunks_mut(self.width)) {
             self.fill(element, slot);
         }
-        Ok(numbers.into())
+        Ok(numbers)
     }
 
     /// The elements that may be other than zero, in ascending order.

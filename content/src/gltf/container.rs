@@ -62,7 +62,7 @@ fn chunk<'a>(rest: &mut &'a [u8]) -> Result<Option<Chunk<'a>>, String> {
 
 /// Where a URI leads.
 #[derive(PartialEq, Eq, Hash)]
-pub enum Origin<'a> {
+pub enum UriTarget<'a> {
     /// A data URI's type and its encoded bytes.
     Data(&'a str, &'a str),
     File(PathBuf),
@@ -70,7 +70,7 @@ pub enum Origin<'a> {
     Elsewhere(&'a str),
 }
 
-impl<'a> Origin<'a> {
+impl<'a> UriTarget<'a> {
     pub fn of(uri: &'a str, folder: &Folder) -> Self {
         match uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
             Some((kind, data)) => Self::Data(kind, data),
@@ -130,13 +130,13 @@ impl<'a> Buffers<'a> {
     }
 
     fn read(&self, uri: &str) -> Result<Vec<u8>, String> {
-        let origin = Origin::of(uri, self.folder);
-        let size = match &origin {
-            Origin::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
+        let target = UriTarget::of(uri, self.folder);
+        let size = match &target {
+            UriTarget::File(path) => path.metadata().map_or(0, |metadata| metadata.len()),
             _ => uri.len() as u64,
         };
         self.folder.budget.charge(size)?;
-        origin.read()
+        target.read()
     }
 
     fn range(&self, index: usize, offset: usize, length: usize) -> Result<&[u8], String> {

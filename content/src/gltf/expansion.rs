@@ -1,4 +1,4 @@
-//! Charges the budget for what a glTF document's nodes multiply: instances, and meshes that are posed apart.
+//! Charges the budget for what a glTF document's counts multiply: instances, keys, and meshes that are posed apart.
 
 use std::sync::Arc;
 
@@ -42,6 +42,23 @@ fn charge_objects(source: &Source, node: &schema::Node) -> Result<usize, String>
     Ok(objects)
 }
 
+/// Refuses, before any is read, keys whose counts add up to more than the budget.
+pub fn check_room_for_keys(source: &Source) -> Result<(), Error> {
+    let (mut seen, mut bytes) = (FxHashSet::default(), 0);
+    for (index, animation) in source.document.animations.iter().enumerate() {
+        for (number, sampler) in animation.samplers.iter().enumerate() {
+            let new = [sampler.input, sampler.output].into_iter().filter(|&accessor| seen.insert(accessor));
+            // An accessor's own faults are told when a channel reads it.
+            for array in new.filter_map(|accessor| source.array(accessor).ok()) {
+                bytes += (array.count * array.width * size_of::<f32>()) as u64;
+            }
+            let fault = |cause| source.error(format!("animations[{index}].samplers[{number}]"), cause);
+            drop(source.budget().lend(bytes).map_err(fault)?);
+        }
+    }
+    Ok(())
+}
+
 /// Charges the copy that the renderer makes of a mesh for each pose after its first.
 pub fn charge_poses(source: &Source, placed: &[Placed], scene: &Scene) -> Result<(), Error> {
     let tracks = scene.animations.iter().flat_map(|animation| &animation.tracks);
@@ -56,8 +73,7 @@ pub fn charge_poses(source: &Source, placed: &[Placed], scene: &Scene) -> Result
                 || morphing.contains(&holder)
                 || (!object.morph_weights.is_empty() && still_poses.insert((address, weights())));
             if is_new_pose && !posed.insert(address) {
-                let bytes = mesh.vertex_bytes() + size_of_val(&*mesh.triangles) as u64;
-                source.budget().charge(bytes).map_err(|cause| source.error(format!("nodes[{index}]"), cause))?;
+                source.budget().charge(mesh.bytes()).map_err(|cause| source.error(format!("nodes[{index}]"), cause))?;
             }
         }
     }

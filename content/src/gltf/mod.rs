@@ -89,6 +89,7 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let meshes = meshes::build_all(&source, &shown.meshes, &mut gaps, report)?;
     let mut scene = Scene::default();
     let placed = nodes::add_all(&source, &visits, meshes, &mut scene, &mut gaps)?;
+    expansion::check_room_for_keys(&source)?;
     scene.animations = animations::read_all(&source, &placed, &scene.nodes, &mut gaps)?;
     expansion::charge_poses(&source, &placed, &scene)?;
     scales::settle(&source, &placed, &mut scene, &mut gaps)?;

@@ -28,7 +28,8 @@ pub struct Built {
 
 pub fn build(primitive: &Primitive, needs: &Needs, source: &Source, morphs: &Morphs) -> Result<Built, String> {
     let unpack = |draco| Unpacked::new(draco, source.declared_indices(primitive) / 3, source);
-    let arrays = Arrays { primitive, source, draco: primitive.extensions.draco.as_ref().map(unpack).transpose()? };
+    let arrays =
+        PrimitiveArrays { primitive, source, draco: primitive.extensions.draco.as_ref().map(unpack).transpose()? };
     let Some(positions) = arrays.named("POSITION")? else { return Ok(Built::default()) };
     let vertices = positions.count;
     let Connected { triangles, mut picks } = arrays.connect(vertices)?;
@@ -48,9 +49,9 @@ pub fn build(primitive: &Primitive, needs: &Needs, source: &Source, morphs: &Mor
 
     if let Some(mapping) = needs.normal_mapping.filter(|_| !has_tangents && mesh.stroke.is_none()) {
         let loan = source.budget().lend(mesh.triangles.len() as u64 * TANGENT_BYTES)?;
-        let bytes_before = mesh.vertex_bytes();
+        let bytes_before = mesh.bytes();
         let (split, origins) = mesh.with_tangents(&mapping);
-        loan.settle(split.vertex_bytes().saturating_sub(bytes_before));
+        loan.settle(split.bytes().saturating_sub(bytes_before));
         let element = |vertex: u32| picks.as_ref().map_or(vertex, |picks| picks[vertex as usize]);
         (mesh, picks) = (split, Some(origins.into_iter().map(element).collect()));
     }
@@ -68,13 +69,13 @@ impl Source<'_> {
 }
 
 /// A primitive's arrays, compressed or not.
-struct Arrays<'a> {
+struct PrimitiveArrays<'a> {
     primitive: &'a Primitive,
     source: &'a Source<'a>,
     draco: Option<Unpacked<'a>>,
 }
 
-impl<'a> Arrays<'a> {
+impl<'a> PrimitiveArrays<'a> {
     /// An attribute, unless the primitive lacks it or it is empty.
     fn named(&self, name: &str) -> Result<Option<Array<'a>>, String> {
         let Some(&accessor) = self.primitive.attributes.get(name) else { return Ok(None) };
@@ -107,7 +108,7 @@ impl<'a> Arrays<'a> {
 
 /// Reads the vertices that a primitive uses.
 struct Reader<'a> {
-    arrays: Arrays<'a>,
+    arrays: PrimitiveArrays<'a>,
     vertices: usize,
     picks: Option<&'a [u32]>,
 }

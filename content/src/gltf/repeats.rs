@@ -4,18 +4,18 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::container::Origin;
+use super::container::UriTarget;
 use super::schema::{Accessor, BufferView, Document};
 use crate::files::Folder;
 
 /// Points each reference to a buffer, view, image or accessor at the first entry that describes the same data.
 pub fn merge(document: &mut Document, folder: &Folder) {
     // Two names may lead to one file.
-    let origin = |uri| match Origin::of(uri, folder) {
-        Origin::File(path) => Origin::File(path.canonicalize().unwrap_or(path)),
+    let target = |uri| match UriTarget::of(uri, folder) {
+        UriTarget::File(path) => UriTarget::File(path.canonicalize().unwrap_or(path)),
         other => other,
     };
-    let buffers = Firsts::of(document.buffers.iter().map(|buffer| buffer.uri.as_deref().map(origin)));
+    let buffers = Firsts::of(document.buffers.iter().map(|buffer| buffer.uri.as_deref().map(target)));
     for BufferView { buffer, extensions, .. } in &mut document.buffer_views {
         let packed = extensions.meshopt.iter_mut().chain(&mut extensions.ratified_meshopt);
         buffers.redirect(packed.map(|packed| &mut packed.buffer).chain([buffer]));
@@ -28,7 +28,7 @@ pub fn merge(document: &mut Document, folder: &Folder) {
         views.redirect(parts.map(|part| &mut part.buffer_view).chain(buffer_view));
     }
 
-    let images = Firsts::of(document.images.iter().map(|image| (image.uri.as_deref().map(origin), image.buffer_view)));
+    let images = Firsts::of(document.images.iter().map(|image| (image.uri.as_deref().map(target), image.buffer_view)));
     for texture in &mut document.textures {
         images.redirect(texture.source.iter_mut().chain(&mut texture.extensions.webp.source));
     }

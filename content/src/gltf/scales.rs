@@ -41,8 +41,7 @@ pub fn settle(source: &Source, placed: &[Placed], scene: &mut Scene, gaps: &mut 
             }
             let factor = scale.log2().round().exp2();
             if let Entry::Vacant(slot) = rescaled.entry((address, factor.to_bits())) {
-                let bytes = mesh.vertex_bytes() + size_of_val(&*mesh.triangles) as u64;
-                source.budget().charge(bytes).map_err(|cause| Error::new(&place, cause))?;
+                source.budget().charge(mesh.bytes()).map_err(|cause| Error::new(&place, cause))?;
                 let mut mesh = mesh.clone();
                 mesh.positions.iter_mut().for_each(|position| *position *= factor);
                 slot.insert(Arc::new(Geometry::from(mesh)));

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Source;
-use super::container::Origin;
+use super::container::UriTarget;
 use super::schema::{self, Sampler, TextureUse, entry};
 use crate::images::{Encoding, Stored};
 use crate::progress::Progress;
@@ -111,11 +111,12 @@ fn decode(source: &Source, (index, encoding): (usize, Encoding)) -> Result<Arc<I
     let name = name.cloned().unwrap_or_else(|| format!("image {index}"));
     let missing = || NoImage::Unsupported(format!("the missing image \"{name}\""));
     let file;
-    let bytes: Cow<[u8]> = match (image.uri.as_deref().map(|uri| Origin::of(uri, source.folder)), image.buffer_view) {
-        (Some(Origin::File(path)), None) if !path.is_file() => return Err(missing()),
-        (Some(Origin::Elsewhere(_)) | None, None) => return Err(missing()),
+    let bytes: Cow<[u8]> = match (image.uri.as_deref().map(|uri| UriTarget::of(uri, source.folder)), image.buffer_view)
+    {
+        (Some(UriTarget::File(path)), None) if !path.is_file() => return Err(missing()),
+        (Some(UriTarget::Elsewhere(_)) | None, None) => return Err(missing()),
         (_, Some(view)) => source.buffers.view(view).map_err(fault)?.0.into(),
-        (Some(Origin::File(path)), None) => {
+        (Some(UriTarget::File(path)), None) => {
             file = files::read(&path).map_err(|cause| fault(format!("{}: {cause}", path.display())))?;
             Cow::Borrowed(&*file)
         }

@@ -77,11 +77,12 @@ impl TriangleMesh {
         (0..=highest).filter(|&joint| is_used[usize::from(joint)]).collect()
     }
 
-    /// The memory that its vertices take, without morph targets.
-    pub(crate) fn vertex_bytes(&self) -> u64 {
+    /// The memory that it takes, without its morph targets, which copies share.
+    pub(crate) fn bytes(&self) -> u64 {
         let shape = size_of_val(&*self.positions) + size_of_val(&*self.normals) + size_of_val(&*self.tangents);
         let paint = size_of_val(&*self.uvs) + size_of_val(&*self.second_uvs) + size_of_val(&*self.colors);
-        (shape + paint + size_of_val(&*self.joints) + size_of_val(&*self.joint_weights)) as u64
+        let skin = size_of_val(&*self.joints) + size_of_val(&*self.joint_weights);
+        (shape + paint + skin + size_of_val(&*self.triangles)) as u64
     }
 }
 

@@ -111,4 +111,10 @@ fn a_small_file_that_would_expand_past_the_budget_is_refused_at_its_place() {
     asset.set("nodes/0/extensions/EXT_mesh_gpu_instancing/attributes/TRANSLATION", json!(places));
     asset.set("meshes/0/primitives", json!(vec![json!({"attributes": {"POSITION": 0}}); 100]));
     assert_refused(asset.try_load(), "nodes[0]", "memory budget");
+
+    let mut asset = Asset::new();
+    let samplers = (0..1000).map(|it| json!({"output": asset.push("accessors", zeros(4_000_000_000 - it))}));
+    let animations = json!([{"samplers": Value::from_iter(samplers)}]);
+    let error = asset.set("animations", animations).try_load().unwrap_err();
+    assert!(error.location.contains("animations[0].samplers[") && error.cause.contains("memory budget"), "{error}");
 }
