@@ -28,6 +28,13 @@ gpu_constants! { SceneConstants {
     pub const INSTANCE_INTERFACE: u32 = 256;
     /// The scene behind shows through the material.
     pub const INSTANCE_TRANSMISSIVE: u32 = 512;
+    /// Light may go straight through the material, so shadow rays look at it. pbrt's materials are never panes.
+    pub const INSTANCE_PANE: u32 = 1024;
+    /// The surface encloses a body, which may lie in others. It has `INSTANCE_MEDIA` too.
+    pub const INSTANCE_VOLUME: u32 = 2048;
+
+    /// The most volumes that a ray can be inside at once. Entering one more forgets the outermost.
+    pub const MAX_NESTING: u32 = 8;
 
     /// The vertices have normals.
     pub const MESH_NORMALS: u32 = 1;
@@ -79,8 +86,8 @@ gpu_struct! {
         pub shadow_alpha: u32,
         /// The least alpha at which a masked surface exists.
         pub alpha_cutoff: f32,
-        /// Unused.
-        pub _pad: u32,
+        /// A hash of the colour of a volume's surface.
+        pub tint: u32,
         /// The medium behind the surface.
         pub inside: GpuMedium,
         /// The medium in front of it.
@@ -97,8 +104,8 @@ gpu_struct! {
         pub g: f32,
         /// Scattering.
         pub sigma_s: Vec3,
-        /// Unused.
-        pub _pad: u32,
+        /// The index of refraction, which is 1 outside volumes.
+        pub index: f32,
     }
 }
 
@@ -168,7 +175,7 @@ impl Instance {
 
 impl From<Medium> for GpuMedium {
     fn from(medium: Medium) -> Self {
-        Self { sigma_t: medium.sigma_a + medium.sigma_s, g: medium.g, sigma_s: medium.sigma_s, _pad: 0 }
+        Self { sigma_t: medium.sigma_a + medium.sigma_s, g: medium.g, sigma_s: medium.sigma_s, index: 1.0 }
     }
 }
 

@@ -19,19 +19,17 @@ float3 relief_normal(MaterialPoint m, Surface s) {
 
 // Sets the frame and the sides. pbrt takes the viewer's side from the shading normal. For glTF the geometric normal
 // decides, and a shading normal that faces away is bent back.
-void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo, bool is_real_time) {
+void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo) {
     float3 normal = relief_normal(m, s);
     bool is_pbrt = HAS(b, BSDF_PBRT_V3 | BSDF_PBRT_V4);
     float side = sign_not_zero(dot(wo, is_pbrt ? normal : s.normal));
     if (side < 0) b.flags |= BSDF_FROM_BEHIND;
     normal *= side;
-    if (IS_TYPE(m.entry, MATERIAL_STANDARD) && !is_real_time) {
-        // A metal has no diffuse lobe to hide that a steep normal sends its reflection into the surface.
-        float3 lifted = lift_reflection(normal, side * s.normal, wo);
-        normal = normalize_or(lerp(normal, lifted, standard_at(m).metallic), lifted);
-    }
-    if (HAS(b, BSDF_GLTF)) normal = bend_towards(normal, wo);
     b.side_normal = HAS(b, BSDF_PBRT_V4) ? normal : face_forward(s.normal, wo);
+    if (HAS(b, BSDF_GLTF)) {
+        normal = bend_towards(normal, wo);
+        b.side_normal = smooth_horizon(s, wo);
+    }
 
     b.frame = frame_around(normal);
     if (HAS(b, BSDF_ANISOTROPIC)) {
@@ -47,7 +45,7 @@ void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo, bool is_real
     }
 }
 
-Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo, bool is_real_time) {
+Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
     Bsdf b = (Bsdf)0;
     b.flags = m.entry.flags;
     b.eta = 1;
@@ -56,7 +54,7 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo, bool is_real_time) {
         b.tint = m.tint;
         b.flags |= BSDF_TINTED;
     }
-    set_frame(b, m, s, wo, is_real_time);
+    set_frame(b, m, s, wo);
     wo = local_viewer(b, wo);
     if (IS_TYPE(m.entry, MATERIAL_DIFFUSE)) build_diffuse(b, m);
     else if (IS_TYPE(m.entry, MATERIAL_STANDARD)) build_standard(b, m, wo);
@@ -87,7 +85,21 @@ TexturePoint material_texture_point(Surface s) {
 // the detail of pbrt's bump maps, in the same way for every ray.
 Bsdf material_bsdf(Surface s, float3 wo, float u, float pixel_width = 0) {
     LookUp at = { material_texture_point(s), false, pixel_width };
-    return build_bsdf(material_point(s, at, u), s, wo, false);
+    return build_bsdf(material_point(s, at, u), s, wo);
+}
+
+// Whether a surface follows physics where its normals disagree, and not one of pbrt's rules.
+bool is_physical(Surface s) { return HAS(materials[s.material], BSDF_GLTF); }
+
+// Whether a ray that scatters towards `wi` ends up on the other side of the surface.
+bool crosses(Surface s, Bsdf b, float3 wo, float3 wi) {
+    return dot(wi, HAS(b, BSDF_GLTF) ? b.side_normal : face_forward(s.normal, wo)) < 0;
+}
+
+// Where that ray starts.
+float3 scattered_origin(Surface s, Bsdf b, float3 wo, float3 wi) {
+    if (HAS(b, BSDF_GLTF)) return smooth_origin(s, crosses(s, b, wo, wi) ? -wo : wo, wi);
+    return ray_from(s, wi).origin;
 }
 
 float3 glow_of(MaterialPoint m) {
@@ -111,7 +123,7 @@ Appearance material_appearance(Surface s, float3 wo, float u) {
 #endif
     LookUp at = { elliptical_texture_point(s, wo), true, pixel_width };
     MaterialPoint m = material_point(s, at, u);
-    Bsdf b = build_bsdf(m, s, wo, true);
+    Bsdf b = build_bsdf(m, s, wo);
     Appearance a = (Appearance)0;
     // Where pbrt turns a shading normal into the surface, turn it back.
     a.normal = bend_towards(face_forward(b.frame.z, face_forward(s.normal, wo)), wo);

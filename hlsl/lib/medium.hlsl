@@ -1,42 +1,22 @@
 // Homogeneous participating media.
 #pragma once
+#include "lib/interior.hlsl"
 #include "lib/sampling.hlsl"
-#include "lib/trace.hlsl"
-#include "lib/view.hlsl"
 
-// A medium's name: twice a slot of `extras`, plus one for the outside.
-typedef uint MediumId;
-static const MediumId CAMERA_MEDIUM = NONE;
-// Bounds the work of a ray that meets invisible boundaries without end.
-static const uint MAX_INTERFACES = 256;
+// Bounds the work of a ray that goes straight through surfaces without end.
+static const uint MAX_CROSSINGS = 256;
 
-GpuMedium medium_of(MediumId id) {
-    if (id == CAMERA_MEDIUM) return view.medium;
-    if (id & 1) return extras[id / 2].outside;
-    return extras[id / 2].inside;
-}
+// The share of the light that an extinction coefficient leaves after `distance`.
+float3 transmittance(float3 sigma, float distance) { return exp(-min(sigma * distance, 100)); }
 
-// The medium of a ray that was in `current`, and leaves this surface along `direction`.
-MediumId medium_after(Surface s, float3 direction, MediumId current) {
-    return s.flags & INSTANCE_MEDIA ? 2 * s.extras + (dot(direction, s.normal) > 0) : current;
-}
-
-float3 transmittance(GpuMedium medium, float distance) { return exp(-min(medium.sigma_t * distance, 100)); }
-
-// The transmittance along a ray that nothing blocks, through any invisible boundaries.
-float3 transmittance(Ray ray, MediumId medium) {
-    float3 total = 1;
-#if HAS_INTERFACES
-    for (uint crossing = 0; crossing < MAX_INTERFACES; crossing++) {
-        Hit hit = trace_closest(ray);
-        if (hit.instance == NONE) break;
-        total *= transmittance(medium_of(medium), hit.t);
-        Surface s = surface_at(hit);
-        medium = medium_after(s, ray.direction, medium);
-        ray = ray_from(s, ray.direction, ray.t_max - hit.t);
-    }
+// The same for the medium that a ray is in. In real time nothing scatters, so only absorption counts.
+float3 medium_passage(Interior interior, float distance) {
+    if (!HAS_MEDIA) return 1;
+    GpuMedium medium = interior.medium();
+#ifdef REAL_TIME
+    medium.sigma_t -= medium.sigma_s;
 #endif
-    return total * transmittance(medium_of(medium), ray.t_max);
+    return transmittance(medium.sigma_t, distance);
 }
 
 // Flies through a medium for at most `distance`. Returns whether the ray scatters first, and then shortens `distance`.
@@ -44,7 +24,7 @@ float3 transmittance(Ray ray, MediumId medium) {
 // (Wilkie et al. 2014).
 bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughput) {
     if (!HAS_SCATTERING || all(medium.sigma_s == 0)) {
-        throughput *= transmittance(medium, distance);
+        throughput *= transmittance(medium.sigma_t, distance);
         return false;
     }
     float3 shares = abs(throughput) / dot(abs(throughput), 1);
@@ -55,7 +35,7 @@ bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughpu
     float free_path = sigma_t > 0 ? -log(1 - u) / sigma_t : FAR_AWAY;
     bool scatters = free_path < distance;
     distance = min(distance, free_path);
-    float3 passed = transmittance(medium, distance);
+    float3 passed = transmittance(medium.sigma_t, distance);
     throughput *= scatters ? passed * medium.sigma_s / dot(shares, passed * medium.sigma_t)
             : passed / dot(shares, passed);
     return scatters;

@@ -8,7 +8,7 @@ float3 lat_long_direction(float2 uv) {
 }
 
 float2 lat_long_uv(float3 direction) {
-    return float2(azimuth(direction.xy) / TWO_PI, acos(clamp(direction.z, -1, 1)) / PI);
+    return float2(azimuth(direction.xy) / TWO_PI, atan2(length(direction.xy), direction.z) / PI);
 }
 
 // Clarberg's (2008) octahedral map, which keeps areas: +z is at the centre and -z at the corners.

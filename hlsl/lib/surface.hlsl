@@ -22,6 +22,12 @@ struct Surface {
     float footprint;
     // How far along the normal a ray must start to be clear of rounding errors.
     float offset;
+    // The height, along the normal, of the smooth surface that the vertex normals stand for.
+    float bulge;
+    // For a volume, once `meet` has seen it: the index of refraction in front of it, which is otherwise 0, and whether
+    // it only joins two parts of one body.
+    float outer_index;
+    bool is_seam;
     uint instance, primitive, material, extras, flags;
 };
 
@@ -30,6 +36,10 @@ static const float TRIANGLE_ERROR = 3 * EPSILON;
 static const float QUADRIC_ERROR = 16 * EPSILON;
 // A cone that grazes a surface is treated as no longer than this many times its width.
 static const float MAX_FOOTPRINT_STRETCH = 16;
+// Boubekeur and Alexa's (2008) shape factor. Their Phong surface meets a sphere at a half, so this clears it.
+static const float BULGE_SHARE = 0.75;
+// Rays start on the smooth surface if they would leave the flat one at less than this sine.
+static const float BULGE_MARGIN = 0.02;
 
 // The largest terms that go into each world coordinate of a point with these object coordinates.
 float3 world_magnitude(Instance instance, float3 object_magnitude) {
@@ -63,6 +73,11 @@ template <typename T> T interpolate(T a, T b, T c, float2 weights) {
 float3 vertex_normal(Vertex vertex) { return vertex.normal == NO_DIRECTION ? 0 : unpack_direction(vertex.normal); }
 float4 vertex_color(VertexDetail detail) { return square(unpack_bytes(detail.color)); }
 
+// From a point to the plane that a vertex and its normal span, in object space.
+float3 to_tangent_plane(float3 position, Vertex vertex) {
+    return dot(vertex.position - position, vertex_normal(vertex)) * vertex_normal(vertex);
+}
+
 // Fills in the texture coordinates and the derivatives of position along them.
 void parameterize(inout Surface s, MeshInfo mesh, uint3 corners, float2 weights, float3 edge1, float3 edge2) {
     float2 uv[3] = { float2(0, 0), float2(1, 0), float2(1, 1) };
@@ -90,13 +105,16 @@ Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint prim
     Vertex c = vertices[mesh.first_vertex + corners.z];
     float3 edge1 = vector_to_world(instance, b.position - a.position);
     float3 edge2 = vector_to_world(instance, c.position - a.position);
-    s.position = point_to_world(instance, interpolate(a.position, b.position, c.position, weights));
+    float3 local = interpolate(a.position, b.position, c.position, weights), to_smooth = 0;
+    s.position = point_to_world(instance, local);
     s.normal = handedness(instance) * normalize_or(cross(edge1, edge2), float3(0, 0, 1));
     s.shading_normal = s.normal;
     if (mesh.flags & MESH_NORMALS) {
         float3 normal = interpolate(vertex_normal(a), vertex_normal(b), vertex_normal(c), weights);
         s.shading_normal = normalize_or(normal_to_world(instance, normal), s.normal);
         s.normal = face_forward(s.normal, s.shading_normal);
+        to_smooth = interpolate(to_tangent_plane(local, a), to_tangent_plane(local, b), to_tangent_plane(local, c),
+                weights);
     }
     float3 magnitude = world_magnitude(instance, max(abs(a.position), max(abs(b.position), abs(c.position))));
     s.offset = TRIANGLE_ERROR * (dot(abs(s.normal), magnitude) + max_component(abs(edge1) + abs(edge2)));
@@ -120,6 +138,7 @@ Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint prim
     }
 #endif
     orient(s, along, bitangent_sign);
+    s.bulge = BULGE_SHARE * dot(vector_to_world(instance, to_smooth), s.normal);
     return s;
 }
 
@@ -156,4 +175,23 @@ void set_footprint(inout Surface s, float3 direction, float cone_width) {
 // A ray that leaves the surface, and cannot hit it at its start.
 Ray ray_from(Surface s, float3 direction, float t_max = FAR_AWAY) {
     return make_ray(s.position + s.offset * face_forward(s.normal, direction), direction, t_max);
+}
+
+// How far the smooth surface stands out on the side that `towards` points to. It is 0 on a flat or hollow side.
+float bulge_towards(Surface s, float3 towards) {
+    float height = sign_not_zero(dot(towards, s.normal)) * s.bulge;
+    return height > s.offset ? height : 0;
+}
+
+// From a flat triangle with this normal and bulge to where a ray starts. One that would graze or enter the triangle
+// starts on the smooth surface, so that a coarse mesh does not shadow itself in steps (after Hanika 2021, "Hacking the
+// shadow terminator"). All others start on the triangle, and miss nothing that stands on it.
+float3 bulge_step(float3 normal, float bulge, float3 direction) {
+    return dot(direction, normal) < BULGE_MARGIN ? bulge * normal : 0;
+}
+
+// Where a ray starts that leaves by the side that `towards` points to.
+float3 smooth_origin(Surface s, float3 towards, float3 direction) {
+    float3 normal = face_forward(s.normal, towards);
+    return s.position + s.offset * normal + bulge_step(normal, bulge_towards(s, towards), direction);
 }

@@ -27,6 +27,7 @@ mod controls;
 mod extensions;
 mod frame;
 mod hybrid;
+mod media;
 mod options;
 pub mod path;
 pub mod post;

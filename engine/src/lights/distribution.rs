@@ -1,19 +1,22 @@
-//! A distribution of directions, on a grid over the equal-area square.
+//! The distribution that samples an environment map, on a grid over the map's own square.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+use std::f64::consts::PI;
 
-use glam::{Vec2, Vec3A, uvec2, vec2};
+use glam::{UVec2, uvec2};
+use lucerna_content::{EnvironmentMap, SphereLayout};
 use rayon::prelude::*;
 
-/// The sampling grid's side stays within these powers of two.
-const MIN_CELLS: u32 = 32;
-const MAX_CELLS: u32 = 512;
-/// Each cell gets at least this share of the mean, so that light between the looked-up points is still sampled.
-const FLOOR: f32 = 0.02;
+use super::brightness;
+
+/// The grid is twice as fine as the map, and its sides are powers of two within these bounds.
+const MIN_CELLS: UVec2 = uvec2(64, 64);
+const MAX_CELLS: UVec2 = uvec2(2048, 1024);
+/// Each cell gets at least this share of the mean, so that rounding leaves no direction out.
+const FLOOR: f64 = 0.02;
 
 pub(super) struct Distribution {
-    /// The side of the grid.
-    pub cells: u32,
+    /// The grid's columns and rows.
+    pub cells: UVec2,
     /// The mean brightness over the sphere.
     pub mean: f32,
     /// The running shares of each row's cells, and then those of the rows.
@@ -21,55 +24,69 @@ pub(super) struct Distribution {
 }
 
 impl Distribution {
-    /// Follows `brightness`, which has as much detail as a map of this many pixels.
-    pub fn new(pixels: u64, brightness: impl Fn(Vec3A) -> f32 + Sync) -> Self {
-        // Twice as fine as the map, so that no bright pixel is missed.
-        let points = (2 * pixels.isqrt() as u32).max(MIN_CELLS);
-        let cells = points.next_power_of_two().min(MAX_CELLS);
-        let within = points.div_ceil(cells);
-        let cell_mean = |cell: u32| {
-            let corner = uvec2(cell % cells, cell / cells) * within;
-            let places = (0..within * within).map(|i| (corner + uvec2(i % within, i / within)).as_vec2() + 0.5);
-            let directions = places.map(|place| equal_area_direction(place / (cells * within) as f32));
-            directions.map(&brightness).sum::<f32>() / (within * within) as f32
+    /// Weighs each cell by the integral over it of what the shader's bilinear filter returns.
+    pub fn new(map: &EnvironmentMap) -> Self {
+        let (image, is_lat_long) = (&map.image, map.layout == SphereLayout::LatLong);
+        let cells = (2 * image.size).map(u32::next_power_of_two).clamp(MIN_CELLS, MAX_CELLS);
+        let columns = filter_taps(image.size.x, cells.x, is_lat_long);
+        let row_means = |row_taps: Vec<Tap>| {
+            let mut pixels = vec![0.0; image.size.x as usize];
+            for tap in row_taps {
+                for (x, sum) in (0..).zip(&mut pixels) {
+                    *sum += tap.share * f64::from(brightness(image.texel(x, tap.pixel).truncate()));
+                }
+            }
+            Vec::from_iter(
+                columns.iter().map(|taps| taps.iter().map(|tap| tap.share * pixels[tap.pixel as usize]).sum()),
+            )
         };
-        let means: Vec<f32> = (0..cells * cells).into_par_iter().map(cell_mean).collect();
-        let mean = (means.iter().map(|&mean| f64::from(mean)).sum::<f64>() / means.len() as f64) as f32;
-        let weights = Vec::from_iter(blurred(&means, cells as usize).map(|weight| f64::from(weight + FLOOR * mean)));
-        let rows = weights.chunks(cells as usize);
-        let row_weights = Vec::from_iter(rows.clone().map(|row| row.iter().sum()));
-        Self { cells, mean, sums: rows.chain([&row_weights[..]]).flat_map(running_shares).collect() }
+        let mut rows: Vec<Vec<f64>> =
+            filter_taps(image.size.y, cells.y, false).into_par_iter().map(row_means).collect();
+
+        let sphere_above = |row: usize| {
+            let v = row as f64 / f64::from(cells.y);
+            if is_lat_long { (1.0 - (PI * v).cos()) / 2.0 } else { v }
+        };
+        let share_of_sphere = |(index, row): (usize, &Vec<f64>)| {
+            (sphere_above(index + 1) - sphere_above(index)) * row.iter().sum::<f64>() / f64::from(cells.x)
+        };
+        let mean: f64 = rows.iter().enumerate().map(share_of_sphere).sum();
+        let floor = (FLOOR * mean).max(f64::from(f32::MIN_POSITIVE));
+        rows.iter_mut().flatten().for_each(|weight| *weight += floor);
+        let row_weights = Vec::from_iter(rows.iter().enumerate().map(share_of_sphere));
+        rows.push(row_weights);
+        Self { cells, mean: mean as f32, sums: rows.par_iter().flat_map_iter(|row| running_shares(row)).collect() }
     }
 }
 
-/// Clarberg's equal-area map, as in `hlsl/lib/sphere_layout.hlsl`.
-fn equal_area_direction(uv: Vec2) -> Vec3A {
-    let p = 2.0 * uv - 1.0;
-    let to_equator = 1.0 - p.abs().element_sum();
-    let r = 1.0 - to_equator.abs();
-    let phi = FRAC_PI_4 * if r > 0.0 { (p.y.abs() - p.x.abs()) / r + 1.0 } else { 1.0 };
-    (Vec2::from_angle(phi).copysign(p) * r * (2.0 - r * r).sqrt()).extend((1.0 - r * r).copysign(to_equator)).into()
+/// One pixel's part in the mean of a cell, along one axis.
+struct Tap {
+    pixel: u32,
+    share: f64,
 }
 
-pub(super) fn equal_area_uv(direction: Vec3A) -> Vec2 {
-    let r = (1.0 - direction.z.abs()).max(0.0).sqrt();
-    let v = r * direction.y.abs().atan2(direction.x.abs()) / FRAC_PI_2;
-    let p = if direction.z < 0.0 { vec2(1.0 - v, 1.0 - r + v) } else { vec2(r - v, v) };
-    0.5 + 0.5 * p.copysign(direction.truncate())
-}
-
-/// Spreads some of each cell to its neighbours, as the shader's bilinear filter spreads the light.
-fn blurred(grid: &[f32], side: usize) -> impl Iterator<Item = f32> {
-    let near = move |i: usize| [i.saturating_sub(1), i, (i + 1).min(side - 1)];
-    (0..grid.len()).map(move |cell| {
-        let around: f32 = near(cell / side).iter().flat_map(|y| near(cell % side).map(|x| grid[y * side + x])).sum();
-        (grid[cell] + around / 9.0) / 2.0
-    })
+/// For each cell along an axis, the pixels that linear interpolation reads within it.
+fn filter_taps(pixels: u32, cells: u32, wraps: bool) -> Vec<Vec<Tap>> {
+    // The integral of a pixel's tent, up to this many pixels from its centre.
+    let tent_up_to = |offset: f64| {
+        let offset = offset.clamp(-1.0, 1.0);
+        0.5 + offset - offset * offset.abs() / 2.0
+    };
+    let (width, count) = (f64::from(pixels) / f64::from(cells), i64::from(pixels));
+    let taps_of = |cell: u32| {
+        let start = f64::from(cell) * width - 0.5;
+        let tap = |pixel: i64| Tap {
+            pixel: if wraps { pixel.rem_euclid(count) } else { pixel.clamp(0, count - 1) } as u32,
+            share: (tent_up_to(start + width - pixel as f64) - tent_up_to(start - pixel as f64)) / width,
+        };
+        (start.floor() as i64..=(start + width).ceil() as i64).map(tap).collect()
+    };
+    (0..cells).map(taps_of).collect()
 }
 
 /// From 0 to 1, the share of the total that comes before each weight and after the last.
 fn running_shares(weights: &[f64]) -> impl Iterator<Item = f32> {
-    let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let total = weights.iter().sum::<f64>();
     let shares = weights.iter().scan(0.0, move |sum, weight| {
         *sum += weight;
         Some((*sum / total) as f32)

@@ -1,13 +1,13 @@
-//! Environment lights, and the one distribution of directions that samples their sum.
+//! Environment lights, and the distributions of directions that sample them.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4, vec2};
-use lucerna_content::{EnvironmentMap, Image, Light, SphereLayout};
+use glam::{Affine3A, UVec2, Vec3, Vec4};
+use lucerna_content::{EnvironmentMap, Light, SphereLayout};
 use lucerna_framegraph::{Bindings, BindlessTexture, Filter, Graph, SamplerDesc, Wrap, gpu_struct};
 
-use super::distribution::{Distribution, equal_area_uv};
+use super::distribution::Distribution;
 use super::{LightSet, brightness, fill};
 use crate::PackedBuffer;
 use crate::layout::texture_format;
@@ -15,89 +15,95 @@ use crate::layout::texture_format;
 gpu_struct! {
     /// An environment light with a map.
     struct GpuEnvironment {
-        /// From world directions to the map's.
+        /// From world directions to the map's, with a determinant of 1 or -1.
         rows: [Vec4; 3],
         radiance: Vec3,
         equal_area: u32,
         texture_index: u32,
         sampler_index: u32,
+        /// The columns and rows of its distribution, and where that starts in `environment_sums`.
+        cells: UVec2,
+        first_sum: u32,
+        /// The probability that a sample of the environment is taken from it.
+        share: f32,
         _pad: [u32; 2],
     }
 }
 
-struct Map {
+/// What a map needs on the GPU, however it is turned or dimmed.
+struct PreparedMap {
     source: EnvironmentMap,
-    radiance: Vec3,
-    to_local: Mat3A,
+    texture: BindlessTexture,
+    distribution: Distribution,
 }
 
-impl PartialEq for Map {
-    fn eq(&self, other: &Self) -> bool {
-        let rest = |map: &Self| (map.source.layout, map.radiance, map.to_local);
-        Arc::ptr_eq(&self.source.image, &other.source.image) && rest(self) == rest(other)
+impl PreparedMap {
+    fn new(graph: &mut Graph, source: &EnvironmentMap) -> Self {
+        let image = &source.image;
+        let texture = graph.add_texture(&image.name, texture_format(image), image.size, &[image.pixels.as_bytes()]);
+        Self { source: source.clone(), texture, distribution: Distribution::new(source) }
     }
-}
 
-impl Map {
-    /// The mean of the channels in the pixel that this world direction sees.
-    fn brightness(&self, direction: Vec3A) -> f32 {
-        let local = (self.to_local * direction).normalize_or(Vec3A::Z);
-        let uv = match self.source.layout {
-            SphereLayout::LatLong => {
-                vec2(local.y.atan2(local.x).rem_euclid(TAU) / TAU, local.z.clamp(-1.0, 1.0).acos() / PI)
-            }
-            SphereLayout::EqualArea => equal_area_uv(local),
-        };
-        let image = &self.source.image;
-        let pixel = (uv * image.size.as_vec2()).as_uvec2().min(image.size - 1);
-        brightness(image.texel(pixel.x, pixel.y).truncate() * self.radiance)
+    fn is_of(&self, map: &EnvironmentMap) -> bool {
+        Arc::ptr_eq(&self.source.image, &map.image) && self.source.layout == map.layout
     }
 }
 
 pub(super) struct Environment {
-    maps: Vec<Map>,
-    uniform_radiance: Vec3,
-    textures: Vec<(Arc<Image>, BindlessTexture)>,
+    maps: Vec<PreparedMap>,
     packed: PackedBuffer<GpuEnvironment>,
     sums: PackedBuffer<f32>,
-    cells: u32,
-    mean: f32,
 }
 
 impl Default for Environment {
     fn default() -> Self {
         let (packed, sums) = (PackedBuffer::new("environments"), PackedBuffer::new("environment_sums"));
-        Self { maps: Vec::new(), uniform_radiance: Vec3::ZERO, textures: Vec::new(), packed, sums, cells: 0, mean: 0.0 }
+        Self { maps: Vec::new(), packed, sums }
     }
 }
 
 impl Environment {
     /// Follows the scene's lights, and returns the environment's part of their [`LightSet`].
     pub fn update(&mut self, graph: &mut Graph, lights: &[(Light, Affine3A)]) -> LightSet {
-        let (mut maps, mut uniform_radiance) = (Vec::new(), Vec3::ZERO);
+        let (mut mapped, mut uniform_radiance) = (Vec::new(), Vec3::ZERO);
         for (light, transform) in lights {
             match light {
-                Light::Environment { radiance, map: Some(map) } => {
-                    maps.push(Map {
-                        source: map.clone(),
-                        radiance: *radiance,
-                        to_local: transform.matrix3.inverse_or_zero(),
-                    });
-                }
+                Light::Environment { radiance, map: Some(map) } => mapped.push((map, *radiance, transform)),
                 Light::Environment { radiance, map: None } => uniform_radiance += radiance,
                 _ => {}
             }
         }
-        if (&maps, uniform_radiance) != (&self.maps, self.uniform_radiance) {
-            (self.maps, self.uniform_radiance) = (maps, uniform_radiance);
-            self.pack_maps(graph);
-            self.build_distribution();
+        self.prepare(graph, &Vec::from_iter(mapped.iter().map(|light| light.0)));
+
+        let mut packed = Vec::new();
+        let mut first_sum = 0;
+        for (map, (_, radiance, transform)) in self.maps.iter().zip(mapped) {
+            // In double precision, so that no scale is too small for the determinant.
+            let to_world = transform.matrix3.as_dmat3();
+            let to_local = (to_world.inverse_or_zero() * to_world.determinant().abs().cbrt()).as_mat3();
+            let equal_area = map.source.layout == SphereLayout::EqualArea;
+            let wrap_u = if equal_area { Wrap::Clamp } else { Wrap::Repeat };
+            packed.push(GpuEnvironment {
+                rows: [0, 1, 2].map(|row| to_local.row(row).extend(0.0)),
+                radiance,
+                equal_area: equal_area.into(),
+                texture_index: map.texture.index(),
+                sampler_index: SamplerDesc { filter: Filter::Linear, wrap_u, wrap_v: Wrap::Clamp }.index(),
+                cells: map.distribution.cells,
+                first_sum,
+                share: brightness(radiance) * map.distribution.mean,
+                _pad: [0; 2],
+            });
+            first_sum += map.distribution.sums.len() as u32;
         }
+        let mean = brightness(uniform_radiance) + packed.iter().map(|map| map.share).sum::<f32>();
+        let share_of = |part: f32| if mean > 0.0 { part / mean } else { 0.0 };
+        let packed = packed.into_iter().map(|map| GpuEnvironment { share: share_of(map.share), ..map });
         LightSet {
             uniform_radiance,
-            environment_irradiance: PI * self.mean,
-            environment_count: self.maps.len() as u32,
-            environment_cells: self.cells,
+            uniform_share: share_of(brightness(uniform_radiance)),
+            environment_irradiance: PI * mean,
+            environment_count: fill(&mut self.packed, packed),
             ..LightSet::default()
         }
     }
@@ -108,37 +114,16 @@ impl Environment {
             .read("environment_sums", &self.sums.upload(graph))
     }
 
-    fn pack_maps(&mut self, graph: &mut Graph) {
-        let known = std::mem::take(&mut self.textures);
-        for (index, map) in (0..).zip(&self.maps) {
-            let image = &map.source.image;
-            let texture = match known.iter().find(|(known, _)| Arc::ptr_eq(known, image)) {
-                Some((_, texture)) => texture.clone(),
-                None => graph.add_texture(&image.name, texture_format(image), image.size, &[image.pixels.as_bytes()]),
-            };
-            let equal_area = map.source.layout == SphereLayout::EqualArea;
-            let wrap_u = if equal_area { Wrap::Clamp } else { Wrap::Repeat };
-            let packed = GpuEnvironment {
-                rows: [0, 1, 2].map(|row| map.to_local.row(row).extend(0.0)),
-                radiance: map.radiance,
-                equal_area: equal_area.into(),
-                texture_index: texture.index(),
-                sampler_index: SamplerDesc { filter: Filter::Linear, wrap_u, wrap_v: Wrap::Clamp }.index(),
-                _pad: [0; 2],
-            };
-            self.packed.set(index, packed);
-            self.textures.push((image.clone(), texture));
+    /// Makes `self.maps` those of `wanted`, and keeps what it can.
+    fn prepare(&mut self, graph: &mut Graph, wanted: &[&EnvironmentMap]) {
+        if self.maps.len() == wanted.len() && self.maps.iter().zip(wanted).all(|(map, wanted)| map.is_of(wanted)) {
+            return;
         }
-    }
-
-    fn build_distribution(&mut self) {
-        let uniform = brightness(self.uniform_radiance);
-        self.mean = uniform;
-        if let Some(pixels) = self.maps.iter().map(|map| map.source.image.size.as_u64vec2().element_product()).max() {
-            let from = |direction| uniform + self.maps.iter().map(|map| map.brightness(direction)).sum::<f32>();
-            let Distribution { cells, mean, sums } = Distribution::new(pixels, from);
-            fill(&mut self.sums, sums);
-            (self.cells, self.mean) = (cells, mean);
+        let mut known = std::mem::take(&mut self.maps);
+        for &source in wanted {
+            let kept = known.iter().position(|map| map.is_of(source)).map(|place| known.swap_remove(place));
+            self.maps.push(kept.unwrap_or_else(|| PreparedMap::new(graph, source)));
         }
+        fill(&mut self.sums, self.maps.iter().flat_map(|map| map.distribution.sums.iter().copied()));
     }
 }

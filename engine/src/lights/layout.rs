@@ -61,8 +61,8 @@ gpu_struct! {
         pub environment_irradiance: f32,
         /// How many have a map.
         pub environment_count: u32,
-        /// The side of the grid that they are sampled by.
-        pub environment_cells: u32,
+        /// The probability that a sample of the environment is taken uniformly, and from none of them.
+        pub uniform_share: f32,
         /// How many point and spot lights there are.
         pub punctual_count: u32,
         /// How many directional lights there are.

@@ -6,7 +6,6 @@ use lucerna_framegraph::Bindings;
 
 use super::layout::*;
 use super::program::Program;
-use crate::layout::{INSTANCE_INTERFACE, INSTANCE_TRANSMISSIVE};
 
 fn when(condition: bool, bits: u32) -> u32 {
     if condition { bits } else { 0 }
@@ -35,7 +34,7 @@ fn coating_flags(coating: &Coating) -> u32 {
 
 fn standard_flags(standard: &Standard, has_relief: bool) -> u32 {
     // glTF gives an index of 0 to a dielectric that reflects everything.
-    let refracts = standard.solid && (standard.ior - 1.0).abs() > 1e-3 && standard.ior > 0.0;
+    let refracts = standard.solid && standard.ior > 0.0;
     let coat_normal = when(has_relief || standard.clearcoat_relief.is_some(), BSDF_COAT_NORMAL);
     (BSDF_SPECULAR | BSDF_SCHLICK)
         | unless_black(&standard.transmission, if refracts { BSDF_REFRACTS } else { BSDF_THIN })
@@ -44,7 +43,8 @@ fn standard_flags(standard: &Standard, has_relief: bool) -> u32 {
         | when(standard.ior != 1.5 || !is(&standard.specular_color, 1.0), BSDF_UNUSUAL_SPECULAR)
 }
 
-fn lobe_flags(material: &Material) -> u32 {
+/// The `BSDF_` bits of the material's lobes.
+pub fn lobe_flags(material: &Material) -> u32 {
     use MaterialKind::*;
     const DIELECTRIC: u32 = BSDF_SPECULAR | BSDF_DIELECTRIC;
     const CONDUCTOR: u32 = BSDF_SPECULAR | BSDF_CONDUCTOR;
@@ -95,21 +95,6 @@ pub fn bsdf_flags(material: &Material) -> u32 {
         Some(Relief::Bump(Texture::Constant(_))) | None => 0,
     };
     lobe_flags(material) | convention | relief
-}
-
-/// The `INSTANCE_` bits of an instance that has this material.
-pub fn instance_flags(material: &Material) -> u32 {
-    match &material.kind {
-        MaterialKind::Interface => INSTANCE_INTERFACE,
-        MaterialKind::Mix { first, second, .. } => {
-            when(instance_flags(first) | instance_flags(second) != 0, INSTANCE_TRANSMISSIVE)
-        }
-        _ => {
-            let flags = lobe_flags(material);
-            let is_clear = flags & (BSDF_REFRACTS | BSDF_THIN | BSDF_PASS_THROUGH) != 0;
-            when(is_clear && flags & BSDF_DIFFUSE_TRANSMISSION == 0, INSTANCE_TRANSMISSIVE)
-        }
-    }
 }
 
 /// The shader code that one material or lone texture needs. Each field is a set of bits.

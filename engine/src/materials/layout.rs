@@ -106,6 +106,11 @@ numbered! { TextureFeatures, bit:
     TEXTURE_STEP_V,
 }
 
+gpu_constants! { IndexLimits {
+    /// A boundary whose relative index of refraction is this near to 1 neither bends nor reflects.
+    pub const MATCHED_INDICES: f32 = 1e-3;
+} }
+
 numbered! { RoughnessRemaps, std::convert::identity: REMAP_NONE, REMAP_PBRT_V3, REMAP_SQUARE_ROOT }
 
 gpu_struct! {
@@ -260,7 +265,9 @@ gpu_struct! {
         pub sheen_roughness: f32,
         pub clearcoat: f32,
         pub clearcoat_roughness: f32,
-        pub _pad: [u32; 2],
+        /// Where the albedos of a rough boundary start in `material_tables`, or `NONE` for a smooth one.
+        pub refraction_table: u32,
+        pub _pad: u32,
     }
 
     pub struct UnlitMaterial { pub color: Vec3, pub _pad: u32 }

@@ -2,6 +2,7 @@
 //! bindless images, and precomputed tables. `hlsl/lib/material.hlsl` and `hlsl/lib/texture.hlsl` read them.
 
 mod arrays;
+mod boundary;
 mod features;
 mod layout;
 mod pack;
@@ -16,7 +17,8 @@ use lucerna_framegraph::{Bindings, Graph};
 use rustc_hash::FxHashMap;
 
 use self::arrays::Arrays;
-use self::features::{Needs, instance_flags};
+use self::boundary::Boundary;
+use self::features::Needs;
 use self::layout::{MaterialEntry, SLOT_COLOR};
 use self::pack::Packer;
 use self::program::Program;
@@ -28,7 +30,7 @@ use crate::pool::Pool;
 /// What a row of the material table holds on to.
 struct StoredMaterial {
     _source: Arc<Material>,
-    flags: u32,
+    boundary: Boundary,
     needs: Needs,
     program: StoredProgram,
     /// Where its tables start.
@@ -80,8 +82,8 @@ impl Materials {
         let first_op = program.ops.start;
         let (first_occlusion_op, end_op) = (first_op + entry.first_occlusion_op, first_op + entry.end_op);
         let row = self.entries.insert(MaterialEntry { kind, index, first_op, first_occlusion_op, end_op, ..entry });
-        let flags = instance_flags(material);
-        let stored = StoredMaterial { _source: material.clone(), flags, needs, program, tables, children };
+        let boundary = Boundary::of(material);
+        let stored = StoredMaterial { _source: material.clone(), boundary, needs, program, tables, children };
         self.needs = None;
         self.stored.acquire(Arc::as_ptr(material).addr(), || (row, stored)).0
     }
@@ -94,12 +96,12 @@ impl Materials {
 
     /// The row of a material that has been added, and its instance flags.
     pub(crate) fn find(&self, material: &Arc<Material>) -> Option<(u32, u32)> {
-        self.stored.find(&Arc::as_ptr(material).addr()).map(|(row, stored)| (row, stored.flags))
+        self.stored.find(&Arc::as_ptr(material).addr()).map(|(row, stored)| (row, stored.boundary.flags))
     }
 
-    /// The `INSTANCE_` bits that a row's material calls for.
-    pub(crate) fn instance_flags(&self, row: u32) -> u32 {
-        self.stored.get(row).flags
+    /// What instances need to know of a row's material.
+    pub(crate) fn boundary(&self, row: u32) -> Boundary {
+        self.stored.get(row).boundary
     }
 
     /// Adds or removes users of a row. One that has none stays until the next [`sweep`](Self::sweep).

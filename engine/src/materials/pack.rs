@@ -8,6 +8,7 @@ use super::features::bsdf_flags;
 use super::layout::*;
 use super::program::Program;
 use super::tables::{Base, Coat, Layers, Tables, Width, widening};
+use crate::layout::NONE;
 
 pub struct Packer<'a> {
     tables: &'a mut Tables,
@@ -199,8 +200,11 @@ impl<'a> Packer<'a> {
         if self.entry.flags & BSDF_CLEARCOAT != 0 {
             self.entry.coat_relief_scale = self.normal_map(SLOT_COAT_RELIEF, &standard.clearcoat_relief);
         }
+        let is_rough_solid = self.entry.flags & BSDF_REFRACTS != 0 && standard.roughness.constant() != Some(Vec3::ZERO);
+        let refraction_table = if is_rough_solid { self.tables.refraction(&mut self.used_tables) } else { NONE };
         let program = &mut self.program;
         StandardMaterial {
+            refraction_table,
             base_color: program.color(SLOT_COLOR, &standard.base_color),
             metallic: program.scalar(SLOT_METALLIC, &standard.metallic),
             roughness: program.scalar(SLOT_ROUGHNESS_U, &standard.roughness),

@@ -1,6 +1,6 @@
 //! Packs one instance for each entity that has a mesh, at the index of its id.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Vec3, Vec3A};
 use lucerna_framegraph::gpu_constants;
@@ -10,7 +10,7 @@ use super::hierarchy::Placements;
 use super::looks::{Look, LookQuery, Looks};
 use super::shapes::Shapes;
 use super::{Emitter, PackedBuffer};
-use crate::layout::{INSTANCE_ALIVE, Instance, NONE};
+use crate::layout::{INSTANCE_ALIVE, INSTANCE_VOLUME, Instance, NONE};
 use crate::world::generation_of;
 use crate::world::pose::Pose;
 use crate::{Entity, IdSet, Mesh, MorphWeights, Skeleton, World};
@@ -34,6 +34,8 @@ type Drawn<'a> = <DrawnQuery as hecs::Query>::Item<'a>;
 
 pub(super) struct Instances {
     pub buffer: PackedBuffer<Instance>,
+    /// The instances that are volumes.
+    pub volumes: BTreeSet<u32>,
     /// For each bit of the flags, how many instances have it.
     flag_counts: [u32; COUNTED_FLAGS],
     /// The mean radiance of each instance that emits.
@@ -47,6 +49,7 @@ impl Instances {
     pub fn new() -> Self {
         Self {
             buffer: PackedBuffer::new("instances"),
+            volumes: BTreeSet::new(),
             flag_counts: [0; COUNTED_FLAGS],
             radiances: BTreeMap::new(),
             emitting: IdSet::default(),
@@ -101,6 +104,10 @@ impl Instances {
             self.count(instance.flags, 1);
             self.buffer.set(id, instance);
             self.set_radiance(id, radiance);
+            match instance.flags & INSTANCE_VOLUME {
+                0 => self.volumes.remove(&id),
+                _ => self.volumes.insert(id),
+            };
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use lucerna_content::{self as content, AlphaMode, Cutout, Emission, Media, Sides, Texture};
+use lucerna_content::{self as content, AlphaMode, Convention, Cutout, Emission, Media, Medium, Sides, Texture};
 
 use super::PackedBuffer;
 use crate::Material;
@@ -64,7 +64,7 @@ impl Looks {
         let source = material.map_or(&self.grey, |material| &material.0);
         let (material, material_flags) = self.materials.find(source)?;
         let flags = material_flags | flags_of(sides.copied().unwrap_or_default(), None, None, None);
-        Some(Look { material, extras: NONE, flags, radiance: None })
+        (flags & INSTANCE_VOLUME == 0).then_some(Look { material, extras: NONE, flags, radiance: None })
     }
 
     /// Packs a look in place of the one that `old` has, and keeps its slot of extras.
@@ -73,16 +73,27 @@ impl Looks {
         let source = material.map_or(&self.grey, |material| &material.0);
         let material = self.materials.add(source);
         let emission = emission.filter(|emission| emission.radiance.max_element() > 0.0);
-        let flags = self.materials.instance_flags(material)
-            | flags_of(sides.copied().unwrap_or_default(), emission, cutout, media);
+        let boundary = self.materials.boundary(material);
+        // A surface that names the medium outside it does not take that from the volumes around it.
+        let is_volume = match media {
+            Some(media) => source.convention == Convention::Gltf && media.outside == Medium::default(),
+            None => boundary.flags & INSTANCE_VOLUME != 0,
+        };
+        let mut flags =
+            boundary.flags & !INSTANCE_VOLUME | flags_of(sides.copied().unwrap_or_default(), emission, cutout, media);
+        if is_volume {
+            // A ray must meet the back of a volume to leave it.
+            flags = flags & !INSTANCE_CULL_BACK | INSTANCE_VOLUME | INSTANCE_MEDIA;
+        }
         let mut look = Look { material, extras: NONE, flags, radiance: None };
         let old_extras = old.map_or(NONE, |old| old.extras);
         if let Some(old) = old {
             self.release_shared(old);
         }
-        if emission.is_some() || cutout.is_some() || media.is_some() {
-            let extras;
+        if flags & (INSTANCE_EMISSIVE | INSTANCE_CUTOUT | INSTANCE_MEDIA) != 0 {
+            let mut extras;
             (extras, look.radiance) = self.pack_extras(emission, cutout, media.copied().unwrap_or_default());
+            (extras.inside.index, extras.tint) = (boundary.index, boundary.tint);
             look.extras = if old_extras == NONE { self.extras.insert(extras) } else { old_extras };
             self.extras.set(look.extras, extras);
         } else if old_extras != NONE {

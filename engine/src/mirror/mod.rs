@@ -15,6 +15,7 @@ mod snapshot;
 
 use std::ops::Range;
 
+use glam::Vec3;
 use lucerna_content::{Bounds, Cutout, Emission, Light, Media, Sides};
 use lucerna_framegraph::{Bindings, Buffer, GpuType, Graph};
 
@@ -27,7 +28,8 @@ use self::looks::Looks;
 pub use self::packed_buffer::PackedBuffer;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
-use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA};
+use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
+use crate::placed::Placed;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
 
 /// A [`World`], packed into buffers on the GPU.
@@ -160,6 +162,13 @@ impl GpuScene {
         self.extent.bounds
     }
 
+    /// Whether a point lies in the box around some volume.
+    pub fn may_be_in_volume(&self, point: Vec3) -> bool {
+        let scene = self.snapshot();
+        let mut volumes = self.instances.volumes.iter().filter_map(|&slot| Placed::at(&scene, slot));
+        volumes.any(|volume| volume.bounds().contains_point(point.into()))
+    }
+
     /// How many different materials the instances use, the parts of mixes included.
     pub fn material_count(&self) -> usize {
         self.looks.materials.count()
@@ -232,6 +241,9 @@ impl GpuScene {
             .define("HAS_CULLING", in_use(INSTANCE_CULL_BACK))
             .define("HAS_MEDIA", in_use(INSTANCE_MEDIA))
             .define("HAS_INTERFACES", in_use(INSTANCE_INTERFACE))
+            .define("HAS_PANES", in_use(INSTANCE_PANE))
+            .define("HAS_VOLUMES", !self.instances.volumes.is_empty())
+            .define("HAS_SEVERAL_VOLUMES", self.instances.volumes.len() > 1)
             .define("HAS_SCATTERING", looks.scattering_count > 0)
             .define("HAS_EMISSION_TEXTURES", looks.emission_texture_count > 0);
         self.geometry = Some((vertices, indices));

@@ -31,8 +31,8 @@ fn lambertian_and_plain_gltf_materials_are_exact() {
 fn every_material_keeps_its_albedo() {
     let (mut probe, mut failures) = (probe(), Failures::default());
     for material in materials() {
-        // The real-time model leaves out what microfacets hide of rough transmission.
-        let tolerance = if ["rough glass", "gltf thin", "gltf solid"].contains(&&*material.name) { 0.12 } else { 0.05 };
+        // The real-time model leaves out what microfacets hide of pbrt's rough transmission.
+        let tolerance = if material.name == "rough glass" { 0.12 } else { 0.05 };
         for cosine in [0.95, 0.6, 0.25] {
             let answers = probe.ask("appearance", &material, &questions(viewer(cosine), &vec![Vec3::Z; 4096]));
             let expected = probe.albedo(&material, cosine);

@@ -4,8 +4,11 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4, vec3};
-use lucerna_content::MaterialKind::*;
-use lucerna_content::{Convention, Material, Metal, Relief, TextureNode};
+use lucerna_content::MaterialKind::{
+    CoatedConductor, Conductor, Dielectric, Diffuse, DiffuseTransmission, Mirror, Mix, Plastic, Substrate,
+    ThinDielectric,
+};
+use lucerna_content::{Convention, Material, MaterialKind, Metal, Relief, Standard, TextureNode};
 
 use crate::catalogue::*;
 use crate::probe::{ProbeAnswer, ProbeQuestion, mean, probe, questions, viewer};
@@ -60,7 +63,7 @@ fn no_material_gains_energy() {
 
 #[test]
 fn a_white_furnace_stays_white() {
-    let white = |name, edit: fn(&mut lucerna_content::Standard)| {
+    let white = |name, edit: fn(&mut Standard)| {
         gltf(name, |standard| {
             standard.base_color = 1.0.into();
             edit(standard);
@@ -89,6 +92,26 @@ fn a_white_furnace_stays_white() {
             (standard.transmission, standard.roughness, standard.solid) = (1.0.into(), 0.0.into(), true)
         }),
     ];
+    let mut lossless = Vec::from(lossless);
+    for roughness in [0.3, 0.6, 1.0] {
+        let mut add = |name: &str, standard: Standard| {
+            let kind = MaterialKind::Standard(Box::new(Standard { roughness: roughness.into(), ..standard }));
+            lossless
+                .push(Arc::new(Material { name: format!("{name} of roughness {roughness}"), ..Material::new(kind) }));
+        };
+        let glass = |transmission: f32| Standard { transmission: transmission.into(), ..Standard::default() };
+        add("metal", Standard { metallic: 1.0.into(), ..Standard::default() });
+        add("half metal", Standard { metallic: 0.5.into(), ..Standard::default() });
+        add(
+            "lacquer",
+            Standard { clearcoat: 1.0.into(), clearcoat_roughness: roughness.into(), ..Standard::default() },
+        );
+        add("pane", glass(1.0));
+        add("milky solid", Standard { solid: true, ..glass(0.5) });
+        for ior in [1.1, 1.5, 2.4] {
+            add(&format!("solid of index {ior}"), Standard { solid: true, ior, ..glass(1.0) });
+        }
+    }
     let (mut probe, mut failures) = (probe(), Failures::default());
     for material in lossless {
         for cosine in [1.0, 0.5, 0.1, -0.4, -0.9] {
@@ -145,6 +168,8 @@ fn extreme_parameters_and_directions_stay_finite() {
 
 #[test]
 fn values_at_normal_incidence_are_the_formats_own() {
+    /// The albedo of one scattering event on white GGX of width 0.25, by quadrature.
+    const KEPT: f32 = 0.9158;
     let peak = |alpha: f32| 1.0 / (4.0 * PI * alpha * alpha);
     let (clay, half) = (|| CLAY.into(), || 0.5.into());
     let cases = [
@@ -161,7 +186,10 @@ fn values_at_normal_incidence_are_the_formats_own() {
             CLAY * peak(0.2),
         ),
         (gltf("dielectric", |_| {}), 0.96 * CLAY / PI + 0.04 * peak(0.25)),
-        (gltf("metal", |standard| standard.metallic = 1.0.into()), CLAY * peak(0.25)),
+        (
+            gltf("metal", |standard| standard.metallic = 1.0.into()),
+            CLAY * peak(0.25) * (1.0 + CLAY * (1.0 / KEPT - 1.0)),
+        ),
     ];
     let (mut probe, mut failures) = (probe(), Failures::default());
     for (material, expected) in cases {
@@ -220,12 +248,51 @@ fn each_format_keeps_its_rule_where_the_normals_disagree() {
     }
 }
 
+/// Normal maps that lean towards the viewer, away, and sideways.
+fn tilted(material: &Material) -> [Arc<Material>; 4] {
+    [vec3(0.95, 0.5, 0.7), vec3(0.05, 0.5, 0.7), vec3(0.4, 0.45, 1.0), vec3(0.5, 0.8, 0.9)].map(|texel| {
+        let relief = Some(Relief::NormalMap { texture: disguised(texel), scale: 1.0 });
+        Arc::new(Material { relief, name: format!("{} with the normal {texel}", material.name), ..material.clone() })
+    })
+}
+
+fn white_finishes() -> [Material; 6] {
+    let with = |name: &str, standard| Material {
+        name: name.into(),
+        ..Material::new(MaterialKind::Standard(Box::new(standard)))
+    };
+    let plastic = || Standard { roughness: 0.5.into(), ..Standard::default() };
+    [
+        Material::diffuse(Vec3::ONE),
+        with("plastic", plastic()),
+        with("metal", Standard { metallic: 1.0.into(), ..plastic() }),
+        with("lacquer", Standard { clearcoat: 1.0.into(), clearcoat_roughness: 0.5.into(), ..plastic() }),
+        with("pane", Standard { transmission: 1.0.into(), ..plastic() }),
+        with("solid", Standard { transmission: 1.0.into(), solid: true, roughness: 0.7.into(), ..plastic() }),
+    ]
+}
+
 #[test]
-fn a_steep_normal_map_leaves_a_metal_bright() {
-    let metal = gltf("metal", |standard| (standard.metallic, standard.roughness) = (1.0.into(), 0.0.into()));
-    let relief = Some(Relief::NormalMap { texture: disguised(vec3(0.95, 0.5, 0.7)), scale: 1.0 });
-    let albedo = probe().albedo(&Arc::new(Material { relief, ..Material::clone(&metal) }), 1.0);
-    assert!(albedo.abs_diff_eq(CLAY, 0.02), "{albedo}");
+fn normal_maps_lose_no_light() {
+    let (mut probe, mut failures) = (probe(), Failures::default());
+    let mirror = Material::standard(Vec3::ONE, 1.0, 0.0);
+    for material in white_finishes().iter().chain([&mirror]).flat_map(tilted) {
+        for cosine in [1.0, 0.5, 0.2, -0.3] {
+            failures.near(&format!("{} at {cosine}", material.name), probe.albedo(&material, cosine), Vec3::ONE, 0.02);
+        }
+    }
+}
+
+#[test]
+fn folded_samples_follow_the_density() {
+    let (mut probe, nodes) = (probe(), chi_square::nodes());
+    for finish in &white_finishes() {
+        let [.., material] = tilted(finish);
+        let answers = probe.ask("scatter", &material, &questions(viewer(0.7), &nodes));
+        let samples: Vec<_> = answers.iter().map(rough_direction).collect();
+        let densities: Vec<_> = answers.iter().map(|answer| answer.density).collect();
+        assert_eq!(chi_square::check(&samples, &densities), Ok(()), "{}", material.name);
+    }
 }
 
 #[test]

@@ -29,6 +29,6 @@ float3 fresnel_conductor(float cosine, float3 eta, float3 k) {
     return saturate(perpendicular * even / max(even + odd, 1e-20));
 }
 
-template <typename T> T fresnel_schlick(float cosine, T f0, float f90) {
+template <typename T, typename U> T fresnel_schlick(float cosine, T f0, U f90) {
     return lerp(f0, (T)f90, fifth_power(saturate(1 - cosine)));
 }

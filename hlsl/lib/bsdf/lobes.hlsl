@@ -30,9 +30,11 @@ struct Bsdf {
     // A conductor's imaginary index.
     float3 extinction;
     // Schlick's F90.
-    float grazing;
+    float3 grazing;
     // The tint of what the specular lobe transmits, or of what passes the coat to a buried one.
     float3 transmittance;
+    // What a microfacet reflects when Schlick's term gives way to total internal reflection.
+    float total_reflection;
     // The albedo that a buried lobe would have if its metal were white.
     float3 buried_albedo;
     // Schlick's F0 and F90 for the dielectric part alone, which decide how much it transmits.
@@ -80,6 +82,8 @@ struct BsdfSample {
     // 0 if there is no sample. For a delta lobe it is the chance of the choice.
     float pdf;
     bool is_delta;
+    // Whether it comes from a lobe that goes through the surface.
+    bool transmits;
     // The relative index of refraction, which is 1 unless the ray was refracted.
     float eta;
     // The GGX width of the sampled lobe, or 1 for a diffuse one.
@@ -88,12 +92,12 @@ struct BsdfSample {
 
 // A direction that is still to be evaluated.
 BsdfSample rough_sample(float3 wi, float alpha, bool is_valid = true) {
-    BsdfSample sample = { wi, (float3)0, is_valid ? 1.0 : 0.0, false, 1, alpha };
+    BsdfSample sample = { wi, (float3)0, is_valid ? 1.0 : 0.0, false, false, 1, alpha };
     return sample;
 }
 
 BsdfSample delta_sample(float3 wi, float3 f_cos, float chance) {
-    BsdfSample sample = { wi, f_cos / max(chance, 1e-20), chance, true, 1, 0 };
+    BsdfSample sample = { wi, f_cos / max(chance, 1e-20), chance, true, false, 1, 0 };
     return sample;
 }
 

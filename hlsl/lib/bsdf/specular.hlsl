@@ -25,7 +25,7 @@ Facet facet_at(Bsdf b, float cosine) {
         facet.reflected = fresnel_schlick(cosine, b.specular, b.grazing);
         if (HAS(b, BSDF_REFRACTS | BSDF_THIN)) facet.transmitted = schlick_transmitted(b, cosine);
         if (HAS(b, BSDF_REFRACTS) && cosine == 0) {
-            facet.reflected = 1;
+            facet.reflected = b.total_reflection;
             facet.transmitted = 0;
         }
     } else if (SCENE_HAS(BSDF_DIELECTRIC)) {
@@ -104,6 +104,7 @@ BsdfSample scatter_specular(Bsdf b, float3 wo, float3 h, float u) {
     if (HAS(b, BSDF_REFRACTS | BSDF_THIN) && u >= chance) {
         color = facet.transmitted;
         chance = 1 - chance;
+        sample.transmits = true;
         sample.wi.z = -wi.z;
         if (HAS(b, BSDF_REFRACTS)) {
             color /= square(b.eta);

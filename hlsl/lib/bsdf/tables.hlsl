@@ -29,7 +29,20 @@ float4 albedo_table(uint table, float cosine, float alpha) {
 // The albedo of a GGX lobe with Schlick's Fresnel term is `f0 * x + f90 * y`.
 float2 schlick_albedo_terms(float cosine, float alpha) { return albedo_table(TABLE_GGX, cosine, alpha).xy; }
 
-// The same for the glossy term of pbrt-v3's substrate.
+// The factor on a metal's GGX lobe that gives back the light which scatters more than once (Turquin 2019, "Practical
+// multiple scattering compensation for microfacet models"). `terms` are its `schlick_albedo_terms`.
+float3 metal_gain(float3 color, float2 terms) { return 1 + color * (1 / (terms.x + terms.y) - 1); }
+
+// What a rough boundary reflects and transmits in one scattering event: with Schlick's Fresnel term, then with none.
+float4 refraction_albedos(uint tables, float cosine, float alpha, float eta) {
+    float place = sign(eta - 1) * sqrt(saturate(abs(log(eta)) / log(TABLE_MAX_INDEX)));
+    float position = (place + 1) / 2 * (REFRACTION_TABLES - 1);
+    uint below = min(uint(position), REFRACTION_TABLES - 2), size = ALBEDO_SIZE * ALBEDO_SIZE;
+    return lerp(albedo_table(tables + below * size, cosine, alpha),
+            albedo_table(tables + (below + 1) * size, cosine, alpha), position - below);
+}
+
+// As `schlick_albedo_terms`, for the glossy term of pbrt-v3's substrate.
 float2 substrate_albedo_terms(float cosine, float alpha) { return albedo_table(TABLE_GGX, cosine, alpha).zw; }
 
 // The albedo of a white sheen lobe.

@@ -6,14 +6,17 @@
 #include "lib/sphere_layout.hlsl"
 
 StructuredBuffer<GpuEnvironment> environments;
-// Running sums over an equal-area grid of world directions, `light_set.environment_cells` on a side: one run for each
-// row, then one over the rows. Each has one value more than it has cells, and goes from 0 to 1.
+// For each map, running sums over a grid on its square: one run for each row, then one over the rows. Each has one
+// value more than it has cells, and goes from 0 to 1.
 StructuredBuffer<float> environment_sums;
 
+float3x3 to_map(GpuEnvironment map) { return float3x3(map.rows[0].xyz, map.rows[1].xyz, map.rows[2].xyz); }
+
+// `local` is a unit vector in the map's own space.
+float2 map_uv(GpuEnvironment map, float3 local) { return map.equal_area ? equal_area_uv(local) : lat_long_uv(local); }
+
 float3 map_radiance(GpuEnvironment map, float3 direction) {
-    float3 local = normalize(float3(dot(map.rows[0].xyz, direction), dot(map.rows[1].xyz, direction),
-            dot(map.rows[2].xyz, direction)));
-    float2 uv = map.equal_area ? equal_area_uv(local) : lat_long_uv(local);
+    float2 uv = map_uv(map, normalize(mul(to_map(map), direction)));
     SamplerState filter = samplers[NonUniformResourceIndex(map.sampler_index)];
     return map.radiance * textures[NonUniformResourceIndex(map.texture_index)].SampleLevel(filter, uv, 0).rgb;
 }
@@ -27,27 +30,51 @@ float3 environment_radiance(float3 direction) {
     return radiance;
 }
 
-// Inverts one run of sums. Gives a place in [0, cells), and the probability of its cell.
-float invert_sums(uint run, float u, float u_fine, out float probability) {
-    uint first = run * (light_set.environment_cells + 1), cell = 0;
-    for (uint step = light_set.environment_cells / 2; step > 0; step /= 2) {
-        if (environment_sums[first + cell + step] <= u) cell += step;
-    }
-    float below = environment_sums[first + cell];
-    probability = environment_sums[first + cell + 1] - below;
-    return cell + refill((u - below) / probability, u_fine, probability);
+// Where a row's run starts. The run over the rows comes after the last.
+uint first_of_run(GpuEnvironment map, uint row) { return map.first_sum + row * (map.cells.x + 1); }
+
+float cell_probability(uint first, uint cell) {
+    return environment_sums[first + cell + 1] - environment_sums[first + cell];
 }
 
-float cell_probability(uint run, uint cell) {
-    uint first = run * (light_set.environment_cells + 1);
-    return environment_sums[first + cell + 1] - environment_sums[first + cell];
+// Inverts the run of sums that starts at `first`, and gives a place in [0, cells).
+float invert_sums(uint first, uint cells, float u, float u_fine) {
+    uint cell = 0;
+    for (uint step = cells / 2; step > 0; step /= 2) {
+        if (environment_sums[first + cell + step] <= u) cell += step;
+    }
+    float probability = cell_probability(first, cell);
+    return cell + refill((u - environment_sums[first + cell]) / probability, u_fine, probability);
+}
+
+float3 sample_map(GpuEnvironment map, float u_fine, float2 u) {
+    float2 place;
+    place.y = invert_sums(first_of_run(map, map.cells.y), map.cells.y, u.y, u_fine);
+    place.x = invert_sums(first_of_run(map, min(uint(place.y), map.cells.y - 1)), map.cells.x, u.x, u_fine);
+    float3 local = map.equal_area ? equal_area_direction(place / map.cells) : lat_long_direction(place / map.cells);
+    return normalize(determinant(to_map(map)) * mul(local, cofactors(to_map(map))));
+}
+
+// The density of `sample_map`.
+float map_pdf(GpuEnvironment map, float3 direction) {
+    float3 local = mul(to_map(map), direction);
+    float stretch = length(local);
+    local /= stretch;
+    uint2 cell = min(uint2(map_uv(map, local) * map.cells), map.cells - 1);
+    float probability = cell_probability(first_of_run(map, map.cells.y), cell.y)
+            * cell_probability(first_of_run(map, cell.y), cell.x);
+    // The solid angle that the whole square would cover at this point's scale.
+    float solid_angle = map.equal_area ? 4 * PI : TWO_PI * PI * max(length(local.xy), EPSILON);
+    return probability * map.cells.x * map.cells.y / (solid_angle * stretch * stretch * stretch);
 }
 
 float environment_pdf(float3 normal, float3 direction) {
 #if HAS_ENVIRONMENT_MAPS
-    uint cells = light_set.environment_cells;
-    uint2 cell = min(uint2(equal_area_uv(direction) * cells), cells - 1);
-    return cell_probability(cells, cell.y) * cell_probability(cell.y, cell.x) * square(cells) / (4 * PI);
+    float pdf = light_set.uniform_share / (4 * PI);
+    for (uint i = 0; i < light_set.environment_count; i++) {
+        pdf += environments[i].share * map_pdf(environments[i], direction);
+    }
+    return pdf;
 #else
     return all(normal == 0) ? 1 / (4 * PI) : max(dot(normal, direction), 0) / PI;
 #endif
@@ -56,16 +83,19 @@ float environment_pdf(float3 normal, float3 direction) {
 LightSample sample_environment(float3 normal, float u_fine, float2 u) {
     LightSample result = no_light();
 #if HAS_ENVIRONMENT_MAPS
-    uint cells = light_set.environment_cells;
-    float2 place, probability;
-    place.y = invert_sums(cells, u.y, u_fine, probability.y);
-    place.x = invert_sums(min(uint(place.y), cells - 1), u.x, u_fine, probability.x);
-    result.direction = equal_area_direction(place / cells);
-    result.pdf = probability.x * probability.y * square(cells) / (4 * PI);
+    // Each map in turn may replace the choice so far, by its share of the light so far.
+    uint chosen = NONE;
+    float shares = light_set.uniform_share;
+    for (uint i = 0; i < light_set.environment_count; i++) {
+        shares += environments[i].share;
+        if (shares > 0 && choose(u.x, environments[i].share / shares)) chosen = i;
+    }
+    if (chosen == NONE) result.direction = sample_sphere(u);
+    else result.direction = sample_map(environments[chosen], u_fine, u);
 #else
     result.direction = all(normal == 0) ? sample_sphere(u) : frame_around(normal).to_world(sample_cosine_hemisphere(u));
-    result.pdf = environment_pdf(normal, result.direction);
 #endif
+    result.pdf = environment_pdf(normal, result.direction);
     result.distance = FAR_AWAY;
     result.radiance = environment_radiance(result.direction);
     return result;

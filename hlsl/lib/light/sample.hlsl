@@ -31,15 +31,13 @@ float light_mis_weight(LightSample light, float ray_pdf) { return light.is_delta
 // A shadow ray stops this share short of its light, for errors that grow with its length.
 static const float SHADOW_GAP = 2e-5;
 
-// The ray that decides whether a surface sees a sampled light.
+// The ray that decides whether a point sees a light that was sampled for it. It starts at `origin`, near the point.
+Ray shadow_ray(float3 position, float3 origin, LightSample light) {
+    return moved_to(make_ray(position, light.direction, light.distance), origin);
+}
+
 Ray shadow_ray(Surface s, LightSample light) {
-    Ray ray = ray_from(s, light.direction, light.distance);
-    if (light.distance < FAR_AWAY) {
-        float3 to_light = light.distance * light.direction - (ray.origin - s.position);
-        ray.t_max = length(to_light);
-        ray.direction = ray.t_max > 0 ? to_light / ray.t_max : light.direction;
-    }
-    return ray;
+    return shadow_ray(s.position, ray_from(s, light.direction).origin, light);
 }
 
 // `u` had 24 bits before choices of this probability stretched it. Fills the gaps between its values with `u_fine`.

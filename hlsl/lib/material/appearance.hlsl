@@ -73,11 +73,12 @@ struct AppearanceLobes {
     float3 wo;
     // Albedos.
     float3 diffuse, diffuse_transmission, transmitted, specular;
-    float3 f0;
-    float f90, alpha;
+    float3 f0, f90;
+    float alpha;
     // GGX's alpha along the frame's two axes. `alpha` is their mean.
     float2 widths;
-    float coat, coat_alpha;
+    // The factor on the clearcoat's GGX lobe, its albedo and its width.
+    float coat, coat_albedo, coat_alpha;
 };
 
 // A reflectance below that of glass is taken to be glass's, faded out.
@@ -95,16 +96,20 @@ AppearanceLobes appearance_lobes(Appearance a, float3 wo) {
     }
     lobes.wo = lobes.frame.to_local(wo);
     lobes.wo.z = max(lobes.wo.z, 1e-4);
-    lobes.coat = HAS_CLEARCOAT(a) ? a.clearcoat * fresnel_schlick(lobes.wo.z, CLEARCOAT_F0, 1.0) : 0;
     lobes.coat_alpha = opaque_alpha(a.clearcoat_roughness);
+    lobes.coat = lobes.coat_albedo = 0;
+    if (HAS_CLEARCOAT(a)) {
+        lobes.coat_albedo = a.clearcoat * fresnel_schlick(lobes.wo.z, CLEARCOAT_F0, 1.0);
+        lobes.coat = lobes.coat_albedo / dot(schlick_albedo_terms(lobes.wo.z, lobes.coat_alpha), 1);
+    }
 
-    float through = 1 - lobes.coat;
+    float through = 1 - lobes.coat_albedo;
     float2 dielectric = float2(a.specular, dielectric_f90(a.specular));
     float2 terms = schlick_albedo_terms(lobes.wo.z, lobes.alpha);
-    lobes.f0 = through * lerp(dielectric.x, a.base_color, a.metallic);
-    lobes.f90 = through * lerp(dielectric.y, 1, a.metallic);
-    lobes.specular = lobes.f0 * terms.x + lobes.f90 * terms.y;
-    if (HAS_CLEARCOAT(a)) lobes.specular += lobes.coat * dot(schlick_albedo_terms(lobes.wo.z, lobes.coat_alpha), 1);
+    float3 gain = metal_gain(a.base_color, terms);
+    lobes.f0 = through * lerp(dielectric.x, gain * a.base_color, a.metallic);
+    lobes.f90 = through * lerp(dielectric.y, gain, a.metallic);
+    lobes.specular = lobes.f0 * terms.x + lobes.f90 * terms.y + lobes.coat_albedo;
 
     float3 body = through * (1 - a.metallic) * saturate(1 - dot(dielectric, terms)) * a.base_color;
     lobes.transmitted = body * a.transmission;
@@ -114,7 +119,7 @@ AppearanceLobes appearance_lobes(Appearance a, float3 wo) {
 }
 
 // The chance that `appearance_sample_specular` samples the clearcoat.
-float coat_chance(AppearanceLobes lobes) { return saturate(lobes.coat / max(average(lobes.specular), 1e-6)); }
+float coat_chance(AppearanceLobes lobes) { return saturate(lobes.coat_albedo / max(average(lobes.specular), 1e-6)); }
 
 // The specular lobes times the cosine, and in w their density. `wi` is in the lobes' frame, above the surface.
 float4 specular_and_density(AppearanceLobes lobes, float3 wi) {
@@ -135,7 +140,7 @@ float4 specular_and_density(AppearanceLobes lobes, float3 wi) {
 DiffuseSpecular appearance_evaluate(AppearanceLobes lobes, float3 wi) {
     wi = lobes.frame.to_local(wi);
     DiffuseSpecular value = { (wi.z > 0 ? lobes.diffuse : lobes.diffuse_transmission) * abs(wi.z) * INV_PI, (float3)0 };
-    if (wi.z > 0 && lobes.f90 + lobes.coat > 0) value.specular = specular_and_density(lobes, wi).rgb;
+    if (wi.z > 0 && lobes.f90.x + lobes.coat > 0) value.specular = specular_and_density(lobes, wi).rgb;
     return value;
 }
 

@@ -50,8 +50,11 @@ void fit_albedos(inout Appearance a, float cosine, float dielectric, float3 tota
     if (dielectric < of_glass) a.specular = CLEARCOAT_F0 * dielectric / of_glass;
     else a.specular = saturate((dielectric - terms.y) / max(terms.x, 1e-6));
     dielectric = a.specular * terms.x + dielectric_f90(a.specular) * terms.y;
-    float fixed = lerp(dielectric, terms.y, a.metallic);
-    a.base_color = saturate((total - fixed) / max(lerp(1 - dielectric, terms.x, a.metallic), 1e-6));
+    // The albedo is quadratic in the base colour, since a metal's gain grows with it.
+    float gain = metal_gain(1, terms).x - 1;
+    float3 rest = max(total - lerp(dielectric, terms.y, a.metallic), 0);
+    float slope = lerp(1 - dielectric, terms.x + gain * terms.y, a.metallic), curve = a.metallic * gain * terms.x;
+    a.base_color = saturate(2 * rest / max(slope + sqrt(square(slope) + 4 * curve * rest), 1e-6));
 }
 
 void fit_standard(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
@@ -68,8 +71,8 @@ void fit_standard(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
     if (HAS(b, BSDF_SHEEN | BSDF_UNUSUAL_SPECULAR | BSDF_TINTED)) {
         float2 terms = schlick_albedo_terms(wo.z, opaque_alpha(a.roughness));
         float3 body = a.base_color * (1 - a.metallic) * saturate(1 - dot(b.dielectric_schlick, terms));
-        float3 f0 = lerp(dielectric_f0(material), a.base_color, a.metallic);
-        float3 base = body + f0 * terms.x + lerp(material.specular, 1, a.metallic) * terms.y;
+        float3 metal = metal_gain(a.base_color, terms) * (a.base_color * terms.x + terms.y);
+        float3 base = body + lerp(dielectric_f0(material) * terms.x + material.specular * terms.y, metal, a.metallic);
         float fibres = HAS(b, BSDF_SHEEN) ? min(sheen_albedo(wo.z, b.sheen_alpha), 1) : 0;
         float through = 1 - max_component(material.sheen_color) * fibres;
         float dielectric = average(dielectric_f0(material)) * terms.x + material.specular * terms.y;
@@ -112,11 +115,10 @@ void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
         a.metallic = saturate(average(albedos.reflected) / max(average(albedos.reflected + albedos.diffuse), 1e-6));
         a.clearcoat_roughness = sqrt(saturate(mean_alpha(b.coat_alpha)));
         float fresnel = fresnel_schlick(wo.z, CLEARCOAT_F0, 1.0);
-        float full_coat = fresnel * dot(schlick_albedo_terms(wo.z, square(a.clearcoat_roughness)), 1);
-        a.clearcoat = saturate(albedos.coat.x / full_coat);
+        a.clearcoat = saturate(albedos.coat.x / fresnel);
         // Fit the base under the clearcoat that the G-buffer can hold.
         set_layer_bits(a, appearance_layer_bits(a));
-        total = (total - a.clearcoat * full_coat) / max(1 - a.clearcoat * fresnel, 1e-6);
+        total = (total - a.clearcoat * fresnel) / max(1 - a.clearcoat * fresnel, 1e-6);
         reflected = 0;
     } else if (HAS(b, BSDF_SPECULAR) && all(total == reflected) && !HAS(b, BSDF_DIELECTRIC)) {
         a.metallic = 1;

@@ -81,7 +81,8 @@ void build_dielectric(inout Bsdf b, MaterialPoint m) {
     DielectricMaterial material = dielectric_materials[m.entry.index];
     b.specular = reflectance_of(m, material.reflectance, m.texels[SLOT_SPECULAR_COLOR]);
     b.transmittance = reflectance_of(m, material.transmittance, m.texels[SLOT_TRANSMITTANCE]);
-    float eta = material.eta * m.texels[SLOT_ETA].x;
+    if (m.is_seam) b.transmittance = 1;
+    float eta = relative_index(m, material.eta * m.texels[SLOT_ETA].x);
     b.eta = HAS(b, BSDF_THIN) && eta > 0 ? eta : eta_seen(b, eta);
     // With matched indices the microfacets bend nothing.
     bool is_smooth = all(material.roughness.values * roughness_texels(m) == 0) || abs(b.eta - 1) < 1e-4;
@@ -109,7 +110,7 @@ void build_uber(inout Bsdf b, MaterialPoint m) {
     b.diffuse = opacity * reflectance_of(m, material.kd, m.texels[SLOT_COLOR]);
     b.specular = opacity * reflectance_of(m, material.ks, m.texels[SLOT_SPECULAR_COLOR]);
     b.alpha = alpha_of(m, material.roughness);
-    b.eta = eta_seen(b, material.eta * m.texels[SLOT_ETA].x);
+    b.eta = eta_seen(b, relative_index(m, material.eta * m.texels[SLOT_ETA].x));
     if (HAS(b, BSDF_COAT)) {
         b.coat = b.specular;
         b.coat_alpha = b.alpha;

@@ -1,5 +1,6 @@
 // Finds the material at a point and looks up its textures, in one loop that holds the only copy of the texture code.
 #pragma once
+#include "gpu/IndexLimits.hlsl"
 #include "gpu/MaterialEntry.hlsl"
 #include "gpu/MaterialSlots.hlsl"
 #include "gpu/MaterialTypes.hlsl"
@@ -28,6 +29,9 @@ struct MaterialPoint {
     // The distance between the three look-ups of a bump map, in the units of `uv`.
     float bump_step;
     float3 tint;
+    // As in `Surface`.
+    float outer_index;
+    bool is_seam;
 };
 
 // Where a material's textures are looked up.
@@ -77,6 +81,8 @@ MaterialPoint material_point(Surface s, LookUp at, float u) {
     MaterialPoint m;
     m.tint = 1;
     m.bump_step = 1;
+    m.outer_index = s.outer_index;
+    m.is_seam = s.is_seam;
     uint index = s.material;
     bool is_mix;
     [loop] do {
@@ -98,4 +104,10 @@ MaterialPoint material_point(Surface s, LookUp at, float u) {
 // A reflectance. pbrt-v3 alone lets one exceed 1.
 float3 reflectance_of(MaterialPoint m, float3 factor, float3 texel) {
     return HAS(m.entry, BSDF_PBRT_V3) ? max(factor * texel, 0) : saturate(factor * texel);
+}
+
+// From a material's own index of refraction to that over the index in front of its surface.
+float relative_index(MaterialPoint m, float index) {
+    if (m.outer_index > 0) index = abs(index / m.outer_index - 1) < MATCHED_INDICES ? 1 : index / m.outer_index;
+    return index;
 }

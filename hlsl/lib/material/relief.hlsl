@@ -6,8 +6,6 @@
 
 // A normal that is bent towards the viewer ends up with about this cosine.
 static const float LEAST_FACING = 0.02;
-// A reflection that is lifted out of the surface leaves it with about this cosine.
-static const float LEAST_REFLECTED_COSINE = 0.1;
 
 // The share of a pixel that a bump map is filtered over. Finer detail is steeper and reflects less, so brightness
 // depends on it. pbrt-v3 takes one over the root of the sample count, here of 1024, and pbrt-v4 stops at an eighth.
@@ -45,10 +43,9 @@ float3 bend_towards(float3 normal, float3 wo) {
     return shortfall > LEAST_FACING ? normalize_or(normal + shortfall * wo, wo) : normal;
 }
 
-// Bends a normal just far enough for its mirror direction to clear the surface (Keller et al. 2017, "The Iray light
-// transport simulation and rendering system"). `geometric` is on the viewer's side.
-float3 lift_reflection(float3 normal, float3 geometric, float3 wo) {
-    float3 mirrored = reflect(-wo, normal);
-    float shortfall = min(0.9 * dot(wo, geometric), LEAST_REFLECTED_COSINE) - dot(mirrored, geometric);
-    return shortfall > 0 ? normalize_or(wo + normalize_or(mirrored + shortfall * geometric, wo), geometric) : normal;
+// The normal that bounds reflection outside pbrt: that of the smooth surface where rays can start on it, and
+// otherwise the geometric one. It is on the viewer's side.
+float3 smooth_horizon(Surface s, float3 wo) {
+    float3 geometric = face_forward(s.normal, wo);
+    return bulge_towards(s, wo) > 0 ? bend_towards(face_forward(s.shading_normal, geometric), wo) : geometric;
 }

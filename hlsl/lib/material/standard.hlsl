@@ -1,10 +1,23 @@
 // glTF's metallic-roughness model, with the ior, specular, transmission, clearcoat and sheen extensions.
-// Each layer dims those under it by its own albedo towards the viewer, so the stack never gains energy.
+// Each layer dims those under it by its own albedo towards the viewer, so the stack never gains energy, and rough
+// lobes get back the light that scatters more than once, so it loses none.
 #pragma once
 #include "gpu/StandardMaterial.hlsl"
 #include "lib/material/pbrt.hlsl"
 
 StructuredBuffer<StandardMaterial> standard_materials;
+
+// Schlick's term reflects all grazing light however near the two indices are. Within this of a match it is faded out.
+static const float NEARLY_MATCHED_INDICES = 0.2;
+
+// Takes a volume's index against that of the one around it.
+void immerse(inout StandardMaterial material, MaterialPoint m) {
+    material.ior = relative_index(m, material.ior);
+    float strength = saturate((max(material.ior, 1 / material.ior) - 1) / NEARLY_MATCHED_INDICES);
+    material.specular *= strength;
+    material.specular_color /= max(strength, MATCHED_INDICES);
+    if (m.is_seam) material.base_color = lerp(material.base_color, 1, material.transmission * (1 - material.metallic));
+}
 
 // The material with its textures multiplied in.
 StandardMaterial standard_at(MaterialPoint m) {
@@ -20,6 +33,7 @@ StandardMaterial standard_at(MaterialPoint m) {
     material.clearcoat_roughness = saturate(material.clearcoat_roughness * m.texels[SLOT_COAT_ROUGHNESS_U].x);
     material.sheen_color = saturate(material.sheen_color * m.texels[SLOT_LAYER_COLOR]);
     material.sheen_roughness = saturate(material.sheen_roughness * m.texels[SLOT_SHEEN_ROUGHNESS].x);
+    if (HAS(m.entry, BSDF_REFRACTS)) immerse(material, m);
     return material;
 }
 
@@ -31,9 +45,11 @@ float3 dielectric_f0(StandardMaterial material) {
 float build_standard_layers(inout Bsdf b, StandardMaterial material, float3 wo) {
     float through = 1;
     if (HAS(b, BSDF_CLEARCOAT)) {
-        b.coat = material.clearcoat * fresnel_schlick(coat_frame(b).to_local(wo).z, CLEARCOAT_F0, 1.0);
+        float cosine = coat_frame(b).to_local(wo).z;
+        float albedo = material.clearcoat * fresnel_schlick(cosine, CLEARCOAT_F0, 1.0);
         b.coat_alpha = opaque_alpha(material.clearcoat_roughness);
-        through -= b.coat.x;
+        b.coat = albedo / dot(schlick_albedo_terms(cosine, b.coat_alpha.x), 1);
+        through -= albedo;
     }
     if (HAS(b, BSDF_SHEEN)) {
         b.sheen_alpha = max(square(material.sheen_roughness), MIN_SHEEN_ALPHA);
@@ -45,23 +61,64 @@ float build_standard_layers(inout Bsdf b, StandardMaterial material, float3 wo) 
     return through;
 }
 
+// How the dielectric's surface divides the light, and the factors on its two GGX lobes that make the parts add up to 1.
+struct DielectricSplit {
+    float reflected;
+    float reflection_gain, transmission_gain;
+};
+
+// An opaque or thin wall. Whatever its reflection loses goes to the body.
+DielectricSplit split_at_wall(Bsdf b, float2 terms) {
+    float reflected = dot(b.dielectric_schlick, terms);
+    DielectricSplit split = { reflected, 1, (1 - reflected) / max(terms.x + terms.y - reflected, 1e-4) };
+    return split;
+}
+
+// The boundary of a solid, which may reflect totally.
+DielectricSplit split_at_boundary(Bsdf b, StandardMaterial material, float3 wo) {
+    float cosine = b.eta < 1 ? refracted_cosine(wo.z, b.eta) : wo.z;
+    DielectricSplit split = { 1, 1, 1 };
+    if (cosine > 0) split.reflected = fresnel_schlick(cosine, b.dielectric_schlick.x, b.dielectric_schlick.y);
+    if (!is_mirror(b.alpha) && material.refraction_table != NONE) {
+        float4 albedos = refraction_albedos(material.refraction_table, wo.z, b.alpha.x, b.eta);
+        float2 once = lerp(albedos.zw, albedos.xy, material.specular);
+        split.reflection_gain = split.transmission_gain = 1 / (once.x + once.y);
+        split.reflected = once.x * split.reflection_gain;
+    }
+    return split;
+}
+
 void build_standard(inout Bsdf b, MaterialPoint m, float3 wo) {
     StandardMaterial material = standard_at(m);
     float through = build_standard_layers(b, material, wo);
     float3 f0 = dielectric_f0(material);
-    b.specular = through * lerp(f0, material.base_color, material.metallic);
-    b.grazing = through * lerp(material.specular, 1, material.metallic);
-    b.alpha = opaque_alpha(material.roughness);
     b.dielectric_schlick = float2(max_component(f0), material.specular);
+    b.alpha = opaque_alpha(material.roughness);
+    float2 terms = schlick_albedo_terms(wo.z, b.alpha.x);
+    DielectricSplit split = split_at_wall(b, terms);
 
-    float3 body = through * (1 - material.metallic) * material.base_color;
-    b.diffuse = body * saturate(1 - dot(b.dielectric_schlick, schlick_albedo_terms(wo.z, b.alpha.x)));
+    bool transmits = HAS(b, BSDF_REFRACTS | BSDF_THIN) && material.transmission > 0 && material.metallic < 1;
+    // Between matched indices the microfacets bend nothing.
+    bool is_matched = HAS(b, BSDF_REFRACTS) && material.ior == 1;
+    if (transmits && (square(material.roughness) < MIN_ALPHA || is_matched)) {
+        b.alpha = 0;
+        split.transmission_gain = 1;
+    }
+    if (HAS(b, BSDF_REFRACTS)) {
+        // The back of an opaque part of a solid reflects as its front does.
+        b.eta = transmits ? eta_seen(b, material.ior) : max(material.ior, 1 / material.ior);
+        if (transmits) split = split_at_boundary(b, material, wo);
+    }
+
+    float3 metal = through * material.metallic * metal_gain(material.base_color, terms);
+    float dielectric = through * (1 - material.metallic);
+    b.specular = dielectric * split.reflection_gain * f0 + metal * material.base_color;
+    b.grazing = dielectric * split.reflection_gain * material.specular + metal;
+    b.total_reflection = dielectric * split.reflection_gain + average(metal * material.base_color);
+    float3 body = dielectric * material.base_color;
+    b.diffuse = body * saturate(1 - split.reflected);
     if (HAS(b, BSDF_REFRACTS | BSDF_THIN)) {
         b.diffuse *= 1 - material.transmission;
-        b.transmittance = body * material.transmission;
-        b.eta = eta_seen(b, material.ior);
-        if (material.transmission > 0 && square(material.roughness) < MIN_ALPHA) b.alpha = 0;
-        // The back of an opaque part of a solid reflects as its front does.
-        if (material.transmission == 0) b.eta = max(b.eta, 1 / b.eta);
+        b.transmittance = body * material.transmission * split.transmission_gain;
     }
 }

@@ -1,19 +1,18 @@
 // What every tracer does with a candidate hit: the alpha test, and the intersection of quadrics.
 #pragma once
-#include "lib/random.hlsl"
 #include "lib/surface.hlsl"
 #if HAS_CUTOUTS
 #include "lib/cutout.hlsl"
 #endif
 
 // Whether a hit on an instance with a cut-out counts. The same ray and primitive always give the same answer, as a
-// tree may offer one triangle twice. A pass that defines BLEND_THRESHOLD hits blended surfaces whose alpha is above it.
-bool passes_alpha_test(Hit hit, MeshInfo mesh, float3 world_direction, bool shadow) {
+// tree may offer one triangle twice, and any two rays give independent ones. A pass that defines BLEND_THRESHOLD hits
+// blended surfaces whose alpha is above it.
+bool passes_alpha_test(Hit hit, MeshInfo mesh, float3 origin, float3 direction, bool shadow) {
 #if HAS_CUTOUTS && defined(BLEND_THRESHOLD)
     return cutout_blocks(surface_at(hit, mesh), shadow, BLEND_THRESHOLD);
 #elif HAS_CUTOUTS
-    uint seed = hash(uint4(hash(asuint(world_direction)), hit.instance, hit.primitive, asuint(hit.t)));
-    return cutout_blocks(surface_at(hit, mesh), shadow, unit_float(seed));
+    return cutout_blocks(surface_at(hit, mesh), shadow, unit_float(hash_of_hit(hit, origin, direction)));
 #else
     return true;
 #endif
@@ -27,7 +26,7 @@ bool intersect_quadric(uint instance, MeshInfo mesh, float3 origin, float3 direc
         Hit candidate = { instance, 0, float2(0, 0), root == 0 ? roots.x : roots.y };
         if (candidate.t <= 0 || candidate.t >= hit.t) continue;
         if (!quadric.locate(origin + candidate.t * direction, candidate.barycentrics)) continue;
-        if (!passes_alpha_test(candidate, mesh, direction, shadow)) continue;
+        if (!passes_alpha_test(candidate, mesh, origin, direction, shadow)) continue;
         hit = candidate;
         return true;
     }

@@ -60,7 +60,8 @@ void test_triangle(BvhLeaf leaf, LocalRay local, Ray ray, bool shadow, inout Hit
         if (clockwise != bool(flags & LEAF_MIRRORED)) return;
     }
     if (HAS_CUTOUTS && (flags & INSTANCE_CUTOUT)) {
-        if (!passes_alpha_test(candidate, meshes[instances[candidate.instance].mesh], ray.direction, shadow)) return;
+        MeshInfo mesh = meshes[instances[candidate.instance].mesh];
+        if (!passes_alpha_test(candidate, mesh, ray.origin, ray.direction, shadow)) return;
     }
     hit = candidate;
 }

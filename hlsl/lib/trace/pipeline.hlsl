@@ -33,12 +33,16 @@ Hit current_hit(Attributes attributes) {
     payload.hit = current_hit(attributes);
 }
 
+bool current_hit_counts(Attributes attributes, bool shadow) {
+    return passes_alpha_test(current_hit(attributes), record_mesh(), WorldRayOrigin(), WorldRayDirection(), shadow);
+}
+
 [shader("anyhit")] void radiance_alpha(inout RadiancePayload payload, Attributes attributes) {
-    if (!passes_alpha_test(current_hit(attributes), record_mesh(), WorldRayDirection(), false)) IgnoreHit();
+    if (!current_hit_counts(attributes, false)) IgnoreHit();
 }
 
 [shader("anyhit")] void shadow_alpha(inout ShadowPayload payload, Attributes attributes) {
-    if (!passes_alpha_test(current_hit(attributes), record_mesh(), WorldRayDirection(), true)) IgnoreHit();
+    if (!current_hit_counts(attributes, true)) IgnoreHit();
 }
 
 void report_quadric(bool shadow) {

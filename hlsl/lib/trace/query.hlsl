@@ -18,7 +18,8 @@ Hit run_query(Ray ray, bool shadow) {
                 instance, query.CandidatePrimitiveIndex(), query.CandidateTriangleBarycentrics(),
                 query.CandidateTriangleRayT()
             };
-            if (passes_alpha_test(candidate, mesh, ray.direction, shadow)) query.CommitNonOpaqueTriangleHit();
+            bool counts = passes_alpha_test(candidate, mesh, ray.origin, ray.direction, shadow);
+            if (counts) query.CommitNonOpaqueTriangleHit();
         }
 #endif
 #if HAS_QUADRICS

@@ -37,9 +37,10 @@ KERNEL(uint2 thread) {
     CacheRequest request = cache_requests[index];
     Hit hit = { request.instance, request.primitive, request.barycentrics, 0 };
     Surface s = surface_at(hit);
-    Random random = random_at(uint2(request.slot, hash(asuint(request.direction))), STREAM_DIFFUSE);
+    Random random = random_at(uint2(request.slot, hash(request.direction)), STREAM_DIFFUSE);
     Walk walk = (Walk)0;
-    walk.ray.direction = request.direction;
+    walk.ray.direction = unpack_direction(request.direction);
+    walk.interior = interior_in(request.media);
     walk.throughput = 1;
     [loop] for (uint bounce = 1; ; bounce++) {
         float alpha;
@@ -50,7 +51,7 @@ KERNEL(uint2 thread) {
             if (random.next() >= survival) break;
             walk.throughput /= survival;
         }
-        if (!advance(walk, hit, s) || bounce == cache.max_bounces) break;
+        if (!advance(walk, random, hit, s) || bounce == cache.max_bounces) break;
         bool may_end = cache.has_feedback && bounce >= BOUNCES_BEFORE_FEEDBACK && alpha > MIN_FEEDBACK_ALPHA;
         if (may_end && end_in_cache(walk, s)) break;
     }

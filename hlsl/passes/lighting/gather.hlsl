@@ -18,6 +18,9 @@ static const float NOTICEABLE_SHARE = 0.3;
 static const float MAX_REFINEMENT = 2;
 // Such a cell decides much of a few pixels' light, so its noise would show. It is trained this many times as often.
 static const float NEAR_TRAINING = 6;
+// No light sample stands for a mirrored ray. It counts as this many times denser, which gives it all of a broad light
+// and still no firefly from a small one.
+static const float FOLDED_DENSITY = 8;
 
 // How fast the ray's cone widens, which is infinite if nothing sharp can be seen along it.
 float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
@@ -63,7 +66,8 @@ uint cell_for(ShadingPoint p, Walk walk, Hit hit, Surface s, inout Random random
         position += frame_around(s.normal).to_world(float3(1.4 * width * (random.next2() - 0.5), 0));
     }
     uint slot = claim_cell(cell_name(s, position, -walk.ray.direction, width));
-    if (slot != NONE) use_cell(slot, hit, walk.ray.direction, random.next() / (is_near ? NEAR_TRAINING : 1));
+    float u = random.next() / (is_near ? NEAR_TRAINING : 1);
+    if (slot != NONE) use_cell(slot, hit, walk.ray.direction, walk.interior, u);
     return slot;
 }
 
@@ -80,18 +84,25 @@ KERNEL(uint2 thread) {
     walk.punctual = (HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) && !is_clustered(p.offset);
     uint index = view.frame / ray_grid.stride * ray_grid.rays + thread.y % ray_grid.rays;
     float spread = start_walk(p, noise_at(pixel, stream, index), walk);
+    walk.interior = p.interior(walk.ray.direction);
 
     GatheredRay result = { (float3)0, NONE, (float3)0, 1 };
     float cone_width = pixel_width_at(p.path_length);
-    [loop] for (uint bounce = 0; any(walk.throughput > 0); bounce++) {
+    bool may_fold = p.footing != 0;
+    uint bounce = 0;
+    [loop] while (any(walk.throughput > 0)) {
         Hit hit;
         Surface s;
-        if (!advance(walk, hit, s)) break;
-        if (bounce == 0) {
-            result.distance_share = hit.t / (hit.t + p.path_length);
-            // A tilted shading normal sends some rays into their own surface. They bring no light.
-            if (abs(dot(s.normal, s.position - p.position)) < 2 * p.clearance()) break;
+        if (!advance(walk, random, hit, s)) break;
+        // A tilted shading normal sends some rays into their own surface. It mirrors them, unless it is pbrt's.
+        if (bounce == 0 && abs(dot(s.normal, s.position - p.position)) < 2 * p.clearance(s.normal)) {
+            if (!may_fold) break;
+            may_fold = false;
+            walk.ray = ray_from(s, reflect(walk.ray.direction, s.normal));
+            walk.pdf *= FOLDED_DENSITY;
+            continue;
         }
+        if (bounce == 0) result.distance_share = hit.t / (hit.t + p.path_length);
 #if WALK_SCATTERS
         cone_width += (min(spread, 1) + view.cone_spread) * hit.t;
 #if CACHE
@@ -104,6 +115,7 @@ KERNEL(uint2 thread) {
             float alpha;
             if (!scatter(walk, s, min(spread, SHARP_ROUGHNESS), random, alpha)) break;
             spread += alpha;
+            bounce++;
             continue;
         }
 #endif

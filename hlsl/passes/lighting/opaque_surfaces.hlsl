@@ -18,7 +18,7 @@ ConstantBuffer<OpaqueSurfaces> constants;
 Texture2D<uint4> front_guides;
 Texture2D<float4> front_tracks;
 Texture2D<uint2> front_passed;
-Texture2D<uint4> front_onward;
+Texture2D<uint4> front_onward, front_interiors;
 
 static const uint MAX_STEPS = 10;
 // Rougher metal has highlights from point lights, so it must be lit itself.
@@ -28,13 +28,14 @@ bool is_mirror(Appearance a) {
     return REFLECTIONS && a.metallic > 0.99 && a.roughness < MIRROR_ROUGHNESS && a.clearcoat == 0;
 }
 
-bool is_clear_glass(Appearance a) {
-    return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && a.roughness < SHARP_ROUGHNESS;
+bool is_clear_glass(Surface s, Appearance a) {
+    return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && (a.roughness < SHARP_ROUGHNESS || is_matched(s, a));
 }
 
 // The camera's path through one pixel.
 struct Sight {
     Ray ray;
+    Interior interior;
     float3 weight, emission;
     float length;
     // Where the path first bent, and the surface's curvature there.
@@ -53,6 +54,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
     [loop] for (uint step = 1; ; step++) {
         Hit hit = trace_closest(sight.ray);
         p.wo = -sight.ray.direction;
+        sight.weight *= medium_passage(sight.interior, hit.t);
         if (hit.instance == NONE) {
             sight.emission += sight.weight * environment_radiance(-p.wo);
             sight.length += view.scene_size;
@@ -61,21 +63,22 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
         Surface s = surface_at(hit);
         sight.length += hit.t;
         set_footprint(s, p.wo, pixel_width_at(sight.apparent_length()));
+        sight.interior.meet(s, p.wo);
         Appearance a = material_appearance(s, p.wo);
-        sight.weight *= absorption(s, p.wo, hit.t);
         sight.emission += sight.weight * (surface_emission(s, p.wo) + a.glow);
         if (sight.bounces >= constants.max_bounces) break;
 
         float3 direction = -p.wo;
-        float eta = relative_index(s, a, p.wo);
+        float eta = crossed_index(s, a, p.wo);
         bool may_go_on = step < MAX_STEPS;
         if (may_go_on && (s.flags & INSTANCE_INTERFACE)) {
+            sight.interior.scatter(s, p.wo, true);
             sight.ray.origin = ray_from(s, direction).origin;
             continue;
         } else if (may_go_on && is_mirror(a)) {
             sight.weight *= appearance_lobes(a, p.wo).specular;
             direction = reflect(direction, a.normal);
-        } else if (may_go_on && is_clear_glass(a)) {
+        } else if (may_go_on && is_clear_glass(s, a)) {
             // Only one way can be followed, so it also stands for the light that this face reflects.
             sight.weight *= a.base_color;
             direction = pass_glass(p.wo, a.normal, eta, sight.weight);
@@ -84,12 +87,20 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
             p.place(s);
             p.appearance = a;
             p.eta = eta;
+            p.immerse(s, sight.interior);
+            if (is_physical(s)) p.footing = pack_footing(s, p.wo);
             normal = face_forward(s.normal, p.wo);
             break;
         }
-        sight.bounces++;
+        bool crosses = dot(direction, a.normal) < 0;
+        sight.bounces += !(crosses && eta == 1 && (s.flags & INSTANCE_PANE));
         sight.is_bent = sight.is_bent || eta != 1 || is_mirror(a);
+        sight.interior.scatter(s, p.wo, crosses);
         sight.ray = ray_from(s, direction);
+        if (is_physical(s)) {
+            direction = fold(direction, smooth_horizon(s, p.wo), crosses);
+            sight.ray = make_ray(smooth_origin(s, crosses ? -p.wo : p.wo, direction), direction);
+        }
     }
     p.weight = sight.weight;
     p.path_length = sight.apparent_length();
@@ -106,6 +117,7 @@ float gbuffer_curvature(int2 pixel, float pixel_width) {
 bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) {
     sight = (Sight)0;
     sight.ray = from_camera;
+    sight.interior = camera_interior();
     sight.weight = 1;
     sight.length = camera_distance(from_camera.origin - view.position);
 #if REFRACTION
@@ -114,6 +126,7 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
         if (all(passed.rgb == 0)) return false;
         sight.ray.origin = asfloat(front_onward[pixel].xyz);
         sight.ray.direction = unpack_direction(front_onward[pixel].w);
+        if (HAS_MEDIA) sight.interior = interior_in(front_interiors[pixel].zw);
         sight.first_length = sight.length = track_length(front_tracks[pixel]);
         sight.is_bent = passed.a > 0;
         sight.bounces = sight.is_bent;
@@ -129,7 +142,8 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
     }
     // Mirrors are traced from the camera too, because the G-buffer's normals are too coarse for a steady image.
     bool must_be_exact = p.exists && (gbuffer_is_quadric(pixel) || p.appearance.translucency > 0);
-    return reflects || must_be_exact || view_is_spherical();
+    // Invisible boundaries are not rasterised, so only a ray finds the media behind them.
+    return reflects || must_be_exact || (HAS_INTERFACES && HAS_MEDIA) || view_is_spherical();
 }
 #endif
 
@@ -139,7 +153,6 @@ KERNEL(uint2 pixel) {
     ShadingPoint p = (ShadingPoint)0;
     p.exists = gbuffer_depth(pixel) > 0;
     p.wo = -ray.direction;
-    p.weight = 1;
     p.path_length = FAR_AWAY;
     float3 emission;
     if (p.exists) {
@@ -149,10 +162,14 @@ KERNEL(uint2 pixel) {
         // Such depths are as coarse close by as at the far end of the scene.
         if (view.projection == PROJECTION_ORTHOGRAPHIC) p.rounding += 2 * EPSILON * view.depth_scale;
         p.appearance = gbuffer_appearance(pixel);
+        if (SCENE_HAS(BSDF_GLTF)) p.footing = packed_footing[pixel];
         emission = gbuffer_emission(pixel);
     } else {
         emission = environment_radiance(ray.direction);
     }
+    p.media_before = p.media_behind = innermost(camera_interior());
+    p.weight = medium_passage(camera_interior(), p.path_length);
+    emission *= p.weight;
     float3 normal = p.appearance.normal;
     float2 motion = gbuffer_motion(pixel);
 #if TRACING

@@ -58,9 +58,11 @@ DiffuseSpecular resample(Receiver r, uint2 pixel, uint index, inout Random rando
             to_light = float4(light.direction, light.distance);
         }
     }
-    bool is_lit = total > 0;
-    if (is_lit) is_lit = !trace_shadow(r.p.ray(to_light.xyz, to_light.w));
-    float weight = is_lit ? total / picked_importance / constants.candidates : 0;
+    float3 weight = 0;
+    if (total > 0) {
+        weight = light_passage(r.p.ray(to_light.xyz, to_light.w), r.p.interior(to_light.xyz)).share;
+        weight *= total / picked_importance / constants.candidates;
+    }
     picked.diffuse *= weight;
     picked.specular *= weight;
     return picked;

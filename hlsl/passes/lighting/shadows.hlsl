@@ -3,6 +3,7 @@
 #include "gpu/Shadows.hlsl"
 #include "lib/light/punctual.hlsl"
 #include "lib/trace.hlsl"
+#include "lib/passage.hlsl"
 #include "passes/lighting/lib/layer.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 #include "passes/lighting/lib/signal.hlsl"
@@ -37,6 +38,7 @@ TRACE_KERNEL(uint2 pixel) {
     float3 direction = normalize(frame_around(light.direction).to_world(float3(offset, 1)));
     float3 normal = p.appearance.normal;
     if (dot(direction, normal) * dot(light.direction, normal) <= 0) direction = light.direction;
-    bool is_lit = is_finite(ratio) && !trace_shadow(p.ray(direction, light.distance));
-    signal[pixel] = float4(is_lit ? min(ratio, LARGEST_HALF) : 0, 0);
+    float3 arriving = 0;
+    if (is_finite(ratio)) arriving = ratio * light_passage(p.ray(direction, light.distance), p.interior(direction)).share;
+    signal[pixel] = float4(min(arriving, LARGEST_HALF), 0);
 }

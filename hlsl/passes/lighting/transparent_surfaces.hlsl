@@ -44,23 +44,31 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     Ray ray = camera_ray(jittered_center(pixel));
     snap_to_quadric(s, ray);
     float coverage = cutout_coverage(s, false);
+    Interior interior = camera_interior();
+    interior.meet(s, p.wo);
     Appearance a = material_appearance(s, p.wo);
-    float eta = relative_index(s, a, p.wo);
+    float eta = crossed_index(s, a, p.wo);
     // Rough glass shows no image, so the specular rays take over.
-    bool shows_behind = !(REFRACTION && REFLECTIONS) || a.roughness < SHARP_ROUGHNESS;
+    bool shows_behind = !(REFRACTION && REFLECTIONS) || a.roughness < SHARP_ROUGHNESS || is_matched(s, a);
     p.exists = true;
     p.place(s);
     p.appearance = a;
     p.eta = shows_behind ? 0 : eta;
     p.path_length = camera_distance(p.offset);
-    p.weight = coverage;
-    store_point(pixel, p, face_forward(s.normal, p.wo), motion, coverage * (surface_emission(s, p.wo) + a.glow));
+    float3 seen = medium_passage(interior, distance(ray.origin, s.position));
+    p.weight = coverage * seen;
+    p.immerse(s, interior);
+    if (is_physical(s)) p.footing = pack_footing(s, p.wo);
 
     float3 transmitted = shows_behind ? coverage * appearance_lobes(a, p.wo).transmitted : 0;
     bool bends = REFRACTION && eta != 1 && average(transmitted) > 1 - coverage;
 #if REFRACTION
     float3 direction = bends ? pass_glass(p.wo, a.normal, eta, transmitted) : ray.direction;
     onward[pixel] = uint4(asuint(ray_from(s, direction).origin), pack_direction(direction));
+    // Where the ray is reflected totally, the way on lies in front.
+    if (bends && dot(direction, a.normal) > 0) p.media_behind = p.media_before;
 #endif
-    passed[pixel] = pack_magnitudes(float4(1 - coverage + transmitted, bends));
+    store_point(pixel, p, face_forward(s.normal, p.wo), motion, p.weight * (surface_emission(s, p.wo) + a.glow));
+    // A layer that is not found by the way on has the whole medium in its own weight.
+    passed[pixel] = pack_magnitudes(float4((1 - coverage + transmitted) * (REFRACTION ? seen : 1), bends));
 }

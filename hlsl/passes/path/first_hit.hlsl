@@ -2,6 +2,7 @@
 #include "lib/material.hlsl"
 #include "lib/medium.hlsl"
 #include "lib/random.hlsl"
+#include "lib/trace.hlsl"
 
 RWTexture2D<float> depth;
 RWTexture2D<float4> normal;
@@ -12,7 +13,7 @@ static const uint SAMPLES = 8;
 // Goes through invisible boundaries that give no light. False if the ray leaves the scene.
 bool first_surface(Ray ray, out Surface s) {
     s = (Surface)0;
-    for (uint crossing = 0; crossing < MAX_INTERFACES; crossing++) {
+    for (uint crossing = 0; crossing < MAX_CROSSINGS; crossing++) {
         Hit hit = trace_closest(ray);
         if (hit.instance == NONE) break;
         s = surface_at(hit);

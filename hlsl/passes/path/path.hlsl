@@ -1,5 +1,6 @@
 // A path between two vertices, and what a vertex gives.
 #pragma once
+#include "lib/interior.hlsl"
 #include "lib/random.hlsl"
 #include "lib/ray.hlsl"
 
@@ -19,7 +20,9 @@ struct Path {
     float pdf;
     // The ray cone that filters textures.
     float cone_width, cone_spread;
-    uint medium, bounces, interfaces;
+    Interior interior;
+    // How often it has scattered, and how often it has gone straight through a surface.
+    uint bounces, crossings;
     // Whether any bounce has been other than a perfect reflection or refraction.
     bool is_blurred;
     // Where its radiance goes.

@@ -5,6 +5,7 @@
 #include "passes/path/wave.hlsl"
 
 // PATH_PARTS, HIT_PARTS and LIGHT_PARTS arrays of `wave.capacity` each. Paths and light samples start with their ray.
+// In a scene with volumes, paths end with INTERIOR_PARTS more.
 RWStructuredBuffer<uint4> paths;
 RWStructuredBuffer<uint4> next_paths;
 RWStructuredBuffer<uint4> hits;
@@ -35,10 +36,17 @@ void queue_path(uint stage, Path path) {
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
     next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot, path.cell);
     uint bounces = 2 * path.bounces + path.is_blurred;
-    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.medium, bounces);
+    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.interior.ids[0],
+            bounces);
+#if HAS_VOLUMES
+    [unroll] for (uint i = 0; i < MAX_NESTING; i += 4) {
+        MediumId ids[NESTING] = path.interior.ids;
+        next_paths[part(place, PATH_PARTS + i / 4)] = uint4(ids[i], ids[i + 1], ids[i + 2], ids[i + 3]);
+    }
+#endif
     if (stage == 0) return;
     next_paths[part(place, 5)] = words(path.from, path.pdf);
-    next_paths[part(place, 6)] = words(path.horizon, path.interfaces);
+    next_paths[part(place, 6)] = words(path.horizon, path.crossings);
 }
 
 Path load_path(uint place) {
@@ -53,7 +61,8 @@ Path load_path(uint place) {
     path.cell = ids.w;
     path.cone_width = asfloat(state.x);
     path.cone_spread = asfloat(state.y);
-    path.medium = state.z;
+    path.interior.ids[0] = state.z;
+    [unroll] for (uint i = 1; i < NESTING; i++) path.interior.ids[i] = paths[part(place, PATH_PARTS + i / 4)][i % 4];
     path.bounces = state.w / 2;
     path.is_blurred = state.w % 2;
     if (wave.stage == 0) return path;
@@ -61,7 +70,7 @@ Path load_path(uint place) {
     path.from = asfloat(from.xyz);
     path.pdf = asfloat(from.w);
     path.horizon = asfloat(horizon.xyz);
-    path.interfaces = horizon.w;
+    path.crossings = horizon.w;
     return path;
 }
 

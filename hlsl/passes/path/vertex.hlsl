@@ -1,8 +1,14 @@
 // A point at which a path scatters: on a surface, or in a medium.
 #pragma once
 #include "lib/material.hlsl"
-#include "lib/medium.hlsl"
+#include "lib/trace.hlsl"
+#include "lib/passage.hlsl"
 #include "passes/path/guide.hlsl"
+
+// Where a rough pane hides a small light, this share of the directions are aimed at the light.
+static const float AIMED_SHARE = 0.5;
+// The BSDF's own directions find a glow that is wider than this.
+static const float MAX_AIM_WIDTH = 0.5;
 
 struct PathVertex {
     // In a medium, only its position is set.
@@ -15,6 +21,9 @@ struct PathVertex {
     // The cell of the guide, or NONE, and the probability of taking a direction from it.
     uint cell;
     float guide_share;
+    // The direction of a light behind a rough pane, and the GGX width of its glow, or 0 if there is none.
+    float3 aim;
+    float aim_width;
 
     bool is_volume() { return HAS_SCATTERING && in_medium; }
 
@@ -23,6 +32,28 @@ struct PathVertex {
 
     // The normal above which light can arrive, or zero if it can from any side.
     float3 horizon() { return is_volume() ? 0 : bsdf_horizon(bsdf); }
+
+    // Where a ray towards `wi` starts, and what it is inside.
+    float3 origin(float3 wi) { return is_volume() ? surface.position : scattered_origin(surface, bsdf, wo, wi); }
+
+    Interior interior_towards(float3 wi, Interior interior) {
+        if (!is_volume()) interior.scatter(surface, wo, crosses(surface, bsdf, wo, wi));
+        return interior;
+    }
+
+    // A pane turns light by twice the tilt of its microfacets.
+    void aim_at(LightSample light, float pane_alpha) {
+        float width = max(2 * pane_alpha, light.is_delta ? 0 : rsqrt(PI * light.pdf));
+        aim = light.direction;
+        aim_width = pane_alpha > 0 && width < MAX_AIM_WIDTH ? width : 0;
+    }
+
+    bool aims() { return HAS_PANES && aim_width > 0; }
+
+    float aimed_pdf(float3 wi) {
+        float3 local = frame_around(aim).to_local(wi);
+        return ggx_distribution(local, aim_width) * max(local.z, 0);
+    }
 
     void follow_guide(uint guide_cell) {
         cell = GUIDED && guide_cell != NONE && guide_cells[guide_cell].knows_lights ? guide_cell : NONE;
@@ -43,7 +74,8 @@ struct PathVertex {
         return value;
     }
 
-    // `guide_factor` is how much likelier the guide has made the direction.
+    // `guide_factor` is how much likelier the guide and the aim have made the direction. The aim depends on one
+    // light sample, so it is left out of the density that MIS weighs with.
     BsdfSample sample(float u_lobe, float2 u, out float guide_factor) {
         BsdfSample next = (BsdfSample)0;
         next.weight = next.eta = next.alpha = guide_factor = 1;
@@ -52,13 +84,23 @@ struct PathVertex {
             next.pdf = phase(g, -dot(wo, next.wi));
             return next;
         }
-        if (GUIDED && choose(u_lobe, guide_share)) next = rough_sample(sample_guided_direction(cell, u), 1);
-        else next = bsdf_pick(bsdf, wo, u_lobe, u);
+        if (aims() && choose(u_lobe, AIMED_SHARE)) {
+            next = rough_sample(frame_around(aim).to_world(sample_ggx(float3(0, 0, 1), aim_width, u)), 1);
+        } else if (GUIDED && choose(u_lobe, guide_share)) {
+            next = rough_sample(sample_guided_direction(cell, u), 1);
+        } else {
+            next = bsdf_pick(bsdf, wo, u_lobe, u);
+        }
         next = bsdf_weigh(bsdf, wo, next);
         if (GUIDED && next.pdf > 0) {
             guide_factor = next.is_delta ? 1 - guide_share : mixed_pdf(next.pdf, next.wi) / next.pdf;
             next.pdf *= guide_factor;
             next.weight /= guide_factor;
+        }
+        if (aims() && next.pdf > 0) {
+            float factor = lerp(1, next.is_delta ? 0 : aimed_pdf(next.wi) / next.pdf, AIMED_SHARE);
+            next.weight /= factor;
+            guide_factor *= factor;
         }
         return next;
     }

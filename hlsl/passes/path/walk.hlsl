@@ -25,11 +25,14 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
     path.worth = 1;
     path.cone_width = TEXTURE_SHARPNESS * pixel_width_at(view.near);
     path.cone_spread = TEXTURE_SHARPNESS * view.cone_spread;
-    path.medium = CAMERA_MEDIUM;
+    path.interior = camera_interior();
     path.cell = guided ? NONE : UNGUIDED;
     path.random = random;
     return path;
 }
+
+// Whether the path may only find emitters, and scatter no more.
+bool is_at_end(Path path) { return path.bounces >= settings.max_depth || (DIRECT_LIGHT_ONLY && path.is_blurred); }
 
 uint last_cell(Path path) { return path.cell == UNGUIDED ? NONE : path.cell; }
 
@@ -52,7 +55,8 @@ float3 weighted_environment(Path path) {
     return emitted;
 }
 
-Connection connect_to_light(inout Path path, PathVertex vertex) {
+// With LIGHT_CROSSES_SURFACES, it also traces the ray.
+Connection connect_to_light(inout Path path, inout PathVertex vertex) {
     float u_fine = path.random.next_independent();
     float2 u = path.random.next2();
     Connection connection = (Connection)0;
@@ -61,14 +65,26 @@ Connection connect_to_light(inout Path path, PathVertex vertex) {
     if (!(light.pdf > 0)) return connection;
     BsdfValue value = vertex.evaluate(light.direction);
     float weight = light_mis_weight(light, value.pdf);
-    connection.ray = shadow_ray(vertex.surface, light);
+    connection.ray = shadow_ray(vertex.surface.position, vertex.origin(light.direction), light);
     connection.radiance = path.throughput * value.f_cos * light.radiance * (weight / light.pdf);
     connection.cluster = light.cluster;
-    if (HAS_MEDIA) {
-        connection.radiance *= transmittance(connection.ray,
-                medium_after(vertex.surface, light.direction, path.medium));
+    Interior interior = vertex.interior_towards(light.direction, path.interior);
+    if (!LIGHT_CROSSES_SURFACES) {
+        connection.radiance *= medium_passage(interior, connection.ray.t_max);
+    } else if (any(connection.radiance != 0)) {
+        Passage passage = light_passage(connection.ray, interior);
+        connection.radiance *= passage.share;
+        vertex.aim_at(light, passage.blur);
     }
     return connection;
+}
+
+// Goes straight on through a surface, and is still weighed against the last vertex's light sample. False if the path
+// has crossed too many.
+bool cross_straight(inout Path path, Surface s) {
+    path.interior.scatter(s, -path.ray.direction, true);
+    path.ray.origin = ray_from(s, path.ray.direction).origin;
+    return ++path.crossings < MAX_CROSSINGS;
 }
 
 // Turns the path at a vertex, or ends it.
@@ -76,15 +92,21 @@ void scatter(inout Path path, PathVertex vertex, inout Step step) {
     float u_lobe = path.random.next(), guide_factor;
     BsdfSample next = vertex.sample(u_lobe, path.random.next2(), guide_factor);
     if (!(next.pdf > 0)) return;
-    path.ray = ray_from(vertex.surface, next.wi);
+    path.throughput *= next.weight;
+    path.worth *= square(next.eta) * guide_factor;
+    if (is_pane(vertex.surface.flags) && is_straight(next)) {
+        step.goes_on = cross_straight(path, vertex.surface);
+        return;
+    }
+    if (MEETS_PANES && is_at_end(path)) return;
+    if (DIRECT_LIGHT_ONLY && next.is_delta && path.bounces + 1 >= settings.max_depth) return;
+    path.ray = make_ray(vertex.origin(next.wi), next.wi);
+    path.interior = vertex.interior_towards(next.wi, path.interior);
     if (path.cell != UNGUIDED) path.cell = vertex.cell;
     path.from = vertex.surface.position;
     path.horizon = vertex.horizon();
     path.pdf = next.is_delta ? 0 : next.pdf;
-    path.throughput *= next.weight;
-    path.worth *= square(next.eta) * guide_factor;
     if (!next.is_delta) path.cone_spread += CONE_SPREAD_PER_ALPHA * next.alpha;
-    if (HAS_MEDIA) path.medium = medium_after(vertex.surface, next.wi, path.medium);
     if (!next.is_delta) path.is_blurred = true;
     path.bounces++;
 
@@ -95,21 +117,32 @@ void scatter(inout Path path, PathVertex vertex, inout Step step) {
     path.throughput /= survival;
 }
 
-// Goes straight on through an invisible boundary. False if the path has met too many.
-bool cross_interface(inout Path path, Surface s) {
-    path.medium = medium_after(s, path.ray.direction, path.medium);
-    path.ray.origin = ray_from(s, path.ray.direction).origin;
-    return ++path.interfaces < MAX_INTERFACES;
+// In place of light, asks whether one direction above the first surface is open.
+void sample_occlusion(inout Path path, Hit hit, inout Step step) {
+    Surface s = surface_at(hit);
+    if (HAS_INTERFACES && (s.flags & INSTANCE_INTERFACE)) {
+        step.goes_on = cross_straight(path, s);
+        return;
+    }
+    Frame frame = frame_around(face_forward(s.normal, -path.ray.direction));
+    float3 direction = frame.to_world(sample_cosine_hemisphere(path.random.next2()));
+    step.light.ray = ray_from(s, direction, min(settings.occlusion_distance, FAR_AWAY));
+    step.light.radiance = path.throughput * settings.occlusion_scale;
+    if (LIGHT_CROSSES_SURFACES && trace_closest(step.light.ray).instance != NONE) step.light.radiance = 0;
 }
 
 // Takes the path to the vertex that its ray found, and gives it its next ray.
 Step advance(inout Path path, Hit hit) {
     Step step = (Step)0;
     step.cell = NONE;
+    if (OCCLUSION_ONLY) {
+        if (hit.instance != NONE) sample_occlusion(path, hit, step);
+        return step;
+    }
     PathVertex vertex = (PathVertex)0;
     vertex.wo = -path.ray.direction;
     if (HAS_MEDIA) {
-        GpuMedium medium = medium_of(path.medium);
+        GpuMedium medium = path.interior.medium();
         vertex.in_medium = fly(medium, HAS_SCATTERING ? path.random.next() : 0, hit.t, path.throughput);
         vertex.g = medium.g;
     }
@@ -123,24 +156,28 @@ Step advance(inout Path path, Hit hit) {
         vertex.surface = surface_at(hit);
         step.emitted = path.throughput * weighted_emission(path, vertex.surface);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) {
-            step.goes_on = cross_interface(path, vertex.surface);
+            // In pbrt's direct lighting the camera does not see such a surface, and light does not pass it.
+            if (DIRECT_LIGHT_ONLY && !path.is_blurred) step.emitted = 0;
+            step.goes_on = !(DIRECT_LIGHT_ONLY && path.is_blurred) && cross_straight(path, vertex.surface);
             return step;
         }
     }
-    if (path.bounces >= settings.max_depth) return step;
+    if (is_at_end(path) && !is_pane(vertex.surface.flags)) return step;
     if (!vertex.is_volume()) {
+        path.interior.meet(vertex.surface, vertex.wo);
         set_footprint(vertex.surface, vertex.wo, path.cone_width);
         float pixel_width = pixel_width_at(distance(vertex.surface.position, view.position));
         vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, path.random.next_independent(), pixel_width);
     }
     step.cell = guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
     vertex.follow_guide(path.cell == UNGUIDED ? NONE : step.cell);
-    step.light = connect_to_light(path, vertex);
+    if (!MEETS_PANES || !is_at_end(path)) step.light = connect_to_light(path, vertex);
     scatter(path, vertex, step);
     return step;
 }
 
 // What a light sample adds, once its ray has been traced.
 float3 unblocked_radiance(Connection light) {
+    if (LIGHT_CROSSES_SURFACES) return light.radiance;
     return any(light.radiance != 0) && !trace_shadow(light.ray) ? light.radiance : 0;
 }

@@ -27,8 +27,10 @@ pub struct GBuffer {
     pub material: Image,
     /// Emitted radiance, and how far from the surface rays start, in 16 bits each.
     pub packed_emissive: Image,
-    /// The direction and strength of anisotropy, if a material of the scene has any.
-    pub anisotropy: Option<Image>,
+    /// The direction and strength of anisotropy, written if a material of the scene has any.
+    pub anisotropy: Image,
+    /// The geometric normal, and how far the smooth surface stands above it. pbrt's materials leave it unwritten.
+    pub footing: Image,
     /// In pixels, from where each point is to where it was in the last frame.
     pub motion: Image,
     /// The instance plus one, and the primitive. Its memory is free once the other images are filled, unless a later
@@ -47,21 +49,21 @@ pub fn gbuffer(frame: &mut Frame) -> GBuffer {
         normal: frame.image("packed_normal", Format::Rg16Snorm),
         material: frame.image("material", Format::Rgba8Unorm),
         packed_emissive: frame.image("packed_emissive", Format::Rg32Uint),
-        anisotropy: true.then(|| frame.image("anisotropy", Format::R32Uint)),
+        anisotropy: frame.image("anisotropy", Format::R32Uint),
+        footing: frame.image("packed_footing", Format::R32Uint),
         motion: frame.image("motion", Format::Rg16Float),
         visibility: ids,
         draws,
     };
     let size = frame.size();
-    let mut pass = frame.compute("passes/geometry/gbuffer.hlsl").define("HAS_ANISOTROPY", gbuffer.anisotropy.is_some());
-    if let Some(anisotropy) = &mut gbuffer.anisotropy {
-        pass = pass.write("anisotropy_target", anisotropy);
-    }
-    pass.read("visibility", &gbuffer.visibility)
+    (frame.compute("passes/geometry/gbuffer.hlsl"))
+        .read("visibility", &gbuffer.visibility)
+        .write("anisotropy_target", &mut gbuffer.anisotropy)
         .write("base_color_target", &mut gbuffer.base_color)
         .write("normal_target", &mut gbuffer.normal)
         .write("material_target", &mut gbuffer.material)
         .write("emissive_target", &mut gbuffer.packed_emissive)
+        .write("footing_target", &mut gbuffer.footing)
         .write("motion_target", &mut gbuffer.motion)
         .dispatch(size);
 
@@ -77,13 +79,14 @@ pub fn gbuffer(frame: &mut Frame) -> GBuffer {
 impl GBuffer {
     /// What `lib/gbuffer.hlsl` needs.
     pub fn bindings(&self) -> Bindings {
-        let anisotropy = self.anisotropy.as_ref().map(|image| Bindings::new().read("anisotropy", image));
-        (anisotropy.unwrap_or_default().define("HAS_ANISOTROPY", self.anisotropy.is_some()))
+        Bindings::new()
+            .read("anisotropy", &self.anisotropy)
             .read("depth", &self.depth)
             .read("base_color", &self.base_color)
             .read("packed_normal", &self.normal)
             .read("material", &self.material)
             .read("packed_emissive", &self.packed_emissive)
+            .read("packed_footing", &self.footing)
             .read("motion", &self.motion)
     }
 

@@ -1,6 +1,6 @@
 //! The world-space radiance cache, which gives rays their further bounces.
 
-use glam::{UVec3, Vec2, Vec3, uvec2};
+use glam::{UVec2, UVec3, Vec2, Vec3, uvec2};
 use lucerna_framegraph::{Bindings, Buffer, gpu_struct};
 
 use super::effects::kernel;
@@ -51,9 +51,11 @@ gpu_struct! {
 
     /// A hit to start a training path from.
     struct CacheRequest {
-        /// That of the ray that hit.
-        direction: Vec3,
+        /// The packed direction of the ray that hit.
+        direction: u32,
         slot: u32,
+        /// The two innermost media that the ray was in.
+        media: UVec2,
         barycentrics: Vec2,
         instance: u32,
         primitive: u32,
@@ -113,9 +115,9 @@ impl Cache {
     }
 
     /// Traces the paths that this frame's rays asked for, and averages them into their cells.
-    pub fn train(&self, frame: &mut Frame) {
+    pub fn train(&self, frame: &mut Frame, media: &Bindings) {
         let threads = uvec2(REQUEST_COLUMNS, self.settings.max_requests.div_ceil(REQUEST_COLUMNS));
-        kernel(frame, "passes/lighting/cache_train.hlsl", true).bind(&self.bindings).dispatch(threads);
+        kernel(frame, "passes/lighting/cache_train.hlsl", true).bind(&self.bindings).bind(media).dispatch(threads);
         (frame.compute("passes/lighting/cache_update.hlsl").entry("resolve").name("cache_resolve"))
             .bind(&self.bindings)
             .dispatch(self.settings.slots);

@@ -15,6 +15,11 @@ pub struct Layer {
     pub(super) tracks: Image,
     weights: Image,
     emissions: Image,
+    /// Only scenes with materials other than pbrt's use the first, and only those with media the second.
+    footings: Image,
+    interiors: Image,
+    /// What the camera stands in.
+    media: Bindings,
     transparency: Option<Transparency>,
 }
 
@@ -28,7 +33,7 @@ struct Transparency {
 }
 
 impl Layer {
-    fn new(frame: &mut Frame) -> Self {
+    fn new(frame: &mut Frame, media: &Bindings) -> Self {
         let (previous_guides, guides) =
             frame.graph.history_image("guides", ImageDesc::new(Format::Rgba32Uint, frame.view.size));
         Self {
@@ -38,6 +43,9 @@ impl Layer {
             tracks: frame.image("tracks", Format::Rgba32Float),
             weights: frame.image("weights", Format::Rg32Uint),
             emissions: frame.image("emissions", Format::Rgba32Float),
+            footings: frame.image("footings", Format::R32Uint),
+            interiors: frame.image("interiors", Format::Rgba32Uint),
+            media: media.clone(),
             transparency: None,
         }
     }
@@ -49,6 +57,9 @@ impl Layer {
             .write("tracks", &mut self.tracks)
             .write("weights", &mut self.weights)
             .write("emissions", &mut self.emissions)
+            .write("footings", &mut self.footings)
+            .write("interiors", &mut self.interiors)
+            .bind(&self.media)
     }
 
     /// What a pass needs to read the layer.
@@ -62,6 +73,9 @@ impl Layer {
             .read("tracks", &self.tracks)
             .read("weights", &self.weights)
             .read("emissions", &self.emissions)
+            .read("footings", &self.footings)
+            .read("interiors", &self.interiors)
+            .bind(&self.media)
     }
 
     /// Layers behind the first transparent one keep no history, which would cost more memory than they are worth.
@@ -83,21 +97,32 @@ fn forward_scope(rank: usize) -> String {
 }
 
 /// With refraction, rays find all that lies behind the first layer. Without it, more layers are peeled.
-pub(super) fn transparent_layers(frame: &mut Frame, gbuffer: &GBuffer, effects: Effects) -> Vec<Layer> {
+pub(super) fn transparent_layers(
+    frame: &mut Frame,
+    gbuffer: &GBuffer,
+    media: &Bindings,
+    effects: Effects,
+) -> Vec<Layer> {
     let peeled = frame.setting("forward.layers", 4.0, 1.0..=16.0) as usize;
     let count = if effects.refraction { 1 } else { peeled * usize::from(effects.forward) };
     let mut in_front = None;
     let peel = |rank| {
         frame.scope(&forward_scope(rank), |frame| {
             let drawn = gbuffer.transparent_layer(frame, in_front.as_ref())?;
-            Some(transparent_layer(frame, in_front.insert(drawn), rank, effects))
+            Some(transparent_layer(frame, in_front.insert(drawn), rank, media, effects))
         })
     };
     (0..count).map_while(peel).collect()
 }
 
-fn transparent_layer(frame: &mut Frame, drawn: &geometry::Layer, rank: usize, effects: Effects) -> Layer {
-    let mut layer = Layer::new(frame);
+fn transparent_layer(
+    frame: &mut Frame,
+    drawn: &geometry::Layer,
+    rank: usize,
+    media: &Bindings,
+    effects: Effects,
+) -> Layer {
+    let mut layer = Layer::new(frame, media);
     let mut passed = frame.image("passed", Format::Rg32Uint);
     let mut onward = effects.refraction.then(|| frame.image("onward", Format::Rgba32Uint));
     let mut pass = layer.written_by(frame.compute("passes/lighting/transparent_surfaces.hlsl"), effects);
@@ -119,14 +144,23 @@ gpu_struct! {
     }
 }
 
-pub(super) fn opaque_layer(frame: &mut Frame, gbuffer: &GBuffer, in_front: Option<&Layer>, effects: Effects) -> Layer {
+pub(super) fn opaque_layer(
+    frame: &mut Frame,
+    gbuffer: &GBuffer,
+    in_front: Option<&Layer>,
+    media: &Bindings,
+    effects: Effects,
+) -> Layer {
     let front = in_front.and_then(|layer| {
         let own = layer.transparency.as_ref()?;
-        let images = Bindings::new().read("front_guides", &layer.guides).read("front_tracks", &layer.tracks);
+        let images = Bindings::new()
+            .read("front_guides", &layer.guides)
+            .read("front_tracks", &layer.tracks)
+            .read("front_interiors", &layer.interiors);
         Some(images.read("front_passed", &own.passed).read("front_onward", own.onward.as_ref()?))
     });
     let constants = OpaqueSurfaces { max_bounces: frame.options.film.max_depth, _pad: [0; 3] };
-    let mut layer = Layer::new(frame);
+    let mut layer = Layer::new(frame, media);
     let file = "passes/lighting/opaque_surfaces.hlsl";
     let pass = if effects.traces() {
         frame.trace(file)

@@ -38,12 +38,14 @@ use self::sampled_lights::sampled_lights;
 pub use self::taa::{jitter, taa};
 use crate::Frame;
 use crate::geometry::GBuffer;
+use crate::media::camera_media;
 
 /// What the layers of one frame share.
 pub struct Lighting {
     effects: Effects,
     changes: Buffer,
     clusters: Bindings,
+    media: Bindings,
     cache: Option<Cache>,
 }
 
@@ -65,17 +67,18 @@ impl Lighting {
         let changes = changes::changes(frame, effects);
         let clusters = light_clusters(frame);
         let cache = effects.global_illumination.then(|| Cache::new(frame, &changes));
-        Self { effects, changes, clusters, cache }
+        let media = camera_media(frame, effects.traces()).define("REAL_TIME", true);
+        Self { effects, changes, clusters, media, cache }
     }
 
     /// The blended and transmissive surfaces, nearest first.
     pub fn transparent_layers(&self, frame: &mut Frame, gbuffer: &GBuffer) -> Vec<Layer> {
-        layer::transparent_layers(frame, gbuffer, self.effects)
+        layer::transparent_layers(frame, gbuffer, &self.media, self.effects)
     }
 
     /// The opaque surfaces, as seen through the transparent layer `in_front` and in mirrors.
     pub fn opaque_layer(&self, frame: &mut Frame, gbuffer: &GBuffer, in_front: Option<&Layer>) -> Layer {
-        layer::opaque_layer(frame, gbuffer, in_front, self.effects)
+        layer::opaque_layer(frame, gbuffer, in_front, &self.media, self.effects)
     }
 
     /// Samples the light that reaches a layer.
@@ -97,7 +100,7 @@ impl Lighting {
     /// [`trace`](Self::trace), so that even a first frame has all its bounces.
     pub fn train_cache(&self, frame: &mut Frame) {
         if let Some(cache) = &self.cache {
-            cache.train(frame);
+            cache.train(frame, &self.media);
         }
     }
 

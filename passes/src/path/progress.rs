@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lucerna_content::{Film, Filter};
+use lucerna_content::{Film, Filter, Integrator};
 use lucerna_engine::view::View;
 
 use crate::Frame;
@@ -17,18 +17,19 @@ pub struct Subject {
     scene_version: u64,
     filter: Filter,
     max_depth: u32,
+    integrator: Integrator,
 }
 
 impl Subject {
     /// What a frame shows.
     pub fn of(frame: &Frame) -> Self {
-        let Film { filter, max_depth, .. } = frame.options.film;
-        Self { view: frame.view, scene_version: frame.snapshot().version, filter, max_depth }
+        let Film { filter, max_depth, integrator, .. } = frame.options.film;
+        Self { view: frame.view, scene_version: frame.snapshot().version, filter, max_depth, integrator }
     }
 
     /// Whether samples of the two can be averaged.
     pub fn is(&self, other: &Self) -> bool {
-        let rest = |s: &Self| (s.view.seed, s.scene_version, s.filter, s.max_depth);
+        let rest = |s: &Self| (s.view.seed, s.scene_version, s.filter, s.max_depth, s.integrator);
         self.view.sees_as(&other.view) && rest(self) == rest(other)
     }
 }

@@ -1,6 +1,6 @@
 //! Traces paths and accumulates them.
 
-use lucerna_engine::layout::GpuMedium;
+use lucerna_content::{Film, Integrator};
 use lucerna_framegraph::{Bindings, Format, Image, ImageDesc, gpu_struct};
 
 use super::filter;
@@ -8,6 +8,7 @@ use super::guide::Guide;
 use super::progress::Subject;
 use super::wave::{Wave, Waves};
 use crate::Frame;
+use crate::media::camera_media;
 
 gpu_struct! {
     /// How each path is traced.
@@ -15,7 +16,9 @@ gpu_struct! {
         max_depth: u32,
         /// Paths whose throughput falls below this play Russian roulette.
         roulette_threshold: f32,
-        _pad: [u32; 2],
+        /// For ambient occlusion: how far it reaches, and the radiance of an open point.
+        occlusion_distance: f32,
+        occlusion_scale: f32,
     }
 }
 
@@ -51,14 +54,24 @@ pub fn path_trace(frame: &mut Frame) -> Image {
 
 /// What `walk.hlsl` needs, apart from the guide.
 fn walk_bindings(frame: &mut Frame) -> Bindings {
+    let Film { integrator, max_depth, .. } = frame.options.film;
+    let is_direct = matches!(integrator, Integrator::DirectLighting | Integrator::Whitted);
+    let occlusion = match integrator {
+        Integrator::AmbientOcclusion { max_distance, scale } => Some((max_distance, scale)),
+        _ => None,
+    };
+    let (occlusion_distance, occlusion_scale) = occlusion.unwrap_or_default();
     let settings = PathSettings {
-        max_depth: frame.options.film.max_depth,
+        max_depth: if is_direct { max_depth.max(1) } else { max_depth },
         roulette_threshold: frame.setting("path.roulette", 0.25, 0.01..=2.0).max(1e-6),
-        _pad: [0; 2],
+        occlusion_distance,
+        occlusion_scale,
     };
     let filter_table = frame.graph.upload("filter_table", &filter::table(frame.options.film.filter));
-    let bindings = Bindings::new().uniform("settings", settings).read("filter_table", &filter_table);
-    let medium = frame.view.medium;
-    let bindings = if medium != GpuMedium::default() { bindings.define("HAS_MEDIA", true) } else { bindings };
-    if medium.sigma_s.max_element() > 0.0 { bindings.define("HAS_SCATTERING", true) } else { bindings }
+    camera_media(frame, true)
+        .define("DIRECT_LIGHT_ONLY", is_direct)
+        .define("OCCLUSION_ONLY", occlusion.is_some())
+        .define("INTERFACES_CAST_SHADOWS", integrator != Integrator::Path)
+        .uniform("settings", settings)
+        .read("filter_table", &filter_table)
 }

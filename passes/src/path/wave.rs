@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use glam::{UVec2, UVec4, Vec4, uvec2};
-use lucerna_engine::layout::INSTANCE_INTERFACE;
+use lucerna_engine::layout::{INSTANCE_INTERFACE, INSTANCE_PANE, INSTANCE_VOLUME, MAX_NESTING};
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants, gpu_struct};
 
 use crate::Frame;
@@ -29,6 +29,8 @@ gpu_constants! { WaveConstants {
     const DISPATCH_WIDTH: u32 = 8;
     /// The 16-byte parts of a queued path.
     const PATH_PARTS: u32 = 7;
+    /// Those that follow in a scene with volumes.
+    const INTERIOR_PARTS: u32 = MAX_NESTING / 4;
     /// Those of a hit.
     const HIT_PARTS: u32 = 2;
     /// Those of a light sample.
@@ -67,8 +69,6 @@ gpu_struct! {
     }
 }
 
-const BYTES_PER_PATH: u64 = (2 * PATH_PARTS + HIT_PARTS + LIGHT_PARTS + 1) as u64 * size_of::<UVec4>() as u64;
-
 /// The buffers that a frame's waves use in turn.
 pub(super) struct Waves {
     /// The shape of a full wave.
@@ -87,7 +87,10 @@ pub(super) struct Waves {
 impl Waves {
     pub fn new(frame: &mut Frame) -> Self {
         let (device, film, size) = (frame.graph.device().info().clone(), &frame.options.film, frame.size());
-        let affordable = (device.memory_bytes / MEMORY_DIVISOR / BYTES_PER_PATH).clamp(PATHS.start, PATHS.end);
+        let flags = frame.snapshot().instance_flags;
+        let path_parts = PATH_PARTS + if flags & INSTANCE_VOLUME != 0 { INTERIOR_PARTS } else { 0 };
+        let bytes_per_path = u64::from(2 * path_parts + HIT_PARTS + LIGHT_PARTS + 1) * size_of::<UVec4>() as u64;
+        let affordable = (device.memory_bytes / MEMORY_DIVISOR / bytes_per_path).clamp(PATHS.start, PATHS.end);
         let most = if device.is_software { PATHS.start } else { affordable } as u32;
         let bands = size.y.div_ceil((most / size.x / TILE_ROWS).max(1) * TILE_ROWS);
         let rows = size.y.div_ceil(bands).next_multiple_of(TILE_ROWS);
@@ -97,13 +100,14 @@ impl Waves {
         // A software driver gains nothing from stages, and would have another shader to compile.
         let wanted =
             frame.setting("path.stages", if device.is_software { 0.0 } else { 10.0 }, 0.0..=16.0).min(64.0) as u32;
-        let vertices = film.max_depth.saturating_add(1);
-        let has_tail = wanted < vertices || frame.snapshot().instance_flags & INSTANCE_INTERFACE != 0;
+        let vertices = film.max_depth.max(1).saturating_add(1);
+        // Going straight through a surface takes a stage, and is no bounce.
+        let has_tail = wanted < vertices || flags & (INSTANCE_INTERFACE | INSTANCE_PANE | INSTANCE_VOLUME) != 0;
         let stages = wanted.min(vertices);
 
         // Kept between frames, so that a render never waits for so much memory to be allocated.
         let mut queue = |name: &str, parts: u32| frame.graph.persistent_buffer::<UVec4>(name, parts as usize * paths);
-        let queues = ["even_paths", "odd_paths"].map(|name| queue(name, PATH_PARTS));
+        let queues = ["even_paths", "odd_paths"].map(|name| queue(name, path_parts));
         let (hits, light_samples) = (queue("path_hits", HIT_PARTS), queue("light_samples", LIGHT_PARTS));
         let slot_radiance = frame.graph.persistent_buffer::<Vec4>("path_radiance", paths);
         let shared = Bindings::new()

@@ -119,6 +119,11 @@ fn environments_match_their_densities() {
             .spawn((Light::Environment { radiance: Vec3::ONE, map }, Transform(Affine3A::from_rotation_y(1.0))));
         check(&mut harness, &format!("{layout:?}"));
     }
+    let map = Some(EnvironmentMap { image, layout: SphereLayout::LatLong });
+    let stretched = Transform(Affine3A::from_scale(Vec3::new(1.0, -2.0, 3.0)));
+    harness.world.spawn((Light::Environment { radiance: Vec3::ONE, map }, stretched));
+    harness.world.spawn((Light::Environment { radiance: Vec3::ONE, map: None },));
+    check(&mut harness, "two maps, one of them stretched, and a uniform sky");
     harness.world.spawn((
         Mesh::new(Quadric::sphere(1.0)),
         Transform::at(2.0 * Vec3::Z),

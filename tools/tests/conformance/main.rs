@@ -7,11 +7,16 @@ mod metric;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use glam::UVec2;
 use lucerna_content::Image;
 use metric::Errors;
 
-/// More samples remove noise and leave bias, so a scene that fails is tried again with the next count.
-const SAMPLES: [u32; 3] = [16, 128, 1024];
+/// Samples for each pixel. Fewer would train no guide.
+const SAMPLES: u32 = 144;
+/// The scenes that need more for their noise to fall well within the limits.
+const NOISY_SCENES: &[(&str, u32)] = &[];
+/// What a GPU runs by default. A software driver would shade in one kernel, and so small a render would have no guide.
+const AS_ON_A_GPU: &str = "--set path.stages=10 --set guide.training_share=0.25";
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/scenes")
@@ -21,14 +26,18 @@ fn reference(name: &str) -> Image {
     Image::load(folder().join(name).with_extension("exr")).expect("each scene has a reference")
 }
 
-fn render(name: &str, tracer: &str, size: glam::UVec2, samples: u32) -> Image {
+fn render(name: &str, tracer: &str, size: UVec2, samples: u32) -> Image {
     let scratch = tempfile::tempdir().expect("a temporary folder");
-    let file = scratch.path().join("image.exr");
-    let options = format!("--mode path --validate --tracer {tracer} --size {}x{} --spp {samples}", size.x, size.y);
+    let (file, stats) = (scratch.path().join("image.exr"), scratch.path().join("stats.json"));
+    let UVec2 { x, y } = size;
+    let options = format!("--mode path --validate --tracer {tracer} --size {x}x{y} --spp {samples} {AS_ON_A_GPU}");
     let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
-    command.arg("render").arg(folder().join(name).with_extension("pbrt")).args(options.split(' ')).arg("-o").arg(&file);
+    command.arg("render").arg(folder().join(name).with_extension("pbrt")).args(options.split(' '));
+    command.arg("-o").arg(&file).arg("--stats").arg(&stats);
     let output = command.output().expect("lucerna starts");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let stats = std::fs::read_to_string(stats).expect("lucerna writes its times");
+    assert!(["shade_paths", "guide_train"].iter().all(|pass| stats.contains(pass)), "{stats}");
     Image::load(file).expect("lucerna writes an image")
 }
 
@@ -37,12 +46,10 @@ fn check(test: &str, tracer: &str) {
     let name = test.replace('_', "-");
     let reference = reference(&name);
     let limit = if name.starts_with("v3") { Errors::PBRT_V3_LIMIT } else { Errors::PBRT_V4_LIMIT };
-    let passes = |samples| {
-        let errors = Errors::between(&render(&name, tracer, reference.size, samples), &reference);
-        println!("{samples} samples: {errors:?}");
-        errors.is_within(limit)
-    };
-    assert!(SAMPLES.into_iter().any(passes), "{name} is not within {limit:?}");
+    let samples = NOISY_SCENES.iter().find(|(noisy, _)| *noisy == name).map_or(SAMPLES, |&(_, samples)| samples);
+    let errors = Errors::between(&render(&name, tracer, reference.size, samples), &reference);
+    println!("{name}: {errors:?}");
+    assert!(errors.is_within(limit), "{name} is not within {limit:?}");
 }
 
 macro_rules! scenes {

@@ -6,6 +6,7 @@ mod coat;
 mod fourier;
 mod layers;
 mod noise;
+mod refraction;
 mod scattering;
 
 use std::ops::Range;
@@ -26,6 +27,10 @@ gpu_constants! { TableLayout {
     pub const TABLE_MAX_ALPHA: f32 = 2.0;
     /// The rows and columns of each table of albedos.
     pub const ALBEDO_SIZE: u32 = 32;
+    /// The tables of a rough boundary: one for each of this many relative indices of refraction, from one over the
+    /// greatest to the greatest. They are even in the signed square root of the index's logarithm.
+    pub const REFRACTION_TABLES: u32 = 21;
+    pub const TABLE_MAX_INDEX: f32 = 4.0;
     pub const COAT_COLUMNS: u32 = 32;
     pub const RESPONSE_COLUMNS: u32 = 16;
     pub const MARBLE_COLORS: u32 = noise::MARBLE.len() as u32;
@@ -92,6 +97,12 @@ impl Tables {
     /// Returns where the coat's table starts, and adds that to `used`.
     pub fn coat(&mut self, coat: Coat, used: &mut Vec<u32>) -> u32 {
         self.share(format!("{coat:?}"), used, || (coat.table(), Summary::default())).0
+    }
+
+    /// Returns where the tables of a rough boundary start, and adds that to `used`.
+    pub fn refraction(&mut self, used: &mut Vec<u32>) -> u32 {
+        static TABLES: LazyLock<Vec<Vec4>> = LazyLock::new(refraction::tables);
+        self.share("refraction".into(), used, || (TABLES.clone(), Summary::default())).0
     }
 
     /// Returns where the table starts, and the layers' clarity.

@@ -6,6 +6,7 @@
 #include "gpu/CacheCell.hlsl"
 #include "gpu/CacheRequest.hlsl"
 #include "gpu/CacheSettings.hlsl"
+#include "lib/interior.hlsl"
 #include "lib/random.hlsl"
 #include "lib/surface.hlsl"
 #include "lib/view.hlsl"
@@ -62,13 +63,15 @@ uint claim_cell(CellName name) {
 }
 
 // Keeps a cell alive, and now and then has a path traced on from this hit to train it. `u` is uniform.
-void use_cell(uint slot, Hit hit, float3 direction, float u) {
+void use_cell(uint slot, Hit hit, float3 direction, Interior interior, float u) {
     uint stamp = view.frame + 1, last_used = cache_cells[slot].last_used;
     if (last_used != stamp) InterlockedExchange(cache_cells[slot].last_used, stamp, last_used);
     bool is_needed = last_used != stamp && cache_cells[slot].weight < SETTLED_WEIGHT;
     if (!is_needed && u >= cache.training_chance) return;
     uint index;
     InterlockedAdd(cache_request_count[0], 1, index);
-    CacheRequest request = { direction, slot, hit.barycentrics, hit.instance, hit.primitive };
+    CacheRequest request = {
+        pack_direction(direction), slot, innermost(interior), hit.barycentrics, hit.instance, hit.primitive
+    };
     if (index < cache.max_requests) cache_requests[index] = request;
 }

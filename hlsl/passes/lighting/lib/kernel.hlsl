@@ -10,3 +10,4 @@ Hit trace_closest(Ray ray) { return no_hit(ray); }
 bool trace_shadow(Ray ray) { return false; }
 #define KERNEL(parameter) [numthreads(8, 8, 1)] void main(parameter : SV_DispatchThreadID)
 #endif
+#include "lib/passage.hlsl"

@@ -1,6 +1,8 @@
 // A layer holds one surface to light for each pixel. Every lighting pass works on a layer, be it opaque or transparent.
 #pragma once
+#include "lib/footing.hlsl"
 #include "lib/material/appearance.hlsl"
+#include "lib/medium.hlsl"
 #include "lib/packing.hlsl"
 #include "lib/surface.hlsl"
 #include "passes/lighting/lib/guide.hlsl"
@@ -27,6 +29,10 @@ struct ShadingPoint {
     float path_length;
     // The factor on this point's radiance in the image.
     float3 weight;
+    // From `pack_footing`, or 0.
+    uint footing;
+    // The `innermost` media on the viewer's side of the surface, and behind it.
+    uint2 media_before, media_behind;
     bool exists;
 
     bool has_diffuse() { return exists && appearance.metallic < 1 && appearance.transmission < 1; }
@@ -40,6 +46,15 @@ struct ShadingPoint {
         rounding = s.offset;
     }
 
+    // Notes the media around a surface that a ray in `interior` has met.
+    void immerse(Surface s, Interior interior) {
+        Interior before = interior, behind = interior;
+        before.scatter(s, wo, false);
+        behind.scatter(s, wo, true);
+        media_before = innermost(before);
+        media_behind = innermost(behind);
+    }
+
     // How far off the camera may have found the point. Rays also start behind a surface that light passes through, and
     // must not skip a second sheet just behind it, so such points are found exactly and need room only for rounding.
     float margin() {
@@ -47,8 +62,8 @@ struct ShadingPoint {
         return ROUNDING_ERROR * path_length + (is_exact ? 0 : CLEARANCE * pixel_width_at(path_length));
     }
 
-    // About how far `position` is kept from the surface.
-    float clearance() { return margin() + rounding; }
+    // About how far `position` is kept from the surface, along `axis`.
+    float clearance(float3 axis) { return margin() + rounding * abs(dot(axis, appearance.normal)); }
 
     // What `sample_light` takes as the receiver's normal.
     float3 receiver_normal() { return appearance.translucency > 0 ? 0 : appearance.normal; }
@@ -69,13 +84,21 @@ struct ShadingPoint {
         return saturate(average(lobes.specular) / average(specular_albedo(lobes)));
     }
 
+    // What a ray that leaves the point is in.
+    Interior interior(float3 direction) {
+        return interior_in(dot(direction, appearance.normal) >= 0 ? media_before : media_behind);
+    }
+
     Ray ray(float3 direction, float t_max = FAR_AWAY) {
-        if (dot(direction, appearance.normal) >= 0) return make_ray(position, direction, t_max);
+        Ray ray = make_ray(position, direction, t_max);
         // Back through the clearance that `store_point` added, to the same height on the far side.
         float3 step = -margin() * (wo + appearance.normal) - 2 * rounding * appearance.normal;
-        if (t_max >= FAR_AWAY) return make_ray(position + step, direction);
-        float3 to_end = t_max * direction - step;
-        return make_ray(position + step, normalize(to_end), length(to_end));
+        if (dot(direction, appearance.normal) >= 0) {
+            Footing flat = unpack_footing(footing);
+            step = bulge_step(flat.normal, flat.bulge, direction);
+        }
+        if (any(step != 0)) ray = moved_to(ray, position + step);
+        return ray;
     }
 };
 
@@ -86,6 +109,8 @@ RWTexture2D<float4> tracks;
 RWTexture2D<uint2> weights;
 // Alpha holds `anisotropy_bits`, as a number.
 RWTexture2D<float4> emissions;
+RWTexture2D<uint> footings;
+RWTexture2D<uint4> interiors;
 
 // Stores a point that lies on its surface, at `offset`. Its geometric normal on the viewer's side is `normal`.
 void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, float3 emission) {
@@ -103,6 +128,8 @@ void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, floa
     uint color = pack_bytes(float4(sqrt(a.base_color), a.occlusion));
     appearances[pixel] = uint4(color, finish, pack_direction(a.normal), pack_direction(p.wo));
     weights[pixel] = pack_magnitudes(float4(p.weight, p.eta));
+    if (SCENE_HAS(BSDF_GLTF)) footings[pixel] = p.footing;
+    if (HAS_MEDIA) interiors[pixel] = uint4(p.media_before, p.media_behind);
 }
 #else
 Texture2D<uint4> guides;
@@ -110,6 +137,8 @@ Texture2D<uint4> appearances;
 Texture2D<float4> tracks;
 Texture2D<uint2> weights;
 Texture2D<float4> emissions;
+Texture2D<uint> footings;
+Texture2D<uint4> interiors;
 
 ShadingPoint load_point(uint2 pixel) {
     ShadingPoint p = (ShadingPoint)0;
@@ -125,6 +154,11 @@ ShadingPoint load_point(uint2 pixel) {
     p.weight = unpack_magnitudes(weights[pixel]).rgb;
     p.eta = unpack_magnitudes(weights[pixel]).a;
     p.path_length = track_length(tracks[pixel]);
+    if (SCENE_HAS(BSDF_GLTF)) p.footing = footings[pixel];
+    if (HAS_MEDIA) {
+        p.media_before = interiors[pixel].xy;
+        p.media_behind = interiors[pixel].zw;
+    }
     p.appearance.base_color = square(color.rgb);
     p.appearance.occlusion = color.a;
     p.appearance.normal = unpack_direction(packed.z);

@@ -1,0 +1,7 @@
+//! Light and surfaces against closed forms, in both pipelines.
+
+mod furnace;
+mod lights;
+mod panes;
+mod rig;
+mod volumes;
