@@ -21,7 +21,6 @@
 //! let pixels = radiance.wait_texels(&mut gpu)?;
 //! # Ok(()) }
 //! ```
-#![forbid(unsafe_code)]
 
 mod controls;
 mod extensions;
@@ -60,10 +59,10 @@ pub struct Output {
 pub type Pipeline = dyn Fn(&mut Frame) -> Output;
 
 /// Where the stock shaders are found.
+#[expect(unsafe_code, reason = "a bounds check on each access would slow every stock pass")]
 pub fn shader_sources() -> ShaderSources {
-    lucerna_hlsl::editable_folder()
-        .into_iter()
-        .fold(ShaderSources::new(), ShaderSources::folder)
-        .embedded(lucerna_hlsl::source)
-        .unchecked()
+    // SAFETY: the stock shaders index only within the buffers that the stock passes bind to them. The promise does not
+    // cover the editable folder, so an edited file has its indices checked.
+    let embedded = unsafe { ShaderSources::new().embedded(lucerna_hlsl::source).unchecked() };
+    lucerna_hlsl::editable_folder().into_iter().fold(ShaderSources::new(), ShaderSources::folder).and(embedded)
 }

@@ -62,7 +62,14 @@ impl ShaderSources {
     ///
     /// Other shaders behave as in Direct3D, on devices that allow it: a read past the end gives zeros, and a write there
     /// is dropped.
-    pub fn unchecked(mut self) -> Self {
+    ///
+    /// # Safety
+    /// Those shaders must keep within their buffers, with all that passes bind to them and define for them.
+    ///
+    /// ```compile_fail,E0133
+    /// let sources = lucerna_framegraph::ShaderSources::new().unchecked();
+    /// ```
+    pub unsafe fn unchecked(mut self) -> Self {
         self.roots.iter_mut().for_each(|(_, is_checked)| *is_checked = false);
         self
     }

@@ -169,6 +169,7 @@ fn transfers_keep_out_of_structures_and_within_their_resources() -> Result<()> {
 }
 
 #[test]
+#[expect(unsafe_code)]
 fn an_include_that_replaces_an_unchecked_one_brings_the_checks_back() -> Result<()> {
     const SHADER: &str = r#"
         #include "index.hlsl"
@@ -176,7 +177,8 @@ fn an_include_that_replaces_an_unchecked_one_brings_the_checks_back() -> Result<
         [numthreads(1, 1, 1)] void main() { target[0] = 1 + source[INDEX]; }"#;
     const WILD: &str = "#define INDEX (source[0] * 100000000)";
     let stock = ShaderSources::new().file("main.hlsl", SHADER).file("index.hlsl", "#define INDEX 0");
-    let stock = stock.unchecked();
+    // SAFETY: these two files use only the first element of each buffer.
+    let stock = unsafe { stock.unchecked() };
     let device = gpu_with(&[]).device().clone();
     assert!(device.info().bounds_checks);
     for is_file in [true, false] {
