@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use lucerna_framegraph::{Device, DeviceOptions, Gpu, GpuType, Image, ShaderSourc
 use lucerna_passes::{Extensions, Frame, Output, Pipeline, Point};
 
 use crate::SceneOptions;
-use crate::cli::{self, UsageError};
+use crate::usage_error::UsageError;
 
 /// The name of the real-time pipeline.
 pub(crate) const HYBRID: &str = "hybrid";
@@ -120,11 +119,6 @@ impl App {
     pub fn system(mut self, system: impl FnMut(&mut World, f32) + 'static) -> Self {
         self.systems.push(Rc::new(RefCell::new(system)));
         self
-    }
-
-    /// Does what the command line asks, and prints any error. Return the result from `main`.
-    pub fn run(self) -> ExitCode {
-        cli::run(&self)
     }
 
     pub(crate) fn find_pipeline(&self, mode: &str) -> Option<Rc<Pipeline>> {

@@ -10,21 +10,8 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::console::{PlainLog, describe, tell};
+use crate::usage_error::UsageError;
 use crate::{App, bench, compare, info, inspect, render, toolchain, viewer};
-
-/// A mistake in the command line that only running it could find. The exit status is 2, as for the others.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct UsageError(pub String);
-
-impl UsageError {
-    /// For a name that is none of the `known` ones.
-    pub fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        let known: Vec<_> = known.collect();
-        let nearest = suggestion(name, known.iter().copied());
-        Self(format!("there is no {kind} called `{name}`{nearest}\nThe choices are: {}", known.join(", ")))
-    }
-}
 
 /// Renders pbrt and glTF scenes, in real time or by path tracing
 #[derive(Parser)]
@@ -33,51 +20,58 @@ struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    view: viewer::Arguments,
+    view: viewer::ViewArguments,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Show a scene in a window; this is the default. With no display, render it to PNG files
-    View(Box<viewer::Arguments>),
+    View(Box<viewer::ViewArguments>),
     /// Render a scene to an image file
-    Render(Box<render::Arguments>),
+    Render(Box<render::RenderArguments>),
     /// Count what a scene holds, and list the features that it uses and those that are not supported
-    Info(info::Arguments),
+    Info(info::InfoArguments),
     /// Draw the compiled frame: its passes, resources, barriers and memory
-    Graph(Box<inspect::graph::Arguments>),
+    Graph(Box<inspect::graph::GraphArguments>),
     /// Capture a frame for RenderDoc
-    Capture(Box<inspect::capture::Arguments>),
+    Capture(Box<inspect::capture::CaptureArguments>),
     /// Time each pass, and write a trace for Perfetto
-    Profile(Box<inspect::profile::Arguments>),
+    Profile(Box<inspect::profile::ProfileArguments>),
     /// Write a working pass to start from
-    NewPass(inspect::new_pass::Arguments),
+    NewPass(inspect::new_pass::NewPassArguments),
     /// Measure how far one image is from another
-    Compare(compare::Arguments),
+    Compare(compare::CompareArguments),
     /// Put the shards of a render together
-    Merge(render::merge::Arguments),
+    Merge(render::merge::MergeArguments),
     /// Time a fixed scene, and print one line of JSON
     #[command(subcommand)]
     Bench(bench::Bench),
     /// Fetch whatever is missing into your cache folder: DXC, a software driver, the validation layers
-    Setup(toolchain::setup::Arguments),
+    Setup(toolchain::setup::SetupArguments),
     /// Show the devices and tools that were found, and what to do about those that were not
     Doctor,
 }
 
-pub(crate) fn run(app: &App) -> ExitCode {
-    refuse_misspelt_command();
-    let command_line = CommandLine::parse();
-    // A program that has its own subscriber keeps it.
-    let log =
-        tracing_subscriber::fmt().with_writer(|| PlainLog).without_time().with_target(false).log_internal_errors(false);
-    let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
-    log.finish().with(levels).try_init().ok();
-    let Err(error) = dispatch(app, command_line.command.unwrap_or(Command::View(command_line.view.into()))) else {
-        return ExitCode::SUCCESS;
-    };
-    tell(format_args!("error: {}", describe(&error)));
-    ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+impl App {
+    /// Does what the command line asks, and prints any error. Return the result from `main`.
+    pub fn run(self) -> ExitCode {
+        refuse_misspelt_command();
+        let command_line = CommandLine::parse();
+        // A program that has its own subscriber keeps it.
+        let log = tracing_subscriber::fmt()
+            .with_writer(|| PlainLog)
+            .without_time()
+            .with_target(false)
+            .log_internal_errors(false);
+        let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
+        log.finish().with(levels).try_init().ok();
+        let Err(error) = dispatch(&self, command_line.command.unwrap_or(Command::View(command_line.view.into())))
+        else {
+            return ExitCode::SUCCESS;
+        };
+        tell(format_args!("error: {}", describe(&error)));
+        ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+    }
 }
 
 /// A first word that is no command is taken for a scene, which would make a poor error of `lucerna rendr`.

@@ -46,7 +46,7 @@ impl Flip {
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct CompareArguments {
     /// The image to judge
     #[arg(value_name = "A")]
     test: PathBuf,
@@ -61,7 +61,7 @@ pub(crate) struct Arguments {
     json: bool,
 }
 
-pub(crate) fn run(arguments: Arguments) -> Result<()> {
+pub(crate) fn run(arguments: CompareArguments) -> Result<()> {
     let mut roster = Roster::default();
     roster.add_inputs([&arguments.test, &arguments.reference])?;
     let output = arguments.output.as_ref().map(|path| anyhow::Ok((ImageFormat::of(path)?, roster.add_output(path)?)));

@@ -10,7 +10,7 @@ use libloading::Library;
 use lucerna_framegraph::toolchain;
 
 use crate::files::Picture;
-use crate::render::layers::Layer;
+use crate::render::layers::OutputLayer;
 
 const LIBRARY: &str = if cfg!(windows) { "OpenImageDenoise.dll" } else { "libOpenImageDenoise.so.2" };
 /// `OIDN_DEVICE_TYPE_CPU`: the one device that can always read the caller's memory.
@@ -89,8 +89,10 @@ impl Denoiser {
 
     /// The picture's colour without its noise. Its albedo and normal layers keep textures and edges sharp.
     pub fn denoise(&self, picture: &Picture) -> Result<Vec<Vec4>> {
-        let guide = |layer: Layer| picture.pixels_of(layer.channels()).context("the denoiser needs albedo and normal");
-        let (mut color, mut albedo, mut normal) = (picture.color(), guide(Layer::Albedo)?, guide(Layer::Normal)?);
+        let guide =
+            |layer: OutputLayer| picture.pixels_of(layer.channels()).context("the denoiser needs albedo and normal");
+        let (mut color, mut albedo, mut normal) =
+            (picture.color(), guide(OutputLayer::Albedo)?, guide(OutputLayer::Normal)?);
         let mut output = color.clone();
         let images =
             [(c"color", &mut color), (c"albedo", &mut albedo), (c"normal", &mut normal), (c"output", &mut output)];

@@ -8,12 +8,12 @@ use crate::App;
 use crate::console::{one_line, print};
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct InfoArguments {
     /// A pbrt or glTF file [default: the demo]
     scene: Option<PathBuf>,
 }
 
-pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+pub(crate) fn run(app: &App, arguments: InfoArguments) -> Result<()> {
     let scene = arguments.scene.map_or_else(|| Ok((app.scene)()), lucerna_content::load)?;
     let mut summary = scene.summary();
     let gaps = summary.unsupported.iter_mut().chain(&mut summary.unsupported_in_hybrid);

@@ -61,6 +61,8 @@ mod toolchain;
 #[cfg(feature = "app")]
 mod transfer;
 #[cfg(feature = "app")]
+mod usage_error;
+#[cfg(feature = "app")]
 mod viewer;
 
 #[cfg(feature = "app")]

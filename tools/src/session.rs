@@ -14,9 +14,9 @@ use lucerna_passes::post::post;
 use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Renderer};
 
 use crate::app::HYBRID;
-use crate::cli::UsageError;
 use crate::console::{one_line, tell};
 use crate::show::show;
+use crate::usage_error::UsageError;
 use crate::{App, SceneOptions};
 
 /// A scene on a device, ready to render as the options ask.

@@ -49,7 +49,7 @@ pub struct Agreement {
 
 /// What `lucerna bench agreement` prints.
 #[derive(Serialize)]
-pub struct Report {
+pub struct AgreementReport {
     device: String,
     still: Difference,
     moving: Difference,
@@ -72,7 +72,7 @@ struct Shot {
 
 impl Agreement {
     /// Renders the reference and the two hybrid images, all with the reference's exposure.
-    pub fn run(&self, app: &App) -> Result<Report> {
+    pub fn run(&self, app: &App) -> Result<AgreementReport> {
         let mut options = self.scene.clone();
         options.size.get_or_insert(SIZE);
         options.max_depth.get_or_insert(BOUNCES);
@@ -97,7 +97,7 @@ impl Agreement {
             anyhow::Ok(Difference { flip: flip.mean(), energy: total(&shot.radiance) / total(&radiance) })
         };
         let (still, moving) = (measure("still", 0.0)?, measure("moving", 1.0)?);
-        Ok(Report { device: session.gpu.device().info().name.clone(), still, moving })
+        Ok(AgreementReport { device: session.gpu.device().info().name.clone(), still, moving })
     }
 
     /// The file for the reference if that is to be rendered, and one for each image by its name.

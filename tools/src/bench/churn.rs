@@ -4,7 +4,7 @@ use clap::Args;
 use lucerna_content::TriangleMesh;
 use lucerna_engine::{Mesh, Transform, World};
 
-use super::measure::{Report, Run};
+use super::measure::{FrameTimeReport, Run};
 use super::stage::{Grid, Palette, SOLID};
 
 /// A prime. Steps of this size scatter the replaced cubes over the whole crowd.
@@ -23,7 +23,7 @@ pub struct Churn {
 }
 
 impl Churn {
-    pub(super) fn run(&self) -> anyhow::Result<Report> {
+    pub(super) fn run(&self) -> anyhow::Result<FrameTimeReport> {
         let (mesh, palette, grid) = (Mesh::new(TriangleMesh::cube()), Palette::new(), Grid::of(self.cubes));
         let cube = |index: u32, frame: u32| {
             (mesh.clone(), palette.material(index + frame), SOLID, Transform::at(grid.place(index)))

@@ -5,9 +5,9 @@ use glam::Quat;
 use lucerna_content::TriangleMesh;
 use lucerna_engine::{Mesh, Transform, World};
 
-use super::measure::{Report, Run};
+use super::measure::{FrameTimeReport, Run};
 use super::stage::{Grid, Palette, SOLID};
-use crate::cli::UsageError;
+use crate::usage_error::UsageError;
 
 #[derive(Clone, Debug, Args)]
 pub struct Crowd {
@@ -25,7 +25,7 @@ pub struct Crowd {
 struct Turning(f32);
 
 impl Crowd {
-    pub(super) fn run(&self) -> anyhow::Result<Report> {
+    pub(super) fn run(&self) -> anyhow::Result<FrameTimeReport> {
         if self.moving > self.cubes {
             anyhow::bail!(UsageError(format!("--moving {} is more than --cubes {}", self.moving, self.cubes)));
         }

@@ -8,7 +8,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3, vec3, vec4};
 use lucerna_content::{Animation, Interpolation, Node, Object, Property, Scene, Skin, Track, TriangleMesh};
 use lucerna_engine::{Transform, World};
 
-use super::measure::{Report, Run};
+use super::measure::{FrameTimeReport, Run};
 use super::stage::{Grid, Palette, SOLID};
 
 const JOINTS: usize = 32;
@@ -26,7 +26,7 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub(super) fn run(&self) -> anyhow::Result<Report> {
+    pub(super) fn run(&self) -> anyhow::Result<FrameTimeReport> {
         let (figure, grid) = (figure(), Grid::of(self.figures));
         let mut world = World::new();
         for index in 0..self.figures {

@@ -23,7 +23,7 @@ const TYPICAL_PASS_COUNT: usize = 60;
 
 /// The settings of the benchmark.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Arguments {
+pub struct GraphBench {
     /// How many random frames of each size are compiled, and how many stock frames are run
     #[arg(long, value_name = "N", default_value_t = 31, value_parser = clap::value_parser!(u32).range(1..))]
     frames: u32,
@@ -34,7 +34,7 @@ pub struct Arguments {
     device: DeviceChoice,
 }
 
-impl Arguments {
+impl GraphBench {
     /// Runs the benchmark.
     pub fn run(&self) -> Result<Value> {
         let seeds = || 0..u64::from(self.frames);

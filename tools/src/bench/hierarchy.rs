@@ -5,7 +5,7 @@ use glam::{Affine3A, Quat, Vec3};
 use lucerna_content::TriangleMesh;
 use lucerna_engine::{Mesh, Parent, Transform, World};
 
-use super::measure::{Report, Run};
+use super::measure::{FrameTimeReport, Run};
 use super::stage::{Grid, Palette, SOLID};
 
 /// How far apart the chains stand, in steps of the grid.
@@ -26,7 +26,7 @@ pub struct Chains {
 struct Root;
 
 impl Chains {
-    pub(super) fn run(&self) -> anyhow::Result<Report> {
+    pub(super) fn run(&self) -> anyhow::Result<FrameTimeReport> {
         let (mesh, palette, grid) = (Mesh::new(TriangleMesh::cube()), Palette::new(), Grid::of(self.chains));
         // Each chain winds upwards in a wide helix.
         let link =

@@ -56,7 +56,7 @@ pub struct Run {
 
 /// One run's result. Times are for each frame.
 #[derive(Serialize)]
-pub struct Report {
+pub struct FrameTimeReport {
     device: String,
     entities: u32,
     /// Wall-clock time, waits for the GPU included.
@@ -90,7 +90,7 @@ struct FrameTime {
     declare: f64,
 }
 
-struct Bench<S> {
+struct TimedWorld<S> {
     world: World,
     camera: Entity,
     system: S,
@@ -100,14 +100,14 @@ struct Bench<S> {
 
 impl Run {
     /// Adds the lights and the camera to `world`, and times frames. `system` gets each frame's number first.
-    pub(super) fn measure(&self, mut world: World, system: impl FnMut(&mut World, u32)) -> Result<Report> {
+    pub(super) fn measure(&self, mut world: World, system: impl FnMut(&mut World, u32)) -> Result<FrameTimeReport> {
         let mut roster = Roster::default();
         let screenshot = self.screenshot.as_ref().map(|path| roster.add_output(path)).transpose()?;
         // Drivers load a large library for ray tracing, used or not.
         let device = Device::new(&DeviceOptions { without_ray_tracing: !self.shadows, ..self.device.options() })?;
         let camera = stage::light_and_film(&mut world, self.lights);
         let gpu = Gpu::new(&device, shader_sources())?;
-        let mut bench = Bench { world, camera, system, renderer: self.renderer(), gpu };
+        let mut bench = TimedWorld { world, camera, system, renderer: self.renderer(), gpu };
 
         let timed = self.warmup..self.warmup.saturating_add(self.frames);
         (0..timed.start).try_for_each(|frame| bench.frame(frame, false).map(drop))?;
@@ -121,7 +121,7 @@ impl Run {
         let timings = bench.gpu.take_timings();
 
         let wholes = || times.iter().map(|time| time.whole);
-        let report = Report {
+        let report = FrameTimeReport {
             device: device.info().name.clone(),
             entities: bench.world.len(),
             mean_ms: mean(&times, |time| time.whole),
@@ -158,7 +158,7 @@ impl Run {
     }
 }
 
-impl<S: FnMut(&mut World, u32)> Bench<S> {
+impl<S: FnMut(&mut World, u32)> TimedWorld<S> {
     /// Runs one frame. The last one waits for the GPU, so that no work goes uncounted.
     fn frame(&mut self, frame: u32, is_last: bool) -> Result<FrameTime> {
         let (start, waited) = (Instant::now(), self.gpu.wait_seconds());

@@ -7,11 +7,11 @@ use glam::{Vec2, vec3};
 use lucerna_content::TriangleMesh;
 use lucerna_engine::{Mesh, Transform, World};
 
-use super::measure::{Report, Run};
+use super::measure::{FrameTimeReport, Run};
 use super::stage::{Grid, Palette, SOLID};
 
 #[derive(Clone, Debug, Args)]
-pub struct Meshes {
+pub struct UniqueMeshes {
     /// How many different meshes there are, of 80 triangles each
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = super::objects())]
     meshes: u32,
@@ -19,8 +19,8 @@ pub struct Meshes {
     run: Run,
 }
 
-impl Meshes {
-    pub(super) fn run(&self) -> anyhow::Result<Report> {
+impl UniqueMeshes {
+    pub(super) fn run(&self) -> anyhow::Result<FrameTimeReport> {
         let (palette, grid) = (Palette::new(), Grid::of(self.meshes));
         let object =
             |index| (Mesh::new(pebble(index)), palette.material(index), SOLID, Transform::at(grid.place(index)));

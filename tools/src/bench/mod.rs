@@ -29,13 +29,13 @@ pub enum Bench {
     /// Long chains of parents and children, whose roots turn in each frame
     Hierarchy(hierarchy::Chains),
     /// Many objects, each with a mesh of its own
-    Meshes(meshes::Meshes),
+    Meshes(meshes::UniqueMeshes),
     /// Many skinned figures, each bent in each frame
     Figures(figures::Figures),
     /// A crowd in which many cubes are despawned and spawned in each frame
     Churn(churn::Churn),
     /// How long the frame graph takes to compile and to run, and how well it shares memory
-    Graph(graph::Arguments),
+    Graph(graph::GraphBench),
     /// How close the hybrid pipeline comes to the path tracer, with the camera still and moving
     Agreement(Box<agreement::Agreement>),
     /// The path tracer's samples a second, and the noise that they leave

@@ -26,7 +26,7 @@ pub struct Soak {
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Report {
+pub(super) struct SoakReport {
     device: String,
     frames: u32,
     reloads: u64,
@@ -37,7 +37,7 @@ pub(super) struct Report {
 }
 
 impl Soak {
-    pub(super) fn run(&self, app: &App) -> Result<Report> {
+    pub(super) fn run(&self, app: &App) -> Result<SoakReport> {
         let folder = tempfile::tempdir()?;
         let shader = OutputFile::new(folder.path().join("soak.hlsl"))?;
         shader.write(shader_text(0))?;
@@ -46,7 +46,7 @@ impl Soak {
         let mut session = Session::open(app, &options, HYBRID)?;
         session.gpu.set_hot_reload(true);
 
-        let mut report = Report { device: session.gpu.device().info().name.clone(), ..Report::default() };
+        let mut report = SoakReport { device: session.gpu.device().info().name.clone(), ..SoakReport::default() };
         for _ in 0..READINGS {
             let mut gpu_bytes = 0;
             for _ in 0..self.frames.div_ceil(READINGS * CYCLE) {
@@ -59,7 +59,7 @@ impl Soak {
             report.peak_rss_mb.push(peak_rss_mb());
             report.gpu_mb.push(gpu_bytes as f64 / f64::from(1 << 20));
         }
-        Ok(Report { reloads: session.gpu.reload_count(), ..report })
+        Ok(SoakReport { reloads: session.gpu.reload_count(), ..report })
     }
 }
 

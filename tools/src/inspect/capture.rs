@@ -13,7 +13,7 @@ use crate::files::{OutputFile, Roster};
 use crate::{App, SceneOptions, Session};
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct CaptureArguments {
     /// Where to write the capture
     #[arg(short, long, value_name = "FILE.rdc", default_value = "frame.rdc")]
     output: PathBuf,
@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     scene: SceneOptions,
 }
 
-pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+pub(crate) fn run(app: &App, arguments: CaptureArguments) -> Result<()> {
     let mut roster = Roster::default();
     let output = roster.add_output(arguments.output)?;
     let mut session = open(app, &arguments.scene, Some(&mut roster))?;

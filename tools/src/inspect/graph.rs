@@ -11,10 +11,10 @@ use crate::files::Roster;
 use crate::{App, SceneOptions};
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct GraphArguments {
     /// What to write [default: by the output's extension, else svg]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<GraphFormat>,
     /// Where to write it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum GraphFormat {
     /// A picture of the passes, their resources and barriers, and memory against time
     Svg,
     /// A graph for Graphviz
@@ -35,18 +35,19 @@ enum Format {
     Json,
 }
 
-pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
-    let extension = arguments.output.as_ref().and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
+pub(crate) fn run(app: &App, arguments: GraphArguments) -> Result<()> {
+    let extension =
+        arguments.output.as_ref().and_then(|path| GraphFormat::from_str(path.extension()?.to_str()?, true).ok());
     let mut roster = Roster::default();
     let output = arguments.output.map(|path| roster.add_output(path)).transpose()?;
     let mut session = open(app, &arguments.scene, Some(&mut roster))?;
     warm_up(&mut session, if arguments.first_frame { 1 } else { WARM_UP_FRAMES })?;
     roster.add_inputs(session.inputs())?;
     let frame = session.gpu.last_frame().context("no frame was compiled")?;
-    let text = match arguments.format.or(extension).unwrap_or(Format::Svg) {
-        Format::Svg => frame.to_svg(),
-        Format::Dot => frame.to_dot(),
-        Format::Json => frame.to_json(),
+    let text = match arguments.format.or(extension).unwrap_or(GraphFormat::Svg) {
+        GraphFormat::Svg => frame.to_svg(),
+        GraphFormat::Dot => frame.to_dot(),
+        GraphFormat::Json => frame.to_json(),
     };
     match output {
         Some(output) => output.write(text),

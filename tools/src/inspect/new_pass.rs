@@ -20,7 +20,7 @@ const RESERVED: &str = "abstract as async await become box break const continue 
     try type typeof unsafe unsized use virtual where while yield frame source target settings";
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct NewPassArguments {
     /// The name of the pass and of its files, such as `vignette` or `lens-dirt`
     #[arg(value_parser = parse_name)]
     name: String,
@@ -35,7 +35,7 @@ fn parse_name(text: &str) -> Result<String, String> {
     if RESERVED.split_whitespace().any(|word| word == name) { Err(format!("`{name}` is reserved")) } else { Ok(name) }
 }
 
-pub(crate) fn run(Arguments { name }: Arguments) -> Result<()> {
+pub(crate) fn run(NewPassArguments { name }: NewPassArguments) -> Result<()> {
     let folder = std::env::current_dir()?;
     let is_checkout = |root: &&Path| root.join(CALLER.0).is_file() && root.join("hlsl/passes").is_dir();
     match folder.ancestors().find(is_checkout) {

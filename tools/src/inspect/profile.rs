@@ -20,7 +20,7 @@ const DEFAULT_FRAMES: u32 = 200;
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct ProfileArguments {
     /// Where to write the trace, which https://ui.perfetto.dev opens
     #[arg(short, long, value_name = "FILE.json", default_value = "profile.json")]
     #[allow(rustdoc::bare_urls, reason = "this is help text")]
@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
     scene: SceneOptions,
 }
 
-pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+pub(crate) fn run(app: &App, arguments: ProfileArguments) -> Result<()> {
     let mut roster = Roster::default();
     let output = roster.add_output(arguments.output)?;
     let mut session = open(app, &arguments.scene, Some(&mut roster))?;

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::layers::Layer;
+use super::layers::OutputLayer;
 use super::part::Shard;
 use crate::SceneOptions;
 use crate::app::PATH;
-use crate::cli::UsageError;
 use crate::files::ImageFormat;
 use crate::options::parse_number;
+use crate::usage_error::UsageError;
 
 const LONG_RENDERS: &str = "Long renders";
 
@@ -20,7 +20,7 @@ const LONG_RENDERS: &str = "Long renders";
 const DEFAULT_FRAMES: u32 = 64;
 
 #[derive(Clone, Default, clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct RenderArguments {
     /// The image to write. .exr, .pfm: linear radiance; .png: as shown
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
     pub denoise: bool,
     /// Add these layers to the EXR
     #[arg(long, value_name = "LAYER", value_delimiter = ',')]
-    pub layers: Vec<Layer>,
+    pub layers: Vec<OutputLayer>,
     /// Write the device's name and the render's times to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
@@ -62,7 +62,7 @@ pub(crate) struct Arguments {
     pub shard: Option<Shard>,
 }
 
-impl Arguments {
+impl RenderArguments {
     pub(super) fn shard(&self) -> Shard {
         self.shard.unwrap_or(Shard::WHOLE)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 
 use super::part::Part;
-use super::{Arguments, signals};
+use super::{RenderArguments, signals};
 use crate::console::tell;
 use crate::files::{OutputFile, Roster, is_same_file, move_aside};
 
@@ -22,14 +22,14 @@ pub(super) struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub fn path_for(arguments: &Arguments) -> PathBuf {
+    pub fn path_for(arguments: &RenderArguments) -> PathBuf {
         // The shards of an animation share one output name.
         let shard = arguments.shard.filter(|_| arguments.fps.is_some()).map(|shard| format!("-{}", shard.index));
         arguments.output.with_added_extension(format!("checkpoint{}.exr", shard.unwrap_or_default()))
     }
 
     /// Also returns the file to go on from.
-    pub fn open(arguments: &Arguments, roster: &mut Roster) -> Result<(Self, Option<PathBuf>)> {
+    pub fn open(arguments: &RenderArguments, roster: &mut Roster) -> Result<(Self, Option<PathBuf>)> {
         let path = Self::path_for(arguments);
         // In an animation, a number alone would make it another shard's checkpoint.
         let aside = if arguments.fps.is_some() { path.with_extension("earlier.exr") } else { path.clone() };

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Arguments, signals};
+use super::{RenderArguments, signals};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -25,7 +25,7 @@ pub(super) struct Clock {
 
 impl Clock {
     /// From here on, a signal asks the render to stop and no longer ends the process.
-    pub fn new(start: Instant, arguments: &Arguments) -> Result<Self> {
+    pub fn new(start: Instant, arguments: &RenderArguments) -> Result<Self> {
         signals::catch()?;
         Ok(Self {
             start,

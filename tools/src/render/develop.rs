@@ -5,20 +5,20 @@ use glam::{UVec2, Vec4};
 use lucerna_framegraph::{Graph, Image};
 use lucerna_passes::{Frame, Output, Pipeline};
 
-use super::Arguments;
-use super::layers::{Layer, LayerReadback};
+use super::RenderArguments;
+use super::layers::{LayerReadback, OutputLayer};
 use super::stats::Stats;
 use crate::Session;
-use crate::cli::UsageError;
 use crate::denoise::Denoiser;
 use crate::files::{Completion, ImageFormat, Picture};
 use crate::nan::{BadPixels, name_pass};
 use crate::tap::Tap;
 use crate::transfer::{Download, Print, upload};
+use crate::usage_error::UsageError;
 
 pub(super) struct Developer {
     format: ImageFormat,
-    layers: Vec<Layer>,
+    layers: Vec<OutputLayer>,
     denoiser: Option<Denoiser>,
     tap: Tap,
 }
@@ -40,7 +40,7 @@ struct Uploads {
 }
 
 impl Developer {
-    pub fn new(arguments: &Arguments) -> Result<Self> {
+    pub fn new(arguments: &RenderArguments) -> Result<Self> {
         Ok(Self {
             format: ImageFormat::of(&arguments.output)?,
             layers: arguments.layers.clone(),
@@ -100,7 +100,7 @@ impl Developer {
         let substitute = match &self.denoiser {
             Some(denoiser) => {
                 let mut guided = mean.clone();
-                add_layers(session, &mut guided, &Layer::GUIDES)?;
+                add_layers(session, &mut guided, &OutputLayer::GUIDES)?;
                 let denoised = denoiser.denoise(&guided)?;
                 source = source.or(denoised.iter().any(|pixel| !pixel.is_finite()).then_some("the denoiser"));
                 denoised
@@ -191,6 +191,6 @@ fn accumulated(session: &Session, mean: &Picture, count: u32) -> Vec<(&'static s
     ]
 }
 
-fn add_layers(session: &mut Session, picture: &mut Picture, layers: &[Layer]) -> Result<()> {
+fn add_layers(session: &mut Session, picture: &mut Picture, layers: &[OutputLayer]) -> Result<()> {
     session.submit(|frame| LayerReadback::new(frame, layers))?.add_to(picture, &mut session.gpu)
 }

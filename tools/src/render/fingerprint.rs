@@ -7,7 +7,7 @@ use lucerna_content::{Filter, FilterKind, Reads};
 use lucerna_passes::Controls;
 use lucerna_passes::display::Exposure;
 
-use super::Arguments;
+use super::RenderArguments;
 use super::identity::{FILE_PREFIX, Identity, SCENE};
 use crate::Session;
 use crate::app::{HYBRID, PATH};
@@ -21,7 +21,12 @@ const DISPLAY: [&str; 3] = ["auto-exposure", "bloom", "tonemap"];
 
 /// `controls` are those of the passes whose work is kept. The device and the tracer may differ, since all converge to
 /// the same image.
-pub(super) fn identify(arguments: &Arguments, session: &Session, controls: &Controls, first_frame: u32) -> Identity {
+pub(super) fn identify(
+    arguments: &RenderArguments,
+    session: &Session,
+    controls: &Controls,
+    first_frame: u32,
+) -> Identity {
     let (options, film) = (&arguments.scene, &session.renderer.options.film);
     let mut identity = changed_controls(controls, is_shown(arguments));
     identity.note("--mode", &session.mode);
@@ -89,11 +94,11 @@ fn note_files(identity: &mut Identity, reads: &Reads, environment: Option<&PathB
 }
 
 /// Whether the display passes reach the output.
-fn is_shown(arguments: &Arguments) -> bool {
+fn is_shown(arguments: &RenderArguments) -> bool {
     arguments.scene.show.is_some() || matches!(ImageFormat::of(&arguments.output), Ok(ImageFormat::Png))
 }
 
-fn note_look(identity: &mut Identity, arguments: &Arguments, session: &Session) {
+fn note_look(identity: &mut Identity, arguments: &RenderArguments, session: &Session) {
     let options = &session.renderer.options;
     if session.mode != PATH {
         identity.note("--quality", name_of(options.quality, &QUALITIES));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::Arguments;
+use super::RenderArguments;
 use super::sequence::numbered;
 use crate::console::tell;
 use crate::files::{Completion, ImageFormat, OutputFile, Roster, move_aside, short_hash_of};
@@ -32,7 +32,7 @@ enum Occupant {
 
 impl RenderedImages {
     /// An animation's files are added once its length is known.
-    pub fn open(arguments: &Arguments, roster: &mut Roster) -> Result<Self> {
+    pub fn open(arguments: &RenderArguments, roster: &mut Roster) -> Result<Self> {
         let is_resumed = arguments.resume.is_some();
         let mut images = Self { files: Vec::new(), first_frame: 0, spare: None, is_resumed, unfinished: None };
         if arguments.fps.is_some() {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use glam::{UVec2, Vec4};
 
-use super::Arguments;
+use super::RenderArguments;
 use super::clock::{Clock, Stop};
 use super::develop::{Developed, Developer};
 use super::part::{Header, Part};
@@ -27,7 +27,7 @@ use crate::nan::BadPixels;
 const LITTLE_WORK: Duration = Duration::from_secs(5);
 
 pub(super) struct RenderJob<'a> {
-    pub arguments: &'a Arguments,
+    pub arguments: &'a RenderArguments,
     pub session: Session,
     pub developer: Developer,
     pub lineage: PendingLineage,

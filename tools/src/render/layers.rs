@@ -9,13 +9,13 @@ use lucerna_passes::path::first_hit;
 use crate::files::Picture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Layer {
+pub(crate) enum OutputLayer {
     Albedo,
     Normal,
     Depth,
 }
 
-impl Layer {
+impl OutputLayer {
     /// What the denoiser reads.
     pub const GUIDES: [Self; 2] = [Self::Albedo, Self::Normal];
 
@@ -41,15 +41,15 @@ impl Layer {
 /// Layers on their way back from the GPU.
 pub(crate) struct LayerReadback {
     view: View,
-    layers: Vec<(Layer, Readback)>,
+    layers: Vec<(OutputLayer, Readback)>,
 }
 
 impl LayerReadback {
     /// Traces the layers, so that they are the same with any pipeline.
-    pub fn new(frame: &mut Frame, layers: &[Layer]) -> Self {
+    pub fn new(frame: &mut Frame, layers: &[OutputLayer]) -> Self {
         frame.scope("layers", |frame| {
             first_hit(frame);
-            let read = |&layer: &Layer| {
+            let read = |&layer: &OutputLayer| {
                 let image = frame.graph.find_image(layer.image()).expect("`first_hit` makes each layer");
                 (layer, frame.graph.read_back(&image))
             };
@@ -62,7 +62,7 @@ impl LayerReadback {
         ensure!(picture.size == self.view.size, "layers cannot join an image that is not of the frame's size");
         for (layer, readback) in &self.layers {
             let mut pixels = readback.wait_texels(gpu)?;
-            if *layer == Layer::Depth {
+            if *layer == OutputLayer::Depth {
                 pixels.iter_mut().for_each(|pixel| pixel.x = self.view.linear_depth(pixel.x));
             }
             picture.add_channels(layer.channels(), &pixels);

@@ -8,18 +8,18 @@ use lucerna_passes::display;
 
 use super::part::{Header, Part, Shard};
 use crate::app::PATH;
-use crate::cli::UsageError;
 use crate::console::tell;
 use crate::files::{ImageFormat, Picture, Roster, WriteLock};
 use crate::nan::BadPixels;
 use crate::transfer::{Download, upload};
+use crate::usage_error::UsageError;
 use crate::{App, SceneOptions, Session};
 
 /// How many missing shards an error names.
 const MOST_NAMED: usize = 100;
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct MergeArguments {
     /// The outputs of `lucerna render --shard`, in any order
     #[arg(required = true, value_name = "PART")]
     parts: Vec<PathBuf>,
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
     assume_same_scene: bool,
 }
 
-pub(crate) fn run(arguments: Arguments) -> Result<()> {
+pub(crate) fn run(arguments: MergeArguments) -> Result<()> {
     let format = ImageFormat::of(&arguments.output).map_err(|error| UsageError(error.to_string()))?;
     let mut roster = Roster::default();
     roster.add_inputs(&arguments.parts)?;

@@ -26,7 +26,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, ensure};
 use lucerna_passes::Controls;
 
-pub(crate) use arguments::Arguments;
+pub(crate) use arguments::RenderArguments;
 use clock::{Clock, Stop};
 use develop::Developer;
 use identity::Identity;
@@ -44,7 +44,7 @@ use crate::files::Completion;
 use crate::{App, Session};
 
 /// Each thing that can be refused is, before the first sample.
-pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
+pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     let start = Instant::now();
     arguments.check(&app.mode(&arguments.scene, PATH)?)?;
     let mut files = RenderFiles::open(arguments)?;
@@ -93,7 +93,7 @@ pub(crate) fn run(app: &App, arguments: &Arguments) -> Result<()> {
 /// Compiles all that the render runs. Returns a real-time pipeline's first frame, and the controls of the passes whose
 /// work is kept: in a still that is only the path tracer's.
 fn rehearse(
-    arguments: &Arguments,
+    arguments: &RenderArguments,
     session: &mut Session,
     developer: &Developer,
 ) -> Result<(Option<FirstFrame>, Controls)> {
@@ -112,7 +112,7 @@ fn part_to_resume(
     stored: Option<Part>,
     identity: &Identity,
     files: &RenderFiles,
-    arguments: &Arguments,
+    arguments: &RenderArguments,
     session: &Session,
 ) -> Result<Option<Part>> {
     let check = |part: &Part| resume::check(part, identity, arguments, session);
@@ -133,7 +133,7 @@ fn part_to_resume(
     Ok(own_part)
 }
 
-fn when_finished(arguments: &Arguments, session: &Session) -> Completion {
+fn when_finished(arguments: &RenderArguments, session: &Session) -> Completion {
     let samples = arguments.share_of(session.renderer.options.film.samples).len() as u32;
     if session.mode == PATH {
         Completion::samples(samples, samples)

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
-use super::Arguments;
+use super::RenderArguments;
 use super::checkpoint::Checkpoint;
 use super::images::RenderedImages;
 use super::part::Part;
@@ -28,7 +28,7 @@ pub(super) struct RenderFiles {
 
 impl RenderFiles {
     /// Checks what the command line names.
-    pub fn open(arguments: &Arguments) -> Result<Self> {
+    pub fn open(arguments: &RenderArguments) -> Result<Self> {
         let mut roster = Roster::default();
         let mut images = RenderedImages::open(arguments, &mut roster)?;
         let stats = arguments.stats.as_ref().map(|path| roster.add_output(path)).transpose()?;
@@ -51,7 +51,7 @@ impl RenderFiles {
     }
 
     /// Adds an animation's frames, once the scene has said how many there are.
-    pub fn add_frames(&mut self, arguments: &Arguments, mut frames: Range<u32>) -> Result<()> {
+    pub fn add_frames(&mut self, arguments: &RenderArguments, mut frames: Range<u32>) -> Result<()> {
         if arguments.fps.is_some() {
             self.images.add_frames(&arguments.output, frames.clone(), &mut self.roster)?;
             frames.next().inspect(|&first| self.checkpoint.guard_like(self.images.path(first)));
@@ -66,7 +66,7 @@ impl RenderFiles {
 
     /// Keeps other renders out from here on. It comes late, because a signal that ends the process while the scene
     /// loads would leave the locks' files behind.
-    pub fn lock(&mut self, arguments: &Arguments) -> Result<()> {
+    pub fn lock(&mut self, arguments: &RenderArguments) -> Result<()> {
         self.locks = take_locks(arguments)?;
         let path = self.checkpoint.path();
         ensure!(
@@ -79,7 +79,7 @@ impl RenderFiles {
 }
 
 /// The shards of an animation write different frames, so there only the checkpoint is locked.
-fn take_locks(arguments: &Arguments) -> Result<Vec<WriteLock>> {
+fn take_locks(arguments: &RenderArguments) -> Result<Vec<WriteLock>> {
     let still = Some(arguments.output.clone()).filter(|_| arguments.fps.is_none());
     let paths = still.into_iter().chain([Checkpoint::path_for(arguments)]);
     paths.filter_map(|path| WriteLock::take(&path).transpose()).collect()

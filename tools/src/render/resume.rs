@@ -7,12 +7,12 @@ use anyhow::{Result, ensure};
 
 use super::identity::{Identity, Lineage, SCENE};
 use super::part::Part;
-use super::{Arguments, first_release};
+use super::{RenderArguments, first_release};
 use crate::Session;
 use crate::app::PATH;
 
 /// The arguments, with what a stored part knows and they leave open.
-pub(super) fn completed(arguments: &Arguments, part: Option<&Part>) -> Arguments {
+pub(super) fn completed(arguments: &RenderArguments, part: Option<&Part>) -> RenderArguments {
     let mut arguments = arguments.clone();
     if let Some(Part { header, .. }) = part {
         arguments.scene.spp.get_or_insert(header.total_samples);
@@ -24,7 +24,7 @@ pub(super) fn completed(arguments: &Arguments, part: Option<&Part>) -> Arguments
 }
 
 /// Refuses to go on from another scene, other settings or another shard.
-pub(super) fn check(part: &Part, identity: &Identity, arguments: &Arguments, session: &Session) -> Result<()> {
+pub(super) fn check(part: &Part, identity: &Identity, arguments: &RenderArguments, session: &Session) -> Result<()> {
     let Part { header, picture } = part;
     match header.lineage.by_first_release().filter(|_| header.lineage.is_of_first_release()) {
         Some(stored) => first_release::check(&stored, arguments, session)?,
@@ -61,7 +61,7 @@ pub(super) struct PendingLineage {
 
 impl PendingLineage {
     /// A resumed render keeps the lineage that it began with.
-    pub fn new(identity: Identity, resumed: Option<&Part>, arguments: &Arguments, session: &Session) -> Self {
+    pub fn new(identity: Identity, resumed: Option<&Part>, arguments: &RenderArguments, session: &Session) -> Self {
         if let Some(part) = resumed {
             return Self { lineage: part.header.lineage.clone(), by_first_release: None };
         }

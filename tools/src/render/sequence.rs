@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use lucerna_content::Animation;
 use lucerna_engine::World;
 
-use super::Arguments;
+use super::RenderArguments;
 use crate::Session;
-use crate::cli::UsageError;
 use crate::console::tell;
+use crate::usage_error::UsageError;
 
 /// Keeps a length that is a whole number of frames, but for rounding, from gaining one.
 const FRAME_TOLERANCE: f64 = 1e-3;
@@ -26,7 +26,7 @@ pub(super) struct Sequence {
 }
 
 impl Sequence {
-    pub fn new(arguments: &Arguments, session: &Session) -> Result<Self> {
+    pub fn new(arguments: &RenderArguments, session: &Session) -> Result<Self> {
         let start = f64::from(arguments.scene.time.unwrap_or(0.0));
         let Some(fps) = arguments.fps.map(f64::from) else { return Ok(Self { frames: 0..1, start, fps: 1.0 }) };
         warn_of_idle_clips(&session.world);

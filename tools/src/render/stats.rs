@@ -15,7 +15,7 @@ use crate::statistics::{by_name, median};
 const RECENT_FRAMES: usize = 256;
 
 #[derive(Default)]
-struct PassTimes {
+struct PassTally {
     total_ms: f64,
     recent_ms: VecDeque<f64>,
     last_frame: u64,
@@ -29,7 +29,7 @@ pub(super) struct Stats {
     /// Samples for each pixel, or frames, in all images.
     steps: u64,
     summary: String,
-    passes: IndexMap<String, PassTimes>,
+    passes: IndexMap<String, PassTally>,
 }
 
 impl Stats {
@@ -72,7 +72,7 @@ impl Stats {
         // What only a real-time pipeline's first frames run, such as uploads, is no part of a frame's cost.
         let last_frame = self.passes.values().map(|pass| pass.last_frame).max();
         let passes = self.passes.iter().filter(|(_, pass)| is_path || Some(pass.last_frame) == last_frame);
-        let time = |pass: &PassTimes| if is_path { pass.total_ms } else { median(pass.recent_ms.iter().copied()) };
+        let time = |pass: &PassTally| if is_path { pass.total_ms } else { median(pass.recent_ms.iter().copied()) };
         let stats = json!({
             "device": session.gpu.device().info().name,
             "tracer": session.tracer().to_string(),
@@ -89,7 +89,7 @@ impl Stats {
     }
 }
 
-impl PassTimes {
+impl PassTally {
     fn add(&mut self, frame: u64, gpu_ms: f64) {
         self.total_ms += gpu_ms;
         self.recent_ms.push_back(gpu_ms);

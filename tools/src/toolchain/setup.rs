@@ -14,14 +14,14 @@ const LAYERS: [&str; 1] = ["vulkan-validation-layers"];
 const DENOISER: [&str; 1] = ["openimagedenoise=2"];
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
+pub(crate) struct SetupArguments {
     /// Also fetch Intel Open Image Denoise, for --denoise
     #[arg(long)]
     denoiser: bool,
 }
 
 /// A failure does not stop the steps after it, so that one run gets as far as it can.
-pub(crate) fn run(arguments: Arguments) -> Result<()> {
+pub(crate) fn run(arguments: SetupArguments) -> Result<()> {
     let cache = toolchain::cache_dir()?;
     let unwritable = || format!("cannot write to {}", cache.display());
     toolchain::create_private_folder(&cache).with_context(unwritable)?;

@@ -8,7 +8,7 @@ use lucerna_framegraph::{Error, Graph, Swapchain};
 use lucerna_passes::{Frame, Output, path};
 
 use super::Viewer;
-use super::painter::{Painter, Shapes};
+use super::painter::{Painter, UiShapes};
 use crate::app::PATH;
 use crate::console::tell;
 use crate::show::{Probe, show};
@@ -18,7 +18,7 @@ const RETRY_TIME: Duration = Duration::from_secs(1);
 
 impl Viewer {
     /// Fails only if nothing more can be drawn at all.
-    pub(super) fn draw(&mut self, painter: &mut Painter, shapes: &Shapes, swapchain: &Swapchain) -> Result<()> {
+    pub(super) fn draw(&mut self, painter: &mut Painter, shapes: &UiShapes, swapchain: &Swapchain) -> Result<()> {
         let is_due = self.fault.as_ref().is_none_or(|(_, tried)| tried.elapsed() > RETRY_TIME);
         let mut submit = |viewer: &mut Self, with_scene: bool| {
             let mut graph = viewer.session.gpu.graph();

@@ -4,7 +4,7 @@ use anyhow::Result;
 use glam::{UVec2, uvec2};
 use lucerna_framegraph::Device;
 
-use super::Arguments;
+use super::ViewArguments;
 use crate::app::{HYBRID, PATH};
 use crate::console::tell;
 use crate::files::unused_path;
@@ -15,7 +15,7 @@ const SOFTWARE_SIZE: UVec2 = uvec2(480, 270);
 const SOFTWARE_SAMPLES: u32 = 32;
 const SOFTWARE_FRAMES: u32 = 16;
 
-pub(super) fn run(app: &App, Arguments { mut scene, denoise, mut frames }: Arguments) -> Result<()> {
+pub(super) fn run(app: &App, ViewArguments { mut scene, denoise, mut frames }: ViewArguments) -> Result<()> {
     tell("There is no display, so the images go to files.");
     if Device::new(&scene.device.options())?.info().is_software {
         scene.size.get_or_insert(SOFTWARE_SIZE);
@@ -34,7 +34,10 @@ pub(super) fn run(app: &App, Arguments { mut scene, denoise, mut frames }: Argum
         let output = unused_path(&scene.file_name(&mode, "png"));
         let denoise = denoise && mode == PATH;
         scene.mode = Some(mode);
-        render::run(app, &render::Arguments { output, scene: scene.clone(), frames, denoise, ..Default::default() })?;
+        render::run(
+            app,
+            &render::RenderArguments { output, scene: scene.clone(), frames, denoise, ..Default::default() },
+        )?;
     }
     Ok(())
 }

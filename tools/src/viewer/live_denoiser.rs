@@ -10,7 +10,7 @@ use lucerna_passes::path::Subject;
 
 use crate::denoise::Denoiser;
 use crate::files::Picture;
-use crate::render::layers::{Layer, LayerReadback};
+use crate::render::layers::{LayerReadback, OutputLayer};
 use crate::transfer::Download;
 
 /// The image is denoised again when it has this many times the samples.
@@ -57,7 +57,7 @@ impl LiveDenoiser {
         let has_grown =
             samples >= self.sent_samples.saturating_mul(GROWTH) || (is_final && samples != self.sent_samples);
         if !self.is_working && has_grown && samples > 0 {
-            self.reading = Some((Download::new(frame.graph, mean), LayerReadback::new(frame, &Layer::GUIDES)));
+            self.reading = Some((Download::new(frame.graph, mean), LayerReadback::new(frame, &OutputLayer::GUIDES)));
             (self.sent_samples, self.is_working) = (samples, true);
         }
     }

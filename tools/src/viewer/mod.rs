@@ -51,7 +51,7 @@ const SOFTWARE_SAMPLES: u32 = 8;
 
 #[derive(clap::Args)]
 #[group(id = "view")]
-pub(crate) struct Arguments {
+pub(crate) struct ViewArguments {
     #[command(flatten)]
     scene: SceneOptions,
     /// Remove the path tracer's noise with Intel Open Image Denoise
@@ -62,7 +62,7 @@ pub(crate) struct Arguments {
     frames: Option<u32>,
 }
 
-pub(crate) fn run(app: &App, arguments: Arguments) -> Result<()> {
+pub(crate) fn run(app: &App, arguments: ViewArguments) -> Result<()> {
     let Ok(events) = EventLoop::new() else { return headless::run(app, arguments) };
     // A mistyped name should not open a window.
     if let Some(path) = &arguments.scene.scene {
@@ -107,7 +107,7 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn new(app: &App, Arguments { scene: mut options, denoise, .. }: Arguments) -> Result<Self> {
+    fn new(app: &App, ViewArguments { scene: mut options, denoise, .. }: ViewArguments) -> Result<Self> {
         let mode = app.mode(&options, HYBRID)?;
         let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device.options() })?;
         gpu.set_hot_reload(true);

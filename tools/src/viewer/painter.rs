@@ -71,7 +71,7 @@ impl Painter {
     }
 
     /// The window's image. `views` are what [`VIEWS`] stand for.
-    pub fn paint(&mut self, graph: &mut Graph, shapes: &Shapes, views: &[Image]) -> Image {
+    pub fn paint(&mut self, graph: &mut Graph, shapes: &UiShapes, views: &[Image]) -> Image {
         let mut atlas = graph.persistent_image("ui atlas", ImageDesc::new(Format::Rgba8Unorm, self.atlas_size));
         if !std::mem::replace(&mut self.is_uploaded, true) || atlas.is_fresh() {
             graph.write_image(&mut atlas, &self.atlas);
@@ -96,14 +96,14 @@ impl Painter {
 
 /// One frame of the interface, ready to draw.
 #[derive(Default)]
-pub(super) struct Shapes {
+pub(super) struct UiShapes {
     size: UVec2,
     vertices: Vec<UiVertex>,
     indices: Vec<u32>,
     draws: Vec<Draw>,
 }
 
-impl Shapes {
+impl UiShapes {
     /// `size` is the window's, in pixels.
     pub fn new(primitives: &[ClippedPrimitive], size: UVec2, pixels_per_point: f32) -> Self {
         let in_pixels = |point: egui::Pos2| vec2(point.x, point.y) * pixels_per_point;

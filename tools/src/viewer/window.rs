@@ -14,7 +14,7 @@ use winit::window::{Window, WindowId};
 
 use super::Viewer;
 use super::actions::Action;
-use super::painter::{Painter, Shapes};
+use super::painter::{Painter, UiShapes};
 use super::widgets::apply_theme;
 
 const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1440, 840);
@@ -32,14 +32,14 @@ pub(super) fn run(events: EventLoop<()>, viewer: Viewer, size: Option<UVec2>) ->
 }
 
 struct Shell {
-    surface: Option<Surface>,
+    surface: Option<OpenWindow>,
     viewer: Viewer,
     size: Size,
     outcome: Result<()>,
 }
 
 /// A window, and what draws in it.
-struct Surface {
+struct OpenWindow {
     swapchain: Swapchain,
     input: egui_winit::State,
     painter: Painter,
@@ -60,7 +60,7 @@ impl Shell {
 impl ApplicationHandler for Shell {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.surface.is_none() {
-            let opened = Surface::open(events, &self.viewer, self.size).map(|surface| self.surface = Some(surface));
+            let opened = OpenWindow::open(events, &self.viewer, self.size).map(|surface| self.surface = Some(surface));
             self.end_on_error(events, opened);
         }
     }
@@ -103,7 +103,7 @@ impl ApplicationHandler for Shell {
     }
 }
 
-impl Surface {
+impl OpenWindow {
     fn open(events: &ActiveEventLoop, viewer: &Viewer, size: Size) -> Result<Self> {
         let title = viewer.title();
         let window =
@@ -134,7 +134,7 @@ impl Surface {
         self.input.handle_platform_output(&self.window, output.platform_output);
         self.painter.update_atlas(output.textures_delta);
         let shapes =
-            Shapes::new(&context.tessellate(output.shapes, output.pixels_per_point), size, output.pixels_per_point);
+            UiShapes::new(&context.tessellate(output.shapes, output.pixels_per_point), size, output.pixels_per_point);
         self.window.pre_present_notify();
         viewer.draw(&mut self.painter, &shapes, &self.swapchain)?;
 

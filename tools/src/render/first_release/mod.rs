@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use lucerna_passes::display::Exposure;
 
 pub(super) use self::scene_hash::SceneFiles;
-use super::Arguments;
+use super::RenderArguments;
 use super::fingerprint::{changed_controls, describe_filter};
 use super::identity::{Identity, SCENE};
 use crate::files::short_hash_of;
@@ -38,7 +38,7 @@ pub(super) fn until(stored: &Identity, session: &Session) -> f32 {
 }
 
 /// The identity that the first release gives this render, apart from the scene's hash.
-pub(super) fn identify(arguments: &Arguments, session: &Session) -> Identity {
+pub(super) fn identify(arguments: &RenderArguments, session: &Session) -> Identity {
     let (options, film) = (&arguments.scene, &session.renderer.options.film);
     // That release had none of these, so a render with one is another render.
     let mut identity =
@@ -60,7 +60,7 @@ pub(super) fn identify(arguments: &Arguments, session: &Session) -> Identity {
 }
 
 /// Fails unless `stored` is the first release's identity of this render.
-pub(super) fn check(stored: &Identity, arguments: &Arguments, session: &Session) -> Result<()> {
+pub(super) fn check(stored: &Identity, arguments: &RenderArguments, session: &Session) -> Result<()> {
     let mut expected = identify(arguments, session);
     if arguments.scene.filter.is_none() {
         // The filter was the scene's own, so the scene's hash covers it.
@@ -82,7 +82,7 @@ pub(super) fn check(stored: &Identity, arguments: &Arguments, session: &Session)
 }
 
 /// The text whose hash stood for the options that shape a finished frame.
-fn look(arguments: &Arguments) -> String {
+fn look(arguments: &RenderArguments) -> String {
     let options = &arguments.scene;
     let variant = |name: &str| name[..1].to_uppercase() + &name[1..];
     let option = |text: Option<String>| text.map_or("None".into(), |text| format!("Some({text})"));

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Session;
 use crate::files::{sha256, short_hash_of};
-use crate::render::Arguments;
+use crate::render::RenderArguments;
 
 /// The search ends after it has looked at this many files' hashes, which takes a few seconds. That is enough for every
 /// set of 19 files, or for two differences among 250.
@@ -32,7 +32,7 @@ struct HashedFile {
 }
 
 impl SceneFiles {
-    pub fn of(arguments: &Arguments, session: &Session) -> Self {
+    pub fn of(arguments: &RenderArguments, session: &Session) -> Self {
         let options = &arguments.scene;
         let posts = options.post.iter().filter(|_| arguments.fps.is_some());
         let given = options.scene.iter().chain(&options.env).chain(posts).cloned().collect();
