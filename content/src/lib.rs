@@ -6,14 +6,14 @@
 //! # Ok::<(), lucerna_content::Error>(())
 //! ```
 
-mod census;
+mod camera_choice;
 mod color;
+mod counting;
 mod demo;
+mod diagnostics;
 mod error;
 mod files;
 mod fourier;
-mod framing;
-mod gaps;
 mod gltf;
 mod images;
 pub mod limits;
@@ -25,8 +25,8 @@ mod reads;
 mod scene;
 mod shapes;
 mod spectrum;
-mod staging;
 mod summary;
+mod surroundings;
 
 use std::path::Path;
 
@@ -34,7 +34,7 @@ pub use color::{linear_to_srgb, luminance, srgb_to_linear};
 pub use demo::demo;
 pub use error::Error;
 pub use reads::{Reads, record_reads};
-pub use scene::*;
+pub use scene::{Bitmap as Image, *};
 pub use summary::{Counts, Summary};
 
 /// Reads a pbrt-v3, pbrt-v4 or glTF scene, and the files that it refers to.

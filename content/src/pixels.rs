@@ -6,7 +6,7 @@ use glam::{UVec2, Vec3, Vec4};
 use half::f16;
 use rayon::prelude::*;
 
-use crate::{Channel, Image, Pixels, linear_to_srgb, luminance, srgb_to_linear};
+use crate::{Bitmap, Channel, Pixels, linear_to_srgb, luminance, srgb_to_linear};
 
 fn to_byte(value: f32) -> u8 {
     (value * 255.0 + 0.5) as u8
@@ -56,7 +56,7 @@ impl Pixels {
     }
 }
 
-impl Image {
+impl Bitmap {
     /// An image of linear floats. `color` is given each pixel's column and row.
     pub fn from_fn(name: &str, size: UVec2, color: impl Fn(UVec2) -> Vec3) -> Self {
         let places = (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y)));
@@ -89,12 +89,12 @@ impl Image {
 
     /// The levels after this one, down to one pixel, in the same format. Each is half as large, rounded down, as
     /// Vulkan has it, and is an area average of linear values.
-    pub fn mip_chain(&self) -> Vec<Image> {
-        let next = |image: &Image| (image.size != UVec2::ONE).then(|| image.halved());
+    pub fn mip_chain(&self) -> Vec<Bitmap> {
+        let next = |image: &Bitmap| (image.size != UVec2::ONE).then(|| image.halved());
         std::iter::successors(next(self), next).collect()
     }
 
-    fn halved(&self) -> Image {
+    fn halved(&self) -> Bitmap {
         let (from, to) = (self.size, (self.size / 2).max(UVec2::ONE));
         let srgb = &*SRGB;
         let pixels = match &self.pixels {
@@ -109,7 +109,7 @@ impl Image {
             }
             Pixels::Float(pixels) => Pixels::Float(shrink(pixels, from, to, Vec4::from, Vec4::into)),
         };
-        Image { name: self.name.clone(), size: to, pixels }
+        Bitmap { name: self.name.clone(), size: to, pixels }
     }
 }
 

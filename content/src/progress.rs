@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Reports the share of a known number of tasks that is done.
-pub struct Progress<'a> {
+pub struct TaskCounter<'a> {
     report: &'a (dyn Fn(f32) + Sync),
     done: AtomicUsize,
     total: usize,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> TaskCounter<'a> {
     pub fn new(total: usize, report: &'a (dyn Fn(f32) + Sync)) -> Self {
         Self { report, done: AtomicUsize::new(0), total }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-use crate::census::Census;
+use crate::counting::SceneCounter;
 use crate::*;
 
 /// What a scene holds, for people to read.
@@ -59,16 +59,16 @@ pub struct Counts {
 impl Scene {
     /// Counts what the scene holds.
     pub fn summary(&self) -> Summary {
-        let mut census = Census::default();
-        self.nodes.iter().for_each(|node| census.node(node));
+        let mut counter = SceneCounter::default();
+        self.nodes.iter().for_each(|node| counter.node(node));
         Summary {
             convention: self.convention,
             film: self.film.clone(),
             bounds: self.bounds(),
-            counts: census.counts,
+            counts: counter.counts,
             cameras: self.camera_labels(),
             animations: self.animations.iter().map(|clip| (clip.name.clone(), clip.duration())).collect(),
-            features: census.features,
+            features: counter.features,
             unsupported: self.unsupported.clone(),
             unsupported_in_hybrid: self.unsupported_in_hybrid.clone(),
             warnings: self.warnings.clone(),

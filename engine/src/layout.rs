@@ -1,7 +1,7 @@
 //! The structs that hold a scene on the GPU. `hlsl/lib/scene.hlsl` declares the buffers of them.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
-use lucerna_content::{Image, Medium, Pixels};
+use lucerna_content::{Bitmap, Medium, Pixels};
 use lucerna_framegraph::{Format, gpu_constants, gpu_struct};
 
 gpu_constants! { SceneConstants {
@@ -75,7 +75,7 @@ gpu_struct! {
 
 gpu_struct! {
     /// What few instances have: an area light, a cut-out, media.
-    pub struct Extras {
+    pub struct InstanceOptics {
         /// The emitted radiance.
         pub radiance: Vec3,
         /// A texture that multiplies it, or [`NONE`].
@@ -189,7 +189,7 @@ impl VertexDetail {
 }
 
 /// The format that holds an image's pixels as they are.
-pub fn texture_format(image: &Image) -> Format {
+pub fn texture_format(image: &Bitmap) -> Format {
     match image.pixels {
         Pixels::Srgb8(_) => Format::Rgba8Srgb,
         Pixels::Linear8(_) => Format::Rgba8Unorm,

@@ -8,7 +8,7 @@
 float cutout_coverage(Surface s, bool shadow) {
     if (!(s.flags & INSTANCE_CUTOUT)) return 1;
     s.footprint = 0;
-    Extras cutout = extras[s.extras];
+    InstanceOptics cutout = extras[s.extras];
     float coverage = 1;
     // A loop, so that the texture code is compiled once.
     [loop] for (uint test = 0; test < (shadow ? 2 : 1); test++) {

@@ -1,6 +1,6 @@
 // The scene's packed buffers, and the transforms of its instances.
 #pragma once
-#include "gpu/Extras.hlsl"
+#include "gpu/InstanceOptics.hlsl"
 #include "gpu/Instance.hlsl"
 #include "gpu/MeshInfo.hlsl"
 #include "gpu/PackingConstants.hlsl"
@@ -10,7 +10,7 @@
 #include "lib/math.hlsl"
 
 StructuredBuffer<Instance> instances;
-StructuredBuffer<Extras> extras;
+StructuredBuffer<InstanceOptics> extras;
 StructuredBuffer<MeshInfo> meshes;
 StructuredBuffer<uint> indices;
 StructuredBuffer<Vertex> vertices;

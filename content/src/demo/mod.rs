@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Affine3A, Quat, Vec3, vec2, vec3};
 
-use crate::staging::panorama;
+use crate::surroundings::panorama;
 use crate::*;
 
 /// Towards the sun.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Source;
-use super::nodes::Placed;
+use super::nodes::PlacedNode;
 use super::schema::{self, AnimationSampler, entry};
 use super::survey::is_harmless;
-use crate::gaps::Gaps;
+use crate::diagnostics::Diagnostics;
 use crate::{Animation, Error, Interpolation, Node, Property, Track};
 
 /// A sampler's times and values.
@@ -20,17 +20,22 @@ struct Keys {
 
 struct TrackReader<'a> {
     source: &'a Source<'a>,
-    placed: &'a [Placed],
+    placed: &'a [PlacedNode],
     nodes: &'a [Node],
-    gaps: &'a mut Gaps,
+    diagnostics: &'a mut Diagnostics,
     numbers: FxHashMap<usize, Arc<[f32]>>,
     /// By the accessors of the times and the values.
     keys: FxHashMap<(usize, usize), Keys>,
 }
 
-pub fn read_all(source: &Source, placed: &[Placed], nodes: &[Node], gaps: &mut Gaps) -> Result<Vec<Animation>, Error> {
+pub fn read_all(
+    source: &Source,
+    placed: &[PlacedNode],
+    nodes: &[Node],
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<Animation>, Error> {
     let (numbers, keys) = Default::default();
-    let mut reader = TrackReader { source, placed, nodes, gaps, numbers, keys };
+    let mut reader = TrackReader { source, placed, nodes, diagnostics, numbers, keys };
     let read = |(index, animation): (usize, &schema::Animation)| {
         let mut tracks = Vec::new();
         for (number, channel) in animation.channels.iter().enumerate() {
@@ -63,7 +68,7 @@ impl TrackReader<'_> {
         if times.is_empty() {
             return Ok(Vec::new());
         }
-        let Placed { node, holders } = self.placed[target].clone();
+        let PlacedNode { node, holders } = self.placed[target].clone();
         let track = Track { node, rest, property, interpolation, times, values };
         if property != Property::MorphWeights {
             track.check_counts(if property == Property::Rotation { 4 } else { 3 })?;
@@ -96,14 +101,15 @@ impl TrackReader<'_> {
         let Some(pointer) = &target.extensions.pointer.pointer else {
             let (node, property) = (target.node?, property(&target.path));
             if property.is_none() {
-                self.gaps.warn(place, format!("\"{}\" cannot be animated, so the channel is ignored", target.path));
+                self.diagnostics
+                    .warn(place, format!("\"{}\" cannot be animated, so the channel is ignored", target.path));
             }
             return Some((node, property?));
         };
         let of_node = pointer.strip_prefix("/nodes/").and_then(|rest| rest.split_once('/'));
         let found = of_node.and_then(|(node, path)| node.parse().ok().zip(property(path)));
         if found.is_none() && !pointer.split('/').any(|step| step == "extras" || is_harmless(step)) {
-            self.gaps.add(place, format!("the extension KHR_animation_pointer on \"{pointer}\" (held still)"));
+            self.diagnostics.add(place, format!("the extension KHR_animation_pointer on \"{pointer}\" (held still)"));
         }
         found
     }
@@ -123,7 +129,7 @@ impl TrackReader<'_> {
         let mut keys = Keys { times: self.numbers(sampler.input)?, values: self.numbers(sampler.output)? };
         let is_sound = keys.times.is_sorted() && keys.times.iter().chain(&*keys.values).all(|it| it.is_finite());
         if !is_sound && !keys.times.is_empty() {
-            self.gaps.warn(place, "some keys are NaN, infinite or out of order; they are left out or sorted");
+            self.diagnostics.warn(place, "some keys are NaN, infinite or out of order; they are left out or sorted");
             self.source.budget().charge_array::<f32>(keys.times.len() + keys.values.len())?;
             keys = keys.mended()?;
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Source;
 use super::hierarchy::Visit;
-use super::nodes::Placed;
+use super::nodes::PlacedNode;
 use super::schema::{self, entry};
 use crate::{Error, Geometry, Property, Scene, limits};
 
@@ -60,11 +60,11 @@ pub fn check_room_for_keys(source: &Source) -> Result<(), Error> {
 }
 
 /// Charges the copy that the renderer makes of a mesh for each pose after its first.
-pub fn charge_poses(source: &Source, placed: &[Placed], scene: &Scene) -> Result<(), Error> {
+pub fn charge_poses(source: &Source, placed: &[PlacedNode], scene: &Scene) -> Result<(), Error> {
     let tracks = scene.animations.iter().flat_map(|animation| &animation.tracks);
     let morphing = FxHashSet::from_iter(tracks.filter(|it| it.property == Property::MorphWeights).map(|it| it.node));
     let (mut posed, mut still_poses) = (FxHashSet::default(), FxHashSet::default());
-    for (index, Placed { holders, .. }) in placed.iter().enumerate() {
+    for (index, PlacedNode { holders, .. }) in placed.iter().enumerate() {
         for (holder, object) in holders.clone().filter_map(|it| Some((it, scene.nodes[it].object.as_ref()?))) {
             let Geometry::Triangles(mesh) = &*object.geometry else { continue };
             let address = Arc::as_ptr(&object.geometry);

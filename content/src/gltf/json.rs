@@ -9,7 +9,7 @@ use super::json_path::JsonPath;
 use super::schema::Document;
 use super::survey::READ;
 use crate::Error;
-use crate::gaps::Gaps;
+use crate::diagnostics::Diagnostics;
 
 /// Members that refer to an entry of a list. Some exporters write -1 for none.
 const REFERENCES: [&str; 10] = [
@@ -42,14 +42,14 @@ pub fn parsed_bytes(text: &str) -> u64 {
 }
 
 /// The document as JSON that has been tidied, and in its schema.
-pub fn parse(text: &str, file: &Path, gaps: &mut Gaps) -> Result<(Value, Document), Error> {
+pub fn parse(text: &str, file: &Path, diagnostics: &mut Diagnostics) -> Result<(Value, Document), Error> {
     let fault = |error: serde_json::Error| match error.line() {
         0 => Error::new(file.display(), error),
         line => Error::new(format!("{}:{line}", file.display()), error),
     };
     let parsed = serde_json::from_str(text).or_else(|_| serde_json::from_str(&with_finite_numbers(text)));
     let mut json = parsed.map_err(fault)?;
-    Tidier { file, gaps }.value(&mut json, &JsonPath::Root)?;
+    Tidier { file, diagnostics }.value(&mut json, &JsonPath::Root)?;
     let document = Document::deserialize(&json).map_err(|error| {
         // Only reading from the text gives a fault its line, and that may stop earlier, at something that was tidied.
         let with_line = serde_json::from_str::<Document>(text).err();
@@ -83,7 +83,7 @@ fn with_finite_numbers(text: &str) -> String {
 
 struct Tidier<'a> {
     file: &'a Path,
-    gaps: &'a mut Gaps,
+    diagnostics: &'a mut Diagnostics,
 }
 
 impl Tidier<'_> {
@@ -143,7 +143,7 @@ impl Tidier<'_> {
         }
         for (index, item) in items.iter_mut().enumerate() {
             if item.is_null() && (is_rgb || is_rgba || VECTORS.contains(&key)) {
-                self.gaps.warn(self.place(path), "a number is null or NaN, and is taken as 0");
+                self.diagnostics.warn(self.place(path), "a number is null or NaN, and is taken as 0");
                 *item = 0.into();
             } else if item.is_null() {
                 *item = Map::new().into();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::schema::{self, Primitive, SpecularGlossiness, TextureUse};
-use super::textures::{Images, NoImage};
+use super::textures::{DocumentImages, NoImage};
 use crate::images::Encoding;
 use crate::{
     AlphaMode, Channel, Coordinates, Cutout, Emission, Geometry, Mapping, Material, MaterialKind, Media, Medium,
@@ -25,13 +25,13 @@ const GREEN: Part = (Channel::Green, Encoding::Linear);
 const BLUE: Part = (Channel::Blue, Encoding::Linear);
 
 /// All that a glTF material decides about an object.
-pub struct Look {
+pub struct GltfLook {
     material: Arc<Material>,
     sides: Sides,
     emission: Option<Emission>,
     cutout: Option<Cutout>,
     media: Option<Media>,
-    pub needs: Needs,
+    pub needs: MeshNeeds,
     pub unsupported: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -57,17 +57,17 @@ impl Supply {
 
 /// What a material asks of a mesh.
 #[derive(Clone, Default)]
-pub struct Needs {
+pub struct MeshNeeds {
     /// The `TEXCOORD` sets that become the mesh's first and second coordinates.
     pub uv_sets: Vec<u32>,
     /// How the normal map is looked up, if there is one.
     pub normal_mapping: Option<Mapping>,
 }
 
-impl Look {
-    pub fn new(material: &schema::Material, supply: Supply, images: &mut Images) -> Result<Self, String> {
+impl GltfLook {
+    pub fn new(material: &schema::Material, supply: Supply, images: &mut DocumentImages) -> Result<Self, String> {
         let (needs, unsupported, warnings) = Default::default();
-        let mut reader = Reader { material, supply, images, needs, unsupported, warnings };
+        let mut reader = GltfMaterialReader { material, supply, images, needs, unsupported, warnings };
         let (color, alpha) = reader.base_color()?;
         let (kind, relief, emission) = match material.extensions.unlit {
             Some(_) => (MaterialKind::Unlit { color }, None, None),
@@ -132,16 +132,16 @@ fn attenuation(material: &schema::Material) -> Option<Media> {
     (sigma_a.is_finite() && sigma_a.max_element() > 0.0).then(|| Media { inside, ..Media::default() })
 }
 
-struct Reader<'a, 'b> {
+struct GltfMaterialReader<'a, 'b> {
     material: &'a schema::Material,
     supply: Supply,
-    images: &'a mut Images<'b>,
-    needs: Needs,
+    images: &'a mut DocumentImages<'b>,
+    needs: MeshNeeds,
     unsupported: Vec<String>,
     warnings: Vec<String>,
 }
 
-impl Reader<'_, '_> {
+impl GltfMaterialReader<'_, '_> {
     fn is_two_sided(&self) -> bool {
         self.material.double_sided || !self.supply.is_surface
     }

@@ -7,13 +7,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Source;
-use super::materials::{Look, Needs, Supply};
+use super::materials::{GltfLook, MeshNeeds, Supply};
 use super::morphs::Morphs;
-use super::primitives::{self, Built};
+use super::primitives::{self, BuiltMesh};
 use super::schema::{Primitive, entry};
-use super::textures::Images;
-use crate::gaps::Gaps;
-use crate::progress::Progress;
+use super::textures::DocumentImages;
+use crate::diagnostics::Diagnostics;
+use crate::progress::TaskCounter;
 use crate::{Coordinates, Error, Geometry, Mapping, Object};
 
 /// A primitive that is shown.
@@ -26,25 +26,25 @@ struct Piece<'a> {
 /// One geometry to build.
 struct Job<'a> {
     piece: &'a Piece<'a>,
-    needs: Needs,
+    needs: MeshNeeds,
 }
 
 /// The objects of each mesh. A mesh that is not `shown` has none.
 pub fn build_all(
     source: &Source,
     shown: &[bool],
-    gaps: &mut Gaps,
+    diagnostics: &mut Diagnostics,
     report: &(dyn Fn(f32) + Sync),
 ) -> Result<Vec<Vec<Object>>, Error> {
-    let pieces = pieces(source, shown, gaps);
+    let pieces = pieces(source, shown, diagnostics);
     // Building the looks tells which images they need, and in which encodings. Then they are built again, with them.
-    let mut images = Images::new(source);
+    let mut images = DocumentImages::new(source);
     if !source.document.textures.is_empty() {
-        looks(&pieces, source, &mut images, &mut Gaps::default())?;
+        looks(&pieces, source, &mut images, &mut Diagnostics::default())?;
     }
-    let progress = Progress::new(images.wanted() + pieces.len(), report);
+    let progress = TaskCounter::new(images.wanted() + pieces.len(), report);
     images.decode_wanted(&progress);
-    let looks = looks(&pieces, source, &mut images, gaps)?;
+    let looks = looks(&pieces, source, &mut images, diagnostics)?;
 
     let mut jobs: Vec<Job> = Vec::new();
     let mut jobs_by_key = FxHashMap::default();
@@ -59,7 +59,7 @@ pub fn build_all(
     }
 
     check_room(&jobs, source)?;
-    let geometries = run(&jobs, source, gaps, &progress)?;
+    let geometries = run(&jobs, source, diagnostics, &progress)?;
     let mut meshes = vec![Vec::new(); shown.len()];
     for ((piece, look), job) in pieces.iter().zip(looks).zip(job_of_piece) {
         meshes[piece.mesh].extend(geometries[job].clone().map(|geometry| look.on(geometry)));
@@ -68,14 +68,14 @@ pub fn build_all(
 }
 
 /// The primitives that have something to draw. Notes what is lost of them.
-fn pieces<'a>(source: &Source<'a>, shown: &[bool], gaps: &mut Gaps) -> Vec<Piece<'a>> {
+fn pieces<'a>(source: &Source<'a>, shown: &[bool], diagnostics: &mut Diagnostics) -> Vec<Piece<'a>> {
     let mut pieces = Vec::new();
     for (mesh, described) in source.document.meshes.iter().enumerate().filter(|(mesh, _)| shown[*mesh]) {
         for (number, primitive) in described.primitives.iter().enumerate() {
             let place = source.place(format!("meshes[{mesh}].primitives[{number}]"));
             let mut morphed = primitive.targets.iter().flat_map(|target| target.keys());
             if morphed.any(|name| name.starts_with("TEXCOORD") || name.starts_with("COLOR")) {
-                gaps.add(&place, "morphing of colours or texture coordinates (held still)");
+                diagnostics.add(&place, "morphing of colours or texture coordinates (held still)");
             }
             if primitive.attributes.contains_key("POSITION") {
                 pieces.push(Piece { mesh, primitive, place });
@@ -86,8 +86,13 @@ fn pieces<'a>(source: &Source<'a>, shown: &[bool], gaps: &mut Gaps) -> Vec<Piece
 }
 
 /// Each piece's look. A material is built once for each kind of primitive that uses it.
-fn looks(pieces: &[Piece], source: &Source, images: &mut Images, gaps: &mut Gaps) -> Result<Vec<Arc<Look>>, Error> {
-    let mut built = FxHashMap::<_, Arc<Look>>::default();
+fn looks(
+    pieces: &[Piece],
+    source: &Source,
+    images: &mut DocumentImages,
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<Arc<GltfLook>>, Error> {
+    let mut built = FxHashMap::<_, Arc<GltfLook>>::default();
     let look = |Piece { primitive, place, .. }: &Piece| {
         let supply = Supply::of(primitive);
         let slot = match built.entry((primitive.material, supply)) {
@@ -99,10 +104,10 @@ fn looks(pieces: &[Piece], source: &Source, images: &mut Images, gaps: &mut Gaps
             None => &Default::default(),
         };
         let place = source.place(format!("materials[{}]", primitive.material.unwrap_or_default()));
-        let look = Look::new(material, supply, images).map_err(|cause| Error::new(&place, cause))?;
-        look.unsupported.iter().for_each(|feature| gaps.add(&place, feature));
-        look.unsupported_in_hybrid().iter().for_each(|feature| gaps.add_for_hybrid(&place, feature));
-        look.warnings.iter().for_each(|warning| gaps.warn(&place, warning));
+        let look = GltfLook::new(material, supply, images).map_err(|cause| Error::new(&place, cause))?;
+        look.unsupported.iter().for_each(|feature| diagnostics.add(&place, feature));
+        look.unsupported_in_hybrid().iter().for_each(|feature| diagnostics.add_for_hybrid(&place, feature));
+        look.warnings.iter().for_each(|warning| diagnostics.warn(&place, warning));
         Ok(slot.insert(Arc::new(look)).clone())
     };
     pieces.iter().map(look).collect()
@@ -118,7 +123,7 @@ struct GeometryKey {
 }
 
 impl GeometryKey {
-    fn new(primitive: &Primitive, needs: &Needs) -> Self {
+    fn new(primitive: &Primitive, needs: &MeshNeeds) -> Self {
         let has = |name: &str| primitive.attributes.contains_key(name);
         // The first set is read even if nothing needs it.
         let uv_sets = if needs.uv_sets.is_empty() && has("TEXCOORD_0") { vec![0] } else { needs.uv_sets.clone() };
@@ -151,19 +156,19 @@ fn check_room(jobs: &[Job], source: &Source) -> Result<(), Error> {
 fn run(
     jobs: &[Job],
     source: &Source,
-    gaps: &mut Gaps,
-    progress: &Progress,
+    diagnostics: &mut Diagnostics,
+    progress: &TaskCounter,
 ) -> Result<Vec<Option<Arc<Geometry>>>, Error> {
     let morphs = Morphs::new(source);
     let build = |job: &Job| progress.count(primitives::build(job.piece.primitive, &job.needs, source, &morphs));
     let results: Vec<_> = jobs.par_iter().with_max_len(1).map(build).collect();
     let (mut geometries, mut first_loss) = (Vec::new(), None);
     for (Job { piece: Piece { place, .. }, .. }, result) in jobs.iter().zip(results) {
-        let Built { mesh, lost_joints, repairs } = result.map_err(|cause| Error::new(place, cause))?;
+        let BuiltMesh { mesh, lost_joints, repairs } = result.map_err(|cause| Error::new(place, cause))?;
         if lost_joints {
-            gaps.add(place, "more than four joints on a vertex (the strongest four are kept)");
+            diagnostics.add(place, "more than four joints on a vertex (the strongest four are kept)");
         }
-        repairs.warnings.iter().for_each(|warning| gaps.warn(place, warning));
+        repairs.warnings.iter().for_each(|warning| diagnostics.warn(place, warning));
         first_loss = first_loss.or(repairs.lost_vertex.map(|vertex| (place, vertex)));
         geometries.push((!mesh.triangles.is_empty()).then(|| Arc::new(mesh.into())));
     }

@@ -28,8 +28,8 @@ mod topology;
 use std::fmt::Display;
 use std::path::Path;
 
+use crate::diagnostics::Diagnostics;
 use crate::files::{self, Folder};
-use crate::gaps::Gaps;
 use crate::limits::Budget;
 use crate::{Error, Scene};
 
@@ -71,9 +71,9 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let text = files::text(json);
     // Some exporters pad a GLB's JSON with zeros.
     let text = text.trim_end_matches(['\0', ' ']);
-    let (folder, mut gaps) = (Folder::around(path), Gaps::default());
+    let (folder, mut diagnostics) = (Folder::around(path), Diagnostics::default());
     let json_loan = folder.budget.lend(json::parsed_bytes(text)).map_err(fault)?;
-    let (json, mut document) = json::parse(text, path, &mut gaps)?;
+    let (json, mut document) = json::parse(text, path, &mut diagnostics)?;
     repeats::merge(&mut document, &folder);
     let buffers = container::Buffers::new(&document, &folder, binary_chunk);
     let source = Source { path, folder: &folder, document: &document, buffers };
@@ -82,18 +82,18 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     }
     let visits = hierarchy::walk(&source)?;
     let shown = hierarchy::Shown::new(&document, &visits);
-    survey::survey(&json, &source, &shown, &mut gaps);
+    survey::survey(&json, &source, &shown, &mut diagnostics);
     drop((json, json_loan));
 
     expansion::charge_nodes(&source, &visits)?;
-    let meshes = meshes::build_all(&source, &shown.meshes, &mut gaps, report)?;
+    let meshes = meshes::build_all(&source, &shown.meshes, &mut diagnostics, report)?;
     let mut scene = Scene::default();
-    let placed = nodes::add_all(&source, &visits, meshes, &mut scene, &mut gaps)?;
+    let placed = nodes::add_all(&source, &visits, meshes, &mut scene, &mut diagnostics)?;
     expansion::check_room_for_keys(&source)?;
-    scene.animations = animations::read_all(&source, &placed, &scene.nodes, &mut gaps)?;
+    scene.animations = animations::read_all(&source, &placed, &scene.nodes, &mut diagnostics)?;
     expansion::charge_poses(&source, &placed, &scene)?;
-    scales::settle(&source, &placed, &mut scene, &mut gaps)?;
+    scales::settle(&source, &placed, &mut scene, &mut diagnostics)?;
     scene.size_strokes();
-    gaps.finish(&mut scene);
+    diagnostics.finish(&mut scene);
     Ok(Scene { files: folder.used_files(), ..scene })
 }

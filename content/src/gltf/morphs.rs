@@ -6,7 +6,7 @@ use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 use super::Source;
-use super::schema::{Attributes, entry};
+use super::schema::{AttributeAccessors, entry};
 use crate::{MorphOffsets, MorphTarget};
 
 type Offset = (u32, Vec3);
@@ -34,14 +34,14 @@ impl<'a> Morphs<'a> {
         Self { source, by_accessor: source.document.accessors.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    pub fn targets(&self, targets: &[Attributes], base: &MorphBase) -> Result<Vec<MorphTarget>, String> {
+    pub fn targets(&self, targets: &[AttributeAccessors], base: &MorphBase) -> Result<Vec<MorphTarget>, String> {
         let copies = base.picks.filter(|_| !targets.is_empty()).map(|picks| {
             let mut copies: Vec<(u32, u32)> = picks.iter().copied().zip(0..).collect();
             copies.sort_unstable();
             copies
         });
         let mut known = FxHashMap::<usize, MorphOffsets>::default();
-        let mut offsets = |target: &Attributes, name: &str, is_wanted: bool| {
+        let mut offsets = |target: &AttributeAccessors, name: &str, is_wanted: bool| {
             let Some(&accessor) = target.get(name).filter(|_| is_wanted) else { return Ok(MorphOffsets::default()) };
             if let Some(offsets) = known.get(&accessor) {
                 return Ok(offsets.clone());

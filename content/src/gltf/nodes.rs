@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::hierarchy::{Visit, compose};
 use super::schema::{self, entry};
 use super::{Source, optics};
-use crate::gaps::Gaps;
+use crate::diagnostics::Diagnostics;
 use crate::{Error, Geometry, Node, Object, Scene, Skin};
 
 /// The attributes of `EXT_mesh_gpu_instancing`.
@@ -16,7 +16,7 @@ const INSTANCE_ATTRIBUTES: [&str; 3] = ["SCALE", "ROTATION", "TRANSLATION"];
 
 /// Where a glTF node went.
 #[derive(Clone, Default)]
-pub struct Placed {
+pub struct PlacedNode {
     /// Its own index among the scene's nodes.
     pub node: usize,
     /// The scene's nodes that hold its objects: itself if it has just one, or else children made for them.
@@ -28,8 +28,8 @@ struct Filler<'a> {
     /// Each mesh's objects, with the highest joint that each uses.
     meshes: Vec<Vec<(Object, Option<u16>)>>,
     scene: &'a mut Scene,
-    gaps: &'a mut Gaps,
-    placed: Vec<Placed>,
+    diagnostics: &'a mut Diagnostics,
+    placed: Vec<PlacedNode>,
     skins: FxHashMap<usize, Arc<Skin>>,
     /// By their accessor and the number of joints.
     inverse_binds: FxHashMap<(Option<usize>, usize), Arc<[Affine3A]>>,
@@ -43,10 +43,10 @@ pub fn add_all(
     visits: &[Visit],
     meshes: Vec<Vec<Object>>,
     scene: &mut Scene,
-    gaps: &mut Gaps,
-) -> Result<Vec<Placed>, Error> {
+    diagnostics: &mut Diagnostics,
+) -> Result<Vec<PlacedNode>, Error> {
     let nodes = &source.document.nodes;
-    let mut placed = vec![Placed::default(); nodes.len()];
+    let mut placed = vec![PlacedNode::default(); nodes.len()];
     for visit in visits {
         let node = &nodes[visit.node];
         placed[visit.node].node = scene.nodes.len();
@@ -57,7 +57,7 @@ pub fn add_all(
         scene.nodes.push(Node { name: node.name.clone(), parent: visit.parent, transform, ..Node::default() });
     }
     let (meshes, (skins, inverse_binds)) = (with_highest_joints(meshes), Default::default());
-    let mut filler = Filler { source, meshes, scene, gaps, placed, skins, inverse_binds, aspect: None };
+    let mut filler = Filler { source, meshes, scene, diagnostics, placed, skins, inverse_binds, aspect: None };
     for visit in visits.iter().filter(|visit| visit.in_scene) {
         filler.fill(visit).map_err(|cause| source.error(format!("nodes[{}]", visit.node), cause))?;
     }
@@ -92,7 +92,7 @@ impl Filler<'_> {
                 self.aspect.get_or_insert(aspect);
             } else {
                 let text = "a camera needs a yfov between 0 and pi, or a ymag that is not 0; this one is left out";
-                self.gaps.warn(source.place(format!("cameras[{index}]")), text);
+                self.diagnostics.warn(source.place(format!("cameras[{index}]")), text);
             }
         }
         if let Some(usage) = node.extensions.punctual.as_ref().filter(|_| visit.shown) {
@@ -100,7 +100,7 @@ impl Filler<'_> {
             (own.light, own.name) = (optics::light(described), own.name.take().or(described.name.clone()));
             if own.light.is_none() {
                 let feature = format!("a light of type \"{}\" (left out)", described.kind);
-                self.gaps.add(source.place(format!("lights[{}]", usage.light)), feature);
+                self.diagnostics.add(source.place(format!("lights[{}]", usage.light)), feature);
             }
         }
         if let Some(mesh) = node.mesh.filter(|_| visit.shown) {
@@ -129,7 +129,7 @@ impl Filler<'_> {
         };
         if !instances.iter().all(Affine3A::is_finite) {
             let place = self.source.place(format!("nodes[{index}]"));
-            self.gaps.warn(place, "some instances have a transform that is NaN or infinite, and are left out");
+            self.diagnostics.warn(place, "some instances have a transform that is NaN or infinite, and are left out");
             instances.retain(Affine3A::is_finite);
         }
         let nodes = &mut self.scene.nodes;
@@ -175,7 +175,7 @@ impl Filler<'_> {
                 return transform;
             }
             let place = self.source.place(format!("skins[{skin}]"));
-            self.gaps.warn(place, "an inverse bind matrix is NaN or infinite, and is taken as the identity");
+            self.diagnostics.warn(place, "an inverse bind matrix is NaN or infinite, and is taken as the identity");
             Affine3A::IDENTITY
         };
         Ok(array.vectors::<16, _>(0..joints as u32)?.into_iter().map(&mut bind).collect())

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec4};
 use super::Source;
 use super::accessors::Array;
 use super::draco::Unpacked;
-use super::materials::Needs;
+use super::materials::MeshNeeds;
 use super::morphs::{MorphBase, Morphs};
 use super::repairs::{Repairs, repair};
 use super::schema::Primitive;
@@ -19,25 +19,25 @@ const TANGENT_BYTES: u64 = 512;
 
 /// A mesh, and what became of it on the way.
 #[derive(Default)]
-pub struct Built {
+pub struct BuiltMesh {
     pub mesh: TriangleMesh,
     /// Whether it lost joints that matter.
     pub lost_joints: bool,
     pub repairs: Repairs,
 }
 
-pub fn build(primitive: &Primitive, needs: &Needs, source: &Source, morphs: &Morphs) -> Result<Built, String> {
+pub fn build(primitive: &Primitive, needs: &MeshNeeds, source: &Source, morphs: &Morphs) -> Result<BuiltMesh, String> {
     let unpack = |draco| Unpacked::new(draco, source.declared_indices(primitive) / 3, source);
     let arrays =
         PrimitiveArrays { primitive, source, draco: primitive.extensions.draco.as_ref().map(unpack).transpose()? };
-    let Some(positions) = arrays.named("POSITION")? else { return Ok(Built::default()) };
+    let Some(positions) = arrays.named("POSITION")? else { return Ok(BuiltMesh::default()) };
     let vertices = positions.count;
     let Connected { triangles, mut picks } = arrays.connect(vertices)?;
     if triangles.is_empty() {
-        return Ok(Built::default());
+        return Ok(BuiltMesh::default());
     }
 
-    let reader = Reader { arrays, vertices, picks: picks.as_deref() };
+    let reader = VertexReader { arrays, vertices, picks: picks.as_deref() };
     let positions = reader.read::<3, _>("POSITION", &positions)?;
     let mut mesh = TriangleMesh { positions, triangles, stroke: primitive.stroke(), ..TriangleMesh::default() };
     reader.read_shading(&mut mesh, needs)?;
@@ -57,7 +57,7 @@ pub fn build(primitive: &Primitive, needs: &Needs, source: &Source, morphs: &Mor
     }
     let base = MorphBase { vertices, picks: picks.as_deref(), has_normals, has_tangents };
     mesh.morph_targets = morphs.targets(&primitive.targets, &base)?;
-    Ok(Built { mesh, lost_joints, repairs })
+    Ok(BuiltMesh { mesh, lost_joints, repairs })
 }
 
 impl Source<'_> {
@@ -107,13 +107,13 @@ impl<'a> PrimitiveArrays<'a> {
 }
 
 /// Reads the vertices that a primitive uses.
-struct Reader<'a> {
+struct VertexReader<'a> {
     arrays: PrimitiveArrays<'a>,
     vertices: usize,
     picks: Option<&'a [u32]>,
 }
 
-impl Reader<'_> {
+impl VertexReader<'_> {
     fn read<const N: usize, T: From<[f32; N]>>(&self, name: &str, array: &Array) -> Result<Vec<T>, String> {
         let values = match self.picks {
             _ if array.count < self.vertices => Err(format!("{} elements for {} vertices", array.count, self.vertices)),
@@ -128,7 +128,7 @@ impl Reader<'_> {
         self.arrays.named(name)?.map_or(Ok(Vec::new()), |array| self.read(name, &array))
     }
 
-    fn read_shading(&self, mesh: &mut TriangleMesh, needs: &Needs) -> Result<(), String> {
+    fn read_shading(&self, mesh: &mut TriangleMesh, needs: &MeshNeeds) -> Result<(), String> {
         mesh.normals = self.attribute::<3, _>("NORMAL")?;
         // The specification has tangents ignored where there are no normals.
         if !mesh.normals.is_empty() {

@@ -8,8 +8,8 @@ use glam::{Affine3A, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::Source;
-use super::nodes::Placed;
-use crate::gaps::Gaps;
+use super::nodes::PlacedNode;
+use crate::diagnostics::Diagnostics;
 use crate::{Error, Geometry, Node, Scene};
 
 /// The scales, and the sizes, whose cubes are well within single precision.
@@ -19,10 +19,15 @@ const LEAST_VISIBLE_SHARE: f32 = 1e-6;
 
 /// Moves an extreme scale into the vertices, where that gives them an ordinary size. Of the other objects with such a
 /// scale, which cannot be drawn, lists those that would be seen.
-pub fn settle(source: &Source, placed: &[Placed], scene: &mut Scene, gaps: &mut Gaps) -> Result<(), Error> {
+pub fn settle(
+    source: &Source,
+    placed: &[PlacedNode],
+    scene: &mut Scene,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Error> {
     let transforms = scene.world_transforms();
     let (mut scene_size, mut sizes, mut rescaled) = (None, FxHashMap::default(), FxHashMap::default());
-    for (index, Placed { holders, .. }) in placed.iter().enumerate() {
+    for (index, PlacedNode { holders, .. }) in placed.iter().enumerate() {
         for holder in holders.clone() {
             let scale = transforms[holder].matrix3.to_cols_array().into_iter().map(f32::abs).fold(0.0, f32::max);
             let unskinned = scene.nodes[holder].object.as_ref().filter(|object| object.skin.is_none());
@@ -35,7 +40,7 @@ pub fn settle(source: &Source, placed: &[Placed], scene: &mut Scene, gaps: &mut 
             if !WORKABLE.contains(&size) || !mesh.morph_targets.is_empty() {
                 let whole = *scene_size.get_or_insert_with(|| scene.bounds().size().max_element());
                 if size > LEAST_VISIBLE_SHARE * whole || size == f32::INFINITY {
-                    gaps.add(place, format!("an object at a scale of {scale:e} (left out)"));
+                    diagnostics.add(place, format!("an object at a scale of {scale:e} (left out)"));
                 }
                 continue;
             }

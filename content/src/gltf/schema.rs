@@ -23,7 +23,7 @@ macro_rules! objects {
 }
 
 /// From an attribute's name to its accessor.
-pub type Attributes = BTreeMap<String, usize>;
+pub type AttributeAccessors = BTreeMap<String, usize>;
 
 objects! {
     Document {
@@ -78,7 +78,7 @@ objects! {
         visibility as "KHR_node_visibility": Visibility,
     }
     LightUse { light: usize }
-    Instancing { attributes: Attributes }
+    Instancing { attributes: AttributeAccessors }
     Visibility { visible: bool = true }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
     Camera {
@@ -100,11 +100,11 @@ objects! {
     Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f32> }
     #[derive(Clone, PartialEq, Eq, Hash)]
     Primitive {
-        attributes: Attributes,
+        attributes: AttributeAccessors,
         indices: Option<usize>,
         material: Option<usize>,
         mode: u32 = 4,
-        targets: Vec<Attributes>,
+        targets: Vec<AttributeAccessors>,
         extensions: PrimitiveExtensions,
     }
     #[derive(Clone, PartialEq, Eq, Hash)]

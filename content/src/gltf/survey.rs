@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Source;
 use super::hierarchy::Shown;
 use super::json_path::JsonPath;
-use crate::gaps::Gaps;
+use crate::diagnostics::Diagnostics;
 
 /// Extensions that are read.
 pub const READ: [&str; 20] = [
@@ -91,18 +91,18 @@ fn layer_switch(name: &str) -> Option<&'static str> {
     LAYERS.iter().find(|layer| layer.0 == name).map(|layer| layer.1)
 }
 
-pub fn survey(json: &Value, source: &Source, shown: &Shown, gaps: &mut Gaps) {
+pub fn survey(json: &Value, source: &Source, shown: &Shown, diagnostics: &mut Diagnostics) {
     for name in &source.document.extensions_required {
         let name = name.as_str();
         let is_judged_by_its_uses = layer_switch(name).is_some() || LIGHTS.contains(&name);
         if !READ.contains(&name) && !is_harmless(name) && !is_judged_by_its_uses {
-            gaps.add(source.place("extensionsRequired"), format!("the extension {name}"));
+            diagnostics.add(source.place("extensionsRequired"), format!("the extension {name}"));
         }
     }
-    visit(json, &JsonPath::Root, source, shown, gaps);
+    visit(json, &JsonPath::Root, source, shown, diagnostics);
 }
 
-fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, gaps: &mut Gaps) {
+fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, diagnostics: &mut Diagnostics) {
     match value {
         Value::Array(items) => {
             let is_shown = |index: usize| match path {
@@ -113,15 +113,15 @@ fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, gaps: &
                 _ => true,
             };
             for (index, item) in items.iter().enumerate().filter(|(index, _)| is_shown(*index)) {
-                visit(item, &JsonPath::Item(path, index), source, shown, gaps);
+                visit(item, &JsonPath::Item(path, index), source, shown, diagnostics);
             }
         }
         Value::Object(members) => {
             for (key, member) in members.iter().filter(|(key, _)| *key != "extras") {
                 if path.key() != "extensions" || READ.contains(&key.as_str()) {
-                    visit(member, &JsonPath::Member(path, key), source, shown, gaps);
+                    visit(member, &JsonPath::Member(path, key), source, shown, diagnostics);
                 } else if would_change_the_picture(key, value, path) {
-                    gaps.add(source.place(path), format!("the extension {key}"));
+                    diagnostics.add(source.place(path), format!("the extension {key}"));
                 }
             }
         }

@@ -12,8 +12,8 @@ use super::Source;
 use super::container::UriTarget;
 use super::schema::{self, Sampler, TextureUse, entry};
 use crate::images::{Encoding, Stored};
-use crate::progress::Progress;
-use crate::{Channel, Coordinates, Image, ImageTexture, Mapping, Wrap, files};
+use crate::progress::TaskCounter;
+use crate::{Bitmap, Channel, Coordinates, ImageTexture, Mapping, Wrap, files};
 
 const NO_READABLE_IMAGE: &str = "a texture with no PNG, JPEG or WebP image";
 
@@ -22,11 +22,11 @@ const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
 
 /// A document's images.
-pub struct Images<'a> {
+pub struct DocumentImages<'a> {
     source: &'a Source<'a>,
     /// Those that were looked up before they were decoded.
     wanted: FxHashSet<(usize, Encoding)>,
-    decoded: FxHashMap<(usize, Encoding), Result<Arc<Image>, NoImage>>,
+    decoded: FxHashMap<(usize, Encoding), Result<Arc<Bitmap>, NoImage>>,
 }
 
 /// Why a texture cannot be looked up.
@@ -52,7 +52,7 @@ impl schema::Texture {
     }
 }
 
-impl<'a> Images<'a> {
+impl<'a> DocumentImages<'a> {
     pub fn new(source: &'a Source<'a>) -> Self {
         Self { source, wanted: FxHashSet::default(), decoded: FxHashMap::default() }
     }
@@ -63,7 +63,7 @@ impl<'a> Images<'a> {
     }
 
     /// Decodes, in parallel, the images that have been looked up.
-    pub fn decode_wanted(&mut self, progress: &Progress) {
+    pub fn decode_wanted(&mut self, progress: &TaskCounter) {
         let wanted = Vec::from_iter(self.wanted.drain()).into_par_iter().with_max_len(1);
         self.decoded.par_extend(wanted.map(|key| (key, progress.count(decode(self.source, key)))));
     }
@@ -104,7 +104,7 @@ impl<'a> Images<'a> {
 }
 
 /// The format is told by the bytes, since a `mimeType` or a file's extension is often wrong.
-fn decode(source: &Source, (index, encoding): (usize, Encoding)) -> Result<Arc<Image>, NoImage> {
+fn decode(source: &Source, (index, encoding): (usize, Encoding)) -> Result<Arc<Bitmap>, NoImage> {
     let image = entry(&source.document.images, "images", index)?;
     let fault = |cause: String| NoImage::Fault(format!("images[{index}]: {cause}"));
     let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).or(image.name.as_ref());

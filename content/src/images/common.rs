@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::{BYTE_PIXEL, FLOAT_PIXEL, Stored, Values, check_packing, checked_size, set_aside};
+use super::{BYTE_PIXEL, FLOAT_PIXEL, Stored, StoredValues, check_packing, checked_size, set_aside};
 use crate::limits::Budget;
 
 const MOST_METADATA_BYTES: u64 = 64 << 20;
@@ -31,10 +31,10 @@ pub fn decode<'a>(bytes: &[u8], format: ImageFormat, budget: &'a Budget) -> Resu
     let values = match (decoded, color) {
         (DynamicImage::ImageRgb8(rgb), _) => opaque(&rgb),
         (decoded, ColorType::L8 | ColorType::La8 | ColorType::Rgba8) => {
-            Values::Bytes(decoded.into_rgba8().as_chunks().0.to_vec())
+            StoredValues::Bytes(decoded.into_rgba8().as_chunks().0.to_vec())
         }
-        (decoded, ColorType::Rgb32F) => Values::Floats(decoded.into_rgba32f().as_chunks().0.to_vec()),
-        (decoded, _) => Values::Deep(decoded.into_rgba32f().as_chunks().0.to_vec()),
+        (decoded, ColorType::Rgb32F) => StoredValues::Floats(decoded.into_rgba32f().as_chunks().0.to_vec()),
+        (decoded, _) => StoredValues::Deep(decoded.into_rgba32f().as_chunks().0.to_vec()),
     };
     Ok(Stored { size, values, is_rgba: color.has_alpha() && color.has_color(), loan })
 }
@@ -60,10 +60,10 @@ pub fn decode_webp<'a>(bytes: &[u8], budget: &'a Budget) -> Result<Stored<'a>, S
     let loan = set_aside(size, 2 * BYTE_PIXEL, budget)?;
     let mut decoded = vec![0; decoder.output_buffer_size().unwrap_or_default()];
     decoder.read_image(&mut decoded).map_err(damaged)?;
-    let values = if is_rgba { Values::Bytes(decoded.as_chunks().0.to_vec()) } else { opaque(&decoded) };
+    let values = if is_rgba { StoredValues::Bytes(decoded.as_chunks().0.to_vec()) } else { opaque(&decoded) };
     Ok(Stored { size, values, is_rgba, loan })
 }
 
-fn opaque(rgb: &[u8]) -> Values {
-    Values::Bytes(rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect())
+fn opaque(rgb: &[u8]) -> StoredValues {
+    StoredValues::Bytes(rgb.as_chunks().0.iter().map(|&[red, green, blue]| [red, green, blue, u8::MAX]).collect())
 }

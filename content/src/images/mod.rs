@@ -12,7 +12,7 @@ use image::ImageFormat;
 use rayon::prelude::*;
 
 use crate::limits::{self, Budget, Loan};
-use crate::{Error, Image, Pixels, files, srgb_to_linear};
+use crate::{Bitmap, Error, Pixels, files, srgb_to_linear};
 
 /// How stored values relate to linear ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,14 +38,16 @@ impl Encoding {
     }
 }
 
-impl Image {
+impl Bitmap {
     /// Reads a PNG, JPEG, WebP, TGA, EXR, PFM or HDR file. The first four are taken as sRGB. Floats keep full precision.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (path, name) = (path.as_ref(), path.as_ref().display().to_string());
         let budget = Budget::default();
         let stored = Stored::read(path, &budget).map_err(|cause| Error::new(&name, cause))?;
         Ok(match stored {
-            Stored { size, values: Values::Floats(pixels), .. } => Self { name, size, pixels: Pixels::Float(pixels) },
+            Stored { size, values: StoredValues::Floats(pixels), .. } => {
+                Self { name, size, pixels: Pixels::Float(pixels) }
+            }
             stored => stored.into_image(name, Encoding::Srgb),
         })
     }
@@ -54,14 +56,14 @@ impl Image {
 /// RGBA values as a file stores them, row by row from the top.
 pub struct Stored<'a> {
     pub size: UVec2,
-    pub values: Values,
+    pub values: StoredValues,
     /// Whether the file has colour and alpha, as opposed to grey and alpha or no alpha.
     pub is_rgba: bool,
     /// The memory that it takes to decode and convert them.
     loan: Loan<'a>,
 }
 
-pub enum Values {
+pub enum StoredValues {
     Bytes(Vec<[u8; 4]>),
     /// Values with more precision than half floats have.
     Deep(Vec<[f32; 4]>),
@@ -89,7 +91,7 @@ impl<'a> Stored<'a> {
             Some(format) => common::decode(bytes, format, budget)?,
             None => return Err("this is not a PNG, JPEG, WebP, TGA, EXR, PFM or HDR image".into()),
         };
-        if let Values::Floats(pixels) = &stored.values
+        if let StoredValues::Floats(pixels) = &stored.values
             && let Some(index) = pixels.par_iter().position_first(|&pixel| !Vec4::from(pixel).is_finite())
         {
             let width = stored.size.x as usize;
@@ -101,19 +103,19 @@ impl<'a> Stored<'a> {
     /// Whether any pixel's alpha is not 1.
     pub fn has_transparency(&self) -> bool {
         match &self.values {
-            Values::Bytes(pixels) => pixels.iter().any(|pixel| pixel[3] != u8::MAX),
-            Values::Deep(pixels) | Values::Floats(pixels) => pixels.iter().any(|pixel| pixel[3] != 1.0),
+            StoredValues::Bytes(pixels) => pixels.iter().any(|pixel| pixel[3] != u8::MAX),
+            StoredValues::Deep(pixels) | StoredValues::Floats(pixels) => pixels.iter().any(|pixel| pixel[3] != 1.0),
         }
     }
 
     /// Replaces each pixel's colour by a weighted sum of its stored channels.
     pub fn make_grey(&mut self, weights: Vec4) {
         match &mut self.values {
-            Values::Bytes(pixels) => pixels.par_iter_mut().for_each(|pixel| {
+            StoredValues::Bytes(pixels) => pixels.par_iter_mut().for_each(|pixel| {
                 let grey = weights.dot(pixel.map(f32::from).into()) + 0.5;
                 pixel[..3].fill(grey as u8);
             }),
-            Values::Deep(pixels) | Values::Floats(pixels) => pixels.par_iter_mut().for_each(|pixel| {
+            StoredValues::Deep(pixels) | StoredValues::Floats(pixels) => pixels.par_iter_mut().for_each(|pixel| {
                 let grey = weights.dot((*pixel).into());
                 pixel[..3].fill(grey);
             }),
@@ -121,7 +123,7 @@ impl<'a> Stored<'a> {
     }
 
     /// The image whose colours these values encode, in the smallest format that holds them.
-    pub fn into_image(self, name: String, encoding: Encoding) -> Image {
+    pub fn into_image(self, name: String, encoding: Encoding) -> Bitmap {
         let linear = |mut pixels: Vec<[f32; 4]>| {
             if encoding != Encoding::Linear {
                 pixels.par_iter_mut().flat_map_iter(|pixel| &mut pixel[..3]).for_each(|v| *v = encoding.decode(*v));
@@ -129,17 +131,17 @@ impl<'a> Stored<'a> {
             pixels
         };
         let pixels = match (self.values, encoding) {
-            (Values::Bytes(pixels), Encoding::Linear) => Pixels::Linear8(pixels),
-            (Values::Bytes(pixels), Encoding::Srgb) => Pixels::Srgb8(pixels),
-            (Values::Bytes(pixels), Encoding::Gamma(_)) => {
+            (StoredValues::Bytes(pixels), Encoding::Linear) => Pixels::Linear8(pixels),
+            (StoredValues::Bytes(pixels), Encoding::Srgb) => Pixels::Srgb8(pixels),
+            (StoredValues::Bytes(pixels), Encoding::Gamma(_)) => {
                 compact(linear(pixels.iter().map(|pixel| pixel.map(|byte| f32::from(byte) / 255.0)).collect()))
             }
             // Linear 16-bit images are heights and normals, where half floats would show as steps.
-            (Values::Deep(pixels), Encoding::Linear) => Pixels::Float(pixels),
-            (Values::Deep(pixels) | Values::Floats(pixels), _) => compact(linear(pixels)),
+            (StoredValues::Deep(pixels), Encoding::Linear) => Pixels::Float(pixels),
+            (StoredValues::Deep(pixels) | StoredValues::Floats(pixels), _) => compact(linear(pixels)),
         };
         self.loan.settle(pixels.as_bytes().len() as u64);
-        Image { name, size: self.size, pixels }
+        Bitmap { name, size: self.size, pixels }
     }
 }
 
@@ -166,7 +168,7 @@ fn checked_size(width: u64, height: u64) -> Result<UVec2, String> {
     }
 }
 
-/// Bytes for a pixel of [`Values::Bytes`].
+/// Bytes for a pixel of [`StoredValues::Bytes`].
 const BYTE_PIXEL: usize = size_of::<[u8; 4]>();
 /// Bytes for a pixel of floats, and for the half floats that it may become.
 const FLOAT_PIXEL: usize = size_of::<[f32; 4]>() + size_of::<[f16; 4]>();

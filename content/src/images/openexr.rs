@@ -8,7 +8,7 @@ use exr::prelude::{ReadChannels, ReadLayers};
 use glam::{Mat3, UVec2, Vec3, vec2};
 use rayon::prelude::*;
 
-use super::{FLOAT_PIXEL, Stored, Values, check_packing, checked_size, set_aside};
+use super::{FLOAT_PIXEL, Stored, StoredValues, check_packing, checked_size, set_aside};
 use crate::limits::Budget;
 use crate::spectrum::ColorSpace;
 
@@ -46,7 +46,7 @@ pub fn decode<'a>(bytes: &[u8], budget: &'a Budget) -> Result<Stored<'a>, String
     };
     Ok(Stored {
         size,
-        values: Values::Floats((0..count).into_par_iter().map(pixel).collect()),
+        values: StoredValues::Floats((0..count).into_par_iter().map(pixel).collect()),
         is_rgba: alpha.is_some(),
         loan,
     })

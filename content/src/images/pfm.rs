@@ -1,6 +1,6 @@
 //! Decodes portable float maps.
 
-use super::{FLOAT_PIXEL, Stored, Values, checked_size, set_aside};
+use super::{FLOAT_PIXEL, Stored, StoredValues, checked_size, set_aside};
 use crate::limits::Budget;
 
 pub fn recognizes(bytes: &[u8]) -> bool {
@@ -32,5 +32,5 @@ pub fn decode<'a>(bytes: &[u8], budget: &'a Budget) -> Result<Stored<'a>, String
     let pixel =
         |values: &[[u8; 4]]| [number(values[0]), number(values[1 % channels]), number(values[2 % channels]), 1.0];
     let pixels = data.chunks(row_bytes).rev().flat_map(|row| row.as_chunks().0.chunks(channels)).map(pixel).collect();
-    Ok(Stored { size, values: Values::Floats(pixels), is_rgba: false, loan })
+    Ok(Stored { size, values: StoredValues::Floats(pixels), is_rgba: false, loan })
 }

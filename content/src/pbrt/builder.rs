@@ -10,26 +10,26 @@ use rustc_hash::FxHashMap;
 use super::Version;
 use super::description::{Description, Reference};
 use super::entity::Entity;
-use super::images::Images;
+use super::images::{self, LoadedImages};
 use super::names::Namespace;
-use super::report::Report;
+use super::report::PbrtReport;
 use crate::files::Folder;
 use crate::spectrum::Spectrum;
-use crate::{Emission, Error, FourierTable, Material, Medium, Texture, limits};
+use crate::{Bitmap, Emission, Error, FourierTable, Material, Medium, Texture, limits};
 
 pub struct Builder<'a> {
     pub description: &'a Description<'a>,
     pub version: Version,
     pub folder: &'a Folder,
-    pub images: Images,
-    pub report: Report,
+    pub images: LoadedImages,
+    pub report: PbrtReport,
     /// The response of the film's sensor, with its white balance, which is applied to the lights.
     pub white_balance: Mat3,
     pub default_material: Arc<Material>,
-    pub textures: Built<Texture>,
-    pub materials: Built<Arc<Material>>,
-    pub media: Built<Medium>,
-    pub emissions: Built<Option<Emission>>,
+    pub textures: BuiltDefinitions<Texture>,
+    pub materials: BuiltDefinitions<Arc<Material>>,
+    pub media: BuiltDefinitions<Medium>,
+    pub emissions: BuiltDefinitions<Option<Emission>>,
     pub spectrum_files: FxHashMap<PathBuf, Spectrum>,
     pub fourier_files: FxHashMap<PathBuf, Arc<FourierTable>>,
     /// The definitions being built, each within the one before, and the parts that each has so far.
@@ -37,10 +37,10 @@ pub struct Builder<'a> {
 }
 
 /// By index into the definitions: the value, and the number of parts of its own kind that it is made of.
-pub type Built<T> = FxHashMap<usize, (T, usize)>;
+pub type BuiltDefinitions<T> = FxHashMap<usize, (T, usize)>;
 
 impl<'a> Builder<'a> {
-    pub fn new(description: &'a Description, folder: &'a Folder, images: Images, report: Report) -> Self {
+    pub fn new(description: &'a Description, folder: &'a Folder, images: LoadedImages, report: PbrtReport) -> Self {
         let version = report.version;
         Self {
             description,
@@ -53,10 +53,10 @@ impl<'a> Builder<'a> {
                 convention: version.convention(),
                 ..Material::diffuse(Vec3::splat(0.5))
             }),
-            textures: Built::default(),
-            materials: Built::default(),
-            media: Built::default(),
-            emissions: Built::default(),
+            textures: BuiltDefinitions::default(),
+            materials: BuiltDefinitions::default(),
+            media: BuiltDefinitions::default(),
+            emissions: BuiltDefinitions::default(),
             spectrum_files: FxHashMap::default(),
             fourier_files: FxHashMap::default(),
             building: Vec::new(),
@@ -64,7 +64,26 @@ impl<'a> Builder<'a> {
     }
 
     pub fn unsupported(&mut self, entity: &Entity, feature: impl Display) {
-        self.report.gaps.add(entity.location(), feature);
+        self.report.diagnostics.add(entity.location(), feature);
+    }
+
+    /// The image that a texture, material or light names, if it names one. One that is missing, or that pbrt-v3 would
+    /// do without, is listed as unsupported, with the caller's `stand_in`.
+    pub fn image(&mut self, entity: &Entity, stand_in: &str) -> Result<Option<Arc<Bitmap>>, Error> {
+        let Some(request) = images::request(entity, self.version, self.folder)? else { return Ok(None) };
+        let path = request.path.clone();
+        let image = self.images.entry(request).or_insert_with_key(|request| images::load(request, self.folder));
+        match image.clone() {
+            Ok(image) => return Ok(Some(image)),
+            Err(_) if !path.exists() => {
+                self.unsupported(entity, format!("the missing image \"{}\" ({stand_in})", path.display()));
+            }
+            Err(cause) if self.version == Version::V3 => {
+                self.unsupported(entity, format!("the image {cause} ({stand_in})"))
+            }
+            Err(cause) => return Err(entity.error(cause)),
+        }
+        Ok(None)
     }
 
     /// What a name means to the directive that uses it. If nothing, pbrt-v3 goes on with the `outcome`.
@@ -86,7 +105,7 @@ impl<'a> Builder<'a> {
     pub fn once<T: Clone>(
         &mut self,
         index: usize,
-        cache: fn(&mut Self) -> &mut Built<T>,
+        cache: fn(&mut Self) -> &mut BuiltDefinitions<T>,
         build: impl FnOnce(&mut Self, &'a Entity<'a>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let definitions = &self.description.definitions;

@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::builder::Builder;
 use super::entity::Entity;
-use super::syntax::{Kind, Parameter};
+use super::syntax::{Parameter, ParameterKind};
 use super::{Version, parser};
 use crate::spectrum::{Ends, Spectrum, chromaticity_to_xyz, tables, xyz_to_rgb};
 use crate::{Error, files};
@@ -79,17 +79,17 @@ impl Builder<'_> {
     }
 
     pub fn find_color(&mut self, entity: &Entity, name: &str) -> Result<Option<Color>, Error> {
-        entity.find(name, &Kind::COLORS).map(|parameter| self.read_color(entity, parameter)).transpose()
+        entity.find(name, &ParameterKind::COLORS).map(|parameter| self.read_color(entity, parameter)).transpose()
     }
 
     pub fn read_color(&mut self, entity: &Entity, parameter: &Parameter) -> Result<Color, Error> {
         let numbers = parameter.floats();
         let fault = |cause: &dyn Display| entity.error_in(parameter, cause);
         let color = match (parameter.kind, parameter.strings().first()) {
-            (Kind::Rgb, _) => Color::Rgb(entity.inherited.to_srgb * Vec3::from_slice(numbers)),
-            (Kind::Xyz, _) => Color::Rgb(xyz_to_rgb(Vec3::from_slice(numbers))),
-            (Kind::Blackbody, _) if numbers[0] <= 0.0 => Color::Rgb(Vec3::ZERO),
-            (Kind::Blackbody, _) => {
+            (ParameterKind::Rgb, _) => Color::Rgb(entity.inherited.to_srgb * Vec3::from_slice(numbers)),
+            (ParameterKind::Xyz, _) => Color::Rgb(xyz_to_rgb(Vec3::from_slice(numbers))),
+            (ParameterKind::Blackbody, _) if numbers[0] <= 0.0 => Color::Rgb(Vec3::ZERO),
+            (ParameterKind::Blackbody, _) => {
                 // pbrt-v3 puts a scale after the temperature.
                 let color = Color::Spectrum(Spectrum::blackbody(numbers[0]));
                 Color::Rgb(color.emitted(self.version) * numbers.get(1).unwrap_or(&1.0))

@@ -19,7 +19,7 @@ pub struct Description<'a> {
     pub definitions: Vec<Entity<'a>>,
     pub names: Names<'a>,
     pub lights: Vec<Entity<'a>>,
-    pub shapes: Vec<Shape<'a>>,
+    pub shapes: Vec<DeclaredShape<'a>>,
     /// The number of `ObjectBegin` blocks.
     pub prototypes: usize,
     pub instances: Vec<(Reference<'a>, Affine3A)>,
@@ -29,7 +29,7 @@ pub struct Description<'a> {
 #[derive(Clone, Copy)]
 pub struct Reference<'a>(pub &'a Directive, pub usize);
 
-pub struct Shape<'a> {
+pub struct DeclaredShape<'a> {
     pub entity: Entity<'a>,
     pub appearance: Appearance<'a>,
     /// The `ObjectBegin` block that it stands in.

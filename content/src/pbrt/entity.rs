@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Mat4, Vec3, Vec4};
 
-use super::syntax::{Directive, Kind, Location, Parameter};
+use super::syntax::{Directive, Location, Parameter, ParameterKind};
 use crate::Error;
 
 /// What a directive describes.
@@ -70,7 +70,7 @@ impl<'a> Entity<'a> {
     }
 
     /// The parameter with this name and one of these types. It has at least one value.
-    pub fn find(&self, name: &str, kinds: &[Kind]) -> Option<&'a Parameter> {
+    pub fn find(&self, name: &str, kinds: &[ParameterKind]) -> Option<&'a Parameter> {
         use super::syntax::Keyword::*;
         let target = match self.directive.keyword {
             Shape => "shape",
@@ -86,15 +86,15 @@ impl<'a> Entity<'a> {
     }
 
     pub fn floats(&self, name: &str) -> &'a [f32] {
-        self.find(name, &[Kind::Float]).map_or(&[], Parameter::floats)
+        self.find(name, &[ParameterKind::Float]).map_or(&[], Parameter::floats)
     }
 
     pub fn integers(&self, name: &str) -> &'a [i32] {
-        self.find(name, &[Kind::Integer]).map_or(&[], Parameter::integers)
+        self.find(name, &[ParameterKind::Integer]).map_or(&[], Parameter::integers)
     }
 
     pub fn triples(&self, name: &str) -> &'a [Vec3] {
-        bytemuck::cast_slice(self.find(name, &Kind::TRIPLES).map_or(&[], Parameter::floats))
+        bytemuck::cast_slice(self.find(name, &ParameterKind::TRIPLES).map_or(&[], Parameter::floats))
     }
 
     pub fn float(&self, name: &str, default: f32) -> f32 {
@@ -110,11 +110,11 @@ impl<'a> Entity<'a> {
     }
 
     pub fn bool(&self, name: &str, default: bool) -> bool {
-        self.find(name, &[Kind::Bool]).map_or(default, |parameter| parameter.integers()[0] != 0)
+        self.find(name, &[ParameterKind::Bool]).map_or(default, |parameter| parameter.integers()[0] != 0)
     }
 
     pub fn string(&self, name: &str) -> Option<&'a str> {
-        self.find(name, &[Kind::String]).map(|parameter| &*parameter.strings()[0])
+        self.find(name, &[ParameterKind::String]).map(|parameter| &*parameter.strings()[0])
     }
 
     pub fn required_string(&self, name: &str) -> Result<&'a str, Error> {

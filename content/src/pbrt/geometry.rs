@@ -7,19 +7,19 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Version;
-use super::description::Shape;
+use super::description::DeclaredShape;
 use super::entity::Entity;
 use super::meshes::{MeshReader, expected_size, heights, sweep};
-use super::report::Report;
+use super::report::PbrtReport;
 use super::syntax::Directive;
 use crate::files::Folder;
-use crate::progress::Progress;
+use crate::progress::TaskCounter;
 use crate::shapes::{Faceted, ShapeFault, curve_quads, reserve_mesh};
 use crate::{Error, Geometry, Quadric, QuadricKind, files, ply};
 
 /// What a shape turned out to be.
 #[derive(Clone)]
-pub enum Surface {
+pub enum LoadedShape {
     /// Its geometry, and the ranges of triangles that pbrt takes as one primitive.
     Drawn(Arc<Geometry>, Arc<[Range<usize>]>),
     /// It has no area, or pbrt leaves it out.
@@ -36,9 +36,9 @@ enum Origin<'a> {
 }
 
 /// For each shape, the first that has the same geometry.
-fn first_users<'a>(shapes: &[Shape<'a>]) -> Vec<usize> {
+fn first_users<'a>(shapes: &[DeclaredShape<'a>]) -> Vec<usize> {
     let mut known = FxHashMap::default();
-    let first_user = |(index, Shape { entity, .. }): (usize, &Shape<'a>)| {
+    let first_user = |(index, DeclaredShape { entity, .. }): (usize, &DeclaredShape<'a>)| {
         let origin = match (entity.kind(), entity.string("filename")) {
             ("plymesh", Some(name)) => Origin::File(name),
             _ if entity.inherited.attributes.is_empty() => Origin::Text(entity.directive),
@@ -51,26 +51,26 @@ fn first_users<'a>(shapes: &[Shape<'a>]) -> Vec<usize> {
 
 /// The surface of each shape. Shapes that have the same geometry share it.
 pub fn build_all(
-    shapes: &[Shape],
+    shapes: &[DeclaredShape],
     folder: &Folder,
-    progress: &Progress,
-    report: &mut Report,
-) -> Result<Vec<Surface>, Error> {
+    progress: &TaskCounter,
+    report: &mut PbrtReport,
+) -> Result<Vec<LoadedShape>, Error> {
     let (first_users, version) = (first_users(shapes), report.version);
     let is_first = |index: usize| first_users[index] == index;
     // All are charged before any is built, so that a scene that is too large is refused at once.
-    for (_, Shape { entity, .. }) in shapes.iter().enumerate().filter(|(index, _)| is_first(*index)) {
+    for (_, DeclaredShape { entity, .. }) in shapes.iter().enumerate().filter(|(index, _)| is_first(*index)) {
         reserve_mesh(expected_size(entity), &folder.budget).map_err(|fault| entity.error(fault))?;
     }
-    let build_once = |(index, shape): (usize, &Shape)| {
+    let build_once = |(index, shape): (usize, &DeclaredShape)| {
         let mut notes = Vec::new();
         let surface =
-            if is_first(index) { build(&shape.entity, version, folder, &mut notes) } else { Ok(Surface::Empty) };
+            if is_first(index) { build(&shape.entity, version, folder, &mut notes) } else { Ok(LoadedShape::Empty) };
         progress.count((surface, notes))
     };
     let built: Vec<_> = shapes.par_iter().enumerate().with_max_len(1 + shapes.len() / 4096).map(build_once).collect();
 
-    let mut surfaces: Vec<Surface> = Vec::with_capacity(shapes.len());
+    let mut surfaces: Vec<LoadedShape> = Vec::with_capacity(shapes.len());
     for (index, (surface, notes)) in built.into_iter().enumerate() {
         let entity = &shapes[index].entity;
         let about = |text: &dyn std::fmt::Display| match entity.string("filename") {
@@ -78,31 +78,38 @@ pub fn build_all(
             None => entity.error(text),
         };
         for Error { location, cause } in notes.iter().map(|note| about(note)) {
-            report.gaps.warn(location, cause);
+            report.diagnostics.warn(location, cause);
         }
         surfaces.push(match surface {
             _ if !is_first(index) => surfaces[first_users[index]].clone(),
             Ok(surface) => surface,
-            Err(ShapeFault::Invalid(cause)) => report.tolerate(about(&cause), "left out").map(|()| Surface::Empty)?,
+            Err(ShapeFault::Invalid(cause)) => {
+                report.tolerate(about(&cause), "left out").map(|()| LoadedShape::Empty)?
+            }
             Err(ShapeFault::TooLarge(cause)) => return Err(about(&cause)),
         });
     }
     Ok(surfaces)
 }
 
-fn build(entity: &Entity, version: Version, folder: &Folder, notes: &mut Vec<String>) -> Result<Surface, ShapeFault> {
+fn build(
+    entity: &Entity,
+    version: Version,
+    folder: &Folder,
+    notes: &mut Vec<String>,
+) -> Result<LoadedShape, ShapeFault> {
     let shape = match entity.kind() {
         "sphere" | "disk" | "cylinder" => return quadric(entity),
         "plymesh" => Some(ply_mesh(entity, version, folder, notes)?),
         _ => MeshReader { entity, version, budget: &folder.budget, notes }.read()?,
     };
-    let Some(mut shape) = shape else { return Ok(Surface::Unsupported) };
+    let Some(mut shape) = shape else { return Ok(LoadedShape::Unsupported) };
     notes.extend(shape.mesh.repair(&folder.budget)?);
     let mesh = shape.mesh;
     Ok(if mesh.triangles.is_empty() {
-        Surface::Empty
+        LoadedShape::Empty
     } else {
-        Surface::Drawn(Arc::new(mesh.into()), shape.patches.into())
+        LoadedShape::Drawn(Arc::new(mesh.into()), shape.patches.into())
     })
 }
 
@@ -125,7 +132,7 @@ fn ply_mesh(
     if version == Version::V3 { Ok(shape) } else { curve_quads(shape, &folder.budget) }
 }
 
-fn quadric(entity: &Entity) -> Result<Surface, ShapeFault> {
+fn quadric(entity: &Entity) -> Result<LoadedShape, ShapeFault> {
     let radius = entity.float("radius", 1.0).abs();
     let kind = match entity.kind() {
         "sphere" => {
@@ -143,8 +150,8 @@ fn quadric(entity: &Entity) -> Result<Surface, ShapeFault> {
     };
     let quadric = Quadric { kind, radius, phi_max: sweep(entity) };
     match quadric.area() {
-        ..=0.0 => Ok(Surface::Empty),
-        0.0..=f32::MAX => Ok(Surface::Drawn(Arc::new(quadric.into()), Arc::default())),
+        ..=0.0 => Ok(LoadedShape::Empty),
+        0.0..=f32::MAX => Ok(LoadedShape::Drawn(Arc::new(quadric.into()), Arc::default())),
         _ => Err(ShapeFault::TooLarge("the shape is too large to represent".into())),
     }
 }

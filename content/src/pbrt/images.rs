@@ -8,19 +8,18 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Version;
-use super::builder::Builder;
 use super::description::Description;
 use super::entity::Entity;
 use super::syntax::Keyword;
 use crate::files::Folder;
 use crate::images::{Encoding, Stored};
-use crate::progress::Progress;
-use crate::{Error, Image, files, luminance, srgb_to_linear};
+use crate::progress::TaskCounter;
+use crate::{Bitmap, Error, files, luminance, srgb_to_linear};
 
 /// A file and how to read it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Request {
-    path: PathBuf,
+    pub path: PathBuf,
     encoding: Encoding,
     reduction: Reduction,
 }
@@ -34,19 +33,19 @@ enum Reduction {
 }
 
 /// A fault in an image matters only once something uses it.
-pub type Images = FxHashMap<Request, Result<Arc<Image>, String>>;
+pub type LoadedImages = FxHashMap<Request, Result<Arc<Bitmap>, String>>;
 
 pub fn requests(description: &Description, version: Version, folder: &Folder) -> FxHashSet<Request> {
     let entities = description.definitions.iter().chain(&description.lights);
     entities.filter_map(|entity| request(entity, version, folder).ok().flatten()).collect()
 }
 
-pub fn load_all(requests: FxHashSet<Request>, folder: &Folder, progress: &Progress) -> Images {
+pub fn load_all(requests: FxHashSet<Request>, folder: &Folder, progress: &TaskCounter) -> LoadedImages {
     let requests = Vec::from_iter(requests).into_par_iter().with_max_len(1);
     requests.map(|request| (request.clone(), progress.count(load(&request, folder)))).collect()
 }
 
-fn load(request: &Request, folder: &Folder) -> Result<Arc<Image>, String> {
+pub fn load(request: &Request, folder: &Folder) -> Result<Arc<Bitmap>, String> {
     let name = request.path.display().to_string();
     let mut stored = Stored::read(&request.path, &folder.budget).map_err(|cause| format!("{name}: {cause}"))?;
     match request.reduction {
@@ -58,7 +57,7 @@ fn load(request: &Request, folder: &Folder) -> Result<Arc<Image>, String> {
 }
 
 /// The one image that a texture, material or light can have.
-fn request(entity: &Entity, version: Version, folder: &Folder) -> Result<Option<Request>, Error> {
+pub fn request(entity: &Entity, version: Version, folder: &Folder) -> Result<Option<Request>, Error> {
     let parameter = match (entity.directive.keyword, entity.kind()) {
         (Keyword::Texture, "imagemap") | (Keyword::AreaLightSource, _) => "filename",
         (Keyword::LightSource, "infinite" | "exinfinite") => version.pick("mapname", "filename"),
@@ -98,30 +97,9 @@ fn named_encoding(entity: &Entity) -> Result<Encoding, Error> {
 }
 
 /// What pbrt-v3 puts in place of a texture's image: a half, which it decodes as it would have decoded the file.
-pub fn grey_stand_in(texture: &Entity, version: Version) -> Arc<Image> {
+pub fn grey_stand_in(texture: &Entity, version: Version) -> Arc<Bitmap> {
     let extension = files::extension(texture.string("filename").unwrap_or_default().as_ref());
     let is_encoded = version == Version::V3 && texture.bool("gamma", matches!(&*extension, "png" | "tga"));
     let grey = if is_encoded { srgb_to_linear(0.5) } else { 0.5 };
-    Arc::new(Image::from_fn("stand-in", UVec2::ONE, |_| Vec3::splat(grey)))
-}
-
-impl Builder<'_> {
-    /// The image that a texture, material or light names, if it names one. One that is missing, or that pbrt-v3 would
-    /// do without, is listed as unsupported, with the caller's `stand_in`.
-    pub fn image(&mut self, entity: &Entity, stand_in: &str) -> Result<Option<Arc<Image>>, Error> {
-        let Some(request) = request(entity, self.version, self.folder)? else { return Ok(None) };
-        let path = request.path.clone();
-        let image = self.images.entry(request).or_insert_with_key(|request| load(request, self.folder));
-        match image.clone() {
-            Ok(image) => return Ok(Some(image)),
-            Err(_) if !path.exists() => {
-                self.unsupported(entity, format!("the missing image \"{}\" ({stand_in})", path.display()));
-            }
-            Err(cause) if self.version == Version::V3 => {
-                self.unsupported(entity, format!("the image {cause} ({stand_in})"))
-            }
-            Err(cause) => return Err(entity.error(cause)),
-        }
-        Ok(None)
-    }
+    Arc::new(Bitmap::from_fn("stand-in", UVec2::ONE, |_| Vec3::splat(grey)))
 }

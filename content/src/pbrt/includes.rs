@@ -15,7 +15,7 @@ pub fn check_includes(sources: &Sources) -> Result<(), Error> {
 
 /// What a file holds, with all that it includes.
 #[derive(Clone, Copy, Default)]
-struct Extent {
+struct IncludedSize {
     /// Directives and parameters.
     statements: usize,
     includes: usize,
@@ -25,15 +25,15 @@ struct Extent {
 
 struct Survey<'a> {
     sources: &'a Sources,
-    measured: FxHashMap<&'a str, Extent>,
+    measured: FxHashMap<&'a str, IncludedSize>,
     open_files: Vec<&'a str>,
     /// The statements so far that come from including a file once more.
     repeated: usize,
 }
 
 impl<'a> Survey<'a> {
-    fn measure(&mut self, directives: &'a [Directive]) -> Result<Extent, Error> {
-        let mut extent = Extent::default();
+    fn measure(&mut self, directives: &'a [Directive]) -> Result<IncludedSize, Error> {
+        let mut extent = IncludedSize::default();
         for directive in directives {
             extent.statements += 1 + directive.parameters.len();
             if !directive.is_include() {
@@ -50,7 +50,7 @@ impl<'a> Survey<'a> {
         Ok(extent)
     }
 
-    fn included(&mut self, include: &'a Directive) -> Result<Extent, Error> {
+    fn included(&mut self, include: &'a Directive) -> Result<IncludedSize, Error> {
         let name = &*include.names[0];
         if let Some(&extent) = self.measured.get(name) {
             self.repeated += extent.statements;

@@ -44,7 +44,7 @@ impl<'a> Builder<'a> {
         };
         if film.integrator != Integrator::Path {
             let feature = format!("the integrator \"{}\" (lit as by a path tracer)", entity.kind());
-            self.report.gaps.add_for_hybrid(entity.location(), feature);
+            self.report.diagnostics.add_for_hybrid(entity.location(), feature);
         }
         if let &[left, right, top, bottom] = entity.integers("pixelbounds")
             && (left.max(top) > 0 || i64::from(right) < film.size.x.into() || i64::from(bottom) < film.size.y.into())

@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::entity::Entity;
 use super::textures::surface_image;
 use crate::{
-    Emission, EnvironmentMap, Error, Image, Integrator, Light, Node, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
+    Bitmap, Emission, EnvironmentMap, Error, Integrator, Light, Node, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
     luminance,
 };
 
@@ -56,7 +56,7 @@ impl Builder<'_> {
             || self.description.shapes.iter().any(|shape| shape.appearance.area_light.is_some());
         let needs_lights = !matches!(scene.film.integrator, Integrator::AmbientOcclusion { .. });
         if let Some(world) = self.description.world.filter(|_| needs_lights && !has_lights) {
-            self.report.gaps.warn(&world.location, "the scene has no lights");
+            self.report.diagnostics.warn(&world.location, "the scene has no lights");
         }
     }
 
@@ -121,7 +121,7 @@ fn project(light: &Entity, point: Vec3) -> Vec3 {
 
 /// What pbrt-v4 takes as the illuminance from the upper half of an equal-area map. It gives each pixel half of its
 /// true solid angle, and scenes are lit to suit.
-fn upper_illuminance(image: &Image) -> f32 {
+fn upper_illuminance(image: &Bitmap) -> f32 {
     let size = image.size.as_vec2();
     let pixel = |x: u32, y: u32| {
         let radius = (2.0 * (glam::uvec2(x, y).as_vec2() + 0.5) / size - 1.0).abs().element_sum();

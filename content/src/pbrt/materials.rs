@@ -9,7 +9,7 @@ use super::builder::Builder;
 use super::colors::Color;
 use super::entity::Entity;
 use super::names::Namespace;
-use super::syntax::{Keyword, Kind};
+use super::syntax::{Keyword, ParameterKind};
 use super::textures::{Holds, surface_image};
 use crate::spectrum::fit_metal;
 use crate::{
@@ -36,7 +36,7 @@ impl<'a> Builder<'a> {
         if self.version == Version::V4 && matches!(kind, "" | "none") {
             self.report.warn(entity.error(format!("the material \"{kind}\" is deprecated")), "read as \"interface\"");
         }
-        let mut reader = Reader { builder: self, entity };
+        let mut reader = PbrtMaterialReader { builder: self, entity };
         // A mix leaves the relief to its parts.
         let (kind, relief) = (reader.kind(kind)?, if kind == "mix" { None } else { reader.relief()? });
         Ok(Arc::new(Material {
@@ -49,12 +49,12 @@ impl<'a> Builder<'a> {
 }
 
 /// Reads the parameters of one material.
-struct Reader<'a, 'b> {
+struct PbrtMaterialReader<'a, 'b> {
     builder: &'b mut Builder<'a>,
     entity: &'b Entity<'b>,
 }
 
-impl Reader<'_, '_> {
+impl PbrtMaterialReader<'_, '_> {
     fn kind(&mut self, kind: &str) -> Result<MaterialKind, Error> {
         use MaterialKind::*;
         Ok(match kind {
@@ -190,7 +190,7 @@ impl Reader<'_, '_> {
     /// An index that varies with wavelength gives its mean, so there is no dispersion.
     fn real_index(&mut self, name: &str) -> Result<f32, Error> {
         let color = self.builder.color(self.entity, name, Vec3::splat(1.5))?;
-        let is_named = self.entity.find(name, &[Kind::Spectrum]).is_some_and(|it| !it.strings().is_empty());
+        let is_named = self.entity.find(name, &[ParameterKind::Spectrum]).is_some_and(|it| !it.strings().is_empty());
         if is_named || color.max_element() - color.min_element() > LEAST_DISPERSION {
             let fault = self.entity.error(format!("\"{name}\" varies with wavelength"));
             self.builder.report.warn(fault, "its mean is used, so there is no dispersion");
@@ -226,7 +226,7 @@ impl Reader<'_, '_> {
             Ok((texture.unwrap_or_else(|| color.passive(version).into()), color))
         });
         let ((eta, eta_color), (k, k_color)): ((Texture, Color), (Texture, Color)) = (eta?, k?);
-        let is_plain = |part| self.entity.find(&format!("{prefix}{part}"), &[Kind::Texture]).is_none();
+        let is_plain = |part| self.entity.find(&format!("{prefix}{part}"), &[ParameterKind::Texture]).is_none();
         if version == Version::V4 && is_plain("eta") && is_plain("k") {
             let (eta, k) = fit_metal(&eta_color.into_spectrum(), &k_color.into_spectrum(), outside);
             let (eta, k) = (self.entity.checked_color(eta)?, self.entity.checked_color(k)?);
@@ -238,14 +238,16 @@ impl Reader<'_, '_> {
     /// In pbrt-v3 `amount` is the share of the first material, and in pbrt-v4 of the second.
     fn mix(&mut self) -> Result<MaterialKind, Error> {
         let entity = self.entity;
-        let (names, amount) = match entity.find("materials", &[Kind::String]).map(|parameter| parameter.strings()) {
-            Some([first, second]) => ([&**first, &**second], self.number("amount", 0.5)?),
-            None if self.builder.version == Version::V3 => {
-                let names = ["namedmaterial2", "namedmaterial1"].map(|name| entity.string(name).unwrap_or_default());
-                (names, self.color("amount", 0.5)?)
-            }
-            _ => return Err(entity.error("\"mix\" needs two names in \"string materials\"")),
-        };
+        let (names, amount) =
+            match entity.find("materials", &[ParameterKind::String]).map(|parameter| parameter.strings()) {
+                Some([first, second]) => ([&**first, &**second], self.number("amount", 0.5)?),
+                None if self.builder.version == Version::V3 => {
+                    let names =
+                        ["namedmaterial2", "namedmaterial1"].map(|name| entity.string(name).unwrap_or_default());
+                    (names, self.color("amount", 0.5)?)
+                }
+                _ => return Err(entity.error("\"mix\" needs two names in \"string materials\"")),
+            };
         let [first, second] = names.map(|name| {
             match self.builder.resolve(Namespace::Material, name, entity.reference(), "drawn as \"matte\"")? {
                 Some(index) => self.builder.material(index),

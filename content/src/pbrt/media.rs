@@ -54,7 +54,7 @@ impl Builder<'_> {
         let scaled = |sigma: Vec3| entity.checked_color(sigma * entity.float("scale", 1.0));
         let (sigma_a, sigma_s) = (scaled(sigma_a)?, scaled(sigma_s)?);
         if sigma_s != Vec3::ZERO {
-            self.report.gaps.add_for_hybrid(entity.location(), "a medium that scatters light (it only absorbs)");
+            self.report.diagnostics.add_for_hybrid(entity.location(), "a medium that scatters light (it only absorbs)");
         }
         Ok(Medium { sigma_a, sigma_s, g: entity.float("g", 0.0).clamp(-0.99, 0.99) })
     }

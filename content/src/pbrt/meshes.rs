@@ -6,7 +6,7 @@ use glam::{FloatExt, Vec2, Vec3, Vec4, vec3};
 
 use super::Version;
 use super::entity::Entity;
-use super::syntax::{Kind, Parameter};
+use super::syntax::{Parameter, ParameterKind};
 use crate::TriangleMesh;
 use crate::limits::Budget;
 use crate::shapes::{Faceted, Knots, NURBS_CELLS, REVOLVED_CELLS, ShapeFault};
@@ -68,7 +68,7 @@ impl MeshReader<'_> {
         if positions.is_empty() && !entity.integers("indices").is_empty() {
             return Err("the mesh needs positions in \"point3 P\"".into());
         }
-        let uvs = [Kind::Pair, Kind::Float]
+        let uvs = [ParameterKind::Pair, ParameterKind::Float]
             .iter()
             .find_map(|&kind| entity.find("uv", &[kind]).or(entity.find("st", &[kind])));
         let mut uvs = uvs.map_or(&[][..], Parameter::floats).as_chunks().0;

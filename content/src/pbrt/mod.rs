@@ -37,7 +37,7 @@ mod walker;
 
 use std::path::Path;
 
-use crate::progress::Progress;
+use crate::progress::TaskCounter;
 use crate::{Convention, Error, Scene};
 
 /// The versions of the format.
@@ -65,7 +65,7 @@ pub fn load(path: &Path, bytes: &[u8], on_progress: &(dyn Fn(f32) + Sync)) -> Re
     let description = walker::describe(&sources, &mut report)?;
 
     let requests = images::requests(&description, version, folder);
-    let progress = Progress::new(requests.len() + description.shapes.len(), on_progress);
+    let progress = TaskCounter::new(requests.len() + description.shapes.len(), on_progress);
     let (images, geometries) = rayon::join(
         || images::load_all(requests, folder, &progress),
         || geometry::build_all(&description.shapes, folder, &progress, &mut report),
@@ -79,7 +79,7 @@ pub fn load(path: &Path, bytes: &[u8], on_progress: &(dyn Fn(f32) + Sync)) -> Re
     }
     builder.add_objects(geometries?, &mut scene.nodes)?;
     builder.check_lit(&scene);
-    builder.report.gaps.finish(&mut scene);
+    builder.report.diagnostics.finish(&mut scene);
     scene.files = folder.used_files();
     Ok(scene)
 }

@@ -6,12 +6,12 @@ use glam::{Affine3A, Vec3};
 
 use super::Version;
 use super::builder::Builder;
-use super::description::Shape;
+use super::description::DeclaredShape;
 use super::entity::Entity;
-use super::geometry::Surface;
+use super::geometry::LoadedShape;
 use super::names::Namespace;
 use super::power::with_power;
-use super::syntax::Kind;
+use super::syntax::ParameterKind;
 use super::textures::Holds;
 use crate::shapes::{check_transform, is_singular, reserve_mesh};
 use crate::{AlphaMode, Cutout, Error, Geometry, MaterialKind, Node, Object, limits};
@@ -21,7 +21,7 @@ const SCALE_TOLERANCE: f32 = 1e-3;
 
 impl<'a> Builder<'a> {
     /// Adds a node for each shape and each instance of one. `surfaces` has an entry for each shape.
-    pub fn add_objects(&mut self, surfaces: Vec<Surface>, nodes: &mut Vec<Node>) -> Result<(), Error> {
+    pub fn add_objects(&mut self, surfaces: Vec<LoadedShape>, nodes: &mut Vec<Node>) -> Result<(), Error> {
         let description = self.description;
         let mut prototypes = vec![Vec::new(); description.prototypes];
         for (shape, surface) in description.shapes.iter().zip(surfaces) {
@@ -76,8 +76,12 @@ impl<'a> Builder<'a> {
 
     /// A shape's surface and its node's transform. pbrt moves a mesh's vertices into the world, so any matrix can place
     /// one. It takes rays into a quadric's space, so none hits one that is flattened.
-    fn placed(&mut self, Shape { entity, .. }: &Shape, surface: Surface) -> Result<(Surface, Affine3A), Error> {
-        let Surface::Drawn(geometry, patches) = &surface else { return Ok((surface, Affine3A::IDENTITY)) };
+    fn placed(
+        &mut self,
+        DeclaredShape { entity, .. }: &DeclaredShape,
+        surface: LoadedShape,
+    ) -> Result<(LoadedShape, Affine3A), Error> {
+        let LoadedShape::Drawn(geometry, patches) = &surface else { return Ok((surface, Affine3A::IDENTITY)) };
         if !entity.is_projective() && !is_singular(entity.transform) {
             check_transform(entity.transform).map_err(|cause| entity.error(cause))?;
             return Ok((surface, entity.transform));
@@ -91,30 +95,35 @@ impl<'a> Builder<'a> {
                 } else {
                     self.report.warn(entity.error("the shape's transform is singular"), "left out");
                 }
-                return Ok((Surface::Empty, Affine3A::IDENTITY));
+                return Ok((LoadedShape::Empty, Affine3A::IDENTITY));
             }
         };
         reserve_mesh(mesh.size(), &self.folder.budget).map_err(|fault| entity.error(fault))?;
         match mesh.projected(entity.matrix()).checked() {
-            Ok(mesh) => Ok((Surface::Drawn(Arc::new(mesh.into()), patches.clone()), Affine3A::IDENTITY)),
+            Ok(mesh) => Ok((LoadedShape::Drawn(Arc::new(mesh.into()), patches.clone()), Affine3A::IDENTITY)),
             Err(cause) => {
                 self.report.warn(entity.error(format!("under its transform, {cause}")), "the mesh is left out");
-                Ok((Surface::Empty, Affine3A::IDENTITY))
+                Ok((LoadedShape::Empty, Affine3A::IDENTITY))
             }
         }
     }
 
-    fn objects(&mut self, shape: &Shape<'a>, surface: Surface, transform: Affine3A) -> Result<Vec<Object>, Error> {
+    fn objects(
+        &mut self,
+        shape: &DeclaredShape<'a>,
+        surface: LoadedShape,
+        transform: Affine3A,
+    ) -> Result<Vec<Object>, Error> {
         let (entity, appearance) = (&shape.entity, shape.appearance);
         let (geometry, patches) = match surface {
-            Surface::Drawn(geometry, patches) => (geometry, patches),
-            Surface::Empty => return Ok(Vec::new()),
-            Surface::Unsupported => {
+            LoadedShape::Drawn(geometry, patches) => (geometry, patches),
+            LoadedShape::Empty => return Ok(Vec::new()),
+            LoadedShape::Unsupported => {
                 self.unsupported(entity, format!("the shape \"{}\" (left out)", entity.kind()));
                 return Ok(Vec::new());
             }
         };
-        if self.version == Version::V4 && entity.find("displacement", &[Kind::Texture]).is_some() {
+        if self.version == Version::V4 && entity.find("displacement", &[ParameterKind::Texture]).is_some() {
             self.unsupported(entity, "displacement of a mesh (drawn undisplaced)");
         }
         let mut object = Object::new(geometry, self.shape_material(shape)?);
@@ -141,7 +150,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The `AreaLightSource` that a shape has, unless pbrt drops it.
-    fn area_light(&mut self, shape: &Shape, object: &Object) -> Option<usize> {
+    fn area_light(&mut self, shape: &DeclaredShape, object: &Object) -> Option<usize> {
         let (entity, is_interface) = (&shape.entity, matches!(object.material.kind, MaterialKind::Interface));
         let Some(light) = shape.appearance.area_light else {
             if is_interface && matches!(self.integrator_type(), "path" | "simplepath" | "sppm") {

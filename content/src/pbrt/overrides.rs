@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Version;
 use super::builder::Builder;
-use super::description::{MaterialChoice, Shape};
+use super::description::{DeclaredShape, MaterialChoice};
 use super::entity::Entity;
 use super::names::Namespace;
 use super::syntax::Keyword;
@@ -12,7 +12,7 @@ use super::vocabulary::parameters_of;
 use crate::{Error, Material};
 
 impl<'a> Builder<'a> {
-    pub fn shape_material(&mut self, shape: &Shape<'a>) -> Result<Arc<Material>, Error> {
+    pub fn shape_material(&mut self, shape: &DeclaredShape<'a>) -> Result<Arc<Material>, Error> {
         let index = match shape.appearance.material {
             MaterialChoice::Default => None,
             MaterialChoice::Definition(index) => Some(index),

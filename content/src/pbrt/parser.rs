@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lexer::{Lexer, Token, unescape};
 use super::report::nearest;
-use super::syntax::{Arguments, Directive, Keyword, Kind, Location, Parameter, Values};
+use super::syntax::{Directive, Keyword, Location, Operands, Parameter, ParameterKind, ParameterValues};
 use crate::Error;
 use crate::limits::Budget;
 
@@ -172,23 +172,23 @@ impl Parser<'_> {
         let (keyword, arguments) = self.word("a directive", Keyword::parse)?;
         let mut directive = Directive { keyword, location, names: vec![], numbers: vec![], parameters: vec![] };
         match arguments {
-            Arguments::Numbers(count) => {
+            Operands::Numbers(count) => {
                 let bracketed = self.skip(Token::Open);
                 directive.numbers = (0..count).map(|_| self.finite_float()).collect::<Result<_, _>>()?;
                 if bracketed {
                     self.take("`]`", |token| (token == Token::Close).then_some(()))?;
                 }
             }
-            Arguments::Names(count) | Arguments::Parameters(count) => {
+            Operands::Names(count) | Operands::Parameters(count) => {
                 directive.names = (0..count).map(|_| self.string()).collect::<Result<_, _>>()?;
             }
-            Arguments::OneOrTwoNames => {
+            Operands::OneOrTwoNames => {
                 let first = self.string()?;
                 directive.names = vec![first.clone(), if self.is_at_string() { self.string()? } else { first }];
             }
-            Arguments::BareWord => directive.names.push(self.word("a keyword", |word| Some(word.into()))?),
+            Operands::BareWord => directive.names.push(self.word("a keyword", |word| Some(word.into()))?),
         }
-        while matches!(arguments, Arguments::Parameters(_)) && self.is_at_string() {
+        while matches!(arguments, Operands::Parameters(_)) && self.is_at_string() {
             directive.parameters.extend(self.parameter(keyword)?);
         }
         Ok(directive)
@@ -200,9 +200,9 @@ impl Parser<'_> {
         let declaration = self.string()?;
         let bracketed = self.skip(Token::Open);
         let declared = match declaration.split_whitespace().collect::<Vec<_>>()[..] {
-            [kind, name, ..] => Kind::parse(kind)
-                .map(|kind| (kind, name))
-                .ok_or_else(|| format!("unknown type \"{kind}\"{}", nearest(kind, Kind::WORDS.map(|(word, _)| word)))),
+            [kind, name, ..] => ParameterKind::parse(kind).map(|kind| (kind, name)).ok_or_else(|| {
+                format!("unknown type \"{kind}\"{}", nearest(kind, ParameterKind::WORDS.map(|(word, _)| word)))
+            }),
             // pbrt-v4 takes an option with no type.
             [name] if keyword == Keyword::Option => Ok((self.guess_kind(), name)),
             _ => Err(format!("expected a type and a name, found \"{declaration}\"")),
@@ -215,15 +215,15 @@ impl Parser<'_> {
         let mut parameter = Parameter { kind, name: name.into(), line: location.line, values };
 
         let (wanted, fits) = match kind {
-            Kind::Bool => ("true or false", parameter.floats().is_empty()),
-            Kind::String | Kind::Texture => ("quoted strings", parameter.floats().is_empty()),
-            _ => ("numbers", kind == Kind::Spectrum || parameter.strings().is_empty()),
+            ParameterKind::Bool => ("true or false", parameter.floats().is_empty()),
+            ParameterKind::String | ParameterKind::Texture => ("quoted strings", parameter.floats().is_empty()),
+            _ => ("numbers", kind == ParameterKind::Spectrum || parameter.strings().is_empty()),
         };
         if !fits {
             self.slip(location.error(format!("\"{declaration}\" needs {wanted}")), "ignored");
             return Ok(None);
         }
-        if let Values::Floats(numbers) = &mut parameter.values
+        if let ParameterValues::Floats(numbers) = &mut parameter.values
             && let excess @ 1.. = numbers.len() % kind.components()
         {
             let (count, components) = (numbers.len(), kind.components());
@@ -235,20 +235,22 @@ impl Parser<'_> {
     }
 
     /// The values as they are written, which may not be as `kind` wants them.
-    fn values(&mut self, kind: Kind, bracketed: bool) -> Result<Values, Error> {
+    fn values(&mut self, kind: ParameterKind, bracketed: bool) -> Result<ParameterValues, Error> {
         Ok(match (kind, self.guess_kind()) {
-            (Kind::Bool, Kind::Bool | Kind::String) => Values::Integers(self.list(bracketed, Self::boolean)?),
-            (_, Kind::String) => Values::Strings(self.list(bracketed, Self::string)?),
-            (Kind::Integer, _) => Values::Integers(self.list(bracketed, Self::integer)?),
-            _ => Values::Floats(self.list(bracketed, Self::float)?),
+            (ParameterKind::Bool, ParameterKind::Bool | ParameterKind::String) => {
+                ParameterValues::Integers(self.list(bracketed, Self::boolean)?)
+            }
+            (_, ParameterKind::String) => ParameterValues::Strings(self.list(bracketed, Self::string)?),
+            (ParameterKind::Integer, _) => ParameterValues::Integers(self.list(bracketed, Self::integer)?),
+            _ => ParameterValues::Floats(self.list(bracketed, Self::float)?),
         })
     }
 
-    fn guess_kind(&self) -> Kind {
+    fn guess_kind(&self) -> ParameterKind {
         match self.lexer.token {
-            Token::Word("true" | "false") => Kind::Bool,
-            Token::Quoted(_) => Kind::String,
-            _ => Kind::Float,
+            Token::Word("true" | "false") => ParameterKind::Bool,
+            Token::Quoted(_) => ParameterKind::String,
+            _ => ParameterKind::Float,
         }
     }
 

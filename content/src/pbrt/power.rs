@@ -36,24 +36,28 @@ pub fn with_power(object: &Object, patches: &[Range<usize>], transform: Affine3A
 }
 
 #[derive(Default)]
-struct Group {
+struct EmitterGroup {
     triangles: Vec<[u32; 3]>,
     primitives: usize,
     area: f32,
 }
 
-impl Group {
+impl EmitterGroup {
     fn mean_area(&self) -> f32 {
         self.area / self.primitives as f32
     }
 }
 
-fn groups_by_area(mesh: &TriangleMesh, patches: &[Range<usize>], transform: Affine3A) -> impl Iterator<Item = Group> {
+fn groups_by_area(
+    mesh: &TriangleMesh,
+    patches: &[Range<usize>],
+    transform: Affine3A,
+) -> impl Iterator<Item = EmitterGroup> {
     let area = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|index| transform.transform_vector3(mesh.positions[index as usize]));
         0.5 * (b - a).cross(c - a).length()
     };
-    let mut groups = BTreeMap::<i32, Group>::new();
+    let mut groups = BTreeMap::<i32, EmitterGroup>::new();
     let mut patches = patches.iter().filter(|patch| !patch.is_empty()).peekable();
     let mut start = 0;
     while start < mesh.triangles.len() {

@@ -4,18 +4,18 @@ use std::fmt::Display;
 
 use super::Version;
 use crate::Error;
-use crate::gaps::Gaps;
+use crate::diagnostics::Diagnostics;
 
 /// What there is to say about a scene, so far.
-pub struct Report {
+pub struct PbrtReport {
     pub version: Version,
-    pub gaps: Gaps,
+    pub diagnostics: Diagnostics,
 }
 
-impl Report {
+impl PbrtReport {
     /// A fault that both versions read past. `outcome` says what is done about it.
     pub fn warn(&mut self, fault: Error, outcome: impl Display) {
-        self.gaps.warn(fault.location, format_args!("{} ({outcome})", fault.cause));
+        self.diagnostics.warn(fault.location, format_args!("{} ({outcome})", fault.cause));
     }
 
     /// A fault that is a warning in pbrt-v3, and an error in pbrt-v4.

@@ -1,8 +1,8 @@
 //! Takes out of each directive what pbrt would not use, with a warning, so that the later steps see only what counts.
 
 use super::Version;
-use super::report::{Report, nearest};
-use super::syntax::{Directive, Keyword, Kind, Location, Parameter, Values};
+use super::report::{PbrtReport, nearest};
+use super::syntax::{Directive, Keyword, Location, Parameter, ParameterKind, ParameterValues};
 use super::vocabulary::{Count, Known, family, parameters_of};
 use super::vocabulary_table::CHOICES;
 use crate::Error;
@@ -13,7 +13,7 @@ const VERTEX_DATA: [&str; 5] = ["P", "N", "S", "uv", "st"];
 const UPPER_LIMITS: [&str; 3] = ["maxdistance", "maxcomponentvalue", "maxsampleluminance"];
 
 /// Screens the directives of one file.
-pub fn screen(directives: &mut Vec<Directive>, report: &mut Report) -> Result<(), Error> {
+pub fn screen(directives: &mut Vec<Directive>, report: &mut PbrtReport) -> Result<(), Error> {
     directives.retain_mut(|directive| screen_type(directive, report));
     for directive in directives {
         if let Some(known) = known_parameters(directive, report.version) {
@@ -31,7 +31,8 @@ fn type_of(directive: &Directive) -> &str {
         Keyword::Texture => &directive.names[2],
         Keyword::Option => "any",
         Keyword::MakeNamedMaterial | Keyword::MakeNamedMedium => {
-            let parameter = directive.parameters.iter().rfind(|it| &*it.name == "type" && it.kind == Kind::String);
+            let parameter =
+                directive.parameters.iter().rfind(|it| &*it.name == "type" && it.kind == ParameterKind::String);
             parameter.and_then(|it| it.strings().first()).map_or("", |name| name)
         }
         _ => directive.names.first().map_or("", |name| name),
@@ -39,7 +40,7 @@ fn type_of(directive: &Directive) -> &str {
 }
 
 /// Deals with a type that pbrt does not know. Returns whether the directive stays.
-fn screen_type(directive: &mut Directive, report: &mut Report) -> bool {
+fn screen_type(directive: &mut Directive, report: &mut PbrtReport) -> bool {
     use Keyword::*;
     let (keyword, kind, version) = (directive.keyword, type_of(directive), report.version);
     let Some(family) = family(version, keyword) else { return true };
@@ -75,16 +76,16 @@ fn screen_type(directive: &mut Directive, report: &mut Report) -> bool {
             return false;
         }
         // The stand-in, if one is needed, is listed when the thing is built.
-        _ => report.gaps.warn(fault.location, fault.cause),
+        _ => report.diagnostics.warn(fault.location, fault.cause),
     }
     true
 }
 
 fn set_type(directive: &mut Directive, kind: &str) {
     if directive.keyword == Keyword::MakeNamedMaterial {
-        let values = Values::Strings(vec![kind.into()]);
+        let values = ParameterValues::Strings(vec![kind.into()]);
         let line = directive.location.line;
-        directive.parameters.push(Parameter { kind: Kind::String, name: "type".into(), line, values });
+        directive.parameters.push(Parameter { kind: ParameterKind::String, name: "type".into(), line, values });
     } else {
         directive.names[0] = kind.into();
     }
@@ -113,18 +114,24 @@ fn known_parameters(directive: &Directive, version: Version) -> Option<[&'static
 }
 
 /// What a texture directive holds at each point.
-fn own_kinds(directive: &Directive) -> &'static [Kind] {
+fn own_kinds(directive: &Directive) -> &'static [ParameterKind] {
     match (directive.keyword, directive.names.get(1).map(|holds| &**holds)) {
-        (Keyword::Texture, Some("float")) => &[Kind::Float],
-        (Keyword::Texture, _) => &Kind::COLORS,
-        _ => &[Kind::Float, Kind::Rgb, Kind::Xyz, Kind::Blackbody, Kind::Spectrum],
+        (Keyword::Texture, Some("float")) => &[ParameterKind::Float],
+        (Keyword::Texture, _) => &ParameterKind::COLORS,
+        _ => &[
+            ParameterKind::Float,
+            ParameterKind::Rgb,
+            ParameterKind::Xyz,
+            ParameterKind::Blackbody,
+            ParameterKind::Spectrum,
+        ],
     }
 }
 
-fn screen_parameters(directive: &mut Directive, lists: [&'static [Known]; 2], report: &mut Report) {
+fn screen_parameters(directive: &mut Directive, lists: [&'static [Known]; 2], report: &mut PbrtReport) {
     let (own_kinds, version) = (own_kinds(directive), report.version);
     let known = || lists.into_iter().flatten();
-    let is_used = |parameter: &Parameter, report: &mut Report| {
+    let is_used = |parameter: &Parameter, report: &mut PbrtReport| {
         let (name, count) = (&parameter.name, value_count(parameter, version));
         let counts = || known().filter(|it| it.matches(parameter, own_kinds, version)).map(|it| it.takes.count);
         let fits = |wanted: Count| {
@@ -137,12 +144,14 @@ fn screen_parameters(directive: &mut Directive, lists: [&'static [Known]; 2], re
                 None => return true,
             },
             None => unknown_parameter(directive, parameter, known(), own_kinds),
-            Some(_) if count == 0 && parameter.kind == Kind::Blackbody => {
+            Some(_) if count == 0 && parameter.kind == ParameterKind::Blackbody => {
                 format!("\"{name}\" needs a temperature and a scale")
             }
             Some(Count::Exactly(wanted)) => format!("\"{name}\" has {count} values, and takes {wanted}"),
             Some(_) if count == 0 => format!("\"{name}\" has no value"),
-            Some(_) if parameter.kind == Kind::Texture => format!("\"{name}\" names {count} textures, and takes 1"),
+            Some(_) if parameter.kind == ParameterKind::Texture => {
+                format!("\"{name}\" names {count} textures, and takes 1")
+            }
             Some(_) => {
                 warn(format!("\"{name}\" has {count} values, and takes 1"), "the first is used");
                 return true;
@@ -163,9 +172,9 @@ fn value_count(parameter: &Parameter, version: Version) -> usize {
     let numbers = parameter.floats().len();
     match parameter.kind {
         // pbrt-v3 puts a scale after each temperature.
-        Kind::Blackbody if version == Version::V3 => numbers / 2,
-        Kind::Blackbody => numbers.div_ceil(2),
-        Kind::Spectrum if numbers > 0 => 1,
+        ParameterKind::Blackbody if version == Version::V3 => numbers / 2,
+        ParameterKind::Blackbody => numbers.div_ceil(2),
+        ParameterKind::Spectrum if numbers > 0 => 1,
         kind => numbers / kind.components() + parameter.integers().len() + parameter.strings().len(),
     }
 }
@@ -175,7 +184,7 @@ fn unknown_parameter<'a>(
     directive: &Directive,
     parameter: &Parameter,
     known: impl Iterator<Item = &'a Known> + Clone,
-    own_kinds: &'static [Kind],
+    own_kinds: &'static [ParameterKind],
 ) -> String {
     let name = &*parameter.name;
     let mut kinds: Vec<_> =
@@ -183,7 +192,7 @@ fn unknown_parameter<'a>(
     kinds.sort();
     kinds.dedup();
     if !kinds.is_empty() {
-        let kinds: Vec<_> = kinds.into_iter().map(Kind::word).collect();
+        let kinds: Vec<_> = kinds.into_iter().map(ParameterKind::word).collect();
         return format!("\"{name}\" takes the type {}, not {}", kinds.join(" or "), parameter.kind.word());
     }
     let hint = nearest(name, known.map(|it| it.name));
@@ -202,14 +211,14 @@ fn unknown_choice(keyword: Keyword, parameter: &Parameter) -> Option<String> {
 }
 
 /// pbrt-v3 looks for a texture before a constant of the same name, whatever their order. pbrt-v4 does so for shapes.
-fn drop_hidden_constants(directive: &mut Directive, report: &mut Report) {
+fn drop_hidden_constants(directive: &mut Directive, report: &mut PbrtReport) {
     if report.version == Version::V4 && directive.keyword != Keyword::Shape {
         return;
     }
-    let textures = directive.parameters.iter().filter(|it| it.kind == Kind::Texture);
+    let textures = directive.parameters.iter().filter(|it| it.kind == ParameterKind::Texture);
     let textured: std::collections::BTreeSet<_> = textures.map(|it| it.name.clone()).collect();
     directive.parameters.retain(|parameter| {
-        let is_hidden = parameter.kind != Kind::Texture && textured.contains(&parameter.name);
+        let is_hidden = parameter.kind != ParameterKind::Texture && textured.contains(&parameter.name);
         if is_hidden {
             let cause = format!("\"{}\" is both a texture and a constant", parameter.name);
             report.warn(directive.location.at_line(parameter.line).error(cause), "the texture is used");

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Version;
 use super::foreign::foreign_format;
 use super::parser::{self, ParsedFile, Slip};
-use super::report::Report;
+use super::report::PbrtReport;
 use super::screening::screen;
 use super::syntax::{Directive, Keyword};
 use crate::files::Folder;
@@ -26,7 +26,7 @@ pub struct Sources {
 
 impl Sources {
     /// The files, and the start of the report on them, which has their version.
-    pub fn parse(path: &Path, bytes: &[u8]) -> Result<(Self, Report), Error> {
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<(Self, PbrtReport), Error> {
         let folder = Folder::around(path);
         // The main file comes first, and then each level of included files.
         let mut files = vec![(Box::default(), parse_file(path, bytes, &folder)?)];
@@ -40,7 +40,7 @@ impl Sources {
         }
 
         let version = version_of(files.iter().flat_map(|(_, file)| &file.directives));
-        let mut report = Report { version, gaps: Default::default() };
+        let mut report = PbrtReport { version, diagnostics: Default::default() };
         for (_, file) in &mut files {
             file.slips.drain(..).try_for_each(|slip| report.tolerate(slip.fault, slip.outcome))?;
             screen(&mut file.directives, &mut report)?;

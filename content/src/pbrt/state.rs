@@ -8,14 +8,14 @@ use super::Version;
 use super::description::{Appearance, Description, Reference};
 use super::entity::Inherited;
 use super::names::Namespace;
-use super::report::Report;
+use super::report::PbrtReport;
 use super::syntax::Keyword;
 use super::transforms::CurrentTransform;
 use crate::{Error, limits};
 
 /// What an attribute block restores, beside the transform.
 #[derive(Clone, Default)]
-pub struct Attributes<'a> {
+pub struct BlockAttributes<'a> {
     pub appearance: Appearance<'a>,
     pub inherited: Arc<Inherited<'a>>,
 }
@@ -23,12 +23,12 @@ pub struct Attributes<'a> {
 /// The state at one point of a scene.
 #[derive(Default)]
 pub struct GraphicsState<'a> {
-    pub attributes: Attributes<'a>,
+    pub attributes: BlockAttributes<'a>,
     pub transform: CurrentTransform,
     /// The `ObjectBegin` block that is open.
     pub prototype: Option<usize>,
     /// The directives that opened the blocks around this point, and what each saved.
-    saved_attributes: Vec<(Reference<'a>, Attributes<'a>)>,
+    saved_attributes: Vec<(Reference<'a>, BlockAttributes<'a>)>,
     saved_transforms: Vec<(Reference<'a>, CurrentTransform)>,
     /// pbrt-v4 warns only of the first.
     has_had_transform_block: bool,
@@ -40,7 +40,7 @@ impl<'a> GraphicsState<'a> {
         &mut self,
         opener: Reference<'a>,
         description: &mut Description<'a>,
-        report: &mut Report,
+        report: &mut PbrtReport,
     ) -> Result<(), Error> {
         let Reference(directive, order) = opener;
         let fault = |cause: &str| directive.location.error(cause);
@@ -72,7 +72,7 @@ impl<'a> GraphicsState<'a> {
         &mut self,
         Reference(closer, order): Reference<'a>,
         description: &mut Description<'a>,
-        report: &mut Report,
+        report: &mut PbrtReport,
     ) -> Result<(), Error> {
         let keyword = closer.keyword;
         let ends_object = keyword == Keyword::ObjectEnd;
@@ -101,7 +101,7 @@ impl<'a> GraphicsState<'a> {
     }
 
     /// Reports the blocks that are still open at the end of the scene.
-    pub fn check_closed(&self, report: &mut Report) -> Result<(), Error> {
+    pub fn check_closed(&self, report: &mut PbrtReport) -> Result<(), Error> {
         let attributes = self.saved_attributes.iter().map(|(opener, _)| opener);
         let transforms = self.saved_transforms.iter().map(|(opener, _)| opener).skip(self.saved_attributes.len());
         for Reference(opener, _) in attributes.chain(transforms).collect::<Vec<_>>().into_iter().rev() {

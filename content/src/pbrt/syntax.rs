@@ -57,7 +57,7 @@ impl Directive {
 
 /// What follows a keyword.
 #[derive(Clone, Copy)]
-pub enum Arguments {
+pub enum Operands {
     Numbers(usize),
     Names(usize),
     /// So many names, then a list of parameters.
@@ -75,8 +75,8 @@ macro_rules! keywords {
         }
 
         impl Keyword {
-            pub fn parse(word: &str) -> Option<(Self, Arguments)> {
-                use Arguments::*;
+            pub fn parse(word: &str) -> Option<(Self, Operands)> {
+                use Operands::*;
                 match word {
                     $($(stringify!($keyword) => Some((Self::$keyword, $arguments)),)+)+
                     _ => None,
@@ -129,15 +129,15 @@ impl Keyword {
 /// A typed, named list of values.
 #[derive(Debug)]
 pub struct Parameter {
-    pub kind: Kind,
+    pub kind: ParameterKind,
     pub name: Box<str>,
     pub line: u32,
-    pub values: Values,
+    pub values: ParameterValues,
 }
 
 /// The type of a [`Parameter`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ParameterKind {
     Integer,
     Float,
     /// A point or a vector in the plane.
@@ -154,7 +154,7 @@ pub enum Kind {
     Spectrum,
 }
 
-impl Kind {
+impl ParameterKind {
     pub const TRIPLES: [Self; 3] = [Self::Point, Self::Vector, Self::Normal];
     pub const COLORS: [Self; 4] = [Self::Rgb, Self::Xyz, Self::Blackbody, Self::Spectrum];
     pub const COLOR_OR_TEXTURE: [Self; 5] = [Self::Rgb, Self::Xyz, Self::Blackbody, Self::Spectrum, Self::Texture];
@@ -194,7 +194,7 @@ impl Kind {
 
 /// The values of a [`Parameter`]. Booleans are the integers 0 and 1.
 #[derive(Debug)]
-pub enum Values {
+pub enum ParameterValues {
     Integers(Vec<i32>),
     Floats(Vec<f32>),
     Strings(Vec<Box<str>>),
@@ -202,15 +202,15 @@ pub enum Values {
 
 impl Parameter {
     pub fn integers(&self) -> &[i32] {
-        if let Values::Integers(values) = &self.values { values } else { &[] }
+        if let ParameterValues::Integers(values) = &self.values { values } else { &[] }
     }
 
     pub fn floats(&self) -> &[f32] {
-        if let Values::Floats(values) = &self.values { values } else { &[] }
+        if let ParameterValues::Floats(values) = &self.values { values } else { &[] }
     }
 
     pub fn strings(&self) -> &[Box<str>] {
-        if let Values::Strings(values) = &self.values { values } else { &[] }
+        if let ParameterValues::Strings(values) = &self.values { values } else { &[] }
     }
 
     pub fn is_empty(&self) -> bool {

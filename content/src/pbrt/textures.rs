@@ -10,8 +10,8 @@ use super::entity::Entity;
 use super::images::grey_stand_in;
 use super::names::Namespace;
 use super::report::nearest;
-use super::syntax::Kind;
-use crate::{Channel, Coordinates, Error, Image, ImageTexture, Mapping, NoiseKind, Texture, TextureNode, Wrap};
+use super::syntax::ParameterKind;
+use crate::{Bitmap, Channel, Coordinates, Error, ImageTexture, Mapping, NoiseKind, Texture, TextureNode, Wrap};
 
 /// What a texture holds at each point.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,11 +24,11 @@ pub enum Holds {
 const FLIP_T: Affine2 = Affine2::from_cols(Vec2::X, Vec2::NEG_Y, Vec2::Y);
 
 /// The colour of an image, looked up by the surface's own coordinates.
-pub fn surface_image(image: Arc<Image>, wrap: Wrap) -> Texture {
+pub fn surface_image(image: Arc<Bitmap>, wrap: Wrap) -> Texture {
     filtered(image, Mapping { source: Coordinates::Uv, transform: FLIP_T }, wrap)
 }
 
-fn filtered(image: Arc<Image>, mapping: Mapping, wrap: Wrap) -> Texture {
+fn filtered(image: Arc<Bitmap>, mapping: Mapping, wrap: Wrap) -> Texture {
     TextureNode::Image(ImageTexture { image, channel: Channel::Rgb, mapping, wrap: [wrap; 2], nearest: false }).into()
 }
 
@@ -36,13 +36,13 @@ impl Builder<'_> {
     /// A parameter that is a constant or the name of a texture.
     pub fn find_texture(&mut self, entity: &Entity, name: &str, holds: Holds) -> Result<Option<Texture>, Error> {
         let (namespace, kinds) = match holds {
-            Holds::Float => (Namespace::FloatTexture, &Kind::FLOAT_OR_TEXTURE[..]),
-            Holds::Spectrum => (Namespace::SpectrumTexture, &Kind::COLOR_OR_TEXTURE[..]),
+            Holds::Float => (Namespace::FloatTexture, &ParameterKind::FLOAT_OR_TEXTURE[..]),
+            Holds::Spectrum => (Namespace::SpectrumTexture, &ParameterKind::COLOR_OR_TEXTURE[..]),
         };
         let Some(parameter) = entity.find(name, kinds) else { return Ok(None) };
         Ok(Some(match parameter.kind {
-            Kind::Float => parameter.floats()[0].into(),
-            Kind::Texture => {
+            ParameterKind::Float => parameter.floats()[0].into(),
+            ParameterKind::Texture => {
                 let (name, user) = (&parameter.strings()[0], entity.reference());
                 let find = |namespace| self.description.names.find(namespace, name, user.1, self.version);
                 // pbrt-v4 stops at a float texture in a colour's place, whose meaning is clear.
@@ -82,7 +82,7 @@ impl Builder<'_> {
             "imagemap" => self.image_texture(entity, holds)?,
             "bilerp" => {
                 let corners = [operand("v00", 0.0)?, operand("v10", 0.0)?, operand("v01", 1.0)?, operand("v11", 1.0)?];
-                let image = Arc::new(Image::from_fn("bilerp", UVec2::splat(2), |at| {
+                let image = Arc::new(Bitmap::from_fn("bilerp", UVec2::splat(2), |at| {
                     corners[(at.x + 2 * at.y) as usize].average()
                 }));
                 // The corners are the centres of the four pixels.
@@ -97,7 +97,7 @@ impl Builder<'_> {
                     .charge_array::<[f32; 4]>(SIDE.pow(2) as usize)
                     .map_err(|cause| entity.error(cause))?;
                 let ramp =
-                    Image::from_fn("uv", UVec2::splat(SIDE), |at| ((at.as_vec2() + 0.5) / SIDE as f32).extend(0.0));
+                    Bitmap::from_fn("uv", UVec2::splat(SIDE), |at| ((at.as_vec2() + 0.5) / SIDE as f32).extend(0.0));
                 filtered(Arc::new(ramp), self.mapping(entity), Wrap::Repeat)
             }
             "fbm" => self.noise(entity, NoiseKind::Fbm),

@@ -3,7 +3,7 @@
 use glam::{Affine3A, DMat3, DMat4, DVec3, DVec4, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::report::Report;
+use super::report::PbrtReport;
 use super::syntax::{Directive, Keyword};
 use crate::Error;
 
@@ -18,14 +18,14 @@ pub struct CurrentTransform {
 }
 
 /// A matrix in single precision.
-pub struct Placement {
+pub struct SingleMatrix {
     /// Its first three rows.
     pub transform: Affine3A,
     /// (0, 0, 0, 1), unless it is projective.
     pub last_row: Vec4,
 }
 
-impl From<DMat4> for Placement {
+impl From<DMat4> for SingleMatrix {
     fn from(matrix: DMat4) -> Self {
         /// Exporters leave rounding errors of up to this size in the last row.
         const AFFINE_TOLERANCE: f64 = 1e-6;
@@ -55,7 +55,7 @@ impl CurrentTransform {
         &mut self,
         directive: &'a Directive,
         systems: &mut FxHashMap<&'a str, Motion>,
-        report: &mut Report,
+        report: &mut PbrtReport,
     ) -> Result<(), Error> {
         let name = directive.names.first().map_or("", |name| name);
         let fault = |cause: String| directive.location.error(cause);
@@ -85,7 +85,7 @@ impl CurrentTransform {
     }
 }
 
-fn matrix(directive: &Directive, report: &mut Report) -> Result<DMat4, Error> {
+fn matrix(directive: &Directive, report: &mut PbrtReport) -> Result<DMat4, Error> {
     let numbers: Vec<f64> = directive.numbers.iter().copied().map(f64::from).collect();
     let vector = |first: usize| DVec3::from_slice(&numbers[first..]);
     let fault = |cause: &str| directive.location.error(cause);

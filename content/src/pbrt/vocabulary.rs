@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::Version;
-use super::syntax::{Keyword, Kind, Parameter};
+use super::syntax::{Keyword, Parameter, ParameterKind};
 use super::vocabulary_table::ROWS;
 
 /// The types of one directive, such as `Shape`, in one version.
@@ -28,7 +28,7 @@ pub struct Known {
 /// The values that a parameter takes.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Takes {
-    kinds: &'static [Kind],
+    kinds: &'static [ParameterKind],
     /// Whether it also takes what the texture that it belongs to holds: a float, or a colour.
     own_value: bool,
     pub count: Count,
@@ -47,36 +47,36 @@ impl Takes {
     /// What a word in the table stands for. A plural takes any number of values.
     fn named(word: &str) -> Self {
         use Count::*;
-        let (kinds, count): (&[Kind], _) = match word {
-            "integer" => (&[Kind::Integer], Exactly(1)),
-            "four-integers" => (&[Kind::Integer], Exactly(4)),
-            "integers" => (&[Kind::Integer], Any),
-            "float" => (&[Kind::Float], Exactly(1)),
-            "four-floats" => (&[Kind::Float], Exactly(4)),
-            "floats" => (&[Kind::Float], Any),
-            "bool" => (&[Kind::Bool], Exactly(1)),
-            "string" => (&[Kind::String], Exactly(1)),
-            "strings" => (&[Kind::String], Any),
-            "point" => (&[Kind::Point], Exactly(1)),
-            "points" => (&[Kind::Point], Any),
-            "vector" => (&[Kind::Vector], Exactly(1)),
-            "vectors" => (&[Kind::Vector], Any),
-            "normals" => (&[Kind::Normal], Any),
-            "uvs" => (&[Kind::Pair, Kind::Float], Any),
-            "color" => (&Kind::COLORS, Exactly(1)),
-            "colors" => (&Kind::COLORS, Any),
-            "texture" => (&[Kind::Texture], Exactly(1)),
-            "float-texture" => (&Kind::FLOAT_OR_TEXTURE, First),
-            "color-texture" => (&Kind::COLOR_OR_TEXTURE, First),
+        let (kinds, count): (&[ParameterKind], _) = match word {
+            "integer" => (&[ParameterKind::Integer], Exactly(1)),
+            "four-integers" => (&[ParameterKind::Integer], Exactly(4)),
+            "integers" => (&[ParameterKind::Integer], Any),
+            "float" => (&[ParameterKind::Float], Exactly(1)),
+            "four-floats" => (&[ParameterKind::Float], Exactly(4)),
+            "floats" => (&[ParameterKind::Float], Any),
+            "bool" => (&[ParameterKind::Bool], Exactly(1)),
+            "string" => (&[ParameterKind::String], Exactly(1)),
+            "strings" => (&[ParameterKind::String], Any),
+            "point" => (&[ParameterKind::Point], Exactly(1)),
+            "points" => (&[ParameterKind::Point], Any),
+            "vector" => (&[ParameterKind::Vector], Exactly(1)),
+            "vectors" => (&[ParameterKind::Vector], Any),
+            "normals" => (&[ParameterKind::Normal], Any),
+            "uvs" => (&[ParameterKind::Pair, ParameterKind::Float], Any),
+            "color" => (&ParameterKind::COLORS, Exactly(1)),
+            "colors" => (&ParameterKind::COLORS, Any),
+            "texture" => (&[ParameterKind::Texture], Exactly(1)),
+            "float-texture" => (&ParameterKind::FLOAT_OR_TEXTURE, First),
+            "color-texture" => (&ParameterKind::COLOR_OR_TEXTURE, First),
             "value" => (&[], Exactly(1)),
-            "value-texture" => (&[Kind::Texture], First),
+            "value-texture" => (&[ParameterKind::Texture], First),
             _ => unreachable!("the table of parameters has no word `{word}`"),
         };
         Self { kinds, own_value: word.starts_with("value"), count }
     }
 
     /// The types that it may be given as. `own_kinds` are those of the texture that it belongs to, if any.
-    pub fn kinds(self, own_kinds: &'static [Kind]) -> impl Iterator<Item = Kind> {
+    pub fn kinds(self, own_kinds: &'static [ParameterKind]) -> impl Iterator<Item = ParameterKind> {
         let own_kinds = if self.own_value { own_kinds } else { &[] };
         own_kinds.iter().chain(self.kinds).copied()
     }
@@ -85,8 +85,8 @@ impl Takes {
 impl Known {
     /// Whether pbrt finds this parameter when it looks for the known one. pbrt-v4 would stop at a point that is
     /// called a vector, so there its meaning is taken.
-    pub fn matches(&self, parameter: &Parameter, own_kinds: &'static [Kind], version: Version) -> bool {
-        let is_alike = |kind: Kind| version == Version::V4 && kind.is_triple() && parameter.kind.is_triple();
+    pub fn matches(&self, parameter: &Parameter, own_kinds: &'static [ParameterKind], version: Version) -> bool {
+        let is_alike = |kind: ParameterKind| version == Version::V4 && kind.is_triple() && parameter.kind.is_triple();
         *self.name == *parameter.name
             && self.takes.kinds(own_kinds).any(|kind| kind == parameter.kind || is_alike(kind))
     }

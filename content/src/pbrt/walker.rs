@@ -6,15 +6,15 @@ use glam::Mat3;
 use rustc_hash::FxHashMap;
 
 use super::Version;
-use super::description::{Description, MaterialChoice, Reference, Shape};
+use super::description::{DeclaredShape, Description, MaterialChoice, Reference};
 use super::entity::Entity;
 use super::includes::check_includes;
 use super::names::Namespace;
-use super::report::Report;
+use super::report::PbrtReport;
 use super::sources::Sources;
 use super::state::GraphicsState;
 use super::syntax::{Directive, Keyword, Parameter};
-use super::transforms::{CurrentTransform, Motion, Placement};
+use super::transforms::{CurrentTransform, Motion, SingleMatrix};
 use crate::spectrum::ColorSpace;
 use crate::{Error, limits};
 
@@ -28,7 +28,7 @@ enum Stage {
 struct Walker<'a, 'b> {
     sources: &'a Sources,
     version: Version,
-    report: &'b mut Report,
+    report: &'b mut PbrtReport,
     description: Description<'a>,
     stage: Stage,
     state: GraphicsState<'a>,
@@ -36,7 +36,7 @@ struct Walker<'a, 'b> {
     order: usize,
 }
 
-pub fn describe<'a>(sources: &'a Sources, report: &mut Report) -> Result<Description<'a>, Error> {
+pub fn describe<'a>(sources: &'a Sources, report: &mut PbrtReport) -> Result<Description<'a>, Error> {
     check_includes(sources)?;
     let mut walker = Walker {
         sources,
@@ -118,7 +118,7 @@ impl<'a> Walker<'a, '_> {
             }
             Shape | ObjectInstance => self.place(here)?,
             Option if self.entity(directive).bool("forcediffuse", false) => {
-                self.report.gaps.add(&directive.location, "the option \"forcediffuse\"");
+                self.report.diagnostics.add(&directive.location, "the option \"forcediffuse\"");
             }
             Option | Accelerator | TransformTimes => {}
         }
@@ -131,7 +131,7 @@ impl<'a> Walker<'a, '_> {
         let keyword = directive.keyword;
         let place = match (self.stage, keyword) {
             (Stage::Ended, WorldBegin) => {
-                self.report.gaps.add(&directive.location, "a second world (left out)");
+                self.report.diagnostics.add(&directive.location, "a second world (left out)");
                 return Ok(false);
             }
             (Stage::Ended, _) => "after WorldEnd",
@@ -155,7 +155,7 @@ impl<'a> Walker<'a, '_> {
         use Keyword::*;
         match directive.keyword {
             Camera | Shape | ObjectInstance if self.state.transform.is_moving() => {
-                self.report.gaps.add(&directive.location, "motion blur (drawn where it starts)");
+                self.report.diagnostics.add(&directive.location, "motion blur (drawn where it starts)");
             }
             keyword @ (LightSource | Texture | MakeNamedMedium) if self.state.transform.is_moving() => {
                 let fault = directive.location.error(format!("a {} cannot move", keyword.noun()));
@@ -171,7 +171,7 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn entity(&self, directive: &'a Directive) -> Entity<'a> {
-        let Placement { transform, last_row } = self.state.transform.motion[0].into();
+        let SingleMatrix { transform, last_row } = self.state.transform.motion[0].into();
         let inherited = self.state.attributes.inherited.clone();
         Entity { directive, order: self.order, transform, last_row, overrides: &[], inherited }
     }
@@ -180,7 +180,7 @@ impl<'a> Walker<'a, '_> {
         let mut entity = self.entity(directive);
         if directive.keyword == Keyword::Camera {
             let camera_to_world = self.state.transform.motion.map(|transform| transform.inverse());
-            Placement { transform: entity.transform, last_row: entity.last_row } = camera_to_world[0].into();
+            SingleMatrix { transform: entity.transform, last_row: entity.last_row } = camera_to_world[0].into();
             self.systems.insert("camera", camera_to_world);
             self.description.camera_media = self.state.attributes.appearance.media;
         }
@@ -278,14 +278,20 @@ impl<'a> Walker<'a, '_> {
         }
         let entity = self.entity(directive);
         if directive.keyword == Keyword::Shape {
-            self.charge::<Shape>(directive)?;
-            self.description.shapes.push(Shape { entity, appearance: self.state.attributes.appearance, prototype });
+            self.charge::<DeclaredShape>(directive)?;
+            self.description.shapes.push(DeclaredShape {
+                entity,
+                appearance: self.state.attributes.appearance,
+                prototype,
+            });
         } else if prototype.is_some() {
             self.report.tolerate(entity.error("an object cannot be instanced inside another"), "left out")?;
         } else {
             self.charge::<(Reference, glam::Affine3A)>(directive)?;
             if entity.is_projective() {
-                self.report.gaps.add(&directive.location, "a projective transform of an instance (its affine part)");
+                self.report
+                    .diagnostics
+                    .add(&directive.location, "a projective transform of an instance (its affine part)");
             }
             self.description.instances.push((here, entity.transform));
         }

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Format {
+pub enum PlyFormat {
     Ascii,
     LittleEndian,
     BigEndian,
 }
 
-impl Format {
+impl PlyFormat {
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "ascii" => Some(Self::Ascii),
@@ -21,7 +21,7 @@ impl Format {
 }
 
 #[derive(Clone, Copy)]
-pub enum Scalar {
+pub enum PlyScalar {
     I8,
     U8,
     I16,
@@ -32,7 +32,7 @@ pub enum Scalar {
     F64,
 }
 
-impl Scalar {
+impl PlyScalar {
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "char" | "int8" => Self::I8,
@@ -52,12 +52,12 @@ impl Scalar {
 pub struct Cursor<'a> {
     file: &'a [u8],
     rest: &'a [u8],
-    pub format: Format,
+    pub format: PlyFormat,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(file: &'a [u8]) -> Self {
-        Self { file, rest: file, format: Format::Ascii }
+        Self { file, rest: file, format: PlyFormat::Ascii }
     }
 
     pub fn bytes_left(&self) -> usize {
@@ -68,7 +68,7 @@ impl<'a> Cursor<'a> {
     pub fn place(&self) -> String {
         let read = &self.file[..self.file.len() - self.rest.len()];
         match self.format {
-            Format::Ascii => format!("line {}", 1 + read.iter().filter(|&&byte| byte == b'\n').count()),
+            PlyFormat::Ascii => format!("line {}", 1 + read.iter().filter(|&&byte| byte == b'\n').count()),
             _ => format!("byte {}", read.len()),
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Cursor<'a> {
     /// Why the next number could not be read.
     pub fn fault(&self) -> String {
         match String::from_utf8_lossy(self.next_word()) {
-            word if self.format == Format::Ascii && !word.is_empty() => {
+            word if self.format == PlyFormat::Ascii && !word.is_empty() => {
                 format!("{}: {:?} is not a number", self.place(), word.chars().take(40).collect::<String>())
             }
             _ => format!("{}: unexpected end of file", self.place()),
@@ -91,26 +91,26 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    pub fn number(&mut self, scalar: Scalar) -> Option<f64> {
-        if self.format == Format::Ascii {
+    pub fn number(&mut self, scalar: PlyScalar) -> Option<f64> {
+        if self.format == PlyFormat::Ascii {
             return self.written_number();
         }
         Some(match scalar {
-            Scalar::I8 => i8::from_le_bytes(self.little_endian()?).into(),
-            Scalar::U8 => u8::from_le_bytes(self.little_endian()?).into(),
-            Scalar::I16 => i16::from_le_bytes(self.little_endian()?).into(),
-            Scalar::U16 => u16::from_le_bytes(self.little_endian()?).into(),
-            Scalar::I32 => i32::from_le_bytes(self.little_endian()?).into(),
-            Scalar::U32 => u32::from_le_bytes(self.little_endian()?).into(),
-            Scalar::F32 => f32::from_le_bytes(self.little_endian()?).into(),
-            Scalar::F64 => f64::from_le_bytes(self.little_endian()?),
+            PlyScalar::I8 => i8::from_le_bytes(self.little_endian()?).into(),
+            PlyScalar::U8 => u8::from_le_bytes(self.little_endian()?).into(),
+            PlyScalar::I16 => i16::from_le_bytes(self.little_endian()?).into(),
+            PlyScalar::U16 => u16::from_le_bytes(self.little_endian()?).into(),
+            PlyScalar::I32 => i32::from_le_bytes(self.little_endian()?).into(),
+            PlyScalar::U32 => u32::from_le_bytes(self.little_endian()?).into(),
+            PlyScalar::F32 => f32::from_le_bytes(self.little_endian()?).into(),
+            PlyScalar::F64 => f64::from_le_bytes(self.little_endian()?),
         })
     }
 
     fn little_endian<const SIZE: usize>(&mut self) -> Option<[u8; SIZE]> {
         let (&(mut bytes), rest) = self.rest.split_first_chunk()?;
         self.rest = rest;
-        if self.format == Format::BigEndian {
+        if self.format == PlyFormat::BigEndian {
             bytes.reverse();
         }
         Some(bytes)

@@ -1,20 +1,20 @@
 //! The header of a PLY file.
 
-use super::cursor::{Cursor, Format, Scalar};
+use super::cursor::{Cursor, PlyFormat, PlyScalar};
 
 /// A table of rows, such as the vertices.
 pub struct Element {
     pub name: String,
     pub count: usize,
-    pub properties: Vec<Property>,
+    pub properties: Vec<PlyProperty>,
 }
 
 /// A column of an [`Element`].
-pub struct Property {
+pub struct PlyProperty {
     pub name: String,
-    pub scalar: Scalar,
+    pub scalar: PlyScalar,
     /// The type of its length, if it is a list.
-    pub length: Option<Scalar>,
+    pub length: Option<PlyScalar>,
 }
 
 impl Element {
@@ -35,12 +35,12 @@ pub fn read(cursor: &mut Cursor) -> Result<Vec<Element>, String> {
         let fault = || {
             format!("line {number}: cannot read {:?} in the header", line.trim().chars().take(80).collect::<String>())
         };
-        let scalar = |name| Scalar::named(name).ok_or_else(fault);
+        let scalar = |name| PlyScalar::named(name).ok_or_else(fault);
         let (name, scalar, length) = match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["end_header"] => break,
             [] | ["comment" | "obj_info", ..] => continue,
             ["format", name, _] => {
-                format = Some(Format::named(name).ok_or_else(fault)?);
+                format = Some(PlyFormat::named(name).ok_or_else(fault)?);
                 continue;
             }
             ["element", name, count] => {
@@ -55,7 +55,7 @@ pub fn read(cursor: &mut Cursor) -> Result<Vec<Element>, String> {
             ["property", kind, name] => (name, scalar(kind)?, None),
             _ => return Err(fault()),
         };
-        elements.last_mut().ok_or_else(fault)?.properties.push(Property { name: name.into(), scalar, length });
+        elements.last_mut().ok_or_else(fault)?.properties.push(PlyProperty { name: name.into(), scalar, length });
     }
     cursor.format = format.ok_or("the header names no format")?;
     Ok(elements)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Image, Texture};
+use super::{Bitmap, Texture};
 
 /// Light that leaves a surface equally in all directions.
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ pub enum SpotFalloff {
 #[derive(Clone, Debug)]
 pub struct EnvironmentMap {
     /// The radiance.
-    pub image: Arc<Image>,
+    pub image: Arc<Bitmap>,
     /// From pixels to directions.
     pub layout: SphereLayout,
 }

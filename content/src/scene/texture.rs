@@ -151,7 +151,7 @@ pub enum NoiseKind {
 #[derive(Clone, Debug)]
 pub struct ImageTexture {
     /// The pixels.
-    pub image: Arc<Image>,
+    pub image: Arc<Bitmap>,
     /// The part of each pixel to use.
     pub channel: Channel,
     /// Gives the coordinates, with (0, 0) at the first pixel's outer corner and (1, 1) at the last one's.
@@ -230,7 +230,7 @@ pub enum Coordinates {
 
 /// Decoded pixels, row by row from the top.
 #[derive(Clone, Debug)]
-pub struct Image {
+pub struct Bitmap {
     /// Where it came from, for messages and captures.
     pub name: String,
     /// Width and height.
@@ -239,7 +239,7 @@ pub struct Image {
     pub pixels: Pixels,
 }
 
-/// The storage of an [`Image`].
+/// The storage of an [`Bitmap`].
 #[derive(Clone, Debug)]
 pub enum Pixels {
     /// Bytes whose colour is sRGB-encoded. Alpha is linear.

@@ -30,18 +30,18 @@ fn tessellated_quadrics_have_their_area_and_face_outwards() {
 
 #[test]
 fn mip_levels_keep_the_linear_mean_at_any_size() {
-    let image = Image::from_fn("ramp", UVec2::new(13, 6), |pixel| pixel.as_vec2().powf(2.0).extend(1.0));
+    let image = Bitmap::from_fn("ramp", UVec2::new(13, 6), |pixel| pixel.as_vec2().powf(2.0).extend(1.0));
     let chain = image.mip_chain();
     assert_eq!(chain.iter().map(|level| level.size.to_array()).collect::<Vec<_>>(), [[6, 3], [3, 1], [1, 1]]);
     assert_near(chain[2].texel(0, 0).truncate(), image.average().truncate());
-    let bytes = Image { size: UVec2::new(2, 1), pixels: Pixels::Srgb8(vec![[0; 4], [255; 4]]), ..image };
+    let bytes = Bitmap { size: UVec2::new(2, 1), pixels: Pixels::Srgb8(vec![[0; 4], [255; 4]]), ..image };
     assert_eq!(bytes.mip_chain()[0].pixels.as_bytes(), [188, 188, 188, 128]);
 }
 
 #[test]
 fn float_images_keep_their_range() {
     let folder = Folder::new().with("sun.exr", exr(1e6));
-    assert_eq!(Image::load(folder.write("a.exr", exr(0.1))).unwrap().texel(3, 3), Vec4::new(0.1, 0.1, 0.1, 1.0));
+    assert_eq!(Bitmap::load(folder.write("a.exr", exr(0.1))).unwrap().texel(3, 3), Vec4::new(0.1, 0.1, 0.1, 1.0));
     let scene = folder.v4(r#"LightSource "infinite" "string filename" "sun.exr""#);
     assert!(matches!(light(&scene).0, Light::Environment { map: Some(map), .. } if map.image.texel(0, 0).x == 1e6));
 }

@@ -9,14 +9,14 @@ use obvhs::aabb::Aabb;
 use super::brightness;
 use super::layout::{GpuLight, LIGHT_HIDDEN, LIGHT_QUADRIC, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
 use super::tree::LightBound;
-use crate::layout::{Extras, INSTANCE_CUTOUT, INSTANCE_EMITS_BACK, INSTANCE_REVERSED, NONE};
+use crate::layout::{INSTANCE_CUTOUT, INSTANCE_EMITS_BACK, INSTANCE_REVERSED, InstanceOptics, NONE};
 use crate::placed::{Placed, corners};
 
 /// A bound on the error of a sampled point and of a ray's intersection there, relative to the coordinates.
 const RELATIVE_ERROR: f32 = 8.0 * f32::EPSILON;
 
 /// The lights of an instance, in the order of its primitives.
-pub(super) fn lights_of(placed: Placed, extras: &[Extras], mean_radiance: Vec3) -> Vec<(GpuLight, LightBound)> {
+pub(super) fn lights_of(placed: Placed, extras: &[InstanceOptics], mean_radiance: Vec3) -> Vec<(GpuLight, LightBound)> {
     let extras = &extras[placed.instance.extras as usize];
     let varies = extras.emission_texture != NONE || placed.instance.flags & INSTANCE_CUTOUT != 0;
     let mut flags = placed.instance.flags & (INSTANCE_EMITS_BACK | INSTANCE_REVERSED);

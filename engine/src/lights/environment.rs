@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, UVec2, Vec3, Vec4};
 use lucerna_content::{EnvironmentMap, Light, SphereLayout};
-use lucerna_framegraph::{Bindings, BindlessTexture, Filter, Graph, SamplerDesc, Wrap, gpu_struct};
+use lucerna_framegraph::{Bindings, BindlessTexture, Graph, SamplerDesc, SamplerFilter, SamplerWrap, gpu_struct};
 
 use super::distribution::Distribution;
 use super::{LightSet, brightness, fill};
@@ -82,13 +82,14 @@ impl Environment {
             let to_world = transform.matrix3.as_dmat3();
             let to_local = (to_world.inverse_or_zero() * to_world.determinant().abs().cbrt()).as_mat3();
             let equal_area = map.source.layout == SphereLayout::EqualArea;
-            let wrap_u = if equal_area { Wrap::Clamp } else { Wrap::Repeat };
+            let wrap_u = if equal_area { SamplerWrap::Clamp } else { SamplerWrap::Repeat };
             packed.push(GpuEnvironment {
                 rows: [0, 1, 2].map(|row| to_local.row(row).extend(0.0)),
                 radiance,
                 equal_area: equal_area.into(),
                 texture_index: map.texture.index(),
-                sampler_index: SamplerDesc { filter: Filter::Linear, wrap_u, wrap_v: Wrap::Clamp }.index(),
+                sampler_index: SamplerDesc { filter: SamplerFilter::Linear, wrap_u, wrap_v: SamplerWrap::Clamp }
+                    .index(),
                 cells: map.distribution.cells,
                 first_sum,
                 share: brightness(radiance) * map.distribution.mean,

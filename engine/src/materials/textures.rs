@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeFrom};
 use std::sync::{Arc, OnceLock};
 
-use lucerna_content::Image;
+use lucerna_content::Bitmap;
 use lucerna_framegraph::{BindlessTexture, Buffer, Graph};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -15,7 +15,7 @@ use crate::layout::texture_format;
 use crate::pool::Pool;
 
 struct SharedImage {
-    source: Arc<Image>,
+    source: Arc<Bitmap>,
     /// Empty until the next upload, which builds the mips of all new images at once.
     texture: OnceLock<BindlessTexture>,
 }
@@ -45,7 +45,7 @@ impl Textures {
     pub fn insert(&mut self, program: Program) -> StoredProgram {
         let ops = self.ops.allocate(program.ops.len() as u32);
         self.ops.slice_mut(ops.clone()).copy_from_slice(&program.ops);
-        let share = |(offset, source): (usize, Arc<Image>)| {
+        let share = |(offset, source): (usize, Arc<Bitmap>)| {
             let (number, _) = self.images.acquire(Arc::as_ptr(&source).addr(), || {
                 let number = self.image_numbers.next().expect("the range has no end");
                 (number, SharedImage { source, texture: OnceLock::new() })

@@ -38,7 +38,7 @@ enum TextureKey {
 /// The materials, textures and extras in use.
 pub(super) struct Looks {
     pub materials: Materials,
-    pub extras: PackedBuffer<Extras>,
+    pub extras: PackedBuffer<InstanceOptics>,
     pub scattering_count: u32,
     pub emission_texture_count: u32,
     /// With each texture, its mean once that is known.
@@ -135,7 +135,7 @@ impl Looks {
         emission: Option<&Emission>,
         cutout: Option<&Cutout>,
         media: Media,
-    ) -> (Extras, Option<Vec3>) {
+    ) -> (InstanceOptics, Option<Vec3>) {
         let (emission_texture, mean) = match emission.and_then(|emission| emission.texture.as_ref()) {
             Some(texture) => {
                 let (index, mean) = self.acquire_texture(texture);
@@ -144,7 +144,7 @@ impl Looks {
             None => (NONE, Vec3::ONE),
         };
         let mut index_of = |texture: Option<&Texture>| texture.map_or(NONE, |texture| self.acquire_texture(texture).0);
-        let extras = Extras {
+        let extras = InstanceOptics {
             radiance: emission.map_or(Vec3::ZERO, |emission| emission.radiance),
             emission_texture,
             alpha: index_of(cutout.map(|cutout| &cutout.alpha)),
@@ -155,7 +155,7 @@ impl Looks {
             },
             inside: media.inside.into(),
             outside: media.outside.into(),
-            ..Extras::default()
+            ..InstanceOptics::default()
         };
         self.scattering_count += u32::from(scatters(&extras));
         self.emission_texture_count += u32::from(emission_texture != NONE);
@@ -173,7 +173,7 @@ impl Looks {
     }
 }
 
-fn scatters(extras: &Extras) -> bool {
+fn scatters(extras: &InstanceOptics) -> bool {
     extras.inside.sigma_s != Vec3::ZERO || extras.outside.sigma_s != Vec3::ZERO
 }
 

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use lucerna_content::{Bounds, Geometry, Light};
 use lucerna_framegraph::Buffer;
 
-use crate::layout::{Extras, Instance, MeshInfo};
+use crate::layout::{Instance, InstanceOptics, MeshInfo};
 
 /// The scene as the last [`GpuScene::update`](super::GpuScene::update) left it.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub struct Snapshot<'a> {
     /// The mesh slots that were filled, deformed or freed in this update, ascending.
     pub changed_meshes: &'a [u32],
     /// What [`Instance::extras`] points into.
-    pub extras: &'a [Extras],
+    pub extras: &'a [InstanceOptics],
     /// Every mesh's vertices.
     pub vertices: &'a Buffer,
     /// Every mesh's indices.

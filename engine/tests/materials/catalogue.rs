@@ -127,7 +127,7 @@ pub fn image(width: u32, pixels: Pixels) -> ImageTexture {
         Pixels::Half(pixels) => pixels.len(),
         Pixels::Float(pixels) => pixels.len(),
     };
-    let image = Arc::new(Image { name: "test".into(), size: uvec2(width, count as u32 / width), pixels });
+    let image = Arc::new(Bitmap { name: "test".into(), size: uvec2(width, count as u32 / width), pixels });
     ImageTexture { image, channel: Channel::Rgb, mapping: Mapping::default(), wrap: [Wrap::Repeat; 2], nearest: false }
 }
 

@@ -132,7 +132,7 @@ fn assert_same_meaning(world: &World, kept: &Contents, fresh: &Contents) {
         let extras = |contents: &Contents, instance: Instance| {
             let extras = *contents.extras.get(instance.extras as usize)?;
             let textures = [extras.emission_texture, extras.alpha, extras.shadow_alpha].map(|index| index != NONE);
-            Some((Extras { emission_texture: 0, alpha: 0, shadow_alpha: 0, ..extras }, textures))
+            Some((InstanceOptics { emission_texture: 0, alpha: 0, shadow_alpha: 0, ..extras }, textures))
         };
         assert_eq!(extras(kept, a), extras(fresh, b), "instance {id}");
 

@@ -16,7 +16,7 @@ pub fn gpu() -> Gpu {
 pub struct Contents {
     pub instances: Vec<Instance>,
     pub previous_instances: Vec<Instance>,
-    pub extras: Vec<Extras>,
+    pub extras: Vec<InstanceOptics>,
     pub meshes: Vec<MeshInfo>,
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,

@@ -23,7 +23,7 @@ const MAX_ANISOTROPY: f32 = 8.0;
 
 /// How a sampler blends texels and mip levels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Filter {
+pub enum SamplerFilter {
     /// Trilinear, and anisotropic on a GPU.
     #[default]
     Linear,
@@ -33,7 +33,7 @@ pub enum Filter {
 
 /// What a sampler finds outside an image.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Wrap {
+pub enum SamplerWrap {
     /// The image again.
     #[default]
     Repeat,
@@ -45,18 +45,18 @@ pub enum Wrap {
     Black,
 }
 
-const FILTERS: [Filter; 2] = [Filter::Linear, Filter::Nearest];
-const WRAPS: [Wrap; 4] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror, Wrap::Black];
+const FILTERS: [SamplerFilter; 2] = [SamplerFilter::Linear, SamplerFilter::Nearest];
+const WRAPS: [SamplerWrap; 4] = [SamplerWrap::Repeat, SamplerWrap::Clamp, SamplerWrap::Mirror, SamplerWrap::Black];
 
 /// One of the samplers that a shader finds in `SamplerState samplers[]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SamplerDesc {
     /// The filter.
-    pub filter: Filter,
+    pub filter: SamplerFilter,
     /// The wrap mode along u.
-    pub wrap_u: Wrap,
+    pub wrap_u: SamplerWrap,
     /// The wrap mode along v, and along w.
-    pub wrap_v: Wrap,
+    pub wrap_v: SamplerWrap,
 }
 
 impl SamplerDesc {
@@ -67,14 +67,14 @@ impl SamplerDesc {
 
     fn create(self, device: &ash::Device, anisotropic: bool) -> Result<vk::Sampler> {
         let (filter, mipmap) = match self.filter {
-            Filter::Linear => (vk::Filter::LINEAR, vk::SamplerMipmapMode::LINEAR),
-            Filter::Nearest => (vk::Filter::NEAREST, vk::SamplerMipmapMode::NEAREST),
+            SamplerFilter::Linear => (vk::Filter::LINEAR, vk::SamplerMipmapMode::LINEAR),
+            SamplerFilter::Nearest => (vk::Filter::NEAREST, vk::SamplerMipmapMode::NEAREST),
         };
         let address = |wrap| match wrap {
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
-            Wrap::Black => vk::SamplerAddressMode::CLAMP_TO_BORDER,
+            SamplerWrap::Repeat => vk::SamplerAddressMode::REPEAT,
+            SamplerWrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+            SamplerWrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+            SamplerWrap::Black => vk::SamplerAddressMode::CLAMP_TO_BORDER,
         };
         let info = vk::SamplerCreateInfo::default()
             .min_filter(filter)
@@ -83,7 +83,7 @@ impl SamplerDesc {
             .address_mode_u(address(self.wrap_u))
             .address_mode_v(address(self.wrap_v))
             .address_mode_w(address(self.wrap_v))
-            .anisotropy_enable(anisotropic && self.filter == Filter::Linear)
+            .anisotropy_enable(anisotropic && self.filter == SamplerFilter::Linear)
             .max_anisotropy(MAX_ANISOTROPY)
             .max_lod(vk::LOD_CLAMP_NONE);
         // SAFETY: anisotropy is asked for only where the feature is on, which guarantees at least 16.
@@ -110,7 +110,9 @@ impl BindlessTable {
             }
         }
         let indexed = samplers.len();
-        for (filter, wrap) in FILTERS.into_iter().flat_map(|filter| [(filter, Wrap::Repeat), (filter, Wrap::Clamp)]) {
+        for (filter, wrap) in
+            FILTERS.into_iter().flat_map(|filter| [(filter, SamplerWrap::Repeat), (filter, SamplerWrap::Clamp)])
+        {
             samplers.push(SamplerDesc { filter, wrap_u: wrap, wrap_v: wrap }.create(device, false)?);
         }
 

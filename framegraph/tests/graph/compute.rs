@@ -203,8 +203,8 @@ fn bindless_textures_are_sampled_by_index_and_their_slots_reused() -> Result<()>
     let mut graph = gpu.graph();
     let first = graph.add_texture("first", Format::R8Unorm, uvec2(2, 1), &[&[10, 20], &[30]]);
     let second = graph.add_texture("second", Format::R8Unorm, uvec2(2, 1), &[&[40, 50]]);
-    let sampler = |wrap_u| SamplerDesc { filter: Filter::Nearest, wrap_u, wrap_v: Wrap::Black }.index();
-    let lookups = [(&first, Wrap::Repeat, 0), (&first, Wrap::Clamp, 1), (&second, Wrap::Clamp, 0)];
+    let sampler = |wrap_u| SamplerDesc { filter: SamplerFilter::Nearest, wrap_u, wrap_v: SamplerWrap::Black }.index();
+    let lookups = [(&first, SamplerWrap::Repeat, 0), (&first, SamplerWrap::Clamp, 1), (&second, SamplerWrap::Clamp, 0)];
     let lookups =
         graph.upload("lookups", &lookups.map(|(texture, wrap, mip)| uvec3(texture.index(), sampler(wrap), mip)));
     let mut results = graph.buffer::<f32>("results", 3);

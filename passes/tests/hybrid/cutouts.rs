@@ -17,7 +17,7 @@ const TEXELS: u32 = 64 * PERIOD;
 fn fence(mode: AlphaMode) -> World {
     let texel = |x| if x % PERIOD < BAR { [255, 0, 0, 255] } else { [0, 255, 0, 0] };
     let pixels = Pixels::Srgb8((0..64 * TEXELS).map(texel).collect());
-    let image = Arc::new(Image { name: "fence".into(), size: uvec2(TEXELS, 64), pixels });
+    let image = Arc::new(Bitmap { name: "fence".into(), size: uvec2(TEXELS, 64), pixels });
     let texture = |channel| {
         let (image, mapping) = (image.clone(), Mapping::default());
         TextureNode::Image(ImageTexture { image, channel, mapping, wrap: [Wrap::Repeat; 2], nearest: true }).into()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec3, uvec2, vec3};
-use lucerna_content::{EnvironmentMap, Image, Light, Projection, Quadric, SphereLayout, SpotFalloff};
+use lucerna_content::{Bitmap, EnvironmentMap, Light, Projection, Quadric, SphereLayout, SpotFalloff};
 use lucerna_engine::{Material, Mesh, Transform, World};
 use lucerna_passes::testing::Harness;
 
@@ -88,12 +88,9 @@ fn a_glowing_sphere_lights_a_quadric_as_in_the_path_tracer() {
 
 #[test]
 fn an_environment_map_agrees_with_the_path_tracer() {
-    let image =
-        Image::from_fn(
-            "sky",
-            uvec2(8, 4),
-            |texel| if texel == uvec2(2, 1) { vec3(20.0, 15.0, 5.0) } else { Vec3::splat(0.3) },
-        );
+    let image = Bitmap::from_fn("sky", uvec2(8, 4), |texel| {
+        if texel == uvec2(2, 1) { vec3(20.0, 15.0, 5.0) } else { Vec3::splat(0.3) }
+    });
     let map = Some(EnvironmentMap { image: Arc::new(image), layout: SphereLayout::LatLong });
     assert_agrees(|world| _ = world.spawn((Transform::default(), Light::Environment { radiance: Vec3::ONE, map })));
 }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
 use glam::{Affine3A, UVec2, Vec3, uvec2};
-use lucerna_content::{EnvironmentMap, Image, Light, Pixels, SphereLayout};
+use lucerna_content::{Bitmap, EnvironmentMap, Light, Pixels, SphereLayout};
 use lucerna_engine::Transform;
 
 use crate::rig::*;
@@ -19,7 +19,7 @@ fn a_sun_of_one_pixel_lights_a_floor_evenly() {
         let solid_angle = zenith.sin() * PI * TAU / size.element_product() as f32;
         let texel = |place: UVec2| [if place == sun { PI / (solid_angle * zenith.cos()) } else { 0.0 }; 4];
         let pixels = (0..size.element_product()).map(|index| texel(uvec2(index % size.x, index / size.x)));
-        let image = Arc::new(Image { name: "sky".into(), size, pixels: Pixels::Float(pixels.collect()) });
+        let image = Arc::new(Bitmap { name: "sky".into(), size, pixels: Pixels::Float(pixels.collect()) });
         let map = Some(EnvironmentMap { image, layout: SphereLayout::LatLong });
         let mut world = floor();
         world.spawn((Light::Environment { radiance: Vec3::ONE, map }, Transform(Affine3A::from_rotation_z(0.3))));

@@ -122,6 +122,6 @@ fn names_need_not_be_unicode() {
     let mut render = folder.command("render room.pbrt --fps 1 --until 1");
     render.arg("--post").arg(odd.join("outer.hlsl")).arg("-o").arg(odd.with_extension("##.exr"));
     crate::support::printed(0, render.output().unwrap());
-    let color = lucerna::content::Image::load(odd.with_extension("00.exr")).unwrap().average();
+    let color = lucerna::content::Bitmap::load(odd.with_extension("00.exr")).unwrap().average();
     assert!(color.z > color.x, "{color}");
 }

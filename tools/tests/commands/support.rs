@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use lucerna::content::Image;
+use lucerna::content::Bitmap;
 use lucerna::files::encode_png;
 use lucerna::glam::{UVec2, Vec3, Vec4};
 use tempfile::TempDir;
@@ -80,8 +80,8 @@ impl Folder {
         printed(status, self.command(arguments).output().unwrap())
     }
 
-    pub fn image(&self, name: &str) -> Image {
-        Image::load(self.path(name)).unwrap()
+    pub fn image(&self, name: &str) -> Bitmap {
+        Bitmap::load(self.path(name)).unwrap()
     }
 
     pub fn pixels(&self, name: &str) -> Vec<Vec4> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use glam::UVec2;
-use lucerna_content::Image;
+use lucerna_content::Bitmap;
 use metric::Errors;
 
 /// Samples for each pixel. Fewer would train no guide.
@@ -22,11 +22,11 @@ fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/scenes")
 }
 
-fn reference(name: &str) -> Image {
-    Image::load(folder().join(name).with_extension("exr")).expect("each scene has a reference")
+fn reference(name: &str) -> Bitmap {
+    Bitmap::load(folder().join(name).with_extension("exr")).expect("each scene has a reference")
 }
 
-fn render(name: &str, tracer: &str, size: UVec2, samples: u32) -> Image {
+fn render(name: &str, tracer: &str, size: UVec2, samples: u32) -> Bitmap {
     let scratch = tempfile::tempdir().expect("a temporary folder");
     let (file, stats) = (scratch.path().join("image.exr"), scratch.path().join("stats.json"));
     let UVec2 { x, y } = size;
@@ -38,7 +38,7 @@ fn render(name: &str, tracer: &str, size: UVec2, samples: u32) -> Image {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let stats = std::fs::read_to_string(stats).expect("lucerna writes its times");
     assert!(["shade_paths", "guide_train"].iter().all(|pass| stats.contains(pass)), "{stats}");
-    Image::load(file).expect("lucerna writes an image")
+    Bitmap::load(file).expect("lucerna writes an image")
 }
 
 /// A test's name is its scene's, with underscores.

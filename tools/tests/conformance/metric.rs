@@ -1,7 +1,7 @@
 //! Compares the means of an image's tiles with a reference's. That removes noise and filter shape, and leaves bias.
 
 use glam::{Vec3, uvec2};
-use lucerna_content::Image;
+use lucerna_content::Bitmap;
 
 const TILES_ACROSS: u32 = 8;
 
@@ -19,7 +19,7 @@ impl Errors {
     /// pbrt-v4 is spectral, so an RGB renderer gets more room.
     pub const PBRT_V4_LIMIT: Self = Self { whole: 0.05, tiles: 0.12 };
 
-    pub fn between(image: &Image, reference: &Image) -> Self {
+    pub fn between(image: &Bitmap, reference: &Bitmap) -> Self {
         assert_eq!(image.size, reference.size);
         let (actual, expected) = (tile_means(image), tile_means(reference));
         assert!(actual.iter().all(|tile| tile.is_finite()), "some pixels are not finite");
@@ -52,7 +52,7 @@ fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
     low + (high - low) * position.fract()
 }
 
-fn tile_means(image: &Image) -> Vec<Vec3> {
+fn tile_means(image: &Bitmap) -> Vec<Vec3> {
     let side = image.size.max_element() / TILES_ACROSS;
     let grid = |width: u32, height: u32| (0..width * height).map(move |index| uvec2(index % width, index / width));
     let tile_mean = |tile| {

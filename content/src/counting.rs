@@ -8,14 +8,14 @@ use rustc_hash::FxHashSet;
 use crate::*;
 
 #[derive(Default)]
-pub struct Census {
+pub struct SceneCounter {
     pub counts: Counts,
     pub features: BTreeSet<&'static str>,
     /// The addresses of the shared things that have been counted.
     seen: FxHashSet<usize>,
 }
 
-impl Census {
+impl SceneCounter {
     fn is_new<T>(&mut self, shared: &Arc<T>) -> bool {
         self.seen.insert(Arc::as_ptr(shared).addr())
     }
@@ -120,7 +120,7 @@ impl Census {
         operands.into_iter().for_each(|operand| self.texture(operand));
     }
 
-    fn image(&mut self, image: &Arc<Image>) {
+    fn image(&mut self, image: &Arc<Bitmap>) {
         if self.is_new(image) {
             self.counts.images += 1;
             self.counts.image_bytes += image.pixels.as_bytes().len();

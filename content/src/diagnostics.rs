@@ -13,13 +13,13 @@ const PLACES_FOR_EACH_KIND: usize = 32;
 
 /// A scene's lists of unsupported features and of warnings, in the making.
 #[derive(Default)]
-pub struct Gaps {
+pub struct Diagnostics {
     features: CappedList,
     hybrid_features: CappedList,
     warnings: CappedList,
 }
 
-impl Gaps {
+impl Diagnostics {
     /// Notes a feature that would change the image, and that is replaced with a stand-in or left out.
     pub fn add(&mut self, location: impl Display, feature: impl Display) {
         self.features.add(location, feature.to_string());
@@ -98,10 +98,10 @@ mod tests {
 
     #[test]
     fn a_flood_of_one_kind_is_counted_and_hides_no_other_kind() {
-        let (mut gaps, mut scene) = (Gaps::default(), Scene::default());
-        (0..100).for_each(|line| gaps.warn(line, format!("no material is named \"m{line}\"")));
-        (0..100).for_each(|line| gaps.warn(line, "a block is never closed"));
-        gaps.finish(&mut scene);
+        let (mut diagnostics, mut scene) = (Diagnostics::default(), Scene::default());
+        (0..100).for_each(|line| diagnostics.warn(line, format!("no material is named \"m{line}\"")));
+        (0..100).for_each(|line| diagnostics.warn(line, "a block is never closed"));
+        diagnostics.finish(&mut scene);
         assert_eq!(scene.warnings.len(), PLACES_FOR_EACH_KIND + PLACES_FOR_EACH_TEXT);
         assert_eq!(scene.warnings[31].text, "no material is named \"m31\", and in 68 more places");
         assert_eq!(scene.warnings[39].text, "a block is never closed, and in 92 more places");

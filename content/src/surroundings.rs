@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3, UVec2, Vec3, vec3};
 use rustc_hash::FxHashSet;
 
-use crate::{Convention, Emission, EnvironmentMap, Error, Image, Light, Node, Scene, SphereLayout, Texture};
+use crate::{Bitmap, Convention, Emission, EnvironmentMap, Error, Light, Node, Scene, SphereLayout, Texture};
 
 impl Scene {
     /// Surrounds the scene with an image, in place of any environment that it has.
@@ -15,7 +15,7 @@ impl Scene {
     /// The image is a latitude-longitude panorama, or if it is square an equal-area map as in pbrt-v4. Its top is
     /// +y for a model, and for a pbrt scene the axis nearest to the camera's up.
     pub fn set_environment(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let image = Arc::new(Image::load(&path)?);
+        let image = Arc::new(Bitmap::load(&path)?);
         let layout = if image.size.x == image.size.y { SphereLayout::EqualArea } else { SphereLayout::LatLong };
         for node in &mut self.nodes {
             node.light.take_if(|light| matches!(light, Light::Environment { .. }));
@@ -70,7 +70,7 @@ impl Scene {
 }
 
 /// A neutral panorama: a grey gradient, darkest behind the model, with a key, a fill and a rim light. A white surface shows at about 1.
-fn studio() -> Image {
+fn studio() -> Bitmap {
     // In the panorama's space +z is up, +x is towards the camera and +y is its left.
     let lamps =
         [(vec3(0.6, 0.5, 0.7), 0.3, 12.0), (vec3(0.5, -0.8, 0.2), 0.45, 2.0), (vec3(-0.7, -0.4, 0.6), 0.25, 8.0)];
@@ -83,9 +83,9 @@ fn studio() -> Image {
 }
 
 /// A latitude-longitude image of the radiance from each direction.
-pub(crate) fn panorama(name: &str, width: u32, radiance: impl Fn(Vec3) -> Vec3) -> Image {
+pub(crate) fn panorama(name: &str, width: u32, radiance: impl Fn(Vec3) -> Vec3) -> Bitmap {
     let size = UVec2::new(width, width / 2);
-    Image::from_fn(name, size, |pixel| {
+    Bitmap::from_fn(name, size, |pixel| {
         let place = (pixel.as_vec2() + 0.5) / size.as_vec2();
         radiance(Vec3::Z.rotate_y(PI * place.y).rotate_z(TAU * place.x))
     })
