@@ -24,6 +24,7 @@ pub mod materials;
 mod mirror;
 mod placed;
 mod pool;
+pub mod registry;
 mod split;
 pub mod tracing;
 pub mod view;

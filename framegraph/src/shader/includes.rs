@@ -134,7 +134,12 @@ impl Gatherer<'_> {
             return Ok(index);
         }
         let given = self.variant.includes.iter().rev().find(|(name, _)| *name == path);
-        let given = given.map(|(_, text)| SourceFile { text: text.to_string(), path: None, is_checked: true });
+        let given = given.map(|(_, text)| {
+            // A list of includes has no code of its own, so the files that it names decide, unless it replaces one.
+            let is_list = text.lines().all(|line| included_path(line).is_some());
+            let is_checked = !is_list || self.sources.read(&path, &mut Watched::default()).is_some();
+            SourceFile { text: text.to_string(), path: None, is_checked }
+        });
         let source = match given.or_else(|| self.sources.read(&path, self.watched)) {
             Some(source) => source,
             None => {
@@ -171,4 +176,26 @@ fn normalize(path: &str) -> String {
         }
     }
     parts.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_generated_list_of_includes_is_checked_only_if_a_file_in_it_is() {
+        let stock = ShaderSources::new().file("main.hlsl", "#include \"list.hlsl\"").file("stock.hlsl", "int a;");
+        // SAFETY: nothing is compiled.
+        let sources = ShaderSources::new().file("own.hlsl", "int b;").and(unsafe { stock.unchecked() });
+        let is_checked = |includes: &[(&str, &str)]| {
+            let mut variant = Variant::default();
+            includes.iter().for_each(|&(path, text)| variant.include(path, text.into()));
+            Unit::gather(&sources, "main.hlsl", &variant, &mut Watched::default()).unwrap().is_checked()
+        };
+        assert!(!is_checked(&[("list.hlsl", "")]));
+        assert!(!is_checked(&[("list.hlsl", "#include \"stock.hlsl\"\n")]));
+        assert!(is_checked(&[("list.hlsl", "#include \"stock.hlsl\"\n#include \"own.hlsl\"\n")]));
+        assert!(is_checked(&[("list.hlsl", "#include \"stock.hlsl\"\nint c;\n")]));
+        assert!(is_checked(&[("list.hlsl", "#include \"stock.hlsl\"\n"), ("stock.hlsl", "")]));
+    }
 }
