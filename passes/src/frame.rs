@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::{UVec2, Vec2};
 use lucerna_engine::lights::Lights;
+use lucerna_engine::materials::LiveTexture;
 use lucerna_engine::tracing::{TraceBindings, Tracing};
 use lucerna_engine::view::View;
 use lucerna_engine::{GpuScene, Snapshot, World};
@@ -94,6 +95,11 @@ impl<'a> Frame<'a> {
     /// What `lib/light/punctual.hlsl` and `lib/light/environment.hlsl` need. It builds no light tree.
     pub fn light_lists(&mut self) -> Bindings {
         self.on_demand.lights.lists(self.graph, &self.scene.snapshot())
+    }
+
+    /// Shows `image`, scaled to fit, wherever the scene uses `texture`: in the passes that follow, and in later frames.
+    pub fn fill_texture(&mut self, texture: &LiveTexture, image: &Image) {
+        self.scene.materials().fill_texture(self.graph, texture, image);
     }
 
     /// Offers a switch to `--disable` and the viewer, and says whether it is on.

@@ -5,6 +5,7 @@ mod arrays;
 mod boundary;
 mod features;
 mod layout;
+mod live_texture;
 mod pack;
 mod program;
 mod tables;
@@ -13,13 +14,14 @@ mod textures;
 use std::sync::Arc;
 
 use lucerna_content::{Material, MaterialKind, Texture};
-use lucerna_framegraph::{Bindings, Graph};
+use lucerna_framegraph::{Bindings, Graph, Image};
 use rustc_hash::FxHashMap;
 
 use self::arrays::Arrays;
 use self::boundary::Boundary;
 use self::features::Needs;
 use self::layout::{MaterialEntry, SLOT_COLOR};
+pub use self::live_texture::LiveTexture;
 use self::pack::Packer;
 use self::program::Program;
 use self::tables::Tables;
@@ -142,6 +144,13 @@ impl Materials {
         if let Some((program, _)) = self.lone_textures.remove(&index) {
             self.textures.remove(program);
             self.needs = None;
+        }
+    }
+
+    /// Puts `image` in a live texture. It does nothing unless something used that texture at the last upload.
+    pub fn fill_texture(&self, graph: &mut Graph, texture: &LiveTexture, image: &Image) {
+        if let Some(target) = self.textures.on_device(&texture.0) {
+            graph.fill_texture(target, image);
         }
     }
 

@@ -65,6 +65,11 @@ impl Textures {
         }
     }
 
+    /// The GPU's copy of an image, if it has been uploaded.
+    pub fn on_device(&self, image: &Arc<Bitmap>) -> Option<&BindlessTexture> {
+        self.images.find(&Arc::as_ptr(image).addr())?.1.texture.get()
+    }
+
     /// How many distinct images are held.
     pub fn image_count(&self) -> usize {
         self.images.len()
