@@ -11,21 +11,21 @@ Texture2D<float4> first_view;
 Texture2D<float4> second_view;
 SamplerState sampler_linear_clamp;
 
-struct Varyings {
+struct UiFragment {
     float4 clip : SV_Position;
     float2 uv : UV;
     float4 color : COLOR;
     nointerpolation uint source : SOURCE;
 };
 
-Varyings vertex(uint index : SV_VertexID) {
+UiFragment vertex(uint index : SV_VertexID) {
     UiVertex corner = vertices[index];
-    Varyings varyings;
-    varyings.clip = float4(float2(2, -2) * (corner.position / screen.size - 0.5), 0, 1);
-    varyings.uv = corner.uv;
-    varyings.color = unpack_bytes(corner.color);
-    varyings.source = corner.source;
-    return varyings;
+    UiFragment fragment;
+    fragment.clip = float4(float2(2, -2) * (corner.position / screen.size - 0.5), 0, 1);
+    fragment.uv = corner.uv;
+    fragment.color = unpack_bytes(corner.color);
+    fragment.source = corner.source;
+    return fragment;
 }
 
 float4 texel(uint source, float2 uv) {
@@ -34,4 +34,4 @@ float4 texel(uint source, float2 uv) {
     return atlas.SampleLevel(sampler_linear_clamp, uv, 0);
 }
 
-float4 pixel(Varyings varyings) : SV_Target { return varyings.color * texel(varyings.source, varyings.uv); }
+float4 pixel(UiFragment fragment) : SV_Target { return fragment.color * texel(fragment.source, fragment.uv); }

@@ -1,7 +1,7 @@
 // How open each point is, from the horizons that the layer's other pixels raise around it (Bavoil et al. 2008), times
 // the material's own occlusion. The result is noisy, and is denoised with the light that it dims.
 #include "gpu/AmbientOcclusion.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 
 ConstantBuffer<AmbientOcclusion> constants;

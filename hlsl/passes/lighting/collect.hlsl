@@ -2,7 +2,7 @@
 #include "gpu/CacheCell.hlsl"
 #include "gpu/GatheredRay.hlsl"
 #include "passes/lighting/lib/rays.hlsl"
-#include "passes/lighting/lib/signal.hlsl"
+#include "lib/layer/signal.hlsl"
 
 StructuredBuffer<GatheredRay> rays;
 StructuredBuffer<CacheCell> cache_cells;

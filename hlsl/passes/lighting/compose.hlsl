@@ -1,5 +1,5 @@
 // Multiplies a layer's denoised signals by its albedos, and sums them. With OVER, the layer goes over those behind it.
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 
 // Each is bound only if its HAS_ macro is set.
 Texture2D<float4> unshadowed, visibility, direct, indirect, specular;

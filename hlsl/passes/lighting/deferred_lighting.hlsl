@@ -2,7 +2,7 @@
 // With SHADOWS it also picks one of them, in proportion to its share of the sum, for the pixel's one shadow ray.
 #include "lib/light/punctual.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 
 StructuredBuffer<uint> clusters;

@@ -1,8 +1,8 @@
 // One step of an edge-avoiding à-trous filter (Dammertz et al. 2010), which blurs only what the variance cannot tell
 // from noise. Two pixels give each other the same weight, so a rare bright sample is spread out and not lost.
 #include "gpu/Denoising.hlsl"
-#include "passes/lighting/lib/guide.hlsl"
-#include "passes/lighting/lib/signal.hlsl"
+#include "lib/layer/guide.hlsl"
+#include "lib/layer/signal.hlsl"
 
 ConstantBuffer<Denoising> constants;
 // A mean, then its standard deviation, which is negative where the signal is absent.

@@ -2,8 +2,8 @@
 // clamped, and the filtered result is never fed back, so that history stays an unbiased mean.
 #include "gpu/Changes.hlsl"
 #include "gpu/Denoising.hlsl"
-#include "passes/lighting/lib/guide.hlsl"
-#include "passes/lighting/lib/signal.hlsl"
+#include "lib/layer/guide.hlsl"
+#include "lib/layer/signal.hlsl"
 
 ConstantBuffer<Denoising> constants;
 StructuredBuffer<Changes> changes;

@@ -3,7 +3,7 @@
 #include "gpu/LensBlur.hlsl"
 #include "gpu/LensConstants.hlsl"
 #include "lib/image.hlsl"
-#include "passes/lighting/lib/guide.hlsl"
+#include "lib/layer/guide.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 
 ConstantBuffer<LensBlur> constants;

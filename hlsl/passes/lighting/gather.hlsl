@@ -5,7 +5,7 @@
 #include "gpu/GatheredRay.hlsl"
 #include "passes/lighting/lib/cache.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 #include "passes/lighting/lib/rays.hlsl"
 #include "passes/lighting/lib/walk.hlsl"

@@ -7,7 +7,7 @@
 #include "lib/packing.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 
 #if TRACING
 #include "lib/emission.hlsl"

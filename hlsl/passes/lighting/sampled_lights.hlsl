@@ -4,9 +4,9 @@
 #include "lib/light.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
-#include "passes/lighting/lib/signal.hlsl"
+#include "lib/layer/signal.hlsl"
 
 ConstantBuffer<SampledLights> constants;
 // With AMBIENT_OCCLUSION, it stands in for the shadow rays.

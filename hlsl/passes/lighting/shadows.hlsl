@@ -4,9 +4,9 @@
 #include "lib/light/punctual.hlsl"
 #include "lib/trace.hlsl"
 #include "lib/passage.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
-#include "passes/lighting/lib/signal.hlsl"
+#include "lib/layer/signal.hlsl"
 
 ConstantBuffer<Shadows> constants;
 Texture2D<float4> unshadowed;

@@ -2,8 +2,8 @@
 // path tracer's are. History is clipped to this frame's neighbourhood (Salvi 2016) only while something moves.
 #include "gpu/Changes.hlsl"
 #include "gpu/Taa.hlsl"
-#include "passes/lighting/lib/guide.hlsl"
-#include "passes/lighting/lib/signal.hlsl"
+#include "lib/layer/guide.hlsl"
+#include "lib/layer/signal.hlsl"
 
 ConstantBuffer<Taa> constants;
 StructuredBuffer<Changes> changes;

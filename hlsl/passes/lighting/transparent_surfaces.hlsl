@@ -6,7 +6,7 @@
 #include "lib/packing.hlsl"
 #include "lib/visible.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 
 Texture2D<uint2> ids;
 // The share of the light from behind that gets through. Alpha is 1 where the way on is bent. `pack_magnitudes`

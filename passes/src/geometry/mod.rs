@@ -11,7 +11,7 @@ use lucerna_engine::layout::{INSTANCE_BLEND, INSTANCE_TRANSMISSIVE};
 use lucerna_framegraph::{Bindings, Format, Image};
 
 use self::culling::Draws;
-pub use self::visibility::Layer;
+pub use self::visibility::{Visibility, VisibilityLayer, visibility};
 use crate::Frame;
 
 /// The nearest opaque surface at each pixel. `hlsl/lib/gbuffer.hlsl` decodes it.
@@ -40,9 +40,15 @@ pub struct GBuffer {
     draws: Option<Draws>,
 }
 
-/// Draws the opaque instances.
+/// Draws the opaque instances: [`visibility()`], and then [`fill_gbuffer`].
 pub fn gbuffer(frame: &mut Frame) -> GBuffer {
-    let (Layer { depth, ids }, draws) = visibility::opaque(frame);
+    let visibility = visibility(frame);
+    fill_gbuffer(frame, visibility)
+}
+
+/// The G-buffer stage: evaluates the material of the surface at each pixel.
+pub fn fill_gbuffer(frame: &mut Frame, visibility: Visibility) -> GBuffer {
+    let Visibility { opaque: VisibilityLayer { depth, ids }, draws } = visibility;
     let mut gbuffer = GBuffer {
         depth,
         base_color: frame.image("base_color", Format::Rgba8Unorm),
@@ -92,7 +98,7 @@ impl GBuffer {
 
     /// The nearest blended or transmissive surfaces that the opaque ones do not hide, behind the layer `in_front`.
     /// `None` if the scene has no such surface.
-    pub fn transparent_layer(&self, frame: &mut Frame, in_front: Option<&Layer>) -> Option<Layer> {
+    pub fn transparent_layer(&self, frame: &mut Frame, in_front: Option<&VisibilityLayer>) -> Option<VisibilityLayer> {
         let exists = frame.snapshot().instance_flags & (INSTANCE_BLEND | INSTANCE_TRANSMISSIVE) != 0;
         exists.then(|| visibility::transparent(frame, self.draws.as_ref(), &self.depth, in_front))
     }

@@ -12,20 +12,36 @@ const FARTHEST_PLANE: f32 = 1e18;
 
 /// One surface for each pixel. `hlsl/lib/visible.hlsl` turns it into a point to shade.
 #[derive(Clone, Debug)]
-pub struct Layer {
+pub struct VisibilityLayer {
     /// 1 nearest, 0 where there is no surface.
     pub depth: Image,
     /// The instance plus one, or 0, and the primitive.
     pub ids: Image,
 }
 
-/// The nearest opaque surfaces, and the draws that hold the transparent instances.
-pub(super) fn opaque(frame: &mut Frame) -> (Layer, Option<Draws>) {
-    let mut layer = Layer::new(frame, "depth", "visibility");
+/// What the visibility stage finds.
+#[derive(Clone, Debug)]
+pub struct Visibility {
+    /// The nearest opaque surfaces.
+    pub opaque: VisibilityLayer,
+    /// Where the transparent instances are listed, unless rays find them.
+    pub(super) draws: Option<Draws>,
+}
+
+impl Visibility {
+    /// For opaque surfaces that were found in some other way. Rays then find the transparent ones.
+    pub fn new(opaque: VisibilityLayer) -> Self {
+        Self { opaque, draws: None }
+    }
+}
+
+/// The visibility stage: culls the instances, and rasterises the opaque ones. A spherical view is traced.
+pub fn visibility(frame: &mut Frame) -> Visibility {
+    let mut layer = VisibilityLayer::new(frame, "depth", "visibility");
     let limits = Bindings::new().define("TRANSPARENT", false);
     if frame.view.is_spherical() {
         layer.trace(frame, &limits);
-        return (layer, None);
+        return Visibility::new(layer);
     }
     let (candidates, [mut early, mut late]) = culling::candidates(frame);
     if frame.enabled("occlusion-culling") {
@@ -38,7 +54,7 @@ pub(super) fn opaque(frame: &mut Frame) -> (Layer, Option<Draws>) {
         candidates.select_all(frame, &mut late);
         layer.draw_opaque(frame, "", &late, &limits, Load::ZERO);
     }
-    (layer, Some(late))
+    Visibility { opaque: layer, draws: Some(late) }
 }
 
 /// The nearest transparent surfaces between the layer `in_front` and `opaque_depth`.
@@ -46,9 +62,9 @@ pub(super) fn transparent(
     frame: &mut Frame,
     draws: Option<&Draws>,
     opaque_depth: &Image,
-    in_front: Option<&Layer>,
-) -> Layer {
-    let mut layer = Layer::new(frame, "transparent_depth", "transparent_visibility");
+    in_front: Option<&VisibilityLayer>,
+) -> VisibilityLayer {
+    let mut layer = VisibilityLayer::new(frame, "transparent_depth", "transparent_visibility");
     let limits = Bindings::new()
         .define("TRANSPARENT", true)
         .define("PEELED", in_front.is_some())
@@ -61,7 +77,7 @@ pub(super) fn transparent(
     layer
 }
 
-impl Layer {
+impl VisibilityLayer {
     fn new(frame: &mut Frame, depth_name: &str, ids_name: &str) -> Self {
         let depth_format = if frame.view.is_spherical() { Format::R32Float } else { Format::Depth32Float };
         Self { depth: frame.image(depth_name, depth_format), ids: frame.image(ids_name, Format::Rg32Uint) }

@@ -6,7 +6,7 @@ use super::effects::Effects;
 use crate::Frame;
 use crate::geometry::{self, GBuffer};
 
-/// One surface to light for each pixel. `hlsl/passes/lighting/lib/layer.hlsl` decodes it.
+/// One surface to light for each pixel. `hlsl/lib/layer.hlsl` decodes it.
 #[derive(Clone, Debug)]
 pub struct Layer {
     guides: Image,
@@ -117,7 +117,7 @@ pub(super) fn transparent_layers(
 
 fn transparent_layer(
     frame: &mut Frame,
-    drawn: &geometry::Layer,
+    drawn: &geometry::VisibilityLayer,
     rank: usize,
     media: &Bindings,
     effects: Effects,

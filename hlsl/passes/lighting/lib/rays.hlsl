@@ -1,7 +1,7 @@
 // Which pixels trace diffuse or SPECULAR rays in this frame, and where their results are kept.
 #pragma once
 #include "gpu/RayGrid.hlsl"
-#include "passes/lighting/lib/layer.hlsl"
+#include "lib/layer.hlsl"
 
 ConstantBuffer<RayGrid> ray_grid;
 

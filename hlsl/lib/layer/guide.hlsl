@@ -3,6 +3,7 @@
 #include "lib/packing.hlsl"
 #include "lib/view.hlsl"
 
+// What a filter needs of a surface, to tell whether two pixels show the same one.
 struct Guide {
     // From the camera of its own frame.
     float3 offset;
@@ -19,13 +20,16 @@ uint4 pack_guide(float3 offset, float3 normal, float roughness) {
     return uint4(asuint(offset), direction.x << 20 | direction.y << 8 | uint(round(saturate(roughness) * 255)));
 }
 
+// Decodes a texel of a layer's `guides`, or of its `previous_guides`, which are those of the last frame.
 Guide unpack_guide(uint4 packed) {
     float2 direction = (float2(packed.w >> 20, packed.w >> 8 & 0xfff) - 1) / GUIDE_NORMAL_STEPS - 1;
     Guide guide = { asfloat(packed.xyz), from_octahedral(direction), (packed.w & 0xff) / 255.0, packed.w != 0 };
     return guide;
 }
 
+// Whether a pixel lies within the view.
 bool is_in_image(int2 pixel) { return all(uint2(pixel) < view.size); }
+// The nearest pixel that does.
 uint2 clamp_to_image(int2 pixel) { return clamp(pixel, 0, int2(view.size) - 1); }
 
 // A layer's `tracks` image holds the motion in pixels to the last frame, then the length of the camera's path, then

@@ -1,11 +1,12 @@
 // A layer holds one surface to light for each pixel. Every lighting pass works on a layer, be it opaque or transparent.
+// Bind it with `SurfaceLayer::bindings`. To fill one, define WRITES_LAYER as 1 and use `SurfaceLayer::written_by`.
 #pragma once
 #include "lib/footing.hlsl"
 #include "lib/material/appearance.hlsl"
 #include "lib/medium.hlsl"
 #include "lib/packing.hlsl"
 #include "lib/surface.hlsl"
-#include "passes/lighting/lib/guide.hlsl"
+#include "lib/layer/guide.hlsl"
 
 // The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share off the surface.
 static const float CLEARANCE = 0.03;
@@ -14,6 +15,7 @@ static const float ROUNDING_ERROR = 32 * EPSILON;
 // The least albedo that light is divided by before it is denoised.
 static const float MIN_ALBEDO = 1e-4;
 
+// The surface that a layer holds at one pixel.
 struct ShadingPoint {
     // A little in front of the surface, so that rays can start here.
     float3 position;
@@ -21,7 +23,9 @@ struct ShadingPoint {
     float3 offset;
     // How far from this surface a ray must start to be clear of the rounding errors of world space.
     float rounding;
+    // The unit direction towards the viewer.
     float3 wo;
+    // The material, with the shading normal.
     Appearance appearance;
     // The index behind the surface over that in front, or 0 if another layer shows what is behind.
     float eta;
@@ -33,6 +37,7 @@ struct ShadingPoint {
     uint footing;
     // The `innermost` media on the viewer's side of the surface, and behind it.
     uint2 media_before, media_behind;
+    // Whether the pixel has a surface. If not, all else is zero.
     bool exists;
 
     bool has_diffuse() { return exists && appearance.metallic < 1 && appearance.transmission < 1; }
@@ -89,6 +94,7 @@ struct ShadingPoint {
         return interior_in(dot(direction, appearance.normal) >= 0 ? media_before : media_behind);
     }
 
+    // A ray that starts clear of the surface, on the side that it leaves by.
     Ray ray(float3 direction, float t_max = FAR_AWAY) {
         Ray ray = make_ray(position, direction, t_max);
         // Back through the clearance that `store_point` added, to the same height on the far side.
@@ -140,6 +146,7 @@ Texture2D<float4> emissions;
 Texture2D<uint> footings;
 Texture2D<uint4> interiors;
 
+// The surface at a pixel.
 ShadingPoint load_point(uint2 pixel) {
     ShadingPoint p = (ShadingPoint)0;
     Guide guide = unpack_guide(guides[pixel]);
