@@ -1,6 +1,7 @@
 // Homogeneous participating media.
 #pragma once
 #include "lib/interior.hlsl"
+#include "lib/phase.hlsl"
 #include "lib/sampling.hlsl"
 
 // Bounds the work of a ray that goes straight through surfaces without end.
@@ -39,16 +40,4 @@ bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughpu
     throughput *= scatters ? passed * medium.sigma_s / dot(shares, passed * medium.sigma_t)
             : passed / dot(shares, passed);
     return scatters;
-}
-
-// The Henyey-Greenstein phase function, of the cosine between the directions of travel before and after.
-float phase(float g, float cosine) {
-    float spread = 1 + g * g - 2 * g * cosine;
-    return (1 - g * g) / (4 * PI * spread * sqrt(spread));
-}
-
-// A new direction of travel, with density `phase`.
-float3 sample_phase(float g, float3 direction, float2 u) {
-    float cosine = abs(g) < 1e-3 ? 2 * u.x - 1 : (1 + g * g - square((1 - g * g) / (1 - g + 2 * g * u.x))) / (2 * g);
-    return frame_around(direction).to_world(float3(safe_sqrt(1 - cosine * cosine) * unit_circle(TWO_PI * u.y), cosine));
 }

@@ -50,6 +50,9 @@ float3 leave_coat(Bsdf b, float3 inside, float3 outside) {
     return b.transmittance * saturate(1 - fresnel_dielectric(outside.z, b.eta)) * exp(-b.shape / inside.z);
 }
 
+// What Ashikhmin and Shirley (2000) put in place of `ggx_masking_shadowing`. `cosine` is at the microfacet.
+float substrate_visibility(float3 wo, float3 wi, float cosine) { return wi.z / max(cosine * max(wo.z, wi.z), 1e-20); }
+
 // Walter et al.'s (2007) reflection and refraction. A thin wall transmits the mirror image of its reflection.
 BsdfValue evaluate_microfacets(Bsdf b, float3 wo, float3 wi) {
     bool transmits = HAS(b, BSDF_REFRACTS | BSDF_THIN) && wi.z < 0;
@@ -68,7 +71,7 @@ BsdfValue evaluate_microfacets(Bsdf b, float3 wo, float3 wi) {
     Facet facet = facet_at(b, cosine);
     float density = ggx_distribution(h, b.alpha) * jacobian;
     float visibility = ggx_masking_shadowing(wo, wi, b.alpha);
-    if (HAS(b, BSDF_SUBSTRATE)) visibility = wi.z / max(cosine * max(wo.z, wi.z), 1e-20);
+    if (HAS(b, BSDF_SUBSTRATE)) visibility = substrate_visibility(wo, wi, cosine);
     float3 color = transmits ? facet.transmitted / (refracts ? square(b.eta) : 1) : facet.reflected;
     float chance = transmits ? 1 - facet.reflect_chance : facet.reflect_chance;
     return bsdf_value(color * density * visibility, chance * density * ggx_masking(wo, b.alpha));
