@@ -92,6 +92,8 @@ numbered! { TextureFeatures, bit:
     TEXTURE_ABSOLUTE_OCTAVES,
     TEXTURE_ABSOLUTE_SUM,
     TEXTURE_MARBLE,
+    /// The marble is pbrt-v3's.
+    TEXTURE_EXTRAPOLATED,
     TEXTURE_SECOND_UV,
     /// The coordinates come from the position and `rows`, and then go through any of the next four.
     TEXTURE_PROJECTED,

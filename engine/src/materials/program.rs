@@ -133,8 +133,11 @@ impl Program {
         match kind {
             NoiseKind::Fbm => sum(0, 1.0, octaves, roughness),
             NoiseKind::Wrinkled => sum(TEXTURE_ABSOLUTE_OCTAVES, 1.0, octaves, roughness),
-            NoiseKind::Marble { scale, variation } | NoiseKind::PbrtV3Marble { scale, variation } => {
+            NoiseKind::Marble { scale, variation } => {
                 TextureOp { variation, ..sum(TEXTURE_MARBLE, scale, octaves, roughness) }
+            }
+            NoiseKind::PbrtV3Marble { scale, variation } => {
+                TextureOp { variation, ..sum(TEXTURE_MARBLE | TEXTURE_EXTRAPOLATED, scale, octaves, roughness) }
             }
             NoiseKind::Windy => {
                 self.push(sum(TEXTURE_ABSOLUTE_SUM, 0.1, 3, 0.5), below);

@@ -102,6 +102,9 @@ fn noise_has_perlins_values_and_fades_with_distance() {
     failures.near("windy", at(NoiseKind::Windy, 0, 0.0, point), windy, 1e-4);
     let marble = NoiseKind::Marble { scale: 2.0, variation: 0.0 };
     failures.near("marble", at(marble, 2, 0.0, Vec3::Y * -PI / 4.0), vec3(0.87, 0.87, 0.9), 1e-3);
+    // The second curve at 2, where its control points have the weights -1, 6, -12 and 8.
+    let marble = NoiseKind::PbrtV3Marble { scale: 2.0, variation: 0.0 };
+    failures.near("pbrt-v3 marble", at(marble, 2, 0.0, Vec3::ZERO), vec3(2.55, 2.43, 2.46), 1e-2);
 }
 
 #[test]

@@ -49,10 +49,11 @@ float sum_octaves(float3 p, float width, float octaves, float roughness, bool ab
     return sum;
 }
 
-// A cubic Bezier curve through four neighbours in the marble's palette.
-float3 marble_color(float t) {
+// A cubic Bezier curve through four neighbours in the marble's palette. pbrt-v3 never goes on from the second
+// curve to the third, and so `extrapolates` it.
+float3 marble_color(float t, bool extrapolates) {
     uint segments = MARBLE_COLORS - 3;
-    uint first = min(uint(t * segments), segments - 1);
+    uint first = min(uint(t * segments), extrapolates ? 1 : segments - 1);
     float b = t * segments - first, a = 1 - b;
     float4 weights = float4(a * a * a, 3 * a * a * b, 3 * a * b * b, b * b * b);
     float3 color = 0;
@@ -62,6 +63,8 @@ float3 marble_color(float t) {
 
 template <uint features> float3 noise_value(TextureOp op, float3 p, float width) {
     float sum = sum_octaves(p, width, op.octaves, op.roughness, OP_HAS(TEXTURE_ABSOLUTE_OCTAVES));
-    if (OP_HAS(TEXTURE_MARBLE)) return marble_color(0.5 + 0.5 * sin(p.y + op.variation * sum));
+    if (OP_HAS(TEXTURE_MARBLE)) {
+        return marble_color(0.5 + 0.5 * sin(p.y + op.variation * sum), OP_HAS(TEXTURE_EXTRAPOLATED));
+    }
     return OP_HAS(TEXTURE_ABSOLUTE_SUM) ? abs(sum) : sum;
 }
