@@ -181,12 +181,15 @@ impl GpuScene {
         let (posed, relit) = (self.pose_watcher.changes(world), self.light_watcher.changes(world));
         let placements = self.hierarchy.placements(world);
 
+        let leavers = self.shapes.find_leavers(world, posed);
         self.instances.restyle(world, restyled, &mut self.shapes, &mut self.looks);
+        self.instances.restyle(world, &leavers, &mut self.shapes, &mut self.looks);
         self.shapes.sweep();
         self.looks.sweep();
         self.placed.clear();
         self.placed.insert_all(placements.moved);
         self.placed.insert_all(restyled);
+        self.placed.insert_all(&leavers);
         self.instances.place(&placements, &self.placed);
         self.shapes.deform(&placements, posed, &mut self.placed);
         self.extent.update(self.instances.buffer.as_slice(), self.shapes.meshes.infos.as_slice(), &self.placed);

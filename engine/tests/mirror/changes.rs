@@ -162,6 +162,21 @@ fn a_skin_follows_its_joints_and_not_its_own_transform() {
 }
 
 #[test]
+fn entities_with_equal_morph_weights_share_a_mesh_until_their_weights_change() {
+    let (mut rig, mesh) = (Rig::new(), bendable());
+    let entities = rig.world.spawn_batch((0..20).map(|_| (mesh.clone(), MorphWeights(vec![0.5]))));
+    for (edited, slots) in [(None, 2), (Some(7), 3), (Some(0), 3)] {
+        edited.iter().for_each(|&it| rig.world.get_mut::<MorphWeights>(entities[it]).unwrap().0[0] = 2.0);
+        let contents = rig.frame();
+        assert_eq!(rig.scene.snapshot().meshes.iter().flatten().count(), slots);
+        for &entity in &entities {
+            let (vertex, ..) = contents.mesh(contents.instance(entity.id()).mesh).corners[0];
+            assert_eq!(vertex.position.z, rig.world.get::<MorphWeights>(entity).unwrap().0[0]);
+        }
+    }
+}
+
+#[test]
 fn a_mirror_survives_another_world_and_a_graph_that_never_ran() {
     let mut rig = Rig::new();
     rig.cubes(100);

@@ -1,6 +1,6 @@
 //! After any edits, the buffers on the GPU mean the same as those of a mirror that has just been made.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -146,10 +146,22 @@ fn assert_same_meaning(world: &World, kept: &Contents, fresh: &Contents) {
     }
 }
 
-fn assert_same_lists(kept: &GpuScene, fresh: &GpuScene) {
+/// How many mesh slots there are for entities that are not only morphed: which of those share one depends on history.
+/// Checks that the scene holds no slot that is not in use.
+fn count_mesh_slots(world: &World, scene: &GpuScene) -> usize {
+    let snapshot = scene.snapshot();
+    let held = || (0..).zip(snapshot.instances).filter(|(_, instance)| instance.flags != 0);
+    let in_use: HashSet<u32> = held().map(|(_, instance)| instance.mesh).collect();
+    assert_eq!(snapshot.meshes.iter().flatten().count(), in_use.len());
+    let is_only_morphed = |entity| world.get::<MorphWeights>(entity).is_ok() && world.get::<Skeleton>(entity).is_err();
+    let others = held().filter(|(id, _)| !is_only_morphed(world.entity(*id).unwrap()));
+    others.map(|(_, instance)| instance.mesh).collect::<HashSet<_>>().len()
+}
+
+fn assert_same_lists(world: &World, kept: &GpuScene, fresh: &GpuScene) {
     let lists = |scene: &GpuScene| {
         let snapshot = scene.snapshot();
-        let counts = (snapshot.meshes.iter().flatten().count(), scene.material_count());
+        let counts = (count_mesh_slots(world, scene), scene.material_count());
         format!("{:?}", (snapshot.emitters, snapshot.lights, snapshot.instance_flags, counts))
     };
     assert_eq!(lists(kept), lists(fresh));
@@ -181,7 +193,7 @@ fn the_buffers_equal_a_fresh_upload_after_each_frame() {
             let mut fresh_scene = GpuScene::default();
             let fresh = Contents::after_update(&mut gpu, &mut fresh_scene, &mut editor.world);
             assert_same_meaning(&editor.world, &after, &fresh);
-            assert_same_lists(&scene, &fresh_scene);
+            assert_same_lists(&editor.world, &scene, &fresh_scene);
             assert_changes_are_listed(&scene, &before, &after);
             before = after;
         }
