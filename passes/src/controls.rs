@@ -1,5 +1,6 @@
 //! The switches and settings that passes offer to the command line and the viewer.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 /// A number that a pass lets users change.
@@ -15,6 +16,47 @@ pub struct Setting {
     pub range: RangeInclusive<f32>,
 }
 
+/// How one view names its switches and settings, and what they are in it unless the user chooses.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ViewControls {
+    prefix: String,
+    pub disabled: Vec<String>,
+    pub defaults: Vec<(String, f32)>,
+}
+
+impl ViewControls {
+    /// The controls of a view called `name` inside this one.
+    pub fn child(&self, name: &str, own: &Self) -> Self {
+        Self { prefix: format!("{}{name}/", self.prefix), ..own.clone() }
+    }
+
+    /// These controls, with more defaults that come first.
+    pub fn with(&self, more: &Self) -> Self {
+        Self {
+            prefix: self.prefix.clone(),
+            disabled: [&*more.disabled, &self.disabled].concat(),
+            defaults: [&*more.defaults, &self.defaults].concat(),
+        }
+    }
+}
+
+/// What the user had chosen for a name when a pass asked for it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct UserChoice {
+    name: String,
+    chosen: Chosen,
+}
+
+/// A switch, and the bits of a value, so that NaN equals itself.
+type Chosen = (Option<bool>, Option<u32>);
+
+impl UserChoice {
+    /// The name without its view's.
+    pub fn own_name(&self) -> &str {
+        self.name.rsplit_once('/').map_or(&self.name, |(_, own)| own)
+    }
+}
+
 /// What users have chosen, and what the last frame's passes asked for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Controls {
@@ -22,6 +64,10 @@ pub struct Controls {
     chosen_values: Vec<(String, f32)>,
     switches: Vec<(String, bool)>,
     settings: Vec<Setting>,
+    /// Those of the view that is being declared.
+    view: ViewControls,
+    /// What passes have asked for, while that is being watched.
+    asked: Option<Vec<UserChoice>>,
 }
 
 fn find<T: Copy>(list: &[(String, T)], name: &str) -> Option<T> {
@@ -72,13 +118,57 @@ impl Controls {
         self.settings.clear();
     }
 
+    pub(crate) fn view(&self) -> &ViewControls {
+        &self.view
+    }
+
+    /// Returns those of the view that was being declared.
+    pub(crate) fn enter_view(&mut self, view: ViewControls) -> ViewControls {
+        std::mem::replace(&mut self.view, view)
+    }
+
+    /// Starts a list of what passes ask for. Give the result to [`stop_watching`](Self::stop_watching).
+    pub(crate) fn start_watching(&mut self) -> Option<Vec<UserChoice>> {
+        self.asked.replace(Vec::new())
+    }
+
+    pub(crate) fn stop_watching(&mut self, outer: Option<Vec<UserChoice>>) -> Vec<UserChoice> {
+        let asked = self.asked.take().unwrap_or_default();
+        self.asked = outer.map(|outer| [outer, asked.clone()].concat());
+        asked
+    }
+
+    /// Whether the user's choice is as it was.
+    pub(crate) fn still_has(&self, choice: &UserChoice) -> bool {
+        self.chosen(&choice.name) == choice.chosen
+    }
+
+    fn chosen(&self, name: &str) -> Chosen {
+        (find(&self.chosen_switches, name), find(&self.chosen_values, name).map(f32::to_bits))
+    }
+
+    /// The name by which users know a control that a pass asks for.
+    fn ask<'a>(&mut self, name: &'a str) -> Cow<'a, str> {
+        let name =
+            if self.view.prefix.is_empty() { Cow::from(name) } else { Cow::from(self.view.prefix.clone() + name) };
+        if let Some(mut asked) = self.asked.take() {
+            asked.push(UserChoice { name: name.to_string(), chosen: self.chosen(&name) });
+            self.asked = Some(asked);
+        }
+        name
+    }
+
     pub(crate) fn offer_switch(&mut self, name: &str) -> bool {
-        let on = find(&self.chosen_switches, name).unwrap_or(true);
+        let default = self.view.disabled.iter().all(|disabled| disabled != name);
+        let name = &*self.ask(name);
+        let on = find(&self.chosen_switches, name).unwrap_or(default);
         put(&mut self.switches, name, on);
         on
     }
 
     pub(crate) fn offer_setting(&mut self, name: &str, default: f32, range: RangeInclusive<f32>) -> f32 {
+        let default = find(&self.view.defaults, name).unwrap_or(default);
+        let name = &*self.ask(name);
         let value = find(&self.chosen_values, name).unwrap_or(default);
         if self.settings.iter().all(|setting| setting.name != name) {
             self.settings.push(Setting { name: name.to_owned(), value, default, range });

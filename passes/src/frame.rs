@@ -7,38 +7,50 @@ use lucerna_engine::lights::Lights;
 use lucerna_engine::materials::LiveTexture;
 use lucerna_engine::tracing::{TraceBindings, Tracing};
 use lucerna_engine::view::View;
-use lucerna_engine::{GpuScene, Snapshot, World};
+use lucerna_engine::{Entity, GpuScene, Snapshot, World};
 use lucerna_framegraph::{Bindings, ComputePass, Format, Graph, Image, ImageDesc, RasterPass};
 
-use crate::lighting::stillness::Stillness;
-use crate::{Controls, Extensions, Options, Point, Progress};
+use crate::view_state::ViewStates;
+use crate::{Controls, Options, Point};
 
-/// What lasts from frame to frame, and is brought up to date only in frames that ask for it.
+/// The scene's state that is brought up to date only in frames that ask for it. All views share it.
 #[derive(Default)]
 pub(crate) struct OnDemand {
-    pub tracing: Tracing,
-    pub lights: Lights,
-    pub stillness: Stillness,
+    tracing: Tracing,
+    lights: Lights,
+    /// What this frame has asked of those so far.
+    traced: Option<TraceBindings>,
+    lit: Option<Bindings>,
 }
 
-/// One frame being declared: its graph, and the scene as it stands.
+impl OnDemand {
+    pub fn end_frame(&mut self) {
+        (self.traced, self.lit) = (None, None);
+    }
+}
+
+/// Runs the passes that users have added at a point.
+pub(crate) type RunExtensions<'a> = &'a dyn Fn(&mut Frame, Point, Image) -> Image;
+
+/// One view of a frame that is being declared: the graph, the scene as it stands, and a camera.
 pub struct Frame<'a> {
     /// The graph that passes are added to.
     pub graph: &'a mut Graph,
     /// The entities. A pass reads its own components here.
     pub world: &'a World,
-    /// What the render is asked for.
+    /// What this view is asked for.
     pub options: &'a Options,
     /// The camera. Shaders get it from `lib/view.hlsl`.
     pub view: View,
     pub(crate) scene: &'a GpuScene,
     pub(crate) on_demand: &'a mut OnDemand,
     pub(crate) controls: &'a mut Controls,
-    pub(crate) extensions: &'a Extensions,
-    pub(crate) progress: &'a mut Progress,
-    /// What this frame has asked of `on_demand` so far.
-    pub(crate) traced: Option<TraceBindings>,
-    pub(crate) lit: Option<Bindings>,
+    /// `None` in a view that they do not apply to.
+    pub(crate) extensions: Option<RunExtensions<'a>>,
+    pub(crate) camera: Option<Entity>,
+    pub(crate) views: &'a mut ViewStates,
+    /// What the names of this view's resources start with.
+    pub(crate) prefix: &'a str,
 }
 
 impl<'a> Frame<'a> {
@@ -47,7 +59,17 @@ impl<'a> Frame<'a> {
         self.view.size
     }
 
-    /// A new transient image of that size.
+    /// The size at which the image is shown.
+    pub fn display_size(&self) -> UVec2 {
+        self.options.display_size.unwrap_or(self.view.size)
+    }
+
+    /// A value that this view keeps on the CPU from frame to frame. There is one of each type, which starts as the default.
+    pub fn view_state<T: Default + 'static>(&mut self) -> &mut T {
+        self.views.state(self.prefix).kept()
+    }
+
+    /// A new transient image of the size being rendered.
     pub fn image(&mut self, name: &str, format: Format) -> Image {
         self.graph.image(name, ImageDesc::new(format, self.view.size))
     }
@@ -82,14 +104,14 @@ impl<'a> Frame<'a> {
         let lights = self.lights();
         let Self { graph, scene, on_demand, options, .. } = self;
         let traced =
-            self.traced.get_or_insert_with(|| on_demand.tracing.update(graph, &scene.snapshot(), options.tracer));
+            on_demand.traced.get_or_insert_with(|| on_demand.tracing.update(graph, &scene.snapshot(), options.tracer));
         traced.pass(graph, file).bind(scene.bindings()).bind(&lights).uniform("view", self.view)
     }
 
     /// What `lib/light.hlsl` needs, for a pass that does not trace.
     pub fn lights(&mut self) -> Bindings {
         let Self { graph, scene, on_demand, .. } = self;
-        self.lit.get_or_insert_with(|| on_demand.lights.update(graph, &scene.snapshot())).clone()
+        on_demand.lit.get_or_insert_with(|| on_demand.lights.update(graph, &scene.snapshot())).clone()
     }
 
     /// What `lib/light/punctual.hlsl` and `lib/light/environment.hlsl` need. It builds no light tree.
@@ -112,32 +134,24 @@ impl<'a> Frame<'a> {
         self.controls.offer_setting(name, default, range)
     }
 
-    /// Runs the passes that users have added at `point`.
+    /// Runs the passes that users have added at `point`, if they apply to this view.
     pub fn extend(&mut self, point: Point, image: Image) -> Image {
-        self.extensions.run(self, point, image)
+        match self.extensions {
+            Some(run) => run(self, point, image),
+            None => image,
+        }
     }
 
-    /// Declares passes whose resources, history included, are named apart from all others. That lets several
-    /// pipelines share a frame.
+    /// Declares passes whose resources, history and [state](Self::view_state) are apart from all others, so that several
+    /// pipelines can share a camera. Extensions do not run there. A [`Subview`](crate::Subview) has a camera of its own.
     pub fn scope<R>(&mut self, name: &str, declare: impl FnOnce(&mut Frame) -> R) -> R {
-        let Self { world, options, view, scene, on_demand, controls, extensions, progress, traced, lit, .. } = self;
-        self.graph.scope(name, |graph| {
-            let mut inner = Frame {
-                graph,
-                world,
-                options,
-                view: *view,
-                scene,
-                on_demand,
-                controls,
-                extensions,
-                progress,
-                traced: traced.take(),
-                lit: lit.take(),
-            };
-            let result = declare(&mut inner);
-            (*traced, *lit) = (inner.traced, inner.lit);
-            result
-        })
+        let prefix = &format!("{}{name}/", self.prefix);
+        let outer = self.reborrow();
+        outer.graph.scope(name, |graph| declare(&mut Frame { graph, prefix, extensions: None, ..outer }))
+    }
+
+    /// The same frame, whose fields can be replaced without changing this one's.
+    pub(crate) fn reborrow(&mut self) -> Frame<'_> {
+        Frame { graph: self.graph, on_demand: self.on_demand, controls: self.controls, views: self.views, ..*self }
     }
 }

@@ -24,34 +24,42 @@
 
 mod controls;
 mod extensions;
+mod first_hit;
 mod frame;
 mod hybrid;
 mod media;
 mod options;
 pub mod path;
+mod point;
 pub mod post;
+pub mod progressive;
 mod renderer;
+mod subview;
 pub mod testing;
+mod view_state;
 
 pub mod display;
 pub mod geometry;
 pub mod lighting;
 
 pub use controls::{Controls, Setting};
-pub use extensions::{Extensions, Point};
+pub use extensions::Extensions;
 pub use frame::Frame;
 pub use hybrid::hybrid;
 use lucerna_framegraph::{Image, ShaderSources};
 pub use options::Options;
-pub use path::{Progress, path};
+pub use path::{PathTracer, path};
+pub use point::Point;
+pub use progressive::{Progressive, SampleBatch, SampleProgress};
 pub use renderer::Renderer;
+pub use subview::Subview;
 
 /// What a pipeline makes.
 #[derive(Clone, Debug)]
 pub struct Output {
     /// Linear radiance, before exposure, bloom and tonemapping.
     pub radiance: Image,
-    /// The image to show: tonemapped and sRGB-encoded.
+    /// The image to show: tonemapped, sRGB-encoded, and of the view's display size.
     pub display: Image,
 }
 

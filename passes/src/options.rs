@@ -1,5 +1,6 @@
-//! What a render is asked for.
+//! What a view is asked for.
 
+use glam::UVec2;
 use lucerna_content::Film;
 use lucerna_engine::tracing::Tracer;
 use lucerna_engine::view::cropped;
@@ -13,6 +14,8 @@ use crate::lighting::Quality;
 pub struct Options {
     /// The image's size, crop, filter and scale, and the path tracer's depth.
     pub film: Film,
+    /// The size of [`Output::display`](crate::Output::display), if that is not the size that is rendered.
+    pub display_size: Option<UVec2>,
     /// Picks the random numbers.
     pub seed: u32,
     /// How rays are traced.
@@ -26,9 +29,10 @@ pub struct Options {
 }
 
 impl Options {
-    /// Fails if the device cannot hold an image of the film's size.
+    /// Fails if the device cannot hold an image of the film's size, or of the display's.
     pub fn check_size(&self, device: &Device) -> Result<()> {
-        let ((_, size), most) = (cropped(&self.film), device.info().limits.image_size);
+        let size = self.display_size.unwrap_or_default().max(cropped(&self.film).1);
+        let most = device.info().limits.image_size;
         if size.max_element() <= most {
             return Ok(());
         }

@@ -1,29 +1,24 @@
 //! Runs a pipeline on a world, frame after frame.
 
-use std::f32::consts::FRAC_PI_4;
-
-use glam::{Affine3A, UVec2};
-use lucerna_content::Camera;
 use lucerna_engine::view::View;
 use lucerna_engine::{GpuScene, World};
-use lucerna_framegraph::Graph;
+use lucerna_framegraph::{Graph, Image};
 
 use crate::frame::OnDemand;
-use crate::{Controls, Extensions, Frame, Options, Progress};
+use crate::view_state::{MAIN_VIEW, ViewState, ViewStates, look};
+use crate::{Controls, Extensions, Frame, Options, Point, SampleProgress};
 
-/// A world's mirror on the GPU, and all else that lasts from one frame to the next.
+/// A world's mirror on the GPU, and the state of each view of it.
 pub struct Renderer {
-    /// What the render is asked for.
+    /// What the main view is asked for.
     pub options: Options,
     /// The passes' switches and settings.
     pub controls: Controls,
-    /// Users' passes.
+    /// Users' passes, which run in the main view.
     pub extensions: Extensions,
-    /// Which samples the path tracer has taken, and is to take.
-    pub progress: Progress,
     scene: GpuScene,
     on_demand: OnDemand,
-    view: Option<View>,
+    views: ViewStates,
     discarded_graphs: u64,
 }
 
@@ -34,31 +29,28 @@ impl Renderer {
             options,
             controls: Controls::default(),
             extensions: Extensions::default(),
-            progress: Progress::default(),
             scene: GpuScene::default(),
             on_demand: OnDemand::default(),
-            view: None,
+            views: ViewStates::default(),
             discarded_graphs: 0,
         }
     }
 
-    /// Uploads what has changed in `world`, and adds the passes of `pipeline` to `graph`.
+    /// Uploads what has changed in `world`, and adds the passes of `pipeline` to `graph`. They start in the main view,
+    /// which looks through the world's camera.
     pub fn declare<R>(&mut self, graph: &mut Graph, world: &mut World, pipeline: impl FnOnce(&mut Frame) -> R) -> R {
         if std::mem::replace(&mut self.discarded_graphs, graph.discarded()) != graph.discarded() {
-            // A frame never ran, so its uploads and its samples are lost.
+            // A frame never ran, so its uploads are lost.
             self.on_demand = OnDemand::default();
-            self.progress.restart(self.progress.samples());
         }
         self.scene.update(graph, world);
         self.controls.begin_frame();
-        let mut view = self.look(world);
-        if let Err(error) = self.options.check_size(graph.device()) {
-            graph.fail(error);
-            // Declaring the passes for all those pixels could take minutes.
-            view.size = UVec2::ONE;
-        }
-        let view = *self.view.insert(self.view.map_or(view, |previous| view.after(&previous)));
-        pipeline(&mut Frame {
+        self.views.begin_frame();
+        let camera = world.camera();
+        let view = look(graph, world, camera, &self.options, self.scene.snapshot().bounds);
+        let view = self.views.advance(MAIN_VIEW, view);
+        let extend = |frame: &mut Frame, point: Point, image: Image| self.extensions.run(frame, point, image);
+        let declared = pipeline(&mut Frame {
             graph,
             world,
             options: &self.options,
@@ -66,21 +58,39 @@ impl Renderer {
             scene: &self.scene,
             on_demand: &mut self.on_demand,
             controls: &mut self.controls,
-            extensions: &self.extensions,
-            progress: &mut self.progress,
-            traced: None,
-            lit: None,
-        })
+            extensions: Some(&extend),
+            camera,
+            views: &mut self.views,
+            prefix: MAIN_VIEW,
+        });
+        self.on_demand.end_frame();
+        declared
     }
 
-    /// Makes the next frame a first one, with no earlier camera. [`Gpu::forget_history`](lucerna_framegraph::Gpu::forget_history) drops the rest.
+    /// Makes the next frame a first one in every view, with no earlier camera or other state.
+    /// [`Gpu::forget_history`](lucerna_framegraph::Gpu::forget_history) drops the rest.
     pub fn forget_view(&mut self) {
-        self.view = None;
+        self.views = ViewStates::default();
     }
 
-    /// The last frame's camera.
+    /// The main view's camera in the last frame.
     pub fn view(&self) -> Option<&View> {
-        self.view.as_ref()
+        self.views.main()?.view()
+    }
+
+    /// Which samples a progressive pipeline has taken in the main view, and is to take.
+    pub fn progress(&self) -> SampleProgress {
+        self.views.main().and_then(ViewState::find).cloned().unwrap_or_default()
+    }
+
+    /// The same, to choose them.
+    pub fn progress_mut(&mut self) -> &mut SampleProgress {
+        self.views.state(MAIN_VIEW).kept()
+    }
+
+    /// Drops the samples of every view, after a change that the renderer cannot see, such as a reloaded shader.
+    pub fn restart_samples(&mut self) {
+        self.views.each_kept::<SampleProgress>().for_each(|progress| progress.restart(progress.samples()));
     }
 
     /// The world's mirror on the GPU.
@@ -91,17 +101,5 @@ impl Renderer {
     /// The same, to add buffers for components of your own.
     pub fn scene_mut(&mut self) -> &mut GpuScene {
         &mut self.scene
-    }
-
-    /// The view of the world's camera, or from the origin if it has none.
-    fn look(&self, world: &World) -> View {
-        let placed = world
-            .camera()
-            .and_then(|entity| Some(((*world.get::<Camera>(entity).ok()?).clone(), world.world_transform(entity))));
-        let (camera, transform) = placed.unwrap_or((Camera::perspective(FRAC_PI_4), Affine3A::IDENTITY));
-        View {
-            seed: self.options.seed,
-            ..View::new(&camera, transform, &self.options.film, self.scene.snapshot().bounds)
-        }
     }
 }

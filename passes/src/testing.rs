@@ -67,8 +67,8 @@ impl Harness {
 
     /// The path tracer's radiance, from this many new samples.
     pub fn path_trace(&mut self, samples: u32) -> Picture {
-        self.renderer.progress.restart(0..samples);
-        self.renderer.progress.batch = samples;
+        self.renderer.progress_mut().restart(0..samples);
+        self.renderer.progress_mut().batch = samples;
         self.frame(|frame| path(frame).radiance)
     }
 }

@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use lucerna_content::Scene;
 use lucerna_engine::{GpuScene, World};
 use lucerna_framegraph::{Device, DeviceOptions, Gpu, GpuType, Image, ShaderSources};
-use lucerna_passes::{Extensions, Frame, Output, Pipeline, Point};
+use lucerna_passes::progressive::converge;
+use lucerna_passes::{Extensions, Frame, Output, PathTracer, Pipeline, Point, Progressive};
 
 use crate::SceneOptions;
 use crate::usage_error::UsageError;
@@ -29,6 +30,8 @@ type System = Rc<RefCell<dyn FnMut(&mut World, f32)>>;
 pub struct App {
     /// The stock pipelines, then the program's.
     pub(crate) pipelines: Vec<(String, Rc<Pipeline>)>,
+    /// Those of them that are progressive.
+    progressive: Vec<Rc<dyn Progressive>>,
     /// The program's first pipeline.
     pub(crate) default_mode: Option<String>,
     pub(crate) extensions: Extensions,
@@ -48,11 +51,9 @@ impl Default for App {
 impl App {
     /// The stock `lucerna` program.
     pub fn new() -> Self {
-        Self {
-            pipelines: vec![
-                (HYBRID.into(), Rc::new(lucerna_passes::hybrid)),
-                (PATH.into(), Rc::new(lucerna_passes::path)),
-            ],
+        let empty = Self {
+            pipelines: Vec::new(),
+            progressive: Vec::new(),
             default_mode: None,
             extensions: Extensions::default(),
             startups: Vec::new(),
@@ -60,7 +61,8 @@ impl App {
             systems: Vec::new(),
             shaders: ShaderSources::new(),
             scene: Arc::new(lucerna_content::demo),
-        }
+        };
+        Self { default_mode: None, ..empty.pipeline(HYBRID, lucerna_passes::hybrid).progressive(PathTracer) }
     }
 
     /// Looks for shaders in `folder` before the stock ones. Edits to them are reloaded in the viewer.
@@ -75,7 +77,8 @@ impl App {
         self
     }
 
-    /// Runs `pass` at a point of the stock pipelines, after those added earlier.
+    /// Runs `pass` at a point of the stock pipelines, after those added earlier. Views other than the main one run it
+    /// only if they ask to.
     pub fn extend(mut self, point: Point, pass: impl FnMut(&mut Frame, Image) -> Image + 'static) -> Self {
         let pass = RefCell::new(pass);
         self.extensions.add(point, move |frame, image| pass.borrow_mut()(frame, image));
@@ -92,6 +95,14 @@ impl App {
         self.pipelines.push((name.into(), Rc::new(move |frame| pipeline.borrow_mut()(frame))));
         self.default_mode.get_or_insert_with(|| name.into());
         self
+    }
+
+    /// As [`pipeline`](Self::pipeline), for an integrator. It converges in the viewer, and `render` gives it `--spp`,
+    /// checkpoints, shards and the denoiser.
+    pub fn progressive(mut self, pipeline: impl Progressive + 'static) -> Self {
+        let (name, pipeline) = (pipeline.name().to_owned(), Rc::new(pipeline));
+        self.progressive.push(pipeline.clone());
+        self.pipeline(&name, move |frame| converge(frame, &*pipeline))
     }
 
     /// Replaces the demo as the scene that is shown when the command line names none.
@@ -123,6 +134,10 @@ impl App {
 
     pub(crate) fn find_pipeline(&self, mode: &str) -> Option<Rc<Pipeline>> {
         self.pipelines.iter().find(|(name, _)| name == mode).map(|(_, pipeline)| pipeline.clone())
+    }
+
+    pub(crate) fn find_progressive(&self, mode: &str) -> Option<Rc<dyn Progressive>> {
+        self.progressive.iter().find(|pipeline| pipeline.name() == mode).cloned()
     }
 
     pub(crate) fn mode(&self, options: &SceneOptions, default: &str) -> Result<String> {

@@ -55,8 +55,6 @@ mod show;
 #[cfg(feature = "app")]
 mod statistics;
 #[cfg(feature = "app")]
-mod tap;
-#[cfg(feature = "app")]
 mod toolchain;
 #[cfg(feature = "app")]
 mod transfer;

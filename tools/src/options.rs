@@ -171,6 +171,7 @@ impl SceneOptions {
     pub(crate) fn render_options(&self, film: &Film) -> Options {
         Options {
             film: self.film(film),
+            display_size: None,
             seed: self.seed,
             tracer: self.device.tracer,
             quality: self.quality.unwrap_or_default(),

@@ -9,13 +9,13 @@ use lucerna_content::{Film, Reads, Scene, Unsupported, Warning, record_reads};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Gpu, Graph};
-use lucerna_passes::path::path_trace;
 use lucerna_passes::post::post;
-use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Renderer};
+use lucerna_passes::progressive::accumulate;
+use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Progressive, Renderer};
 
 use crate::app::HYBRID;
 use crate::console::{one_line, tell};
-use crate::show::show;
+use crate::show::show_instead;
 use crate::usage_error::UsageError;
 use crate::{App, SceneOptions};
 
@@ -136,14 +136,20 @@ impl Session {
     /// The pipeline that [`mode`](Self::mode) names, with the [`shown`](Self::shown) image as its output.
     pub fn pipeline(&self) -> Rc<Pipeline> {
         let pipeline = self.app.find_pipeline(&self.mode).expect("the mode names a pipeline");
-        let Some(name) = self.shown.clone() else { return pipeline };
+        let shown = self.shown.clone();
         Rc::new(move |frame| {
             let output = pipeline(frame);
-            show(frame.graph, &name).unwrap_or_else(|error| {
-                frame.graph.fail(error);
-                output
-            })
+            show_instead(frame.graph, shown.as_deref(), output)
         })
+    }
+
+    /// That pipeline, if it is progressive.
+    pub fn progressive(&self) -> Option<Rc<dyn Progressive>> {
+        self.app.find_progressive(&self.mode)
+    }
+
+    pub(crate) fn is_progressive(&self) -> bool {
+        self.progressive().is_some()
     }
 
     /// Declares one frame. Read back or keep its output, then give the graph to [`Gpu::submit`].
@@ -168,11 +174,13 @@ impl Session {
         Ok(self.gpu.submit(graph)?)
     }
 
-    /// Runs a frame of up to `batch` samples and nothing else: no pass that only shows them. Returns the frame's number.
-    pub(crate) fn submit_samples(&mut self, mut graph: Graph, batch: u32) -> Result<u64> {
-        self.renderer.progress.batch = batch;
-        self.renderer.declare(&mut graph, &mut self.world, path_trace);
-        Ok(self.gpu.submit(graph)?)
+    /// Runs a frame of up to `batch` samples and nothing else: no pass that only shows them. Returns the frame's number,
+    /// and how many samples it takes.
+    pub(crate) fn submit_samples(&mut self, mut graph: Graph, batch: u32) -> Result<(u64, u32)> {
+        let pipeline = self.progressive().with_context(|| format!("`{}` is not a progressive pipeline", self.mode))?;
+        self.renderer.progress_mut().batch = batch;
+        let accumulated = self.renderer.declare(&mut graph, &mut self.world, |frame| accumulate(frame, &*pipeline));
+        Ok((self.gpu.submit(graph)?, self.renderer.progress().done() - accumulated.earlier_samples))
     }
 
     /// Every file that the scene and the shaders so far were read from.
@@ -208,6 +216,20 @@ impl Session {
             );
         } else if !list.is_empty() {
             tell(format_args!("warning: stand-ins replace these features:{list}"));
+        }
+        Ok(())
+    }
+
+    /// Fails if the last frame did not come to a `--post` shader.
+    pub(crate) fn check_posts(&self) -> Result<()> {
+        let is_offered = |stem: &str| {
+            self.renderer.controls.switches().iter().any(|(name, _)| name.rsplit('/').next() == Some(stem))
+        };
+        for path in &self.post_files {
+            if !is_offered(&path.canonicalize()?.file_stem().unwrap_or_default().to_string_lossy()) {
+                let (path, mode) = (path.display(), &self.mode);
+                bail!("{path} would not run: the pipeline `{mode}` does not come to `Point::Hdr` in its main view");
+            }
         }
         Ok(())
     }

@@ -26,6 +26,15 @@ pub(crate) fn show(graph: &mut Graph, name: &str) -> Result<Output> {
     Ok(Output { radiance: source, display })
 }
 
+/// As [`show`] if there is a name, and else `output`. A wrong name fails the graph.
+pub(crate) fn show_instead(graph: &mut Graph, name: Option<&str>, output: Output) -> Output {
+    let Some(name) = name else { return output };
+    show(graph, name).unwrap_or_else(|error| {
+        graph.fail(error);
+        output
+    })
+}
+
 fn find(graph: &Graph, name: &str) -> Result<Image> {
     let with_level = name.rsplit_once(':').and_then(|(name, level)| Some((name, level.parse().ok()?)));
     let (name, level) = with_level.unwrap_or((name, 0));

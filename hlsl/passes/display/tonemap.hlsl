@@ -1,6 +1,7 @@
 // From radiance to what the display shows: exposure, bloom, the curve named by CURVE, and sRGB's encoding.
 #include "gpu/TonemapSettings.hlsl"
 #include "lib/image.hlsl"
+#include "passes/display/srgb.hlsl"
 
 ConstantBuffer<TonemapSettings> constants;
 Texture2D<float4> radiance;
@@ -43,10 +44,6 @@ float3 agx(float3 color) {
     float3 x = saturate((log2(max(mul(INSET, color), 1e-10)) - STOPS.x) / (STOPS.y - STOPS.x));
     x = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
     return pow(max(mul(OUTSET, x), 0), DISPLAY_GAMMA);
-}
-
-float3 encode_srgb(float3 color) {
-    return select(color <= 0.0031308, color * 12.92, 1.055 * pow(color, 1 / 2.4) - 0.055);
 }
 
 // Less than half a step of eight bits either way: it hides banding, and leaves black and white as they are.

@@ -3,45 +3,11 @@
 use glam::UVec2;
 use lucerna_framegraph::{Buffer, Format, Image, ImageDesc, gpu_struct};
 
+use super::look::Exposure;
 use crate::Frame;
 
 /// The grid of cells that the meter reads.
 const METER_CELLS: UVec2 = UVec2::splat(64);
-
-/// How the factor on radiance is chosen.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Exposure {
-    /// Shows the image's middle tones as middle grey. The first frame is metered alone, and later ones adapt.
-    Auto {
-        /// How much brighter than that to be.
-        stops: f32,
-    },
-    /// Multiplies radiance by a power of two.
-    Fixed {
-        /// That power.
-        stops: f32,
-    },
-    /// A camera's exposure value at ISO 100, for scenes in photometric units.
-    Ev100(f32),
-}
-
-impl Default for Exposure {
-    fn default() -> Self {
-        Self::Auto { stops: 0.0 }
-    }
-}
-
-impl Exposure {
-    /// The factor on radiance, apart from what metering adds.
-    pub fn factor(self) -> f32 {
-        /// The luminance that saturates a sensor at EV100 = 0 (ISO 12232).
-        const SATURATION: f32 = 1.2;
-        match self {
-            Self::Auto { stops } | Self::Fixed { stops } => stops.exp2(),
-            Self::Ev100(value) => (-value).exp2() / SATURATION,
-        }
-    }
-}
 
 gpu_struct! {
     /// The constants of `auto_exposure.hlsl`.

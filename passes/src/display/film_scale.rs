@@ -1,6 +1,6 @@
 //! Multiplies radiance by the film's scale.
 
-use lucerna_framegraph::{Format, Image, gpu_struct};
+use lucerna_framegraph::{Format, Image, ImageDesc, gpu_struct};
 
 use crate::Frame;
 
@@ -13,12 +13,13 @@ gpu_struct! {
     }
 }
 
-pub(super) fn film_scale(frame: &mut Frame, source: Image) -> Image {
+/// `source` times the film's scale.
+pub fn film_scale(frame: &mut Frame, source: Image) -> Image {
     let scale = frame.options.film.scale;
     if scale == 1.0 {
         return source;
     }
-    let mut target = frame.image("scaled_radiance", Format::Rgba32Float);
+    let mut target = frame.graph.image("scaled_radiance", ImageDesc::new(Format::Rgba32Float, source.extent()));
     (frame.graph.compute("passes/display/film_scale.hlsl"))
         .read("source", &source)
         .write("target", &mut target)

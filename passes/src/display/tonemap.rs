@@ -1,31 +1,9 @@
 //! Fits radiance to a display.
 
-use lucerna_framegraph::{Bindings, Buffer, Format, Image, gpu_struct};
+use lucerna_framegraph::{Bindings, Buffer, Format, Image, ImageDesc, gpu_struct};
 
 use super::Bloom;
 use crate::Frame;
-
-/// A tone curve.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tonemap {
-    /// Soft, and fades bright colours to white without shifting their hue.
-    #[default]
-    Agx,
-    /// The film industry's curve, with more contrast.
-    Aces,
-    /// `x / (1 + x)` for each channel.
-    Reinhard,
-}
-
-impl Tonemap {
-    fn shader_function(self) -> &'static str {
-        match self {
-            Self::Agx => "agx",
-            Self::Aces => "aces",
-            Self::Reinhard => "reinhard",
-        }
-    }
-}
 
 gpu_struct! {
     /// The constants of `tonemap.hlsl`.
@@ -44,7 +22,7 @@ pub fn tonemap(frame: &mut Frame, radiance: &Image, exposure: &Buffer, bloom: Op
         let settings = TonemapSettings { bloom_strength: bloom.strength, _pad: [0; 3] };
         Bindings::new().read("bloom", &bloom.image).uniform("constants", settings)
     });
-    let mut display = frame.image("display", Format::Rgba8Unorm);
+    let mut display = frame.graph.image("display", ImageDesc::new(Format::Rgba8Unorm, radiance.extent()));
     (frame.graph.compute("passes/display/tonemap.hlsl"))
         .define("CURVE", curve)
         .define("HAS_BLOOM", bloom.is_some())

@@ -11,6 +11,7 @@ use lucerna_engine::view::View;
 use lucerna_framegraph::{Format, Image, ImageDesc, gpu_constants, gpu_struct};
 
 use super::Lit;
+use super::stillness::Stillness;
 use crate::Frame;
 
 /// The most frames that are averaged for a still picture through a lens.
@@ -48,7 +49,8 @@ impl Lens {
         if !frame.enabled("depth-of-field") || centered.lens_radius == 0.0 {
             return None;
         }
-        let still_frames = if are_averaged { frame.on_demand.stillness.count(centered, scene_version) } else { 0 };
+        let still_frames =
+            if are_averaged { frame.view_state::<Stillness>().count(centered, scene_version) } else { 0 };
         if still_frames > 0 {
             frame.view = centered.through_lens(lens_point(still_frames), lens_point(still_frames - 1));
         }

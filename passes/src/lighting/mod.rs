@@ -18,7 +18,7 @@ mod light_clusters;
 mod quality;
 mod sampled_lights;
 mod shadows;
-pub(crate) mod stillness;
+mod stillness;
 mod taa;
 
 use lucerna_framegraph::{Bindings, Buffer, Image};

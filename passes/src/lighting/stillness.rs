@@ -4,7 +4,7 @@ use lucerna_engine::view::View;
 
 /// The last frame that was counted.
 #[derive(Default)]
-pub(crate) struct Stillness {
+pub(super) struct Stillness {
     view: Option<View>,
     scene_version: u64,
     frames: u32,

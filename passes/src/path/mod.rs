@@ -1,21 +1,24 @@
 //! The path-tracing pipeline.
 
 mod filter;
-mod first_hit;
 mod guide;
-mod progress;
 mod trace;
 mod wave;
 
-pub use first_hit::first_hit;
-pub use progress::{Progress, Subject};
-pub use trace::path_trace;
+use lucerna_framegraph::Image;
 
-use crate::{Frame, Output, display};
+pub use crate::first_hit::first_hit;
+pub use trace::PathTracer;
+
+use crate::progressive::{accumulate, converge};
+use crate::{Frame, Output};
 
 /// Converges to the exact image, and starts again when the camera or the world changes.
 pub fn path(frame: &mut Frame) -> Output {
-    let radiance = path_trace(frame);
-    first_hit(frame);
-    display::finish(frame, radiance)
+    converge(frame, &PathTracer)
+}
+
+/// Takes the next samples of each pixel, and returns the mean of all so far.
+pub fn path_trace(frame: &mut Frame) -> Image {
+    accumulate(frame, &PathTracer).mean
 }

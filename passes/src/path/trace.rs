@@ -1,14 +1,16 @@
 //! Traces paths and accumulates them.
 
 use lucerna_content::{Film, Integrator};
-use lucerna_framegraph::{Bindings, Format, Image, ImageDesc, gpu_struct};
+use lucerna_framegraph::{Bindings, gpu_struct};
 
 use super::filter;
 use super::guide::Guide;
-use super::progress::Subject;
 use super::wave::{Wave, Waves};
-use crate::Frame;
 use crate::media::camera_media;
+use crate::{Frame, Progressive, SampleBatch};
+
+/// A render without end starts with this many unguided samples, so that a moving camera never waits for training.
+const UNGUIDED_PREVIEW: u32 = 16;
 
 gpu_struct! {
     /// How each path is traced.
@@ -22,34 +24,45 @@ gpu_struct! {
     }
 }
 
-/// Takes the next samples of each pixel, and returns the mean of all so far.
-pub fn path_trace(frame: &mut Frame) -> Image {
-    let desc = ImageDesc::new(Format::Rgba32Float, frame.size());
-    let mut sum = frame.graph.persistent_image("path_sum", desc);
-    let mut compensation = frame.graph.persistent_image("path_compensation", desc);
-    let mut mean = frame.image("path_mean", Format::Rgba32Float);
+/// The stock path tracer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PathTracer;
 
-    let (view, subject) = (frame.view, Subject::of(frame));
-    let samples = frame.progress.advance(subject, sum.is_fresh());
-    let walk = walk_bindings(frame);
-    let mut guide = Guide::new(frame);
-    let rehearsal = frame.progress.done() == 0;
-    if rehearsal || frame.progress.needs_training(guide.is_fresh()) {
-        guide.train(frame, &walk, rehearsal);
+impl Progressive for PathTracer {
+    fn name(&self) -> &str {
+        "path"
     }
-    let walk = walk.bind(&guide.bindings());
-    let mut waves = Waves::new(frame);
-    for wave in waves.plan(view.size.y, samples) {
-        let samples_before = wave.first_sample - frame.progress.samples().start;
-        let wave = Wave { samples_before, first_guided_sample: frame.progress.first_guided_sample(), ..wave };
-        let traced = waves.trace(frame, &walk, wave);
-        (frame.compute("passes/path/accumulate.hlsl").bind(&traced))
-            .read_write("sum", &mut sum)
-            .read_write("compensation", &mut compensation)
-            .write("mean", &mut mean)
-            .dispatch(wave.rows * view.size.x);
+
+    fn sample(&self, frame: &mut Frame, batch: &SampleBatch) {
+        let (samples, all_samples, size) = (batch.samples(), batch.all_samples(), frame.size());
+        let first_guided_sample = if all_samples.end == u32::MAX { UNGUIDED_PREVIEW } else { 0 };
+        // Whether the sums hold a guided sample, once they have those before `end`.
+        let is_guided_by = |end: u32| end > all_samples.start.max(first_guided_sample);
+
+        let walk = walk_bindings(frame);
+        let mut guide = Guide::new(frame);
+        let is_rehearsal = samples.end == all_samples.start;
+        let is_trained = is_guided_by(samples.start) && !guide.is_fresh();
+        if is_rehearsal || is_guided_by(samples.end) && !is_trained {
+            guide.train(frame, &walk, is_rehearsal);
+        }
+        let walk = walk.bind(&guide.bindings());
+        let mut waves = Waves::new(frame);
+        for wave in waves.plan(size.y, samples) {
+            let traced = waves.trace(frame, &walk, Wave { first_guided_sample, ..wave });
+            let sums = batch.bindings_for(wave.first_sample..wave.first_sample + wave.sample_count);
+            frame.compute("passes/path/accumulate.hlsl").bind(&traced).bind(&sums).dispatch(wave.rows * size.x);
+        }
     }
-    mean
+
+    /// A batch is split into waves.
+    fn largest_batch(&self) -> u32 {
+        u32::MAX
+    }
+
+    fn unbiased_controls(&self) -> &[&str] {
+        &["guide", "path.stages", "path.roulette"]
+    }
 }
 
 /// What `walk.hlsl` needs, apart from the guide.

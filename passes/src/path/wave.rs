@@ -55,8 +55,6 @@ gpu_struct! {
         pub rows: u32,
         pub first_sample: u32,
         pub sample_count: u32,
-        /// How many samples the pixels' sums already hold.
-        pub samples_before: u32,
         pub first_guided_sample: u32,
         /// Counts the bounces that have been shaded.
         pub stage: u32,
@@ -65,7 +63,7 @@ gpu_struct! {
         pub jobs_per_thread: u32,
         /// How many paths the queues have room for.
         pub capacity: u32,
-        pub _pad: [u32; 2],
+        pub _pad: [u32; 3],
     }
 }
 

@@ -84,8 +84,8 @@ fn the_guide_removes_noise_and_adds_no_bias() {
 fn the_seed_alone_decides_the_image() {
     let mut harness = Harness::new(glowing_box(), 16, 16);
     let whole = harness.path_trace(21);
-    harness.renderer.progress.restart(0..21);
-    harness.renderer.progress.batch = 5;
+    harness.renderer.progress_mut().restart(0..21);
+    harness.renderer.progress_mut().batch = 5;
     assert_eq!(harness.frames(6, |frame| path(frame).radiance), whole);
     harness.renderer.options.seed = 1;
     assert_ne!(harness.path_trace(21), whole);
@@ -106,10 +106,10 @@ fn a_million_samples_lose_no_precision() {
     let radiance = vec3(0.1, 0.7, 1234.567);
     harness.world.query_mut::<&mut Emission>().into_iter().for_each(|emission| emission.radiance = radiance);
     harness.renderer.options.film.max_depth = 0;
-    harness.renderer.progress.restart(0..1_000_000);
-    harness.renderer.progress.batch = 1000;
+    harness.renderer.progress_mut().restart(0..1_000_000);
+    harness.renderer.progress_mut().batch = 1000;
     let image = harness.frames(1000, path::path_trace);
-    assert!(harness.renderer.progress.is_finished());
+    assert!(harness.renderer.progress().is_finished());
     assert_near(image.mean(), radiance, 2.0 * f32::EPSILON);
 }
 
@@ -118,7 +118,7 @@ fn accumulation_restarts_when_the_camera_or_the_world_changes() {
     let mut harness = Harness::new(glowing_box(), 4, 4);
     let done_after = |harness: &mut Harness, frames| {
         harness.frames(frames, |frame| path(frame).radiance);
-        harness.renderer.progress.done()
+        harness.renderer.progress().done()
     };
     assert_eq!(done_after(&mut harness, 3), 3);
     harness.world.get_mut::<Transform>(harness.world.camera().unwrap()).unwrap().translation.x += 0.01;

@@ -10,7 +10,7 @@ use image::codecs::jpeg::JpegEncoder;
 use lucerna_content::{Camera, Image as Texels};
 use lucerna_engine::Transform;
 use lucerna_passes::display::{self, Exposure};
-use lucerna_passes::{Frame, Output, hybrid, path};
+use lucerna_passes::{Frame, Output, Subview, hybrid, path};
 use serde::Serialize;
 
 use crate::app::HYBRID;
@@ -86,7 +86,7 @@ impl Agreement {
 
         let radiance = self.reference_radiance(session, reference_file)?;
         fix_exposure(session, &radiance)?;
-        let reference = shoot(session, "reference", |frame| show(frame, &radiance))?;
+        let reference = shoot(session, |frame| frame.scope("reference", |frame| show(frame, &radiance)))?;
         save("reference", reference.size, &reference.shown)?;
         let mut measure = |name, pace| {
             let shot = self.approach(session, name, pace)?;
@@ -123,12 +123,12 @@ impl Agreement {
             ensure!(image.size == size, "{} is not {}x{}", file.display(), size.x, size.y);
             return Ok(image.texels());
         }
-        session.renderer.progress.restart(0..self.scene.spp.unwrap_or(REFERENCE_SAMPLES));
-        session.renderer.progress.batch = SAMPLES_PER_FRAME;
-        while !session.renderer.progress.is_finished() {
-            advance(session, "path", path)?;
+        session.renderer.progress_mut().restart(0..self.scene.spp.unwrap_or(REFERENCE_SAMPLES));
+        session.renderer.progress_mut().batch = SAMPLES_PER_FRAME;
+        while !session.renderer.progress().is_finished() {
+            advance(session, path)?;
         }
-        let radiance = shoot(session, "path", path)?.radiance;
+        let radiance = shoot(session, path)?.radiance;
         if let Some(file) = file {
             file.write_or_rescue(&Picture::new(size, &radiance).encode(ImageFormat::Exr)?)?;
         }
@@ -146,10 +146,10 @@ impl Agreement {
             let steps = pace * frames_left as f32;
             let offset = Affine3A::from_translation(Vec3::new(1.0, 0.0, -1.0).normalize() * stride * steps);
             session.world.get_mut::<Transform>(camera)?.0 = home * offset * Affine3A::from_rotation_y(TURN * steps);
-            advance(session, name, hybrid)?;
+            advance(session, |frame| Subview::twin(name).declare(frame, hybrid))?;
         }
         session.world.get_mut::<Transform>(camera)?.0 = home;
-        shoot(session, name, hybrid)
+        shoot(session, |frame| Subview::twin(name).declare(frame, hybrid))
     }
 
     fn encode(&self, size: UVec2, rgb: &[u8]) -> Result<Vec<u8>> {
@@ -162,18 +162,18 @@ impl Agreement {
     }
 }
 
-/// Runs a frame of `pipeline`, whose history is that of `scope`.
-fn advance(session: &mut Session, scope: &str, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<()> {
+/// Runs a frame of `pipeline`.
+fn advance(session: &mut Session, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<()> {
     session.submit(|frame| {
-        let output = frame.scope(scope, pipeline);
+        let output = pipeline(frame);
         frame.graph.keep(&output.display);
     })
 }
 
 /// As [`advance`], and reads the images back.
-fn shoot(session: &mut Session, scope: &str, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<Shot> {
+fn shoot(session: &mut Session, pipeline: impl FnOnce(&mut Frame) -> Output) -> Result<Shot> {
     let [radiance, shown] = session.submit(|frame| {
-        let output = frame.scope(scope, pipeline);
+        let output = pipeline(frame);
         [output.radiance, output.display].map(|image| Download::new(frame.graph, &image))
     })?;
     let (radiance, shown) = (radiance.wait(&mut session.gpu)?, shown.wait(&mut session.gpu)?);

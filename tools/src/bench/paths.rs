@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use glam::Vec4;
-use lucerna_passes::path::path_trace;
+use lucerna_passes::progressive::accumulate;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -68,11 +68,12 @@ pub(super) fn score(session: &mut Session, runs: u32) -> Result<Score> {
     let (mut seconds, mut images) = (Vec::new(), Vec::new());
     for seed in 0..runs {
         session.renderer.options.seed = seed;
-        session.renderer.progress.restart(0..session.renderer.options.film.samples);
+        let samples = session.renderer.options.film.samples;
+        session.renderer.progress_mut().restart(0..samples);
         read_mean(session)?;
         session.check_controls()?;
         let start = Instant::now();
-        while !session.renderer.progress.is_finished() {
+        while !session.renderer.progress().is_finished() {
             let graph = session.gpu.graph();
             session.submit_samples(graph, BATCH)?;
         }
@@ -95,9 +96,10 @@ pub(super) fn score(session: &mut Session, runs: u32) -> Result<Score> {
 
 /// Runs a frame that takes no samples.
 fn read_mean(session: &mut Session) -> Result<Vec<Vec4>> {
-    session.renderer.progress.batch = 0;
+    session.renderer.progress_mut().batch = 0;
+    let pipeline = session.progressive().context("only a progressive pipeline takes samples")?;
     let pixels = session.submit(|frame| {
-        let mean = path_trace(frame);
+        let mean = accumulate(frame, &*pipeline).mean;
         frame.graph.read_back(&mean)
     })?;
     Ok(pixels.wait_texels(&mut session.gpu)?)

@@ -9,7 +9,6 @@ use anyhow::{Result, bail};
 use super::layers::OutputLayer;
 use super::part::Shard;
 use crate::SceneOptions;
-use crate::app::PATH;
 use crate::files::ImageFormat;
 use crate::options::parse_number;
 use crate::usage_error::UsageError;
@@ -83,19 +82,22 @@ impl RenderArguments {
     }
 
     /// Refuses options that would otherwise have no effect, or a surprising one.
-    pub(super) fn check(&self, mode: &str) -> Result<()> {
+    pub(super) fn check(&self, is_progressive: bool) -> Result<()> {
         let is_exr = ImageFormat::of(&self.output).map_err(|error| UsageError(error.to_string()))? == ImageFormat::Exr;
-        let (is_path, is_still) = (mode == PATH, self.fps.is_none());
+        let is_still = self.fps.is_none();
         let is_finished =
             self.denoise || !self.layers.is_empty() || !self.scene.post.is_empty() || self.scene.show.is_some();
         let rules = [
             (!is_exr && !self.layers.is_empty(), "only an .exr file can hold --layers"),
-            (!is_path && self.denoise, "--denoise is for --mode path"),
+            (!is_progressive && self.denoise, "--denoise is for --mode path and other progressive pipelines"),
             (
-                !is_path && is_still && self.shard.is_some(),
-                "--shard splits the samples of --mode path, or the frames of --fps",
+                !is_progressive && is_still && self.shard.is_some(),
+                "--shard splits the samples of --mode path and other progressive pipelines, or the frames of --fps",
             ),
-            (!is_path && is_still && self.resume.is_some(), "--resume is for --mode path, or for the frames of --fps"),
+            (
+                !is_progressive && is_still && self.resume.is_some(),
+                "--resume is for --mode path and other progressive pipelines, or for the frames of --fps",
+            ),
             (
                 !is_still && !self.output.file_name().unwrap_or_default().to_string_lossy().contains('#'),
                 "with --fps, the output's name needs #### for the frame's number",

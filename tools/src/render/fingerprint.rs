@@ -6,29 +6,39 @@ use std::path::PathBuf;
 use lucerna_content::{Filter, FilterKind, Reads};
 use lucerna_passes::Controls;
 use lucerna_passes::display::Exposure;
+use lucerna_passes::progressive::is_among;
 
 use super::RenderArguments;
 use super::identity::{FILE_PREFIX, Identity, SCENE};
 use crate::Session;
-use crate::app::{HYBRID, PATH};
+use crate::app::HYBRID;
 use crate::files::{ImageFormat, short_hash_of};
 use crate::options::{QUALITIES, TONEMAPS, name_of};
 
-/// Controls, or the passes that offer them, with which the path tracer converges to the same image, sooner or later.
-const UNBIASED: [&str; 3] = ["guide", "path.stages", "path.roulette"];
 /// The passes between the radiance and the image as shown.
 const DISPLAY: [&str; 3] = ["auto-exposure", "bloom", "tonemap"];
 
-/// `controls` are those of the passes whose work is kept. The device and the tracer may differ, since all converge to
-/// the same image.
-pub(super) fn identify(
-    arguments: &RenderArguments,
-    session: &Session,
-    controls: &Controls,
-    first_frame: u32,
-) -> Identity {
+/// What has been learnt of the passes whose work is kept.
+pub(super) struct KeptWork {
+    controls: Controls,
+    /// The hashes of the shader files that are not stock ones.
+    shaders: String,
+}
+
+impl KeptWork {
+    /// The last frame's controls, and every shader that has been compiled.
+    pub fn so_far(session: &Session) -> Self {
+        Self { controls: session.renderer.controls.clone(), shaders: String::from_iter(session.gpu.shader_hashes()) }
+    }
+}
+
+/// The device and the tracer may differ, since all converge to the same image.
+pub(super) fn identify(arguments: &RenderArguments, session: &Session, kept: &KeptWork, first_frame: u32) -> Identity {
     let (options, film) = (&arguments.scene, &session.renderer.options.film);
-    let mut identity = changed_controls(controls, is_shown(arguments));
+    let mut identity = changed_controls(&kept.controls, session, is_shown(arguments));
+    if !kept.shaders.is_empty() {
+        identity.note("shader text", short_hash_of(&kept.shaders));
+    }
     identity.note("--mode", &session.mode);
     identity.note("--size", format!("{}x{}", film.size.x, film.size.y));
     identity.note("--max-depth", film.max_depth);
@@ -52,13 +62,13 @@ pub(super) fn identify(
 }
 
 /// The switches and settings that are not at their defaults, which differ between devices and releases.
-pub(super) fn changed_controls(controls: &Controls, with_display: bool) -> Identity {
+pub(super) fn changed_controls(controls: &Controls, session: &Session, with_display: bool) -> Identity {
     let switches = controls.switches().iter().filter(|(_, on)| !on).map(|(name, _)| (name.clone(), "off".into()));
     let settings = controls.settings().iter().filter(|setting| setting.value != setting.default);
     let settings = settings.map(|setting| (setting.name.clone(), setting.value.to_string()));
-    let is_among =
-        |name: &str, list: &[&str]| list.contains(&name) || list.contains(&name.split('.').next().unwrap_or(name));
-    let counts = |name: &str| !is_among(name, &UNBIASED) && (with_display || !is_among(name, &DISPLAY));
+    let pipeline = session.progressive();
+    let unbiased = pipeline.as_ref().map_or(&[][..], |pipeline| pipeline.unbiased_controls());
+    let counts = |name: &str| !is_among(name, unbiased) && (with_display || !is_among(name, &DISPLAY));
     Identity(switches.chain(settings).filter(|(name, _)| counts(name)).collect())
 }
 
@@ -100,7 +110,7 @@ fn is_shown(arguments: &RenderArguments) -> bool {
 
 fn note_look(identity: &mut Identity, arguments: &RenderArguments, session: &Session) {
     let options = &session.renderer.options;
-    if session.mode != PATH {
+    if !session.is_progressive() {
         identity.note("--quality", name_of(options.quality, &QUALITIES));
         identity.note("--frames", arguments.frames());
     }
@@ -115,13 +125,11 @@ fn note_look(identity: &mut Identity, arguments: &RenderArguments, session: &Ses
     }
     let layers: BTreeSet<_> = arguments.layers.iter().map(|layer| layer.image()).collect();
     let posts = arguments.scene.post.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy());
-    let shaders = String::from_iter(session.gpu.shader_hashes());
     let optional = [
         ("--show", arguments.scene.show.clone().unwrap_or_default()),
         ("--denoise", if arguments.denoise { "on" } else { "" }.into()),
         ("--layers", Vec::from_iter(layers).join(",")),
         ("--post", Vec::from_iter(posts).join(",")),
-        ("shader text", if shaders.is_empty() { shaders } else { short_hash_of(shaders) }),
     ];
     optional.into_iter().filter(|(_, value)| !value.is_empty()).for_each(|(name, value)| identity.note(name, value));
 }

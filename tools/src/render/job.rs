@@ -1,6 +1,7 @@
 //! A render in progress: it makes each image in turn, and saves its samples before they can be lost.
 
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -12,12 +13,11 @@ use super::develop::{Developed, Developer};
 use super::part::{Header, Part};
 use super::render_files::RenderFiles;
 use super::resume::PendingLineage;
-use super::sampling::Sampler;
+use super::sampling::{self, Sampler};
 use super::sequence::Sequence;
 use super::settling::{self, FirstFrame};
 use super::stats::Stats;
 use crate::Session;
-use crate::app::PATH;
 use crate::console::tell;
 use crate::files::{Completion, Picture};
 use crate::nan::BadPixels;
@@ -46,7 +46,7 @@ impl RenderJob<'_> {
             if index > 0 {
                 self.session.set_time(sequence.time(frame));
             }
-            let stop = if self.session.mode == PATH { self.trace(frame)? } else { self.settle(frame)? };
+            let stop = if self.session.is_progressive() { self.trace(frame)? } else { self.settle(frame)? };
             if stop.is_some() {
                 return Ok(stop);
             }
@@ -54,7 +54,7 @@ impl RenderJob<'_> {
         Ok(None)
     }
 
-    /// Path-traces this job's share of a frame's samples, and writes the image.
+    /// Takes this job's share of a frame's samples, and writes the image.
     fn trace(&mut self, frame: u32) -> Result<Option<Stop>> {
         let share = self.arguments.share_of(self.session.renderer.options.film.samples);
         let resumed = self.resumed.take();
@@ -87,7 +87,7 @@ impl RenderJob<'_> {
         let mut sampler = Sampler::start(&mut self.session, share.clone(), first);
         let start = self.stats.start_image();
         let mut stop = None;
-        while !self.session.renderer.progress.is_finished() && stop.is_none() {
+        while !self.session.renderer.progress().is_finished() && stop.is_none() {
             sampler.submit_batch(&mut self.session)?;
             self.stats.collect(&mut self.session.gpu);
             stop = self.clock.stop();
@@ -98,7 +98,7 @@ impl RenderJob<'_> {
         }
         self.session.gpu.wait_idle()?;
         let unit = if resumed.is_some() { "more samples" } else { "samples" };
-        self.stats.finish_image(&mut self.session.gpu, start, self.session.renderer.progress.done(), unit);
+        self.stats.finish_image(&mut self.session.gpu, start, self.session.renderer.progress().done(), unit);
         drop(sampler);
 
         let part = self.mean_so_far(frame, resumed.as_ref())?;
@@ -108,24 +108,25 @@ impl RenderJob<'_> {
     }
 
     fn mean_so_far(&mut self, frame: u32, resumed: Option<&Part>) -> Result<Part> {
-        let picture = self.developer.read_mean(&mut self.session)?;
-        let progress = &self.session.renderer.progress;
+        let (picture, dropped) = sampling::read_mean(&mut self.session)?;
+        let progress = self.session.renderer.progress();
         let first = progress.samples().start;
-        let new = self.part(frame, first..first + progress.done(), picture);
+        let mut new = self.part(frame, first..first + progress.done(), picture);
+        new.header.dropped_samples = dropped;
         let Some(mut part) = resumed.cloned() else { return Ok(new) };
         part.append(&new)?;
         Ok(part)
     }
 
     fn write_samples(&mut self, part: &Part, is_resumed: bool, completion: &Completion) -> Result<()> {
-        let frame = part.header.frame;
-        if self.arguments.writes_a_part() {
+        let developed = if self.arguments.writes_a_part() {
             let bad = BadPixels::of(&part.picture).map(|bad| (bad, "the samples".into()));
-            return self.write(frame, Developed { bytes: part.encode()?, bad }, completion);
-        }
-        let developed =
-            self.developer.develop(&mut self.session, &part.picture, is_resumed, completion, &mut self.stats)?;
-        self.write(frame, developed, completion)
+            Developed { bytes: part.encode()?, bad }
+        } else {
+            self.developer.develop(&mut self.session, &part.picture, is_resumed, completion, &mut self.stats)?
+        };
+        part.header.report_dropped(&self.write(part.header.frame, developed, completion)?);
+        Ok(())
     }
 
     /// Runs a real-time pipeline for one image, and writes it.
@@ -148,17 +149,20 @@ impl RenderJob<'_> {
         Ok(stop)
     }
 
-    fn write(&mut self, frame: u32, developed: Developed, completion: &Completion) -> Result<()> {
+    /// Returns where the image went.
+    fn write(&mut self, frame: u32, developed: Developed, completion: &Completion) -> Result<PathBuf> {
         let path = self.files.images.write(frame, &developed.bytes, completion)?;
         tell(format_args!("Wrote {} ({})", path.display(), self.stats.summary()));
         developed.bad.inspect(|(bad, source)| tell(bad.describe(&path, source)));
-        Ok(())
+        Ok(path)
     }
 
     fn part(&mut self, frame: u32, samples: Range<u32>, picture: Picture) -> Part {
         let total_samples = self.session.renderer.options.film.samples;
         let (lineage, shard) = (self.lineage.get().clone(), self.arguments.shard());
-        Part { header: Header { lineage, shard, frame, samples, total_samples, unfinished_image: None }, picture }
+        let header =
+            Header { lineage, shard, frame, samples, total_samples, unfinished_image: None, dropped_samples: None };
+        Part { header, picture }
     }
 
     fn save(&mut self, part: &Part) {

@@ -44,6 +44,7 @@ pub(crate) fn run(arguments: MergeArguments) -> Result<()> {
         ImageFormat::Png => as_shown(&whole.picture)?.encode_with(format, Some(&whole.completion()))?,
     })?;
     tell(format_args!("Wrote {} ({} samples)", output.path().display(), whole.header.samples.len()));
+    whole.header.report_dropped(output.path());
     BadPixels::report(&whole.picture, output.path(), "the samples");
     Ok(())
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod checkpoint;
 mod clock;
 mod develop;
+mod dropped;
 mod fingerprint;
 mod first_release;
 mod identity;
@@ -24,11 +25,11 @@ mod stats;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use lucerna_passes::Controls;
 
 pub(crate) use arguments::RenderArguments;
 use clock::{Clock, Stop};
 use develop::Developer;
+use fingerprint::KeptWork;
 use identity::Identity;
 use job::RenderJob;
 use part::Part;
@@ -46,11 +47,11 @@ use crate::{App, Session};
 /// Each thing that can be refused is, before the first sample.
 pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     let start = Instant::now();
-    arguments.check(&app.mode(&arguments.scene, PATH)?)?;
+    arguments.check(app.find_progressive(&app.mode(&arguments.scene, PATH)?).is_some())?;
     let mut files = RenderFiles::open(arguments)?;
     let stored = files.source.as_deref().map(Part::read).transpose()?;
     let mut arguments = resume::completed(arguments, stored.as_ref());
-    let mut developer = Developer::new(&arguments)?;
+    let developer = Developer::new(&arguments)?;
 
     let mut session = Session::open(app, &arguments.scene, PATH)?;
     session.check_supported(arguments.scene.allow_unsupported)?;
@@ -65,13 +66,12 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     if let Some(&first) = frames.first().filter(|_| arguments.fps.is_some()) {
         session.set_time(sequence.time(first));
     }
-    developer.attach(&mut session);
     let rehearsal = rehearse(arguments, &mut session, &developer);
-    let (rehearsed, controls) = rehearsal.map_err(|error| files.checkpoint.with_advice(error))?;
+    let (rehearsed, kept) = rehearsal.map_err(|error| files.checkpoint.with_advice(error))?;
     files.add_inputs(&session)?;
     files.lock(arguments)?;
 
-    let identity = fingerprint::identify(arguments, &session, &controls, sequence.frames.start);
+    let identity = fingerprint::identify(arguments, &session, &kept, sequence.frames.start);
     let resumed = part_to_resume(stored, &identity, &files, arguments, &session)?;
     if let Some(frame) = stored_frame {
         let advice = "so its samples would be lost. Give an --until that includes it";
@@ -90,22 +90,25 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     conclude(job, stop)
 }
 
-/// Compiles all that the render runs. Returns a real-time pipeline's first frame, and the controls of the passes whose
-/// work is kept: in a still that is only the path tracer's.
+/// Compiles all that the render runs. Returns a real-time pipeline's first frame, and what it has learnt of the passes
+/// whose work is kept: in a still those are only the ones that take samples.
 fn rehearse(
     arguments: &RenderArguments,
     session: &mut Session,
     developer: &Developer,
-) -> Result<(Option<FirstFrame>, Controls)> {
-    if session.mode != PATH {
+) -> Result<(Option<FirstFrame>, KeptWork)> {
+    if !session.is_progressive() {
         let first = settling::first_frame(session)?;
         developer.check_output(session, &first.output)?;
-        return Ok((Some(first), session.renderer.controls.clone()));
+        return Ok((Some(first), KeptWork::so_far(session)));
     }
+    let graph = session.gpu.graph();
+    session.submit_samples(graph, 0)?;
+    let of_sampling = KeptWork::so_far(session);
     developer.rehearse(session)?;
-    let of_all_passes = session.renderer.controls.clone();
+    let of_all_passes = KeptWork::so_far(session);
     sampling::warm_up(session)?;
-    Ok((None, if arguments.fps.is_some() { of_all_passes } else { session.renderer.controls.clone() }))
+    Ok((None, if arguments.fps.is_some() { of_all_passes } else { of_sampling }))
 }
 
 fn part_to_resume(
@@ -135,7 +138,7 @@ fn part_to_resume(
 
 fn when_finished(arguments: &RenderArguments, session: &Session) -> Completion {
     let samples = arguments.share_of(session.renderer.options.film.samples).len() as u32;
-    if session.mode == PATH {
+    if session.is_progressive() {
         Completion::samples(samples, samples)
     } else {
         Completion::frames(arguments.frames(), arguments.frames())
@@ -151,7 +154,7 @@ fn conclude(mut job: RenderJob, stop: Option<Stop>) -> Result<()> {
     if let Some(file) = &job.files.stats {
         file.write(job.stats.to_json(&job.session)).map_err(|error| checkpoint.with_advice(error))?;
     }
-    let is_resumable = job.session.mode == PATH || job.arguments.fps.is_some();
+    let is_resumable = job.session.is_progressive() || job.arguments.fps.is_some();
     match stop {
         None => Ok(()),
         Some(Stop::Signal) => Err(checkpoint.with_advice(anyhow!("interrupted"))),

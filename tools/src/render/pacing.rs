@@ -1,4 +1,4 @@
-//! Sizes the path tracer's batches: long enough to keep the GPU busy, short enough for a desktop to stay responsive.
+//! Sizes batches of samples: long enough to keep the GPU busy, short enough for a desktop to stay responsive.
 
 use std::collections::VecDeque;
 

@@ -7,7 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use exr::prelude::{AttributeValue, Text};
 use serde::{Deserialize, Serialize};
 
+use super::dropped::DroppedTally;
 use super::identity::Lineage;
+use crate::console::tell;
 use crate::files::{Completion, Picture};
 
 const VERSION: i32 = 1;
@@ -64,6 +66,18 @@ pub(crate) struct Header {
     /// The hash of the image so far, if a stopped render wrote that as a PFM file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unfinished_image: Option<String>,
+    /// Those of the samples that were NaN or infinite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dropped_samples: Option<DroppedTally>,
+}
+
+impl Header {
+    /// Warns of the dropped samples, if there are any, once they have been written to `file`.
+    pub fn report_dropped(&self, file: &Path) {
+        if let Some(dropped) = &self.dropped_samples {
+            tell(dropped.describe(file, self.lineage.identity.get("--mode").unwrap_or_default()));
+        }
+    }
 }
 
 /// The mean of a range of samples, before `--post` and the denoiser.
@@ -126,6 +140,7 @@ impl Part {
                 }
             }
         }
+        self.header.dropped_samples = DroppedTally::sum(self.header.dropped_samples, next.header.dropped_samples);
         self.header.samples.end = next.header.samples.end;
         Ok(())
     }
@@ -142,8 +157,15 @@ pub(super) mod tests {
     pub fn part(shard: &str, value: f32) -> Part {
         let shard: Shard = shard.parse().unwrap();
         let lineage = Lineage::new(Identity([("scene".into(), "café".into())].into()), None);
-        let header =
-            Header { lineage, shard, frame: 0, samples: shard.of(10), total_samples: 10, unfinished_image: None };
+        let header = Header {
+            lineage,
+            shard,
+            frame: 0,
+            samples: shard.of(10),
+            total_samples: 10,
+            unfinished_image: None,
+            dropped_samples: None,
+        };
         Part { header, picture: Picture::new(uvec2(3, 2), &[Vec4::splat(value); 6]) }
     }
 

@@ -9,7 +9,6 @@ use super::identity::{Identity, Lineage, SCENE};
 use super::part::Part;
 use super::{RenderArguments, first_release};
 use crate::Session;
-use crate::app::PATH;
 
 /// The arguments, with what a stored part knows and they leave open.
 pub(super) fn completed(arguments: &RenderArguments, part: Option<&Part>) -> RenderArguments {
@@ -31,7 +30,7 @@ pub(super) fn check(part: &Part, identity: &Identity, arguments: &RenderArgument
         None => header.lineage.identity.check_against(identity)?,
     }
     ensure!(header.shard == arguments.shard(), "it is of shard {}, not {}", header.shard, arguments.shard());
-    if session.mode == PATH {
+    if session.is_progressive() {
         let (film, samples) = (&session.renderer.options.film, &header.samples);
         let (size, share) = (lucerna_engine::view::cropped(film).1, arguments.share_of(film.samples));
         ensure!(picture.size == size, "its image is {}x{}, not {}x{}", picture.size.x, picture.size.y, size.x, size.y);

@@ -1,14 +1,18 @@
-//! Feeds the path tracer, a batch at a time.
+//! Feeds a progressive pipeline, a batch at a time.
 
 use std::ops::Range;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
 use lucerna_framegraph::FRAMES_IN_FLIGHT;
+use lucerna_passes::progressive::accumulate;
 
+use super::dropped::DroppedTally;
 use super::pacing::Pacer;
 use crate::Session;
 use crate::console::progress_bar;
+use crate::files::Picture;
+use crate::transfer::Download;
 
 /// The aim for one batch. Desktops reset a GPU that is busy for two seconds, and stutter long before.
 const BATCH_MS: f64 = 60.0;
@@ -24,6 +28,19 @@ pub(super) fn warm_up(session: &mut Session) -> Result<()> {
     Ok(())
 }
 
+/// The mean of the samples on the GPU, and those that it leaves out.
+pub(super) fn read_mean(session: &mut Session) -> Result<(Picture, Option<DroppedTally>)> {
+    let pipeline = session.progressive().expect("only a progressive pipeline has samples");
+    session.renderer.progress_mut().batch = 0;
+    let (mean, dropped) = session.submit(|frame| {
+        let accumulated = accumulate(frame, &*pipeline);
+        (Download::new(frame.graph, &accumulated.radiance), frame.graph.read_back(accumulated.dropped()))
+    })?;
+    let mean = mean.wait(&mut session.gpu)?;
+    let dropped = DroppedTally::of(dropped.wait(&mut session.gpu)?[0], mean.size.x);
+    Ok((mean, dropped))
+}
+
 pub(super) struct Sampler {
     pacer: Pacer,
     pub bar: ProgressBar,
@@ -34,7 +51,7 @@ pub(super) struct Sampler {
 impl Sampler {
     /// Sets the session to take the samples of `share` from `first` on.
     pub fn start(session: &mut Session, share: Range<u32>, first: u32) -> Self {
-        session.renderer.progress.restart(first..share.end);
+        session.renderer.progress_mut().restart(first..share.end);
         let stored = first - share.start;
         let bar = progress_bar(share.len() as u32, "samples").with_position(stored.into());
         Self { pacer: Pacer::new(&session.gpu, session.renderer.options.film.size, BATCH_MS), bar, stored }
@@ -43,8 +60,9 @@ impl Sampler {
     pub fn submit_batch(&mut self, session: &mut Session) -> Result<()> {
         let graph = session.gpu.graph();
         let batch = self.pacer.next_batch(&session.gpu);
-        self.pacer.note_submitted(session.submit_samples(graph, batch)?, batch);
-        self.bar.set_position((self.stored + session.renderer.progress.done()).into());
+        let (frame, taken) = session.submit_samples(graph, batch)?;
+        self.pacer.note_submitted(frame, taken);
+        self.bar.set_position((self.stored + session.renderer.progress().done()).into());
         Ok(())
     }
 }

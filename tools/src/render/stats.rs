@@ -8,7 +8,6 @@ use lucerna_framegraph::Gpu;
 use serde_json::json;
 
 use crate::Session;
-use crate::app::PATH;
 use crate::statistics::{by_name, median};
 
 /// How many of a pass's latest frames its median is taken over.
@@ -68,17 +67,18 @@ impl Stats {
     }
 
     pub fn to_json(&self, session: &Session) -> String {
-        let is_path = session.mode == PATH;
+        let is_progressive = session.is_progressive();
         // What only a real-time pipeline's first frames run, such as uploads, is no part of a frame's cost.
         let last_frame = self.passes.values().map(|pass| pass.last_frame).max();
-        let passes = self.passes.iter().filter(|(_, pass)| is_path || Some(pass.last_frame) == last_frame);
-        let time = |pass: &PassTally| if is_path { pass.total_ms } else { median(pass.recent_ms.iter().copied()) };
+        let passes = self.passes.iter().filter(|(_, pass)| is_progressive || Some(pass.last_frame) == last_frame);
+        let time =
+            |pass: &PassTally| if is_progressive { pass.total_ms } else { median(pass.recent_ms.iter().copied()) };
         let stats = json!({
             "device": session.gpu.device().info().name,
             "tracer": session.tracer().to_string(),
             "mode": session.mode,
             "size": session.renderer.view().map(|view| view.size.to_array()),
-            (if is_path { "samples" } else { "frames" }): self.steps,
+            (if is_progressive { "samples" } else { "frames" }): self.steps,
             "load_seconds": session.load_seconds,
             "compile_seconds": session.gpu.compile_seconds(),
             "startup_seconds": self.startup.unwrap_or_default().as_secs_f64(),

@@ -122,8 +122,8 @@ impl Viewer {
                     self.notices.note("Each side is metered alone. To compare brightness, fix the exposure.".into());
                 }
             }
-            Action::ToggleDenoiser if self.denoiser.is_some() => self.denoiser = None,
-            Action::ToggleDenoiser => self.denoiser = Some(LiveDenoiser::new()?),
+            Action::ToggleDenoiser if self.sampling.denoiser.is_some() => self.sampling.denoiser = None,
+            Action::ToggleDenoiser => self.sampling.denoiser = Some(LiveDenoiser::new()?),
             Action::TogglePlay => self.is_playing = !self.is_playing && self.is_animated(),
             Action::TogglePanels => self.shows_panels ^= true,
             Action::ToggleTimes => self.shows_times ^= true,

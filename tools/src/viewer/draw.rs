@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use glam::Vec2;
 use lucerna_framegraph::{Error, Graph, Swapchain};
-use lucerna_passes::{Frame, Output, path};
+use lucerna_passes::{Output, Subview};
 
 use super::Viewer;
 use super::painter::{Painter, UiShapes};
@@ -34,7 +34,7 @@ impl Viewer {
                 if !self.notices.standing.contains(&error.to_string()) {
                     tell(format_args!("error: {error}"));
                 }
-                (self.fault, self.viewport.probe, self.denoiser) =
+                (self.fault, self.viewport.probe, self.sampling.denoiser) =
                     (Some((error.to_string(), Instant::now())), None, None);
                 submit(self, false)?;
             }
@@ -47,24 +47,15 @@ impl Viewer {
 
     /// The pipeline's output, and in a split view the path tracer's after it.
     pub(super) fn declare_scene(&mut self, graph: &mut Graph) -> Vec<Output> {
-        let Self { session, viewport, denoiser, tap, images, notices, .. } = self;
+        let Self { session, viewport, sampling, images, notices, .. } = self;
         let film = &mut session.renderer.options.film;
         (film.size, film.crop) = (viewport.size, [Vec2::ZERO, Vec2::ONE]);
-        let progress = &mut session.renderer.progress;
-        progress.batch = self.pacer.next_batch(&session.gpu);
-        let (samples, is_final) = (progress.done(), progress.is_finished());
-
-        let mut trace = |frame: &mut Frame| {
-            let denoised = denoiser.as_mut().and_then(|denoiser| denoiser.image(frame));
-            let (output, mean) = tap.run(frame, &path, denoised);
-            denoiser.iter_mut().for_each(|denoiser| denoiser.offer(frame, &mean, samples, is_final));
-            output
-        };
-        let pipeline = session.app.find_pipeline(&session.mode).filter(|_| session.mode != PATH);
+        sampling.begin_frame(&session.gpu);
+        let app = &session.app;
         let mut views = session.renderer.declare(graph, &mut session.world, |frame| {
-            // The path tracer comes first, before a pipeline jitters the view.
-            let second = viewport.split.map(|_| frame.scope(PATH, &mut trace));
-            let first = if let Some(pipeline) = pipeline { pipeline(frame) } else { trace(frame) };
+            let second =
+                viewport.split.map(|_| Subview::twin(PATH).declare(frame, |frame| sampling.run(frame, app, PATH)));
+            let first = sampling.run(frame, app, &session.mode);
             Vec::from_iter([first].into_iter().chain(second))
         });
 
@@ -86,8 +77,7 @@ impl Viewer {
 
     fn note_success(&mut self, frame: u64) {
         self.fault = None;
-        let progress = &self.session.renderer.progress;
-        self.pacer.note_submitted(frame, if self.is_tracing() && !progress.is_finished() { progress.batch } else { 0 });
+        self.sampling.end_frame(frame);
         // The name may be meant for another pipeline, so the viewer goes on.
         if !std::mem::replace(&mut self.has_checked_controls, true)
             && let Err(error) = self.session.check_controls()
@@ -97,9 +87,11 @@ impl Viewer {
         if let Some(text) = self.viewport.probe.as_ref().and_then(Probe::poll) {
             (self.viewport.probed, self.viewport.probe) = (text, None);
         }
-        if let Some(Err(error)) = self.denoiser.as_mut().map(|denoiser| denoiser.exchange(&mut self.session.gpu)) {
+        if let Some(Err(error)) =
+            self.sampling.denoiser.as_mut().map(|denoiser| denoiser.exchange(&mut self.session.gpu))
+        {
             self.notices.error(format!("{error:#}"));
-            self.denoiser = None;
+            self.sampling.denoiser = None;
         }
     }
 
@@ -109,8 +101,7 @@ impl Viewer {
         self.notices.standing = gpu.reload_errors().into_iter().chain(fault).collect();
         if std::mem::replace(&mut self.reloads, gpu.reload_count()) != gpu.reload_count() {
             self.notices.note("Reloaded the shaders".into());
-            let progress = &mut self.session.renderer.progress;
-            progress.restart(progress.samples());
+            self.sampling.restart(&mut self.session.renderer);
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn run(app: &App, ViewArguments { mut scene, denoise, mut frames }: V
     };
     for mode in modes {
         let output = unused_path(&scene.file_name(&mode, "png"));
-        let denoise = denoise && mode == PATH;
+        let denoise = denoise && app.find_progressive(&mode).is_some();
         scene.mode = Some(mode);
         render::run(
             app,

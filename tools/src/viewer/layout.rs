@@ -76,7 +76,7 @@ impl Viewer {
         ui.label(format!("{}x{}", size.x, size.y));
         if self.is_tracing() {
             ui.separator();
-            ui.label(format!("{} samples", self.session.renderer.progress.done()));
+            ui.label(format!("{} samples", self.sampling.done()));
         }
         if self.viewport.cursor.is_some() {
             ui.separator();

@@ -1,12 +1,12 @@
-//! Denoises the path tracer's image on another thread, again and again as its samples grow.
+//! Denoises a progressive pipeline's image on another thread, again and again as its samples grow.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use anyhow::Result;
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 use lucerna_framegraph::{Format, Gpu, Image, ImageDesc};
-use lucerna_passes::Frame;
-use lucerna_passes::path::Subject;
+use lucerna_passes::progressive::Accumulated;
+use lucerna_passes::{Frame, SampleProgress};
 
 use crate::denoise::Denoiser;
 use crate::files::Picture;
@@ -19,8 +19,8 @@ const GROWTH: u32 = 2;
 pub(super) struct LiveDenoiser {
     requests: Sender<Picture>,
     results: Receiver<Result<Vec<Vec4>>>,
-    /// The subject of the last frame.
-    subject: Option<Subject>,
+    /// The pipeline and the image size of the last frame.
+    subject: Option<(String, UVec2)>,
     /// How many samples of that subject were last sent to be denoised.
     sent_samples: u32,
     /// What has been read back in the last frame.
@@ -38,12 +38,24 @@ impl LiveDenoiser {
         Ok(Self { requests, results, subject: None, sent_samples: 0, reading: None, is_working: false, image: None })
     }
 
-    /// The denoised image, unless something has changed since.
-    pub fn image(&mut self, frame: &mut Frame) -> Option<Image> {
-        let subject = Subject::of(frame);
-        if !self.subject.replace(subject.clone()).is_some_and(|last| last.is(&subject)) {
-            (self.image, self.sent_samples) = (None, 0);
+    /// Sends the samples to be denoised if that is due. Returns the denoised image, unless something has changed since.
+    pub fn update(
+        &mut self,
+        frame: &mut Frame,
+        pipeline: &str,
+        samples: &Accumulated,
+        progress: &SampleProgress,
+    ) -> Option<Image> {
+        let subject = Some((pipeline.to_owned(), frame.size()));
+        if samples.earlier_samples == 0 || self.subject != subject {
+            (self.subject, self.image, self.sent_samples) = (subject, None, 0);
         }
+        let is_final = progress.is_finished() && progress.done() == samples.earlier_samples;
+        self.offer(frame, &samples.radiance, samples.earlier_samples, is_final);
+        self.image(frame)
+    }
+
+    fn image(&mut self, frame: &mut Frame) -> Option<Image> {
         let (pixels, is_uploaded) = self.image.as_mut()?;
         let mut image = frame.graph.persistent_image("denoised", ImageDesc::new(Format::Rgba32Float, frame.size()));
         if !std::mem::replace(is_uploaded, true) || image.is_fresh() {
@@ -53,7 +65,7 @@ impl LiveDenoiser {
     }
 
     /// Reads `mean` back, if it is worth denoising. `samples` is how many the frames before this one took of it.
-    pub fn offer(&mut self, frame: &mut Frame, mean: &Image, samples: u32, is_final: bool) {
+    fn offer(&mut self, frame: &mut Frame, mean: &Image, samples: u32, is_final: bool) {
         let has_grown =
             samples >= self.sent_samples.saturating_mul(GROWTH) || (is_final && samples != self.sent_samples);
         if !self.is_working && has_grown && samples > 0 {

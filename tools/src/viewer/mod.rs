@@ -10,6 +10,7 @@ mod headless;
 mod inspector;
 mod layout;
 mod live_denoiser;
+mod live_sampling;
 mod loader;
 mod material_editor;
 mod navigation;
@@ -25,7 +26,6 @@ mod window;
 use std::time::Instant;
 
 use anyhow::Result;
-use glam::UVec2;
 use lucerna_content::Film;
 use lucerna_framegraph::DeviceOptions;
 use winit::event_loop::EventLoop;
@@ -33,17 +33,14 @@ use winit::event_loop::EventLoop;
 use self::actions::Action;
 use self::camera::CameraRig;
 use self::live_denoiser::LiveDenoiser;
+use self::live_sampling::LiveSampling;
 use self::loader::Loader;
 use self::notices::Notices;
 use self::pass_list::PassTimes;
 use self::viewport::Viewport;
-use crate::app::{HYBRID, PATH};
-use crate::render::pacing::Pacer;
-use crate::tap::Tap;
+use crate::app::HYBRID;
 use crate::{App, SceneOptions, Session};
 
-/// The path tracer takes as many samples as fit in a frame of this length.
-const FRAME_MS: f64 = 14.0;
 /// The share of the window's resolution that a software driver starts at.
 const SOFTWARE_SCALE: f32 = 0.4;
 /// The samples that a software driver is expected to reach. The path guide's training is sized by it.
@@ -101,9 +98,7 @@ struct Viewer {
     /// Whether `--disable` and `--set` have been checked against a frame.
     has_checked_controls: bool,
     reloads: u64,
-    pacer: Pacer,
-    tap: Tap,
-    denoiser: Option<LiveDenoiser>,
+    sampling: LiveSampling,
 }
 
 impl Viewer {
@@ -111,17 +106,15 @@ impl Viewer {
         let mode = app.mode(&options, HYBRID)?;
         let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device.options() })?;
         gpu.set_hot_reload(true);
-        let mut session = Session::new(app, &options, mode, gpu)?;
-        session.renderer.progress.restart(0..options.spp.unwrap_or(u32::MAX));
+        let session = Session::new(app, &options, mode, gpu)?;
+        let sampling = LiveSampling::new(&session.gpu, options.spp, denoise.then(LiveDenoiser::new).transpose()?);
         let is_software = session.gpu.device().info().is_software;
         options.spp = options.spp.or(is_software.then_some(SOFTWARE_SAMPLES));
         // `--size` is the window's, and the scene's own film still says what has to be in view.
         options.size = None;
         Ok(Self {
             viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }),
-            pacer: Pacer::new(&session.gpu, UVec2::MAX, FRAME_MS),
-            tap: Tap::install(&mut session.renderer.extensions),
-            denoiser: denoise.then(LiveDenoiser::new).transpose()?,
+            sampling,
             loader: Some(Loader::start(app, options.clone())),
             session,
             options,
@@ -143,9 +136,9 @@ impl Viewer {
         })
     }
 
-    /// Whether the path tracer is on screen, alone or in a split view.
+    /// Whether a progressive pipeline is on screen, alone or in a split view.
     fn is_tracing(&self) -> bool {
-        self.session.mode == PATH || self.viewport.split.is_some()
+        self.session.is_progressive() || self.viewport.split.is_some()
     }
 
     /// Whether time changes anything.
@@ -155,8 +148,7 @@ impl Viewer {
 
     /// Whether the next frame would look like the last, unless the user or a file changes something.
     fn is_idle(&self) -> bool {
-        let is_converged =
-            self.session.mode == PATH && self.session.renderer.progress.is_finished() && !self.is_playing;
+        let is_converged = self.sampling.has_converged() && !self.is_playing;
         self.actions.is_empty() && (self.film.is_none() || self.fault.is_some() || is_converged)
     }
 

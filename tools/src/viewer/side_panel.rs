@@ -77,7 +77,7 @@ impl Viewer {
             ui.add(slider.custom_formatter(|scale, _| format!("{:.0}%", 100.0 * scale)).custom_parser(parse_percent))
         });
         row(ui, "bounces", |ui| ui.add(DragValue::new(&mut options.film.max_depth).speed(0.1)));
-        if is_tracing && row(ui, "denoise", |ui| ui.checkbox(&mut self.denoiser.is_some(), "").changed()) {
+        if is_tracing && row(ui, "denoise", |ui| ui.checkbox(&mut self.sampling.denoiser.is_some(), "").changed()) {
             self.actions.push(Action::ToggleDenoiser);
         }
     }

@@ -41,8 +41,11 @@ pub(super) fn until(stored: &Identity, session: &Session) -> f32 {
 pub(super) fn identify(arguments: &RenderArguments, session: &Session) -> Identity {
     let (options, film) = (&arguments.scene, &session.renderer.options.film);
     // That release had none of these, so a render with one is another render.
-    let mut identity =
-        if arguments.fps.is_none() { changed_controls(&session.renderer.controls, false) } else { Identity::default() };
+    let mut identity = if arguments.fps.is_none() {
+        changed_controls(&session.renderer.controls, session, false)
+    } else {
+        Identity::default()
+    };
     identity.note("--mode", &session.mode);
     identity.note("--size", format!("{}x{}", film.size.x, film.size.y));
     identity.note("--spp", film.samples);
