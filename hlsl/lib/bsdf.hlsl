@@ -8,6 +8,13 @@
 // Keeps divisions by the viewer's cosine finite.
 static const float MIN_COSINE = 1e-6;
 
+// A material's own BSDF, in the shading frame. `lib/material/own_bsdf.hlsl` defines these.
+#ifdef BSDF_TYPES
+BsdfValue evaluate_own_bsdf(Bsdf b, float3 wo, float3 wi);
+BsdfSample sample_own_bsdf(Bsdf b, float3 wo, float3 u);
+float3 own_bsdf_albedo(Bsdf b, float3 wo);
+#endif
+
 float3 local_viewer(Bsdf b, float3 wo) {
     float3 local = b.frame.to_local(wo);
     return float3(local.xy, max(local.z, MIN_COSINE));
@@ -26,6 +33,12 @@ BsdfValue evaluate_lobes(Bsdf b, float3 wo, float3 wi, bool reflects) {
     // Where the two normals disagree, pbrt-v3's diffuse lobes still scatter. Nothing else does.
     bool agrees = reflects == (wi.z > 0);
     if (HAS(b, BSDF_FOURIER)) return evaluate_fourier(b, wo, wi);
+#ifdef BSDF_TYPES
+    if (is_own_bsdf(b)) {
+        BsdfValue own = evaluate_own_bsdf(b, wo, wi);
+        return bsdf_value(agrees ? own.f_cos : 0, agrees || !folds(b) ? own.pdf : 0);
+    }
+#endif
     BsdfValue sum = bsdf_value(0, 0);
     if (HAS(b, BSDF_SPECULAR) && !is_mirror(b.alpha)) add_lobe(sum, evaluate_specular(b, wo, wi), b.chances.specular);
     if (HAS(b, BSDF_SHEEN) && wi.z > 0) add_lobe(sum, evaluate_sheen(b, wo, wi), b.chances.sheen);
@@ -77,6 +90,9 @@ bool takes(inout float u, float chance) {
 // Picks a lobe and a direction from it. Only a delta sample has its weight yet.
 BsdfSample sample_lobes(Bsdf b, float3 wo, float u_lobe, float2 u) {
     if (HAS(b, BSDF_FOURIER)) return sample_fourier(b, wo, u_lobe, u);
+#ifdef BSDF_TYPES
+    if (is_own_bsdf(b)) return sample_own_bsdf(b, wo, float3(u, u_lobe));
+#endif
     if (HAS(b, BSDF_PASS_THROUGH) && takes(u_lobe, b.chances.pass_through)) {
         BsdfSample sample = delta_sample(-wo, b.pass_through, b.chances.pass_through);
         sample.transmits = true;
@@ -164,6 +180,9 @@ bool is_straight(BsdfSample sample) { return sample.is_delta && sample.transmits
 // A cheap estimate of all the light that is scattered.
 float3 bsdf_albedo(Bsdf b, float3 wo) {
     float3 albedo = estimate_albedos(b, local_viewer(b, wo)).total();
+#ifdef BSDF_TYPES
+    if (is_own_bsdf(b)) albedo = own_bsdf_albedo(b, local_viewer(b, wo));
+#endif
     return HAS(b, BSDF_TINTED) ? albedo * b.tint : albedo;
 }
 

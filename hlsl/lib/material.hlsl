@@ -1,12 +1,10 @@
 // From a point of a surface to how it scatters light: exactly, as a `Bsdf`, or for real time, as an `Appearance`.
 // `wo` points to the viewer, in world space.
 #pragma once
-#include "gpu/UnlitMaterial.hlsl"
 #include "lib/cutout.hlsl"
-#include "lib/material/fit.hlsl"
+#include "lib/material/dispatch.hlsl"
+#include "lib/material/own_bsdf.hlsl"
 #include "lib/random.hlsl"
-
-StructuredBuffer<UnlitMaterial> unlit_materials;
 
 float3 relief_normal(MaterialPoint m, Surface s) {
     if (HAS(m.entry, BSDF_NORMAL_MAP)) return mapped_normal(m.entry, s, m.texels[SLOT_RELIEF], m.entry.relief_scale);
@@ -32,7 +30,7 @@ void set_frame(inout Bsdf b, MaterialPoint m, Surface s, float3 wo) {
     }
 
     b.frame = frame_around(normal);
-    if (HAS(b, BSDF_ANISOTROPIC)) {
+    if (HAS(b, BSDF_ANISOTROPIC) || is_own_bsdf(b)) {
         b.frame.x = normalize_or(s.tangent - normal * dot(normal, s.tangent), b.frame.x);
         b.frame.y = cross(normal, b.frame.x);
     }
@@ -54,21 +52,13 @@ Bsdf build_bsdf(MaterialPoint m, Surface s, float3 wo) {
         b.tint = m.tint;
         b.flags |= BSDF_TINTED;
     }
+    note_own_bsdf(b, m);
     set_frame(b, m, s, wo);
     wo = local_viewer(b, wo);
-    if (IS_TYPE(m.entry, MATERIAL_DIFFUSE)) build_diffuse(b, m);
-    else if (IS_TYPE(m.entry, MATERIAL_STANDARD)) build_standard(b, m, wo);
-    else if (IS_TYPE(m.entry, MATERIAL_COATED_DIFFUSE)) build_coated_diffuse(b, m, wo);
-    else if (IS_TYPE(m.entry, MATERIAL_CONDUCTOR)) set_metal(b, m, conductor_materials[m.entry.index]);
-    else if (IS_TYPE(m.entry, MATERIAL_DIELECTRIC)) build_dielectric(b, m);
-    else if (IS_TYPE(m.entry, MATERIAL_PLASTIC)) build_plastic(b, m, wo);
-    else if (IS_TYPE(m.entry, MATERIAL_UBER)) build_uber(b, m);
-    else if (IS_TYPE(m.entry, MATERIAL_MIRROR)) build_mirror(b, m);
-    else if (IS_TYPE(m.entry, MATERIAL_FOURIER)) build_fourier(b, m, wo);
-    else if (IS_TYPE(m.entry, MATERIAL_DIFFUSE_TRANSMISSION)) build_diffuse_transmission(b, m);
-    else if (IS_TYPE(m.entry, MATERIAL_TRANSLUCENT)) build_translucent(b, m);
-    else if (IS_TYPE(m.entry, MATERIAL_COATED_CONDUCTOR)) build_coated_conductor(b, m, wo);
-    else if (IS_TYPE(m.entry, MATERIAL_INTERFACE)) b.pass_through = 1;
+    if (m.is_pattern) build_standard(b, m.pattern, wo);
+    // It counts as one diffuse lobe, which takes all the samples.
+    else if (is_own_bsdf(b)) b.diffuse = 1;
+    else set_lobes(b, m, wo);
     b.chances = lobe_chances(b, wo);
     return b;
 }
@@ -85,7 +75,9 @@ TexturePoint material_texture_point(Surface s) {
 // the detail of pbrt's bump maps, in the same way for every ray.
 Bsdf material_bsdf(Surface s, float3 wo, float u, float pixel_width = 0) {
     LookUp at = { material_texture_point(s), false, pixel_width };
-    return build_bsdf(material_point(s, at, u), s, wo);
+    MaterialPoint m = material_point(s, at, u);
+    run_pattern(m, s, wo);
+    return build_bsdf(m, s, wo);
 }
 
 // Whether a surface follows physics where its normals disagree, and not one of pbrt's rules.
@@ -102,16 +94,11 @@ float3 scattered_origin(Surface s, Bsdf b, float3 wo, float3 wi) {
     return ray_from(s, wi).origin;
 }
 
-float3 glow_of(MaterialPoint m) {
-    if (IS_TYPE(m.entry, MATERIAL_UNLIT)) return max(unlit_materials[m.entry.index].color * m.texels[SLOT_COLOR], 0);
-    return 0;
-}
-
 // The colour of an unlit surface, which only the camera sees.
 float3 material_glow(Surface s) {
     LookUp at = { material_texture_point(s), false, 0 };
-    if ((MATERIAL_TYPES & MATERIAL_UNLIT) == 0 || materials[s.material].kind != MATERIAL_UNLIT) return 0;
-    else return glow_of(material_point(s, at, 0));
+    if (!is_unlit(materials[s.material])) return 0;
+    else return unlit_color(material_point(s, at, 0), s);
 }
 
 // `u` chooses between mixed materials.
@@ -123,16 +110,18 @@ Appearance material_appearance(Surface s, float3 wo, float u) {
 #endif
     LookUp at = { elliptical_texture_point(s, wo), true, pixel_width };
     MaterialPoint m = material_point(s, at, u);
+    run_pattern(m, s, wo);
     Bsdf b = build_bsdf(m, s, wo);
     Appearance a = (Appearance)0;
     // Where pbrt turns a shading normal into the surface, turn it back.
     a.normal = bend_towards(face_forward(b.frame.z, face_forward(s.normal, wo)), wo);
     a.roughness = a.occlusion = a.ior = 1;
-    a.glow = glow_of(m);
+    a.glow = unlit_color(m, s);
+    if (is_shaded(m.entry)) a.shading = m.row + 1;
     wo = local_viewer(b, wo);
-    if (IS_TYPE(m.entry, MATERIAL_STANDARD)) fit_standard(a, b, m, wo);
-    else if (IS_TYPE(m.entry, MATERIAL_FOURIER)) fit_fourier(a, b, m, wo);
-    else fit_lobes(a, b, wo);
+    if (m.is_pattern) fit_standard(a, b, m.pattern, wo);
+    else if (is_own_bsdf(b)) fit_own_bsdf(a, b, wo);
+    else if (!fit_by_type(a, b, m, wo)) fit_lobes(a, b, wo);
     return a;
 }
 

@@ -1,5 +1,6 @@
 //! How surfaces scatter light.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -136,6 +137,19 @@ pub enum MaterialKind {
     Mix { first: Arc<Material>, second: Arc<Material>, amount: Texture },
     /// No surface: only the boundary of a medium or of a light.
     Interface,
+    /// A model that a program adds.
+    Custom(CustomMaterial),
+}
+
+/// A material whose model is not built in. The engine's `MaterialType` makes these.
+#[derive(Clone, Debug)]
+pub struct CustomMaterial {
+    /// The model's name.
+    pub label: &'static str,
+    /// Its parameters, which only the engine can read.
+    pub value: Arc<dyn Any + Send + Sync>,
+    /// Each multiplies the parameter that it names.
+    pub textures: Vec<(String, Texture)>,
 }
 
 /// glTF's metallic-roughness model and its extensions. Each factor is already multiplied into its texture.

@@ -23,6 +23,7 @@ impl MaterialKind {
             Self::Unlit { .. } => "unlit",
             Self::Mix { .. } => "mixed materials",
             Self::Interface => "interface",
+            Self::Custom(custom) => custom.label,
         }
     }
 }
@@ -55,6 +56,7 @@ impl Material {
                 vec![&it.transmission, &it.clearcoat, &it.clearcoat_roughness, &it.sheen_color, &it.sheen_roughness],
                 it.clearcoat_relief.iter().map(Relief::texture).collect(),
             ],
+            Custom(custom) => vec![custom.textures.iter().map(|(_, texture)| texture).collect()],
             ThinDielectric { .. } | Fourier(_) | Interface => vec![],
         };
         groups.into_iter().flatten().chain(self.relief.iter().map(Relief::texture)).collect()

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use lucerna_content::{Convention, Material, MaterialKind, Texture};
 use rustc_hash::FxBuildHasher;
 
-use super::features::lobe_flags;
 use super::layout::{BSDF_DIFFUSE_TRANSMISSION, BSDF_PASS_THROUGH, BSDF_REFRACTS, BSDF_THIN, MATCHED_INDICES};
 use crate::layout::{INSTANCE_INTERFACE, INSTANCE_PANE, INSTANCE_TRANSMISSIVE, INSTANCE_VOLUME};
 
@@ -22,12 +21,13 @@ pub struct Boundary {
 }
 
 impl Boundary {
-    pub fn of(material: &Material) -> Self {
+    /// `lobes` are the material's `BSDF_` bits, and `parts` the boundaries of the materials that it mixes.
+    pub fn of(material: &Material, lobes: u32, parts: impl Iterator<Item = Self>) -> Self {
         let plain = |flags| Self { flags, index: 1.0, tint: 0 };
         let (index, tint) = match &material.kind {
             MaterialKind::Interface => return plain(INSTANCE_INTERFACE),
-            MaterialKind::Mix { first, second, .. } => {
-                let either = Self::of(first).flags | Self::of(second).flags;
+            MaterialKind::Mix { .. } => {
+                let either = parts.fold(0, |flags, part| flags | part.flags);
                 return plain(if either == 0 { 0 } else { INSTANCE_TRANSMISSIVE | either & INSTANCE_PANE });
             }
             MaterialKind::Standard(standard) => (standard.ior, hash_of(&standard.base_color)),
@@ -35,12 +35,13 @@ impl Boundary {
             MaterialKind::Uber { eta, kt, .. } => (eta.average().x, hash_of(kt)),
             _ => (1.0, 0),
         };
-        let lobes = lobe_flags(material);
         if lobes & (BSDF_REFRACTS | BSDF_THIN | BSDF_PASS_THROUGH) == 0 || lobes & BSDF_DIFFUSE_TRANSMISSION != 0 {
             return plain(0);
         }
-        // In pbrt all glass stops shadow rays, and its index is taken against air.
-        if material.convention != Convention::Gltf {
+        // In pbrt all glass stops shadow rays, and its index is taken against air. So it is for a custom material that
+        // refracts, whose index only its shader knows.
+        let hides_index = matches!(material.kind, MaterialKind::Custom(_)) && lobes & BSDF_REFRACTS != 0;
+        if material.convention != Convention::Gltf || hides_index {
             return plain(INSTANCE_TRANSMISSIVE);
         }
         if lobes & BSDF_REFRACTS == 0 {

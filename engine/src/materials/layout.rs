@@ -1,6 +1,7 @@
 //! The structs and bits that hold materials and textures on the GPU.
 //!
-//! A field that has a texture holds that texture's constant factor, and the shader multiplies the two.
+//! In each type's struct, a field that has a texture holds that texture's constant factor, and the shader multiplies
+//! the two.
 
 use glam::{Vec2, Vec3, Vec4};
 use lucerna_framegraph::{gpu_constants, gpu_struct};
@@ -18,12 +19,6 @@ const fn bit(position: u32) -> u32 {
     1 << position
 }
 
-numbered! { MaterialTypes, bit:
-    MATERIAL_DIFFUSE, MATERIAL_DIFFUSE_TRANSMISSION, MATERIAL_MIRROR, MATERIAL_CONDUCTOR, MATERIAL_DIELECTRIC,
-    MATERIAL_PLASTIC, MATERIAL_UBER, MATERIAL_TRANSLUCENT, MATERIAL_FOURIER, MATERIAL_COATED_DIFFUSE,
-    MATERIAL_COATED_CONDUCTOR, MATERIAL_STANDARD, MATERIAL_UNLIT, MATERIAL_MIX, MATERIAL_INTERFACE,
-}
-
 numbered! { MaterialFeatures, bit:
     /// The diffuse lobe is Oren and Nayar's.
     BSDF_OREN_NAYAR,
@@ -33,11 +28,15 @@ numbered! { MaterialFeatures, bit:
     BSDF_COATED,
     /// That coat scatters.
     BSDF_HAZY,
+    /// Rough lobes send light through the surface, unbent.
     BSDF_DIFFUSE_TRANSMISSION,
     /// There is a specular lobe, with one of the next three Fresnel terms.
     BSDF_SPECULAR,
+    /// A dielectric's.
     BSDF_DIELECTRIC,
+    /// A conductor's.
     BSDF_CONDUCTOR,
+    /// Schlick's.
     BSDF_SCHLICK,
     /// The specular lobe transmits, and bends what it transmits.
     BSDF_REFRACTS,
@@ -51,11 +50,15 @@ numbered! { MaterialFeatures, bit:
     BSDF_CLEARCOAT,
     /// It has a normal of its own.
     BSDF_COAT_NORMAL,
+    /// There is a lobe of fibres.
     BSDF_SHEEN,
+    /// Some light goes straight on, as if there were no surface.
     BSDF_PASS_THROUGH,
     /// A table stands for all the lobes.
     BSDF_FOURIER,
+    /// A colour scales all the lobes.
     BSDF_TINTED,
+    /// The lobes are not the same along the tangent as across it.
     BSDF_ANISOTROPIC,
     /// A glTF dielectric's Fresnel term is not a fraction of glass's.
     BSDF_UNUSUAL_SPECULAR,
@@ -68,6 +71,13 @@ numbered! { MaterialFeatures, bit:
     /// The viewer is behind the surface. Only the shader sets it.
     BSDF_FROM_BEHIND,
 }
+
+/// A specular lobe with a dielectric's Fresnel term.
+pub const DIELECTRIC_LOBE: u32 = BSDF_SPECULAR | BSDF_DIELECTRIC;
+/// A specular lobe with a conductor's Fresnel term.
+pub const CONDUCTOR_LOBE: u32 = BSDF_SPECULAR | BSDF_CONDUCTOR;
+/// A specular lobe with Schlick's Fresnel term.
+pub const SCHLICK_LOBE: u32 = BSDF_SPECULAR | BSDF_SCHLICK;
 
 // Where a texture's value goes. Types share slots, so a few hold something other than their name says.
 numbered! { MaterialSlots, std::convert::identity:
@@ -108,12 +118,13 @@ numbered! { TextureFeatures, bit:
     TEXTURE_STEP_V,
 }
 
+/// The G-buffer has 18 bits for the row of a material that shades itself, and 0 stands for none.
+pub const SHADED_ROWS: u32 = (1 << 18) - 1;
+
 gpu_constants! { IndexLimits {
     /// A boundary whose relative index of refraction is this near to 1 neither bends nor reflects.
     pub const MATCHED_INDICES: f32 = 1e-3;
 } }
-
-numbered! { RoughnessRemaps, std::convert::identity: REMAP_NONE, REMAP_PBRT_V3, REMAP_SQUARE_ROOT }
 
 gpu_struct! {
     /// One step of a texture program. With no leaf or operator among its flags, its value is `scale`.
@@ -144,7 +155,7 @@ gpu_struct! {
 
     /// A row of the material table.
     pub struct MaterialEntry {
-        /// A `MATERIAL_` bit.
+        /// The id of its registered type.
         pub kind: u32,
         /// Its place in that type's array.
         pub index: u32,
@@ -161,73 +172,6 @@ gpu_struct! {
         pub coat_relief_scale: f32,
     }
 
-    pub struct GpuRoughness {
-        pub values: Vec2,
-        /// A `REMAP_` value.
-        pub remap: u32,
-        pub _pad: u32,
-    }
-
-    pub struct GpuCoating {
-        pub roughness: GpuRoughness,
-        pub eta: f32,
-        pub thickness: f32,
-        /// Where the coat's table starts, and how many roughnesses it has rows for.
-        pub table: u32,
-        pub rows: u32,
-        /// The same for the table of what closed forms leave out.
-        pub response: u32,
-        pub response_rows: u32,
-        /// The share of the light from the layers that was never scattered in them.
-        pub clarity: f32,
-        /// The most times that light bounces off the base.
-        pub bounces: f32,
-    }
-
-    pub struct DiffuseMaterial { pub reflectance: Vec3, pub sigma: f32 }
-
-    pub struct DiffuseTransmissionMaterial { pub reflectance: Vec3, pub transmittance: Vec3, pub _pad: [u32; 2] }
-
-    pub struct MirrorMaterial { pub reflectance: Vec3, pub _pad: u32 }
-
-    pub struct ConductorMaterial {
-        pub eta: Vec3,
-        pub k_is_reflectance: u32,
-        pub k: Vec3,
-        pub _pad: u32,
-        pub roughness: GpuRoughness,
-    }
-
-    /// Thick or thin.
-    pub struct DielectricMaterial {
-        pub reflectance: Vec3,
-        pub eta: f32,
-        pub transmittance: Vec3,
-        pub _pad: u32,
-        pub roughness: GpuRoughness,
-    }
-
-    /// A plastic or a substrate.
-    pub struct PlasticMaterial { pub kd: Vec3, pub ks: Vec3, pub _pad: [u32; 2], pub roughness: GpuRoughness }
-
-    pub struct UberMaterial {
-        pub kd: Vec3,
-        pub eta: f32,
-        pub ks: Vec3,
-        pub kr: Vec3,
-        pub kt: Vec3,
-        pub opacity: Vec3,
-        pub roughness: GpuRoughness,
-    }
-
-    pub struct TranslucentMaterial {
-        pub kd: Vec3,
-        pub ks: Vec3,
-        pub reflected: Vec3,
-        pub transmitted: Vec3,
-        pub roughness: GpuRoughness,
-    }
-
     /// All but the first two fields describe the table roughly, for real-time shading.
     pub struct FourierMaterial {
         /// Where it starts in `material_tables`.
@@ -240,45 +184,5 @@ gpu_struct! {
         pub specular_share: f32,
         pub transmitted_share: f32,
         pub _pad: [u32; 2],
-    }
-
-    pub struct CoatedDiffuseMaterial { pub reflectance: Vec3, pub _pad: u32, pub coating: GpuCoating }
-
-    pub struct CoatedConductorMaterial {
-        pub metal: ConductorMaterial,
-        pub coating: GpuCoating,
-        /// How much of the coat's GGX width the metal's lobe takes on.
-        pub widening: f32,
-        /// Whether the rows of the response are for the coat's roughness, and not the metal's.
-        pub rows_follow_coat: u32,
-        pub _pad: [u32; 2],
-    }
-
-    pub struct StandardMaterial {
-        pub base_color: Vec3,
-        pub metallic: f32,
-        pub roughness: f32,
-        pub occlusion: f32,
-        pub ior: f32,
-        pub transmission: f32,
-        pub specular_color: Vec3,
-        pub specular: f32,
-        pub sheen_color: Vec3,
-        pub sheen_roughness: f32,
-        pub clearcoat: f32,
-        pub clearcoat_roughness: f32,
-        /// Where the albedos of a rough boundary start in `material_tables`, or `NONE` for a smooth one.
-        pub refraction_table: u32,
-        pub _pad: u32,
-    }
-
-    pub struct UnlitMaterial { pub color: Vec3, pub _pad: u32 }
-
-    pub struct MixMaterial {
-        pub amount: Vec3,
-        /// Rows of the material table.
-        pub first: u32,
-        pub second: u32,
-        pub _pad: [u32; 3],
     }
 }

@@ -1,56 +1,83 @@
 //! Materials and textures on the GPU: a table of (type, index) into one packed array for each type, texture programs,
 //! bindless images, and precomputed tables. `hlsl/lib/material.hlsl` and `hlsl/lib/texture.hlsl` read them.
+//!
+//! A [`MaterialType`] of your own is stored and dispatched as the stock ones are.
 
-mod arrays;
 mod boundary;
+mod custom;
 mod features;
 mod layout;
 mod live_texture;
 mod pack;
 mod program;
+mod stock;
 mod tables;
+pub mod testing;
 mod textures;
+mod types;
+
+/// The bits of [`MaterialType::LOBES`].
+pub mod lobes {
+    pub use super::layout::{
+        BSDF_ANISOTROPIC, BSDF_BURIED, BSDF_CLEARCOAT, BSDF_COAT, BSDF_COAT_NORMAL, BSDF_COATED,
+        BSDF_DIFFUSE_TRANSMISSION, BSDF_FOURIER, BSDF_HAZY, BSDF_OREN_NAYAR, BSDF_PASS_THROUGH, BSDF_REFRACTS,
+        BSDF_SHEEN, BSDF_SUBSTRATE, BSDF_THIN, BSDF_TINTED, CONDUCTOR_LOBE, DIELECTRIC_LOBE, SCHLICK_LOBE,
+    };
+}
 
 use std::sync::Arc;
 
 use lucerna_content::{Material, MaterialKind, Texture};
-use lucerna_framegraph::{Bindings, Graph, Image};
+use lucerna_framegraph::{Bindings, Error, Graph, Image};
 use rustc_hash::FxHashMap;
 
-use self::arrays::Arrays;
 use self::boundary::Boundary;
+use self::custom::CustomFields;
 use self::features::Needs;
-use self::layout::{MaterialEntry, SLOT_COLOR};
+use self::layout::{MaterialEntry, SHADED_ROWS, SLOT_COLOR};
 pub use self::live_texture::LiveTexture;
-use self::pack::Packer;
+use self::pack::{PackedParts, Packer};
 use self::program::Program;
 use self::tables::Tables;
 use self::textures::{StoredProgram, Textures};
+pub use self::types::{MaterialRole, MaterialType, MaterialValue};
 use crate::PackedBuffer;
 use crate::pool::Pool;
+use crate::registry::{Registry, ValueSlot};
 
 /// What a row of the material table holds on to.
 struct StoredMaterial {
-    _source: Arc<Material>,
+    source: Arc<Material>,
+    role: MaterialRole,
     boundary: Boundary,
     needs: Needs,
     program: StoredProgram,
     /// Where its tables start.
     tables: Vec<u32>,
     children: Vec<u32>,
+    /// Why it cannot be rendered.
+    problem: Option<String>,
+}
+
+/// What shaders are told of all the materials together.
+struct MaterialSummary {
+    defines: Bindings,
+    /// A material that cannot be rendered, and why.
+    fault: Option<(String, String)>,
 }
 
 /// All of a scene's materials, and the textures of its cut-outs and lights.
 pub struct Materials {
     entries: PackedBuffer<MaterialEntry>,
-    arrays: Arrays,
+    /// In the order of [`MaterialRole::ALL`].
+    registries: [Registry; MaterialRole::ALL.len()],
     textures: Textures,
     tables: Tables,
     /// Rows of the table, by the address of their source.
     stored: Pool<usize, StoredMaterial>,
     lone_textures: FxHashMap<u32, (StoredProgram, Needs)>,
-    /// What all of them need, and the defines for that. Absent after a change.
-    needs: Option<(Needs, Bindings)>,
+    /// Absent after a change.
+    summary: Option<MaterialSummary>,
 }
 
 impl Default for Materials {
@@ -58,12 +85,12 @@ impl Default for Materials {
     fn default() -> Self {
         Self {
             entries: PackedBuffer::new("materials"),
-            arrays: Arrays::new(),
+            registries: MaterialRole::ALL.map(|role| Registry::new(role.kind())),
             textures: Textures::new(),
             tables: Tables::new(),
             stored: Pool::default(),
             lone_textures: FxHashMap::default(),
-            needs: None,
+            summary: None,
         }
     }
 }
@@ -76,17 +103,22 @@ impl Materials {
             return row;
         }
         let children: Vec<_> = children_of(material).iter().map(|child| self.add(child)).collect();
-        let mut packer = Packer::new(&mut self.tables);
-        let (kind, index) = self.arrays.insert(packer.pack(material, &children));
-        let Packer { program, used_tables: tables, entry, .. } = packer;
-        let needs = Needs::of_material(&MaterialEntry { kind, ..entry }, &program);
+        let mut packer = Packer::new(&mut self.tables, material);
+        let value = stock::pack(&mut packer, material, &children);
+        let PackedParts { program, tables, entry, mut problem } = packer.finish(&value);
+        let ValueSlot { type_id: kind, index } = self.registries[value.role as usize].insert(&value.parameters);
+        let needs = Needs::of_material(&entry, &program);
         let program = self.textures.insert(program);
         let first_op = program.ops.start;
         let (first_occlusion_op, end_op) = (first_op + entry.first_occlusion_op, first_op + entry.end_op);
         let row = self.entries.insert(MaterialEntry { kind, index, first_op, first_occlusion_op, end_op, ..entry });
-        let boundary = Boundary::of(material);
-        let stored = StoredMaterial { _source: material.clone(), boundary, needs, program, tables, children };
-        self.needs = None;
+        if value.role == MaterialRole::Shaded && row >= SHADED_ROWS {
+            problem = Some(format!("one that shades itself must be among a scene's first {SHADED_ROWS} materials"));
+        }
+        let boundary = Boundary::of(material, entry.flags, children.iter().map(|&child| self.boundary(child)));
+        let (source, role) = (material.clone(), value.role);
+        let stored = StoredMaterial { source, role, boundary, needs, program, tables, children, problem };
+        self.summary = None;
         self.stored.acquire(Arc::as_ptr(material).addr(), || (row, stored)).0
     }
 
@@ -113,12 +145,13 @@ impl Materials {
 
     pub(crate) fn sweep(&mut self) {
         while let Some((row, stored)) = self.stored.take_unused() {
-            self.arrays.remove(&self.entries.as_slice()[row as usize]);
+            let MaterialEntry { kind: type_id, index, .. } = self.entries.as_slice()[row as usize];
+            self.registries[stored.role as usize].remove(ValueSlot { type_id, index });
             self.entries.remove(row);
             self.textures.remove(stored.program);
             stored.tables.into_iter().for_each(|start| self.tables.release(start));
             stored.children.into_iter().for_each(|child| self.add_users(child, -1));
-            self.needs = None;
+            self.summary = None;
         }
     }
 
@@ -135,7 +168,7 @@ impl Materials {
         let program = self.textures.insert(program);
         let index = program.ops.start;
         self.lone_textures.insert(index, (program, needs));
-        self.needs = None;
+        self.summary = None;
         index
     }
 
@@ -143,7 +176,7 @@ impl Materials {
     pub fn remove_texture(&mut self, index: u32) {
         if let Some((program, _)) = self.lone_textures.remove(&index) {
             self.textures.remove(program);
-            self.needs = None;
+            self.summary = None;
         }
     }
 
@@ -161,17 +194,34 @@ impl Materials {
 
     /// Sends any changes, and returns this frame's buffers with the defines that leave unused code out of shaders.
     pub fn upload(&mut self, graph: &mut Graph) -> Bindings {
-        let (needs, defines) = self.needs.get_or_insert_with(|| {
-            let all =
-                self.stored.values().map(|stored| stored.needs).chain(self.lone_textures.values().map(|lone| lone.1));
-            let needs = all.fold(Needs::default(), Needs::union);
-            (needs, needs.defines())
-        });
-        self.arrays
-            .upload(graph, needs.types, defines.clone())
+        let summary = self.summary.take().unwrap_or_else(|| self.summarize());
+        let MaterialSummary { defines, fault } = self.summary.insert(summary);
+        if let Some((resource, problem)) = fault.clone() {
+            graph.fail(Error::Resource { resource, problem });
+        }
+        let mut bindings = defines.clone();
+        for registry in self.registries.iter_mut().filter(|registry| registry.types().next().is_some()) {
+            bindings = registry.upload(graph, bindings);
+        }
+        bindings
             .read("materials", &self.entries.upload(graph))
             .read("texture_ops", &self.textures.upload(graph))
             .read("material_tables", &self.tables.upload(graph))
+    }
+
+    fn summarize(&self) -> MaterialSummary {
+        let mut needs = self.lone_textures.values().fold(Needs::default(), |needs, lone| needs.union(lone.1));
+        let (mut fields, mut fault) = (CustomFields::default(), None);
+        for stored in self.stored.values() {
+            needs = needs.union(stored.needs);
+            fields.note(&stored.source);
+            if let Some(problem) = &stored.problem {
+                fault = Some((format!("material {}", stored.source.kind.label()), problem.clone()));
+            }
+        }
+        let type_count = self.registries.iter().flat_map(Registry::types).count();
+        let defines = needs.defines().define("HAS_ONE_MATERIAL_TYPE", type_count == 1);
+        MaterialSummary { defines: fields.define(defines), fault }
     }
 }
 

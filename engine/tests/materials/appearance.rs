@@ -4,8 +4,7 @@ use glam::Vec3;
 use lucerna_content::MaterialKind;
 
 use crate::catalogue::*;
-use crate::probe::{mean, probe, questions, viewer};
-use crate::scattering::rough_direction;
+use crate::probe::{ProbeAnswer, mean, probe, questions, viewer};
 use crate::{Failures, chi_square};
 
 #[test]
@@ -54,7 +53,7 @@ fn specular_samples_follow_their_density() {
         materials().iter().filter(|material| ["gltf half metal", "gltf clearcoat"].contains(&&*material.name))
     {
         let answers = probe.ask("appearance", material, &questions(viewer(0.5), &nodes));
-        let samples: Vec<_> = answers.iter().map(rough_direction).collect();
+        let samples: Vec<_> = answers.iter().map(ProbeAnswer::rough_direction).collect();
         let densities: Vec<_> = answers.iter().map(|answer| answer.density).collect();
         assert_eq!(chi_square::check(&samples, &densities), Ok(()), "{}", material.name);
     }

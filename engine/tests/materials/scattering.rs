@@ -11,30 +11,14 @@ use lucerna_content::MaterialKind::{
 use lucerna_content::{Convention, Material, MaterialKind, Metal, Relief, Standard, TextureNode};
 
 use crate::catalogue::*;
-use crate::probe::{ProbeAnswer, ProbeQuestion, mean, probe, questions, viewer};
+use crate::probe::{Furnace, ProbeAnswer, ProbeQuestion, mean, probe, questions, viewer};
 use crate::{Failures, chi_square};
 
-pub fn rough_direction(answer: &ProbeAnswer) -> Option<Vec3> {
-    (answer.sampled_density > 0.0 && answer.is_delta == 0).then_some(answer.sampled)
-}
-
 #[test]
-fn samples_follow_the_density_and_carry_the_integral_of_the_value() {
-    let (mut probe, mut failures, nodes) = (probe(), Failures::default(), chi_square::nodes());
+fn every_material_follows_its_density_and_gains_no_energy() {
+    let (mut probe, mut failures) = (probe(), Failures::default());
     for material in materials() {
-        for cosine in [0.9, 0.3, -0.6] {
-            let name = format!("{} at {cosine}", material.name);
-            let answers = probe.ask("scatter", &material, &questions(viewer(cosine), &nodes));
-            let samples: Vec<_> = answers.iter().map(rough_direction).collect();
-            let densities: Vec<_> = answers.iter().map(|answer| answer.density).collect();
-            failures.0.extend(chi_square::check(&samples, &densities).err().map(|error| format!("{name}: {error}")));
-
-            let radiance = |answer: &ProbeAnswer| {
-                rough_direction(answer).map_or(Vec3::ZERO, |_| answer.weight / answer.eta.powi(2))
-            };
-            let integral = 4.0 * PI * mean(&answers, |answer| answer.value);
-            failures.near(&name, mean(&answers, radiance), integral, 0.01 + 0.03 * integral.max_element());
-        }
+        failures.0.extend(probe.check(&material, Furnace::Absorbs).err());
     }
 }
 
@@ -42,7 +26,7 @@ fn samples_follow_the_density_and_carry_the_integral_of_the_value() {
 fn the_chi_square_test_rejects_a_slightly_wrong_density() {
     let nodes = chi_square::nodes();
     let answers = probe().ask("scatter", &materials()[0], &questions(Vec3::Z, &nodes));
-    let samples: Vec<_> = answers.iter().map(rough_direction).collect();
+    let samples: Vec<_> = answers.iter().map(ProbeAnswer::rough_direction).collect();
     let densities =
         |power: f32| nodes.iter().map(|wi| wi.z.max(0.0).powf(power) * (power + 1.0) / (2.0 * PI)).collect::<Vec<_>>();
     assert_eq!(chi_square::check(&samples, &densities(1.0)), Ok(()));
@@ -50,13 +34,12 @@ fn the_chi_square_test_rejects_a_slightly_wrong_density() {
 }
 
 #[test]
-fn no_material_gains_energy() {
+fn no_material_is_black() {
     let (mut probe, mut failures) = (probe(), Failures::default());
     for material in materials() {
         for cosine in [1.0, 0.5, 0.1, -0.4] {
             let albedo = probe.albedo(&material, cosine);
-            let holds = albedo.max_element() < 1.01 && albedo.min_element() > 0.02;
-            failures.require(holds, || format!("{} at {cosine}: albedo {albedo}", material.name));
+            failures.require(albedo.min_element() > 0.02, || format!("{} at {cosine}: albedo {albedo}", material.name));
         }
     }
 }
@@ -114,9 +97,7 @@ fn a_white_furnace_stays_white() {
     }
     let (mut probe, mut failures) = (probe(), Failures::default());
     for material in lossless {
-        for cosine in [1.0, 0.5, 0.1, -0.4, -0.9] {
-            failures.near(&format!("{} at {cosine}", material.name), probe.albedo(&material, cosine), Vec3::ONE, 0.015);
-        }
+        failures.0.extend(probe.check_energy(&material, Furnace::StaysWhite).err());
     }
 }
 
@@ -289,7 +270,7 @@ fn folded_samples_follow_the_density() {
     for finish in &white_finishes() {
         let [.., material] = tilted(finish);
         let answers = probe.ask("scatter", &material, &questions(viewer(0.7), &nodes));
-        let samples: Vec<_> = answers.iter().map(rough_direction).collect();
+        let samples: Vec<_> = answers.iter().map(ProbeAnswer::rough_direction).collect();
         let densities: Vec<_> = answers.iter().map(|answer| answer.density).collect();
         assert_eq!(chi_square::check(&samples, &densities), Ok(()), "{}", material.name);
     }
@@ -301,8 +282,10 @@ fn compiling_out_unused_features_changes_nothing() {
     let questions = [0.7, -0.4].map(|cosine| questions(viewer(cosine), &directions)).concat();
     let (mut probe, mut failures) = (probe(), Failures::default());
     for material in materials() {
-        let (full, alone) =
-            (probe.ask("scatter", &material, &questions), probe.ask_alone("scatter", &material, &questions));
+        let full = probe.ask("scatter", &material, &questions);
+        let all = std::mem::take(&mut probe.materials);
+        let alone = probe.ask("scatter", &material, &questions);
+        probe.materials = all;
         for field in [
             |answer: &ProbeAnswer| answer.value,
             |answer: &ProbeAnswer| answer.weight,

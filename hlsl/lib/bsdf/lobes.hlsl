@@ -1,5 +1,6 @@
 // The set of lobes that every material is mapped onto, so that threads with different materials run the same code.
 #pragma once
+#include "gpu/MaterialSlots.hlsl"
 #include "lib/bsdf/features.hlsl"
 #include "lib/math.hlsl"
 
@@ -57,7 +58,22 @@ struct Bsdf {
     float3 pass_through;
     // Scales everything, to make up for the choice between mixed materials.
     float3 tint;
+
+#ifdef BSDF_TYPES
+    // For a material with a BSDF of its own: its type, which is otherwise 0, its index, and its textures' values.
+    uint own_type, own_index;
+    float3 own_texels[SLOT_COUNT];
+#endif
 };
+
+// Whether the material evaluates and samples a BSDF of its own, in place of the lobes.
+bool is_own_bsdf(Bsdf b) {
+#ifdef BSDF_TYPES
+    return b.own_type != 0;
+#else
+    return false;
+#endif
+}
 
 // The BSDF times the cosine at `wi`, and the density with which `wi` is sampled.
 struct BsdfValue {

@@ -31,6 +31,8 @@ struct Appearance {
     float clearcoat, clearcoat_roughness;
     // The share of the diffuse light that leaves on the other side.
     float translucency;
+    // For a material that shades itself, one more than its row of `materials`. Otherwise 0.
+    uint shading;
 };
 
 // The clearcoat in three bits and its roughness in five. With no clearcoat, those five hold the translucency.
@@ -49,16 +51,21 @@ void set_layer_bits(inout Appearance a, uint bits) {
 static const float TANGENT_STEPS = 255;
 static const float STEPS_PER_ANISOTROPY = 8;
 
-// Nine bits for each of the tangent's octahedral coordinates, and six for the anisotropy.
+// Nine bits for each of the tangent's octahedral coordinates, and six for the anisotropy. With no anisotropy, the
+// tangent's bits hold `shading`.
 uint anisotropy_bits(Appearance a) {
-    if (!SCENE_HAS(BSDF_ANISOTROPIC) || a.anisotropy == 0) return 0;
+    uint steps = min(uint(round(a.anisotropy * STEPS_PER_ANISOTROPY)), 63);
+    if (!SCENE_HAS(BSDF_ANISOTROPIC) || steps == 0) return a.shading << 6;
     uint2 tangent = uint2(round((to_octahedral(a.tangent) + 1) * TANGENT_STEPS));
-    return tangent.x << 15 | tangent.y << 6 | min(uint(round(a.anisotropy * STEPS_PER_ANISOTROPY)), 63);
+    return tangent.x << 15 | tangent.y << 6 | steps;
 }
 
 void set_anisotropy_bits(inout Appearance a, uint bits) {
     a.tangent = from_octahedral(float2(bits >> 15, bits >> 6 & 511) / TANGENT_STEPS - 1);
     a.anisotropy = (bits & 63) / STEPS_PER_ANISOTROPY;
+#ifdef SHADING_TYPES
+    a.shading = a.anisotropy == 0 ? bits >> 6 : 0;
+#endif
 }
 
 // Light, or an albedo, in two parts.

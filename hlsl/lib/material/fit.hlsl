@@ -1,8 +1,7 @@
 // Finds the `Appearance` that has a material's diffuse and specular albedos, as one viewer sees them.
 #pragma once
+#include "lib/bsdf.hlsl"
 #include "lib/material/appearance.hlsl"
-#include "lib/material/coated.hlsl"
-#include "lib/material/standard.hlsl"
 
 // The cosine at which Schlick's term takes its mean over a lobe. Other Fresnel terms are near their mean there too.
 float effective_cosine(float2 terms) { return 1 - pow(max(terms.y / (terms.x + terms.y), 1e-10), 0.2); }
@@ -57,39 +56,6 @@ void fit_albedos(inout Appearance a, float cosine, float dielectric, float3 tota
     a.base_color = saturate(2 * rest / max(slope + sqrt(square(slope) + 4 * curve * rest), 1e-6));
 }
 
-void fit_standard(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
-    StandardMaterial material = standard_at(m);
-    a.base_color = material.base_color;
-    a.metallic = material.metallic;
-    a.roughness = material.roughness;
-    a.specular = min_component(dielectric_f0(material));
-    a.occlusion = material.occlusion;
-    a.transmission = material.transmission;
-    a.ior = HAS(b, BSDF_REFRACTS) ? material.ior : 1;
-    a.clearcoat = material.clearcoat;
-    a.clearcoat_roughness = material.clearcoat_roughness;
-    if (HAS(b, BSDF_SHEEN | BSDF_UNUSUAL_SPECULAR | BSDF_TINTED)) {
-        float2 terms = schlick_albedo_terms(wo.z, opaque_alpha(a.roughness));
-        float3 body = a.base_color * (1 - a.metallic) * saturate(1 - dot(b.dielectric_schlick, terms));
-        float3 metal = metal_gain(a.base_color, terms) * (a.base_color * terms.x + terms.y);
-        float3 base = body + lerp(dielectric_f0(material) * terms.x + material.specular * terms.y, metal, a.metallic);
-        float fibres = HAS(b, BSDF_SHEEN) ? min(sheen_albedo(wo.z, b.sheen_alpha), 1) : 0;
-        float through = 1 - max_component(material.sheen_color) * fibres;
-        float dielectric = average(dielectric_f0(material)) * terms.x + material.specular * terms.y;
-        fit_albedos(a, wo.z, through * dielectric, b.tint * (through * base + fibres * material.sheen_color));
-    }
-}
-
-void fit_fourier(inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
-    FourierMaterial material = fourier_materials[m.entry.index];
-    a.roughness = sqrt(material.alpha);
-    a.metallic = material.specular_share > 0.7 ? 1 : 0;
-    a.translucency = material.transmitted_share;
-    float2 terms = schlick_albedo_terms(wo.z, material.alpha);
-    float dielectric = material.reflectance * terms.x + dielectric_f90(material.reflectance) * terms.y;
-    fit_albedos(a, wo.z, min(dielectric, min_component(b.diffuse)), b.tint * b.diffuse);
-}
-
 // Gives the appearance the shape of a lobe with these widths along the axes of `frame`.
 void fit_widths(inout Appearance a, Frame frame, float2 alpha) {
     a.roughness = sqrt(saturate(mean_alpha(alpha)));
@@ -99,7 +65,7 @@ void fit_widths(inout Appearance a, Frame frame, float2 alpha) {
     }
 }
 
-// Any of pbrt's other materials.
+// Any material that sets the shared lobes.
 void fit_lobes(inout Appearance a, Bsdf b, float3 wo) {
     if (!HAS(b, BSDF_SPECULAR | BSDF_DIFFUSE_TRANSMISSION | BSDF_PASS_THROUGH)) {
         a.base_color = saturate(b.tint * b.diffuse * mean_diffuse_shape(b, wo));

@@ -1,28 +1,24 @@
-// Finds the material at a point and looks up its textures, in one loop that holds the only copy of the texture code.
+// Looks up the textures of a material at a point, in one loop that holds the only copy of the texture code.
 #pragma once
 #include "gpu/IndexLimits.hlsl"
 #include "gpu/MaterialEntry.hlsl"
 #include "gpu/MaterialSlots.hlsl"
-#include "gpu/MaterialTypes.hlsl"
-#include "gpu/MixMaterial.hlsl"
+#include "gpu/StandardMaterial.hlsl"
 #include "lib/material/relief.hlsl"
 #include "lib/sampling.hlsl"
 #include "lib/texture.hlsl"
 
-// The `MATERIAL_` bits of the types in the scene, and a bit for each `SLOT_` that any of them has a texture in.
-#ifndef MATERIAL_TYPES
-#define MATERIAL_TYPES 0xffffffff
-#endif
+// A bit for each `SLOT_` that any material of the scene has a texture in.
 #ifndef TEXTURED_SLOTS
 #define TEXTURED_SLOTS 0u
 #endif
-#define IS_TYPE(entry, bit) ((MATERIAL_TYPES & (bit)) != 0 && ((MATERIAL_TYPES & ~(bit)) == 0 || entry.kind == (bit)))
 
 StructuredBuffer<MaterialEntry> materials;
-StructuredBuffer<MixMaterial> mix_materials;
 
 // A material that is no mix, and its textures' values at one point.
 struct MaterialPoint {
+    // Its row of `materials`, and what is there.
+    uint row;
     MaterialEntry entry;
     // Each multiplies a field of the material's struct, and is 1 where that has no texture. Index it by constants only.
     float3 texels[SLOT_COUNT];
@@ -32,6 +28,9 @@ struct MaterialPoint {
     // As in `Surface`.
     float outer_index;
     bool is_seam;
+    // Whether the material is a pattern, and what that has computed.
+    bool is_pattern;
+    StandardMaterial pattern;
 };
 
 // Where a material's textures are looked up.
@@ -74,31 +73,6 @@ void look_up_textures(inout MaterialPoint m, Surface s, LookUp at) {
             if ((TEXTURED_SLOTS >> slot & 1) != 0 && (op.slots >> slot & 1) != 0) m.texels[slot] = value;
         }
     }
-}
-
-// `u` chooses between mixed materials.
-MaterialPoint material_point(Surface s, LookUp at, float u) {
-    MaterialPoint m;
-    m.tint = 1;
-    m.bump_step = 1;
-    m.outer_index = s.outer_index;
-    m.is_seam = s.is_seam;
-    uint index = s.material;
-    bool is_mix;
-    [loop] do {
-        m.entry = materials[index];
-        look_up_textures(m, s, at);
-        is_mix = (MATERIAL_TYPES & MATERIAL_MIX) != 0 && m.entry.kind == MATERIAL_MIX;
-        if ((MATERIAL_TYPES & MATERIAL_MIX) != 0 && is_mix) {
-            MixMaterial mix = mix_materials[m.entry.index];
-            float3 amount = saturate(mix.amount * m.texels[SLOT_COLOR]);
-            bool second = choose(u, average(amount));
-            float3 share = second ? amount : 1 - amount;
-            m.tint *= share / max(average(share), 1e-20);
-            index = second ? mix.second : mix.first;
-        }
-    } while (is_mix);
-    return m;
 }
 
 // A reflectance. pbrt-v3 alone lets one exceed 1.

@@ -3,12 +3,20 @@
 // lobes get back the light that scatters more than once, so it loses none.
 #pragma once
 #include "gpu/StandardMaterial.hlsl"
+#include "lib/material/fit.hlsl"
 #include "lib/material/pbrt.hlsl"
-
-StructuredBuffer<StandardMaterial> standard_materials;
 
 // Schlick's term reflects all grazing light however near the two indices are. Within this of a match it is faded out.
 static const float NEARLY_MATCHED_INDICES = 0.2;
+
+// White, rough and not metallic, as in glTF.
+StandardMaterial default_standard() {
+    StandardMaterial material = (StandardMaterial)0;
+    material.base_color = material.specular_color = 1;
+    material.roughness = material.occlusion = material.specular = 1;
+    material.ior = 1.5;
+    return material;
+}
 
 // Takes a volume's index against that of the one around it.
 void immerse(inout StandardMaterial material, MaterialPoint m) {
@@ -19,20 +27,19 @@ void immerse(inout StandardMaterial material, MaterialPoint m) {
     if (m.is_seam) material.base_color = lerp(material.base_color, 1, material.transmission * (1 - material.metallic));
 }
 
-// The material with its textures multiplied in.
-StandardMaterial standard_at(MaterialPoint m) {
-    StandardMaterial material = standard_materials[m.entry.index];
-    material.base_color = saturate(material.base_color * m.texels[SLOT_COLOR]);
-    material.metallic = saturate(material.metallic * m.texels[SLOT_METALLIC].x);
-    material.roughness = saturate(material.roughness * m.texels[SLOT_ROUGHNESS_U].x);
-    material.occlusion = saturate(material.occlusion * m.texels[SLOT_OCCLUSION].x);
-    material.specular = saturate(material.specular * m.texels[SLOT_SPECULAR].x);
-    material.specular_color = max(material.specular_color * m.texels[SLOT_SPECULAR_COLOR], 0);
-    material.transmission = saturate(material.transmission * m.texels[SLOT_TRANSMITTANCE].x);
-    material.clearcoat = saturate(material.clearcoat * m.texels[SLOT_THICKNESS].x);
-    material.clearcoat_roughness = saturate(material.clearcoat_roughness * m.texels[SLOT_COAT_ROUGHNESS_U].x);
-    material.sheen_color = saturate(material.sheen_color * m.texels[SLOT_LAYER_COLOR]);
-    material.sheen_roughness = saturate(material.sheen_roughness * m.texels[SLOT_SHEEN_ROUGHNESS].x);
+// Brings the parameters at a point within their ranges, and makes the index a relative one.
+StandardMaterial settled(StandardMaterial material, MaterialPoint m) {
+    material.base_color = saturate(material.base_color);
+    material.metallic = saturate(material.metallic);
+    material.roughness = saturate(material.roughness);
+    material.occlusion = saturate(material.occlusion);
+    material.specular = saturate(material.specular);
+    material.specular_color = max(material.specular_color, 0);
+    material.transmission = saturate(material.transmission);
+    material.clearcoat = saturate(material.clearcoat);
+    material.clearcoat_roughness = saturate(material.clearcoat_roughness);
+    material.sheen_color = saturate(material.sheen_color);
+    material.sheen_roughness = saturate(material.sheen_roughness);
     if (HAS(m.entry, BSDF_REFRACTS)) immerse(material, m);
     return material;
 }
@@ -88,8 +95,8 @@ DielectricSplit split_at_boundary(Bsdf b, StandardMaterial material, float3 wo) 
     return split;
 }
 
-void build_standard(inout Bsdf b, MaterialPoint m, float3 wo) {
-    StandardMaterial material = standard_at(m);
+// Sets the lobes from `settled` parameters.
+void build_standard(inout Bsdf b, StandardMaterial material, float3 wo) {
     float through = build_standard_layers(b, material, wo);
     float3 f0 = dielectric_f0(material);
     b.dielectric_schlick = float2(max_component(f0), material.specular);
@@ -120,5 +127,28 @@ void build_standard(inout Bsdf b, MaterialPoint m, float3 wo) {
     if (HAS(b, BSDF_REFRACTS | BSDF_THIN)) {
         b.diffuse *= 1 - material.transmission;
         b.transmittance = body * material.transmission * split.transmission_gain;
+    }
+}
+
+// Sets the appearance from the same parameters.
+void fit_standard(inout Appearance a, Bsdf b, StandardMaterial material, float3 wo) {
+    a.base_color = material.base_color;
+    a.metallic = material.metallic;
+    a.roughness = material.roughness;
+    a.specular = min_component(dielectric_f0(material));
+    a.occlusion = material.occlusion;
+    a.transmission = material.transmission;
+    a.ior = HAS(b, BSDF_REFRACTS) ? material.ior : 1;
+    a.clearcoat = material.clearcoat;
+    a.clearcoat_roughness = material.clearcoat_roughness;
+    if (HAS(b, BSDF_SHEEN | BSDF_UNUSUAL_SPECULAR | BSDF_TINTED)) {
+        float2 terms = schlick_albedo_terms(wo.z, opaque_alpha(a.roughness));
+        float3 body = a.base_color * (1 - a.metallic) * saturate(1 - dot(b.dielectric_schlick, terms));
+        float3 metal = metal_gain(a.base_color, terms) * (a.base_color * terms.x + terms.y);
+        float3 base = body + lerp(dielectric_f0(material) * terms.x + material.specular * terms.y, metal, a.metallic);
+        float fibres = HAS(b, BSDF_SHEEN) ? min(sheen_albedo(wo.z, b.sheen_alpha), 1) : 0;
+        float through = 1 - max_component(material.sheen_color) * fibres;
+        float dielectric = average(dielectric_f0(material)) * terms.x + material.specular * terms.y;
+        fit_albedos(a, wo.z, through * dielectric, b.tint * (through * base + fibres * material.sheen_color));
     }
 }

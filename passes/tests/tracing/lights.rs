@@ -1,8 +1,5 @@
 //! Each light sampler against its density, and against closed forms.
 
-#[path = "../../../engine/tests/support/chi_square.rs"]
-mod chi_square;
-
 use std::f32::consts::{PI, TAU};
 use std::sync::Arc;
 
@@ -12,6 +9,7 @@ use lucerna_content::{
     Emission, EnvironmentMap, Geometry, Image, Light, Pixels, Quadric, QuadricKind, Sides, SphereLayout, SpotFalloff,
     TriangleMesh,
 };
+use lucerna_engine::materials::testing::chi_square;
 use lucerna_engine::{Mesh, Transform, World};
 use lucerna_framegraph::gpu_struct;
 use lucerna_passes::testing::Harness;

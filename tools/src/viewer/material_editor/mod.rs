@@ -1,10 +1,13 @@
 //! Edits the parameters of any material.
 
+mod fields;
+
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use egui::{Slider, SliderClamping, Ui};
-use lucerna_content::{Coating, Material, MaterialKind, Metal, Roughness, Standard, Texture};
+use lucerna_content::{Coating, CustomMaterial, Material, MaterialKind, Metal, Roughness, Standard, Texture};
+use lucerna_engine::materials::MaterialValue;
 
 use super::widgets::{bright_color, row};
 
@@ -57,8 +60,23 @@ impl Editor<'_> {
                 self.kind(&mut Arc::make_mut(first).kind);
                 self.scalar("mixed with", amount, SHARE).kind(&mut Arc::make_mut(second).kind)
             }
+            Custom(custom) => self.custom(custom),
             Fourier(_) | Interface => self,
         }
+    }
+
+    fn custom(&mut self, custom: &mut CustomMaterial) -> &mut Self {
+        row(self.ui, "type", |ui| ui.label(custom.label));
+        if let Some(mut value) = MaterialValue::of(custom).cloned() {
+            let layout = value.parameters.registered_type().layout();
+            if fields::show(self.ui, "", layout, value.parameters.bytes_mut()) {
+                (custom.value, self.changed) = (Arc::new(value), true);
+            }
+        }
+        for (field, texture) in &mut custom.textures {
+            self.texture(&format!("{field} times"), texture, bright_color);
+        }
+        self
     }
 
     fn standard(&mut self, standard: &mut Standard) -> &mut Self {

@@ -1,0 +1,61 @@
+//! The stock types, one to a file. Each has its HLSL under the same name in `hlsl/lib/material/types`.
+
+mod coated_conductor;
+mod coated_diffuse;
+mod coating;
+mod conductor;
+mod dielectric;
+mod diffuse;
+mod diffuse_transmission;
+mod fourier;
+mod interface;
+mod mirror;
+mod mix;
+mod plastic;
+mod roughness;
+mod standard;
+mod translucent;
+mod uber;
+mod unlit;
+
+use lucerna_content::{Material, MaterialKind};
+
+use super::custom;
+use super::pack::Packer;
+use super::types::MaterialValue;
+
+/// From a model of the scene data to a value of the type that renders it. `parts` are a mix's rows of the table.
+pub fn pack(packer: &mut Packer, material: &Material, parts: &[u32]) -> MaterialValue {
+    use MaterialKind::*;
+    match &material.kind {
+        Diffuse { reflectance, sigma } => diffuse::pack(packer, reflectance, sigma),
+        DiffuseTransmission { reflectance, transmittance } => {
+            diffuse_transmission::pack(packer, reflectance, transmittance)
+        }
+        Mirror { reflectance } => mirror::pack(packer, reflectance),
+        Conductor { metal, roughness } => conductor::pack(packer, metal, roughness),
+        Dielectric { reflectance, transmittance, eta, roughness } => {
+            dielectric::pack(packer, [reflectance, transmittance, eta], roughness)
+        }
+        ThinDielectric { eta } => dielectric::pack_thin(*eta),
+        Plastic { kd, ks, roughness } => plastic::pack(packer, kd, ks, roughness),
+        Substrate { kd, ks, roughness } => plastic::pack_substrate(packer, kd, ks, roughness),
+        Uber { kd, ks, kr, kt, opacity, eta, roughness } => {
+            uber::pack(packer, [kd, ks, kr, kt, opacity, eta], roughness)
+        }
+        Translucent { kd, ks, reflect, transmit, roughness } => {
+            translucent::pack(packer, [kd, ks, reflect, transmit], roughness)
+        }
+        Fourier(table) => fourier::pack(packer, table),
+        CoatedDiffuse { reflectance, coating } => coated_diffuse::pack(packer, reflectance, coating),
+        CoatedConductor { metal, roughness, coating } => coated_conductor::pack(packer, metal, roughness, coating),
+        Standard(parameters) => standard::pack(packer, parameters, material.relief.is_some()),
+        Unlit { color } => unlit::pack(packer, color),
+        Mix { amount, .. } => mix::pack(packer, amount, [parts[0], parts[1]]),
+        Interface => interface::pack(),
+        Custom(material) => custom::pack(packer, material).unwrap_or_else(|problem| {
+            packer.problem = Some(problem);
+            interface::pack()
+        }),
+    }
+}
