@@ -1,32 +1,54 @@
 //! The real-time pipeline.
 
-use crate::lighting::{self, Lens, Lighting};
-use crate::{Frame, Output, Point, display, geometry};
+use crate::lighting::{self, Aliased, Composition, LayerLight, Lens, Lighting, Lit, SurfaceLayer};
+use crate::{Frame, HybridStages, Output, Point, display};
 
 /// Rasterises what the camera sees, lights it with a few rays for each pixel, and denoises it over frames.
 pub fn hybrid(frame: &mut Frame) -> Output {
-    let has_taa = frame.enabled("taa");
-    if has_taa {
-        frame.jitter(lighting::jitter(frame.view.frame));
+    hybrid_with(frame, &HybridStages::default())
+}
+
+/// [`hybrid()`], with stages of your choosing.
+pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
+    let jitter = stages.jitter.run(frame, ());
+    if let Some(jitter) = jitter {
+        frame.jitter(jitter);
     }
-    let lens = Lens::open(frame, has_taa);
-    let gbuffer = geometry::gbuffer(frame);
-    let lighting = Lighting::new(frame);
-    let transparent = lighting.transparent_layers(frame, &gbuffer);
-    let opaque = lighting.opaque_layer(frame, &gbuffer, transparent.first());
+    let lens = Lens::open(frame, jitter.is_some());
+    let visibility = stages.visibility.run(frame, ());
+    let gbuffer = stages.gbuffer.run(frame, visibility);
 
-    let opaque = lighting.trace(frame, opaque);
-    let transparent = Vec::from_iter(transparent.into_iter().map(|layer| lighting.trace(frame, layer)));
-    lighting.train_cache(frame);
+    let lighting = Lighting::new(frame, gbuffer);
+    let transparent = stages.transparency.run(frame, lighting.clone());
+    let opaque = lighting::opaque_layer(frame, &lighting, transparent.first());
+    let lights = [opaque].into_iter().chain(transparent).map(|layer| light_directly(frame, stages, layer)).collect();
+    let mut lights = stages.gathering.run(frame, lights).into_iter();
 
-    let mut lit = lighting.shade(frame, &opaque, None);
+    let opaque = lights.next().expect("the gathering stage returns every layer that it is given");
+    let mut lit = shade(frame, stages, opaque, None);
     lit.radiance = frame.extend(Point::Opaque, lit.radiance);
-    for layer in transparent.iter().rev() {
-        lit = lighting.shade(frame, layer, Some(lit));
+    for transparent in lights.rev() {
+        lit = shade(frame, stages, transparent, Some(lit));
     }
+
     if let Some(lens) = &lens {
         lit.radiance = lens.close(frame, &lit);
     }
-    let radiance = if has_taa { lighting::taa(frame, &lit, lighting.changes(), lens.as_ref()) } else { lit.radiance };
+    let (samples_lens, changes) = (lens.is_some_and(|lens| lens.is_sampled()), lighting.changes.clone());
+    let radiance = stages.anti_aliasing.run(frame, Aliased { lit, jitter, samples_lens, changes });
     display::finish(frame, radiance)
+}
+
+fn light_directly(frame: &mut Frame, stages: &HybridStages, layer: SurfaceLayer) -> LayerLight {
+    layer.clone().scope(frame, |frame| {
+        let light = stages.direct_light.run(frame, layer);
+        stages.shadows.run(frame, light)
+    })
+}
+
+fn shade(frame: &mut Frame, stages: &HybridStages, light: LayerLight, behind: Option<Lit>) -> Lit {
+    light.layer.clone().scope(frame, |frame| {
+        let light = light.denoised(|noisy| stages.denoising.run(frame, noisy));
+        stages.composition.run(frame, Composition { light, behind })
+    })
 }

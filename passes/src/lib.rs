@@ -34,6 +34,7 @@ mod point;
 pub mod post;
 pub mod progressive;
 mod renderer;
+mod stages;
 mod subview;
 pub mod testing;
 mod view_state;
@@ -45,13 +46,14 @@ pub mod lighting;
 pub use controls::{Controls, Setting};
 pub use extensions::Extensions;
 pub use frame::Frame;
-pub use hybrid::hybrid;
+pub use hybrid::{hybrid, hybrid_with};
 use lucerna_framegraph::{Image, ShaderSources};
 pub use options::Options;
 pub use path::{PathTracer, path};
 pub use point::Point;
 pub use progressive::{Progressive, SampleBatch, SampleProgress};
 pub use renderer::Renderer;
+pub use stages::{HybridStage, HybridStages};
 pub use subview::Subview;
 
 /// What a pipeline makes.

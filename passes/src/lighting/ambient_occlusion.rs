@@ -1,9 +1,8 @@
 //! How open each surface is to the light around it, judged from the screen.
 
-use lucerna_framegraph::{Bindings, Format, gpu_struct};
+use lucerna_framegraph::{Bindings, Format, Image, gpu_struct};
 
-use super::Layer;
-use super::effects::Effects;
+use super::layer::SurfaceLayer;
 use crate::Frame;
 
 gpu_struct! {
@@ -15,12 +14,11 @@ gpu_struct! {
     }
 }
 
-/// Binds `openness`, and defines whether there is one.
-pub(super) fn ambient_occlusion(frame: &mut Frame, layer: &Layer, effects: Effects) -> Bindings {
+/// The openness of a layer's surfaces, if it is wanted.
+pub(super) fn ambient_occlusion(frame: &mut Frame, layer: &SurfaceLayer) -> Option<Image> {
     let radius = frame.setting("ambient-occlusion.radius", 0.15, 0.01..=0.5);
-    let bindings = Bindings::new().define("AMBIENT_OCCLUSION", effects.ambient_occlusion);
-    if !effects.ambient_occlusion {
-        return bindings;
+    if !layer.lighting.effects.ambient_occlusion {
+        return None;
     }
     let mut openness = frame.image("openness", Format::R16Float);
     (frame.compute("passes/lighting/ambient_occlusion.hlsl"))
@@ -28,5 +26,11 @@ pub(super) fn ambient_occlusion(frame: &mut Frame, layer: &Layer, effects: Effec
         .write("openness", &mut openness)
         .constants(AmbientOcclusion { radius, _pad: [0; 3] })
         .dispatch(openness.extent());
-    bindings.read("openness", &openness)
+    Some(openness)
+}
+
+/// Binds `openness`, and defines whether there is one.
+pub(super) fn openness_bindings(openness: Option<&Image>) -> Bindings {
+    let image = openness.map(|image| Bindings::new().read("openness", image));
+    image.unwrap_or_default().define("AMBIENT_OCCLUSION", openness.is_some())
 }

@@ -58,7 +58,7 @@ impl Lens {
     }
 
     /// Whether the frame is drawn from beside the middle, so that it differs from the last one though nothing has moved.
-    pub(super) fn is_sampled(&self) -> bool {
+    pub fn is_sampled(&self) -> bool {
         self.still_frames > 0
     }
 

@@ -7,22 +7,29 @@ use crate::Frame;
 
 /// The switches, less those that have nothing to do in this scene.
 #[derive(Clone, Copy, Debug, Hash)]
-pub(super) struct Effects {
+pub struct Effects {
     /// Point, spot and directional lights are summed exactly.
     pub punctual_lights: bool,
     /// Emissive surfaces and the environment are sampled.
     pub sampled_lights: bool,
+    /// Direct light is shadowed by rays.
     pub shadows: bool,
+    /// Diffuse rays are gathered.
     pub global_illumination: bool,
+    /// Specular rays bring back the light of surfaces, and mirrors are followed.
     pub reflections: bool,
+    /// Rays go on through the nearest transparent layer.
     pub refraction: bool,
+    /// Occlusion from the screen stands in for rays.
     pub ambient_occlusion: bool,
+    /// Blended and transmissive surfaces are drawn.
     pub forward: bool,
+    /// Signals go through the denoising stage.
     pub denoise: bool,
 }
 
 impl Effects {
-    pub fn of(frame: &mut Frame) -> Self {
+    pub(super) fn of(frame: &mut Frame) -> Self {
         let bounces = frame.options.film.max_depth;
         let lit = frame.enabled("lighting") && bounces > 0;
         let shadows = frame.enabled("shadows") && lit;

@@ -3,9 +3,11 @@
 use glam::{Vec3, uvec2};
 use lucerna_framegraph::{Bindings, Format, Image, gpu_struct};
 
-use super::Layer;
+use super::ambient_occlusion::openness_bindings;
 use super::cache::Cache;
-use super::effects::{Effects, kernel};
+use super::effects::kernel;
+use super::layer::SurfaceLayer;
+use super::signals::LayerLight;
 use crate::Frame;
 
 gpu_struct! {
@@ -34,23 +36,60 @@ gpu_struct! {
 
 /// The part of a surface's reflection that rays are drawn from.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lobe {
+enum Lobe {
     Diffuse,
     Specular,
 }
 
 /// Traced rays, some of whose light is still to be read from the cache.
-pub(super) struct Rays {
+struct Rays {
     /// The name of the signal that they make.
     name: &'static str,
     bindings: Bindings,
 }
 
-pub(super) fn gather(frame: &mut Frame, layer: &Layer, lobe: Lobe, cache: Option<&Cache>, effects: Effects) -> Rays {
+/// The gathering stage: traces diffuse and specular rays from every layer. It adds [`LayerLight::indirect`], and adds
+/// reflections to [`LayerLight::specular`].
+///
+/// The radiance cache is trained on the rays of all layers before any is read, so a first frame has all its bounces.
+pub fn gather(frame: &mut Frame, mut lights: Vec<LayerLight>) -> Vec<LayerLight> {
+    let lighting = lights.iter().map(|light| &light.layer.lighting).find(|shared| shared.effects.global_illumination);
+    let cache = lighting.map(|lighting| Cache::new(frame, &lighting.changes));
+    let rays = Vec::from_iter(lights.iter().map(|light| trace_layer(frame, &light.layer, cache.as_ref())));
+    if let Some((cache, lighting)) = cache.zip(lighting) {
+        cache.train(frame, &lighting.media);
+    }
+    for (light, (diffuse_rays, specular_rays)) in lights.iter_mut().zip(rays) {
+        let LayerLight { layer, indirect, specular, openness, .. } = light;
+        let openness = openness_bindings(openness.as_ref());
+        layer.scope(frame, |frame| {
+            if let Some(rays) = diffuse_rays {
+                *indirect = Some(rays.collect(frame, layer, None, &openness));
+            }
+            if let Some(rays) = specular_rays {
+                *specular = Some(rays.collect(frame, layer, specular.as_ref(), &openness));
+            }
+        });
+    }
+    lights
+}
+
+/// A layer's diffuse rays and its specular ones.
+fn trace_layer(frame: &mut Frame, layer: &SurfaceLayer, cache: Option<&Cache>) -> (Option<Rays>, Option<Rays>) {
+    let effects = layer.lighting.effects;
+    layer.scope(frame, |frame| {
+        let diffuse = effects.global_illumination.then(|| trace(frame, layer, Lobe::Diffuse, cache));
+        let has_specular = effects.reflections || effects.sampled_lights;
+        (diffuse, has_specular.then(|| trace(frame, layer, Lobe::Specular, cache)))
+    })
+}
+
+fn trace(frame: &mut Frame, layer: &SurfaceLayer, lobe: Lobe, cache: Option<&Cache>) -> Rays {
+    let effects = layer.lighting.effects;
     let (budget, size) = (frame.options.quality.budget(), frame.size());
     let max_bounces = frame.options.film.max_depth.saturating_sub(1).min(budget.sharp_bounces);
     // With no denoiser to fill the gaps, every pixel needs a ray.
-    let stride = if effects.denoise && layer.is_denoised() { budget.stride } else { 1 };
+    let stride = if layer.is_denoised() { budget.stride } else { 1 };
     let grid = RayGrid { stride, rays: budget.rays, columns: size.x.div_ceil(stride), max_bounces };
     let threads = uvec2(grid.columns, size.y * grid.rays);
 
@@ -73,7 +112,13 @@ pub(super) fn gather(frame: &mut Frame, layer: &Layer, lobe: Lobe, cache: Option
 
 impl Rays {
     /// The rays' signal, plus the specular light that light sampling found. The cache must have been trained.
-    pub fn collect(&self, frame: &mut Frame, layer: &Layer, highlights: Option<&Image>, openness: &Bindings) -> Image {
+    fn collect(
+        &self,
+        frame: &mut Frame,
+        layer: &SurfaceLayer,
+        highlights: Option<&Image>,
+        openness: &Bindings,
+    ) -> Image {
         let mut signal = frame.image(&format!("noisy_{}", self.name), Format::Rgba32Float);
         (frame.compute("passes/lighting/collect.hlsl").name(&format!("collect_{}", self.name)))
             .define("HAS_HIGHLIGHTS", highlights.is_some())

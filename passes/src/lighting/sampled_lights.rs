@@ -2,8 +2,8 @@
 
 use lucerna_framegraph::{Bindings, Format, Image, gpu_struct};
 
-use super::Layer;
-use super::effects::{Effects, kernel};
+use super::effects::kernel;
+use super::layer::SurfaceLayer;
 use crate::Frame;
 
 gpu_struct! {
@@ -19,12 +19,8 @@ gpu_struct! {
 }
 
 /// The diffuse signal and the specular one.
-pub(super) fn sampled_lights(
-    frame: &mut Frame,
-    layer: &Layer,
-    openness: &Bindings,
-    effects: Effects,
-) -> (Image, Image) {
+pub(super) fn sampled_lights(frame: &mut Frame, layer: &SurfaceLayer, openness: &Bindings) -> (Image, Image) {
+    let effects = layer.lighting.effects;
     let (budget, size) = (frame.options.quality.budget(), frame.size());
     let mut diffuse = frame.image("noisy_direct", Format::Rgba32Float);
     let mut specular = frame.image("highlights", Format::Rgba32Float);

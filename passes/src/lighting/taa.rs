@@ -4,8 +4,8 @@ use glam::{Vec2, vec2};
 use lucerna_content::{Filter, FilterKind};
 use lucerna_framegraph::{Buffer, Format, Image, ImageDesc, gpu_struct};
 
+use super::compose::Lit;
 use super::depth_of_field::LENS_HISTORY;
-use super::{Lens, Lit};
 use crate::Frame;
 
 /// The jitter repeats after this many frames.
@@ -30,9 +30,25 @@ gpu_struct! {
     }
 }
 
-/// Where a frame samples each pixel, from its centre: the R2 sequence (Roberts 2018), which starts at the centre.
-pub fn jitter(frame: u32) -> Vec2 {
-    (0.5 + (frame % JITTER_PERIOD) as f32 * vec2(0.754_877_7, 0.569_840_3)).fract() - 0.5
+/// What the anti-aliasing stage gets.
+#[derive(Clone, Debug)]
+pub struct Aliased {
+    /// All layers, with one sample for each pixel.
+    pub lit: Lit,
+    /// Where in each pixel that sample lies, if the [`jitter`] stage moved it.
+    pub jitter: Option<Vec2>,
+    /// Whether the frame was drawn from beside the middle of the lens, so that it differs from the last though nothing
+    /// has moved.
+    pub samples_lens: bool,
+    /// As [`Lighting::changes`](super::Lighting::changes).
+    pub changes: Buffer,
+}
+
+/// The jitter stage: where this frame samples each pixel, in pixels from its centre, or `None` if frames are not to be
+/// averaged. The points are the R2 sequence (Roberts 2018), which starts at the centre.
+pub fn jitter(frame: &mut Frame) -> Option<Vec2> {
+    let index = (frame.view.frame % JITTER_PERIOD) as f32;
+    frame.enabled("taa").then(|| (0.5 + index * vec2(0.754_877_7, 0.569_840_3)).fract() - 0.5)
 }
 
 /// The standard deviation of a Gaussian that is about as sharp as `filter`.
@@ -47,11 +63,14 @@ fn deviation(filter: Filter, is_moving: bool) -> f32 {
     (deviation * if is_moving { MOVING_SHARPNESS } else { 1.0 }).clamp(of_one_pixel, MAX_DEVIATION)
 }
 
-/// Averages `lit` with earlier frames, each of which must have been drawn with its own [`jitter`].
-pub fn taa(frame: &mut Frame, lit: &Lit, changes: &Buffer, lens: Option<&Lens>) -> Image {
+/// The anti-aliasing stage: averages a frame with earlier ones. One that has no jitter is left as it is.
+pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
+    let Aliased { lit, jitter, samples_lens, changes } = aliased;
+    if jitter.is_none() {
+        return lit.radiance;
+    }
     let size = frame.size();
     let is_moving = frame.view.has_moved();
-    let samples_lens = lens.is_some_and(Lens::is_sampled);
     let constants = Taa {
         deviation: deviation(frame.options.film.filter, is_moving),
         camera_moved: is_moving.into(),
@@ -61,7 +80,7 @@ pub fn taa(frame: &mut Frame, lit: &Lit, changes: &Buffer, lens: Option<&Lens>) 
     let (previous, mut history) = frame.graph.history_image("taa_history", ImageDesc::new(Format::Rgba32Float, size));
     let mut target = frame.image("antialiased", Format::Rgba32Float);
     (frame.compute("passes/lighting/taa.hlsl"))
-        .read("changes", changes)
+        .read("changes", &changes)
         .read("source", &lit.radiance)
         .read("tracks", &lit.tracks)
         .read("previous", &previous)
