@@ -10,13 +10,15 @@ use lucerna_content::Scene;
 use lucerna_engine::{GpuScene, World};
 use lucerna_framegraph::{Device, DeviceOptions, Gpu, GpuType, Image, ShaderSources};
 use lucerna_passes::progressive::converge;
-use lucerna_passes::{Extensions, Frame, Output, PathTracer, Pipeline, Point, Progressive};
+use lucerna_passes::{Extensions, Frame, HybridStages, Output, PathTracer, Pipeline, Point, Progressive, hybrid_with};
 
 use crate::SceneOptions;
 use crate::usage_error::UsageError;
 
 /// The name of the real-time pipeline.
 pub(crate) const HYBRID: &str = "hybrid";
+/// The name of the same with its stock stages, in a program that changes some.
+const STOCK: &str = "stock";
 /// The name of the path tracer.
 pub(crate) const PATH: &str = "path";
 
@@ -32,6 +34,10 @@ pub struct App {
     pub(crate) pipelines: Vec<(String, Rc<Pipeline>)>,
     /// Those of them that are progressive.
     progressive: Vec<Rc<dyn Progressive>>,
+    /// The names of those that are the hybrid pipeline, with whatever stages.
+    hybrid_modes: Vec<String>,
+    /// The stages of the one called `hybrid`.
+    stages: HybridStages,
     /// The program's first pipeline.
     pub(crate) default_mode: Option<String>,
     pub(crate) extensions: Extensions,
@@ -54,6 +60,8 @@ impl App {
         let empty = Self {
             pipelines: Vec::new(),
             progressive: Vec::new(),
+            hybrid_modes: Vec::new(),
+            stages: HybridStages::default(),
             default_mode: None,
             extensions: Extensions::default(),
             startups: Vec::new(),
@@ -62,7 +70,7 @@ impl App {
             shaders: ShaderSources::new(),
             scene: Arc::new(lucerna_content::demo),
         };
-        Self { default_mode: None, ..empty.pipeline(HYBRID, lucerna_passes::hybrid).progressive(PathTracer) }
+        Self { default_mode: None, ..empty.variant(HYBRID, |_| {}).progressive(PathTracer) }
     }
 
     /// Looks for shaders in `folder` before the stock ones. Edits to them are reloaded in the viewer.
@@ -83,6 +91,33 @@ impl App {
         let pass = RefCell::new(pass);
         self.extensions.add(point, move |frame, image| pass.borrow_mut()(frame, image));
         self
+    }
+
+    /// Replaces or wraps stages of the mode `hybrid`. The stock ones stay as the mode `stock`, to compare with.
+    ///
+    /// # Panics
+    /// If a pipeline of the program is called `stock`.
+    pub fn stages(mut self, change: impl FnOnce(&mut HybridStages)) -> Self {
+        if !self.is_hybrid(STOCK) {
+            self = self.variant(STOCK, |_| {});
+        }
+        change(&mut self.stages);
+        let stages = self.stages.clone();
+        let (_, pipeline) = self.pipelines.iter_mut().find(|(name, _)| name == HYBRID).expect("every app has it");
+        *pipeline = Rc::new(move |frame| hybrid_with(frame, &stages));
+        self
+    }
+
+    /// Adds a mode that is `hybrid` as it is so far, with these further changes. It does not become the default.
+    ///
+    /// # Panics
+    /// If the name is taken.
+    pub fn variant(mut self, name: &str, change: impl FnOnce(&mut HybridStages)) -> Self {
+        let mut stages = self.stages.clone();
+        change(&mut stages);
+        self.hybrid_modes.push(name.into());
+        let default_mode = self.default_mode.clone();
+        Self { default_mode, ..self.pipeline(name, move |frame| hybrid_with(frame, &stages)) }
     }
 
     /// Adds a pipeline, which `--mode name` picks. The first one added is the default of every command.
@@ -140,8 +175,15 @@ impl App {
         self.progressive.iter().find(|pipeline| pipeline.name() == mode).cloned()
     }
 
+    pub(crate) fn is_hybrid(&self, mode: &str) -> bool {
+        self.hybrid_modes.iter().any(|name| name == mode)
+    }
+
     pub(crate) fn mode(&self, options: &SceneOptions, default: &str) -> Result<String> {
-        let mode = options.mode.as_deref().or(self.default_mode.as_deref()).unwrap_or(default);
+        self.known_mode(options.mode.as_deref().or(self.default_mode.as_deref()).unwrap_or(default))
+    }
+
+    pub(crate) fn known_mode(&self, mode: &str) -> Result<String> {
         let known = self.pipelines.iter().map(|(name, _)| &**name);
         ensure!(self.find_pipeline(mode).is_some(), UsageError::unknown("mode", mode, known));
         Ok(mode.into())

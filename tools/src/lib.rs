@@ -78,4 +78,5 @@ pub use {
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/extending/stages.md")]
 struct Manual;

@@ -11,7 +11,6 @@ use lucerna_passes::progressive::is_among;
 use super::RenderArguments;
 use super::identity::{FILE_PREFIX, Identity, SCENE};
 use crate::Session;
-use crate::app::HYBRID;
 use crate::files::{ImageFormat, short_hash_of};
 use crate::options::{QUALITIES, TONEMAPS, name_of};
 
@@ -47,7 +46,7 @@ pub(super) fn identify(arguments: &RenderArguments, session: &Session, kept: &Ke
     let moves = arguments.fps.is_some() || session.world.duration() > 0.0 || !session.app.systems.is_empty();
     // Adding zero turns -0 into 0.
     identity.note("--time", options.time.filter(|_| moves).unwrap_or(0.0) + 0.0);
-    if session.mode != HYBRID {
+    if !session.app.is_hybrid(&session.mode) {
         identity.note("--spp", film.samples);
         identity.note("--filter", describe_filter(film.filter));
     }
