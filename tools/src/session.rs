@@ -13,7 +13,6 @@ use lucerna_passes::post::post;
 use lucerna_passes::progressive::accumulate;
 use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Progressive, Renderer};
 
-use crate::app::HYBRID;
 use crate::console::{one_line, tell};
 use crate::show::show_instead;
 use crate::usage_error::UsageError;
@@ -196,8 +195,13 @@ impl Session {
 
     /// The features that are not supported in the present [`mode`](Self::mode).
     pub fn unsupported_in_mode(&self) -> Vec<Unsupported> {
+        self.unsupported_in([&*self.mode])
+    }
+
+    /// The features that any of these modes does not support.
+    pub(crate) fn unsupported_in<'a>(&self, modes: impl IntoIterator<Item = &'a str>) -> Vec<Unsupported> {
         let mut features = self.unsupported.clone();
-        if self.mode == HYBRID {
+        if modes.into_iter().any(|mode| self.app.is_hybrid(mode)) {
             features.extend(self.unsupported_in_hybrid.iter().map(|gap| Unsupported {
                 feature: format!("{}, which needs --mode path", gap.feature),
                 ..gap.clone()
@@ -208,8 +212,13 @@ impl Session {
 
     /// Lists the features that are not supported: as an error, or if `allowed` as a warning.
     pub fn check_supported(&self, allowed: bool) -> Result<()> {
+        self.check_supported_in(&[&self.mode], allowed)
+    }
+
+    /// The same for a command that runs several modes.
+    pub(crate) fn check_supported_in(&self, modes: &[&str], allowed: bool) -> Result<()> {
         let line = |Unsupported { location, feature }: &_| format!("\n  {}: {}", one_line(location), one_line(feature));
-        let list: String = self.unsupported_in_mode().iter().map(line).collect();
+        let list: String = self.unsupported_in(modes.iter().copied()).iter().map(line).collect();
         if !allowed && !list.is_empty() {
             bail!(
                 "the scene uses features that are not supported:{list}\n--allow-unsupported renders it with stand-ins"

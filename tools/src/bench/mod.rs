@@ -36,7 +36,7 @@ pub enum Bench {
     Churn(churn::Churn),
     /// How long the frame graph takes to compile and to run, and how well it shares memory
     Graph(graph::GraphBench),
-    /// How close the hybrid pipeline comes to the path tracer, with the camera still and moving
+    /// How close a pipeline comes to the path tracer, or to another, with the camera still and moving
     Agreement(Box<agreement::Agreement>),
     /// The path tracer's samples a second, and the noise that they leave
     Paths(Box<paths::Paths>),

@@ -10,6 +10,7 @@ use super::Viewer;
 use super::camera::CameraRig;
 use super::live_denoiser::LiveDenoiser;
 use super::loader::Loader;
+use super::viewport::MIDDLE;
 use crate::app::{HYBRID, PATH};
 use crate::console::describe;
 use crate::files::{ImageFormat, OutputFile, Roster};
@@ -22,6 +23,8 @@ pub(super) enum Action {
     NextPipeline,
     UsePipeline(String),
     ToggleSplit,
+    /// Puts a mode on the right of the split view.
+    CompareWith(String),
     ToggleDenoiser,
     TogglePlay,
     TogglePanels,
@@ -49,7 +52,7 @@ const fn plain(key: Key) -> KeyboardShortcut {
 /// The keys, for both the help and the input.
 pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 17] = [
     (plain(Key::M), Action::NextPipeline, "Switch between hybrid and path"),
-    (plain(Key::V), Action::ToggleSplit, "Split view: both side by side"),
+    (plain(Key::V), Action::ToggleSplit, "Split view: two pipelines side by side"),
     (plain(Key::N), Action::ToggleDenoiser, "Denoise the path tracer"),
     (plain(Key::Space), Action::TogglePlay, "Play or pause"),
     (plain(Key::F), Action::FrameSelection, "Frame the selection, or the scene"),
@@ -74,7 +77,15 @@ pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 17] = [
 impl Action {
     /// Whether the window may stand still for a while, as shaders compile.
     pub fn is_slow(&self) -> bool {
-        matches!(self, Self::NextPipeline | Self::UsePipeline(_) | Self::ToggleSplit | Self::Arrive | Self::Capture)
+        matches!(
+            self,
+            Self::NextPipeline
+                | Self::UsePipeline(_)
+                | Self::ToggleSplit
+                | Self::CompareWith(_)
+                | Self::Arrive
+                | Self::Capture
+        )
     }
 }
 
@@ -114,14 +125,17 @@ impl Viewer {
             }
             Action::UsePipeline(name) => self.use_pipeline(name, None),
             Action::ToggleSplit => {
-                let first = if self.session.mode == PATH { HYBRID } else { &self.session.mode };
-                self.use_pipeline(first.into(), self.viewport.split.xor(Some(0.5)));
+                let (mode, against) = (&self.session.mode, &self.viewport.against);
+                let another = if mode == HYBRID { PATH } else { HYBRID };
+                let first = if mode == against { another } else { mode };
+                self.use_pipeline(first.into(), self.viewport.split.xor(Some(MIDDLE)));
                 if self.viewport.split.is_some()
                     && matches!(self.session.renderer.options.exposure, Exposure::Auto { .. })
                 {
                     self.notices.note("Each side is metered alone. To compare brightness, fix the exposure.".into());
                 }
             }
+            Action::CompareWith(name) => (self.viewport.against, self.fault) = (name, None),
             Action::ToggleDenoiser if self.sampling.denoiser.is_some() => self.sampling.denoiser = None,
             Action::ToggleDenoiser => self.sampling.denoiser = Some(LiveDenoiser::new()?),
             Action::TogglePlay => self.is_playing = !self.is_playing && self.is_animated(),

@@ -9,7 +9,6 @@ use lucerna_passes::{Output, Subview};
 
 use super::Viewer;
 use super::painter::{Painter, UiShapes};
-use crate::app::PATH;
 use crate::console::tell;
 use crate::show::{Probe, show};
 
@@ -45,16 +44,17 @@ impl Viewer {
         Ok(())
     }
 
-    /// The pipeline's output, and in a split view the path tracer's after it.
+    /// The pipeline's output, and in a split view the other one's after it.
     pub(super) fn declare_scene(&mut self, graph: &mut Graph) -> Vec<Output> {
         let Self { session, viewport, sampling, images, notices, .. } = self;
         let film = &mut session.renderer.options.film;
         (film.size, film.crop) = (viewport.size, [Vec2::ZERO, Vec2::ONE]);
         sampling.begin_frame(&session.gpu);
-        let app = &session.app;
+        let (app, against) = (&session.app, &viewport.against);
         let mut views = session.renderer.declare(graph, &mut session.world, |frame| {
-            let second =
-                viewport.split.map(|_| Subview::twin(PATH).declare(frame, |frame| sampling.run(frame, app, PATH)));
+            let second = viewport
+                .split
+                .map(|_| Subview::twin(against).declare(frame, |frame| sampling.run(frame, app, against)));
             let first = sampling.run(frame, app, &session.mode);
             Vec::from_iter([first].into_iter().chain(second))
         });

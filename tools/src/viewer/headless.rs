@@ -15,7 +15,8 @@ const SOFTWARE_SIZE: UVec2 = uvec2(480, 270);
 const SOFTWARE_SAMPLES: u32 = 32;
 const SOFTWARE_FRAMES: u32 = 16;
 
-pub(super) fn run(app: &App, ViewArguments { mut scene, denoise, mut frames }: ViewArguments) -> Result<()> {
+pub(super) fn run(app: &App, ViewArguments { mut scene, against, denoise, mut frames }: ViewArguments) -> Result<()> {
+    let against = against.map(|mode| app.known_mode(&mode)).transpose()?;
     tell("There is no display, so the images go to files.");
     if Device::new(&scene.device.options())?.info().is_software {
         scene.size.get_or_insert(SOFTWARE_SIZE);
@@ -26,11 +27,12 @@ pub(super) fn run(app: &App, ViewArguments { mut scene, denoise, mut frames }: V
     scene.allow_unsupported = true;
     let modes = match scene.mode.take().or(app.default_mode.clone()) {
         Some(mode) => vec![mode],
+        None if against.is_some() => vec![HYBRID.into()],
         // These name things that only one pipeline may have.
         None if !scene.disable.is_empty() || !scene.set.is_empty() || scene.show.is_some() => vec![HYBRID.into()],
         None => vec![HYBRID.into(), PATH.into()],
     };
-    for mode in modes {
+    for mode in modes.into_iter().chain(against) {
         let output = unused_path(&scene.file_name(&mode, "png"));
         let denoise = denoise && app.find_progressive(&mode).is_some();
         scene.mode = Some(mode);

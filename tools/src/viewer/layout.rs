@@ -52,6 +52,16 @@ impl Viewer {
             self.button(ui, &name, !is_split && name == self.session.mode, Action::UsePipeline(name.clone()));
         }
         self.button(ui, "split", is_split, Action::ToggleSplit);
+        if is_split {
+            ComboBox::from_id_salt("against").selected_text(format!("against {}", self.viewport.against)).show_ui(
+                ui,
+                |ui| {
+                    for (name, _) in self.session.app.pipelines.clone() {
+                        self.button(ui, &name, name == self.viewport.against, Action::CompareWith(name.clone()));
+                    }
+                },
+            );
+        }
         ui.separator();
         ui.label("Show");
         let shown = &mut self.session.shown;

@@ -37,8 +37,8 @@ use self::live_sampling::LiveSampling;
 use self::loader::Loader;
 use self::notices::Notices;
 use self::pass_list::PassTimes;
-use self::viewport::Viewport;
-use crate::app::HYBRID;
+use self::viewport::{MIDDLE, Viewport};
+use crate::app::{HYBRID, PATH};
 use crate::{App, SceneOptions, Session};
 
 /// The share of the window's resolution that a software driver starts at.
@@ -51,6 +51,9 @@ const SOFTWARE_SAMPLES: u32 = 8;
 pub(crate) struct ViewArguments {
     #[command(flatten)]
     scene: SceneOptions,
+    /// Start in a split view, with this mode on the right
+    #[arg(long, value_name = "NAME")]
+    against: Option<String>,
     /// Remove the path tracer's noise with Intel Open Image Denoise
     #[arg(long)]
     denoise: bool,
@@ -102,8 +105,10 @@ struct Viewer {
 }
 
 impl Viewer {
-    fn new(app: &App, ViewArguments { scene: mut options, denoise, .. }: ViewArguments) -> Result<Self> {
+    fn new(app: &App, ViewArguments { scene: mut options, against, denoise, .. }: ViewArguments) -> Result<Self> {
         let mode = app.mode(&options, HYBRID)?;
+        let (split, against) =
+            (against.is_some().then_some(MIDDLE), app.known_mode(against.as_deref().unwrap_or(PATH))?);
         let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device.options() })?;
         gpu.set_hot_reload(true);
         let session = Session::new(app, &options, mode, gpu)?;
@@ -113,7 +118,7 @@ impl Viewer {
         // `--size` is the window's, and the scene's own film still says what has to be in view.
         options.size = None;
         Ok(Self {
-            viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }),
+            viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }, split, against),
             sampling,
             loader: Some(Loader::start(app, options.clone())),
             session,
@@ -136,9 +141,14 @@ impl Viewer {
         })
     }
 
+    /// The modes on screen, from left to right.
+    fn modes(&self) -> impl Iterator<Item = &str> {
+        [&*self.session.mode].into_iter().chain(self.viewport.split.map(|_| &*self.viewport.against))
+    }
+
     /// Whether a progressive pipeline is on screen, alone or in a split view.
     fn is_tracing(&self) -> bool {
-        self.session.is_progressive() || self.viewport.split.is_some()
+        self.modes().any(|mode| self.session.app.find_progressive(mode).is_some())
     }
 
     /// Whether time changes anything.
@@ -156,7 +166,6 @@ impl Viewer {
         if self.path_to_open.is_some() {
             return "Open a file - Lucerna".into();
         }
-        let split = if self.viewport.split.is_some() { " | path" } else { "" };
-        format!("{} - {}{split} - Lucerna", self.options.scene_name(), self.session.mode)
+        format!("{} - {} - Lucerna", self.options.scene_name(), Vec::from_iter(self.modes()).join(" | "))
     }
 }

@@ -18,7 +18,7 @@ const LONGEST_LIST: usize = 200;
 impl Viewer {
     pub(super) fn show_side_panel(&mut self, ui: &mut Ui) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            let unsupported = self.session.unsupported_in_mode();
+            let unsupported = self.session.unsupported_in(self.modes());
             if !unsupported.is_empty() {
                 let title = RichText::new(format!("⚠ Not supported: {}", unsupported.len())).color(ACCENT);
                 section(ui, title, true, |ui| {

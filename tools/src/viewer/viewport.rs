@@ -10,9 +10,10 @@ use lucerna_engine::{Mesh, World};
 use super::Viewer;
 use super::painter::VIEWS;
 use super::widgets::ACCENT;
-use crate::app::PATH;
 use crate::show::Probe;
 
+/// Where a split view starts out divided.
+pub(super) const MIDDLE: f32 = 0.5;
 /// The width of the strip by which a split is dragged, in points.
 const HANDLE_WIDTH: f32 = 12.0;
 
@@ -22,8 +23,10 @@ pub(super) struct Viewport {
     pub scale: f32,
     /// The size to render at.
     pub size: UVec2,
-    /// Where the path tracer's side starts, as a share of the width.
+    /// Where the right side of a split view starts, as a share of the width.
     pub split: Option<f32>,
+    /// The mode on that side.
+    pub against: String,
     pub selection: Option<Selection>,
     /// Where the cursor is, as shares of the image's width and height.
     pub cursor: Option<Vec2>,
@@ -34,8 +37,8 @@ pub(super) struct Viewport {
 }
 
 impl Viewport {
-    pub fn new(scale: f32) -> Self {
-        Self { scale, size: UVec2::ONE, ..Self::default() }
+    pub fn new(scale: f32, split: Option<f32>, against: String) -> Self {
+        Self { scale, split, against, size: UVec2::ONE, ..Self::default() }
     }
 }
 
@@ -112,7 +115,9 @@ impl Viewer {
         );
         painter.vline(x, rect.y_range(), Stroke::new(1.0, Color32::WHITE));
         painter.circle(pos2(x, rect.center().y), 6.0, Color32::from_black_alpha(160), Stroke::new(1.5, Color32::WHITE));
-        for (name, side, align) in [(&*self.session.mode, -1.0, Align2::RIGHT_TOP), (PATH, 1.0, Align2::LEFT_TOP)] {
+        for (name, side, align) in
+            [(&*self.session.mode, -1.0, Align2::RIGHT_TOP), (&self.viewport.against, 1.0, Align2::LEFT_TOP)]
+        {
             let text = painter.layout_no_wrap(name.into(), FontId::proportional(14.0), Color32::WHITE);
             let place = align.anchor_size(pos2(x + 14.0 * side, rect.top() + 12.0), text.size());
             painter.rect_filled(place.expand2(egui::vec2(7.0, 3.0)), 4.0, Color32::from_black_alpha(170));
