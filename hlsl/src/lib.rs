@@ -1,7 +1,7 @@
 //! Lucerna's shaders, embedded so that an installed program needs no checkout.
 //!
 //! `lib/` holds what passes share: BSDFs, lights, sampling and tracing. `passes/` holds one file for each pass,
-//! and `engine/` the one that updates the scene's buffers.
+//! and `engine/` those that update the scene's buffers and bake its material tables.
 //!
 //! ```
 //! assert!(lucerna_hlsl::source("lib/trace.hlsl").is_some());

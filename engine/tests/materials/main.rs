@@ -1,6 +1,7 @@
 //! Runs the BSDFs and textures on the device.
 
 mod appearance;
+mod baking;
 mod catalogue;
 #[path = "../support/chi_square.rs"]
 mod chi_square;

@@ -3,11 +3,6 @@
 #include "gpu/GpuCoating.hlsl"
 #include "lib/material/pbrt.hlsl"
 
-// A table has one row if the roughness is constant.
-uint nearest_row(float2 alpha, uint rows) {
-    return rows > 1 ? uint(round(table_position(mean_alpha(alpha), rows))) : 0;
-}
-
 // Sets what both materials need of the coat, and returns its GGX widths.
 float2 set_coating(inout Bsdf b, MaterialPoint m, GpuCoating coating) {
     float2 texels = float2(m.texels[SLOT_COAT_ROUGHNESS_U].x, m.texels[SLOT_COAT_ROUGHNESS_V].x);
@@ -30,10 +25,9 @@ struct LayerResponse {
 
 LayerResponse layer_response(GpuCoating coating, float2 alpha, float cosine, float3 base) {
     uint row = nearest_row(alpha, coating.response_rows);
-    uint first = coating.response + row * (MAX_BASE_BOUNCES + 1) * RESPONSE_COLUMNS;
     LayerResponse response = (LayerResponse)0;
     [loop] for (int bounces = MAX_BASE_BOUNCES; bounces >= 0; bounces--) {
-        float4 terms = table_at_cosine(first + bounces * RESPONSE_COLUMNS, RESPONSE_COLUMNS, cosine);
+        float4 terms = table_at_cosine(response_row(coating.response, row, bounces), RESPONSE_COLUMNS, cosine);
         response.diffuse = response.diffuse * base + terms.rgb;
         if (bounces > 0) response.glossy = response.glossy * base + terms.a;
         else response.glossy_albedo = terms.a;

@@ -20,10 +20,9 @@ gpu_struct! {
         /// The same for the table of what closed forms leave out.
         response: u32,
         response_rows: u32,
-        /// The share of the light from the layers that was never scattered in them.
-        clarity: f32,
         /// The most times that light bounces off the base.
         bounces: f32,
+        _pad: u32,
     }
 }
 
@@ -52,7 +51,7 @@ impl GpuCoating {
                 albedo: coating.albedo.average().clamp(Vec3::ZERO, Vec3::ONE),
                 g: coating.g.average().x.clamp(-0.999, 0.999),
             };
-            (packed.response, packed.clarity) = packer.tables.response(layers, &mut packer.used_tables);
+            packed.response = packer.tables.response(layers, &mut packer.used_tables);
             packed.response_rows = layers.rows();
         }
         packed

@@ -1,21 +1,20 @@
-//! Tables that are integrated on the CPU and shared by materials with the same parameters.
-//! They all live in one buffer, which `hlsl/lib/bsdf/tables.hlsl` reads.
+//! Tables that are shared by materials with the same parameters. They all live in one buffer, which
+//! `hlsl/lib/bsdf/tables.hlsl` reads. Compute passes bake those that integrate a BSDF, with the code that shades it.
 
-mod albedo;
+mod baker;
 mod coat;
 mod fourier;
 mod layers;
 mod noise;
-mod refraction;
-mod scattering;
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use lucerna_content::FourierTable;
 use lucerna_framegraph::{Buffer, Graph, gpu_constants};
 
+use self::baker::{Baker, Recipe};
 pub use self::coat::Coat;
 pub use self::layers::{Base, Layers, widening};
 use super::layout::FourierMaterial;
@@ -25,6 +24,8 @@ use crate::pool::Pool;
 gpu_constants! { TableLayout {
     /// The GGX width of a table's last row. Rows are even in its square root.
     pub const TABLE_MAX_ALPHA: f32 = 2.0;
+    /// The cosine of a table's first column, which is kept off the horizon.
+    pub const LEAST_TABLE_COSINE: f32 = 1e-4;
     /// The rows and columns of each table of albedos.
     pub const ALBEDO_SIZE: u32 = 32;
     /// The tables of a rough boundary: one for each of this many relative indices of refraction, from one over the
@@ -58,95 +59,85 @@ pub struct Width {
     pub varies: bool,
 }
 
-/// The GGX width of a table's row.
-fn row_alpha(row: u32, rows: u32) -> f32 {
-    TABLE_MAX_ALPHA * (row as f32 / (rows - 1) as f32).powi(2)
-}
-
-/// The cosine of a table's column.
-fn column_cosine(column: u32, columns: u32) -> f32 {
-    (column as f32 / (columns - 1) as f32).powi(2).max(1e-4)
-}
-
-/// What a material's struct needs to know of a table.
-#[derive(Clone, Default)]
-struct Summary {
-    clarity: f32,
+struct SharedTable {
+    range: Range<u32>,
     /// With the table's source, whose address is in the key.
     fourier: Option<(FourierMaterial, Arc<FourierTable>)>,
 }
 
-struct SharedTable {
-    range: Range<u32>,
-    summary: Summary,
-}
-
+/// Each method that returns where a table starts takes a share in it, and adds that start to `used`.
 pub struct Tables {
     values: PackedBuffer<Vec4>,
     shared: Pool<String, SharedTable>,
+    baker: Baker,
 }
 
 impl Tables {
     pub fn new() -> Self {
-        static FIXED: LazyLock<Vec<Vec4>> = LazyLock::new(|| [albedo::tables(), noise::tables()].concat());
-        let mut tables = Self { values: PackedBuffer::new("material_tables"), shared: Pool::default() };
-        store(&mut tables.values, &FIXED);
-        tables
+        let (mut values, mut baker) = (PackedBuffer::new("material_tables"), Baker::default());
+        baker.add(values.allocate(Recipe::Albedos.size()).start, Recipe::Albedos);
+        store(&mut values, &noise::tables());
+        Self { values, shared: Pool::default(), baker }
     }
 
-    /// Returns where the coat's table starts, and adds that to `used`.
-    pub fn coat(&mut self, coat: Coat, used: &mut Vec<u32>) -> u32 {
-        self.share(format!("{coat:?}"), used, || (coat.table(), Summary::default())).0
+    pub fn coat(&mut self, mut coat: Coat, used: &mut Vec<u32>) -> u32 {
+        // A table with a row for every width does not depend on their mean.
+        if coat.width.varies {
+            coat.width.mean = Vec2::ZERO;
+        }
+        self.share(format!("{coat:?}"), Recipe::Coat(coat), used)
     }
 
-    /// Returns where the tables of a rough boundary start, and adds that to `used`.
+    /// The tables of a rough boundary.
     pub fn refraction(&mut self, used: &mut Vec<u32>) -> u32 {
-        static TABLES: LazyLock<Vec<Vec4>> = LazyLock::new(refraction::tables);
-        self.share("refraction".into(), used, || (TABLES.clone(), Summary::default())).0
+        self.share("refraction".into(), Recipe::Refraction, used)
     }
 
-    /// Returns where the table starts, and the layers' clarity.
-    pub fn response(&mut self, layers: Layers, used: &mut Vec<u32>) -> (u32, f32) {
-        let (start, summary) = self.share(format!("{layers:?}"), used, || {
-            let clarity = layers.clarity();
-            (layers.table(clarity), Summary { clarity, fourier: None })
-        });
-        (start, summary.clarity)
+    /// What a coat and its base do together.
+    pub fn response(&mut self, layers: Layers, used: &mut Vec<u32>) -> u32 {
+        let coat_table = self.coat(layers.coat, used);
+        let start = self.share(format!("{layers:?}"), Recipe::Response { layers, coat_table }, used);
+        // The first entry is the clarity, which is baked only if the layers scatter.
+        if layers.albedo == Vec3::ZERO {
+            self.values.slice_mut(start..start + 1).fill(Vec4::X);
+        }
+        start
     }
 
     pub fn fourier(&mut self, source: &Arc<FourierTable>, used: &mut Vec<u32>) -> FourierMaterial {
-        let (table, summary) = self.share(format!("{source:p}"), used, || {
+        let (table, shared) = self.shared.acquire(format!("{source:p}"), || {
             let (values, material) = fourier::resample(source);
-            (values, Summary { clarity: 1.0, fourier: Some((material, source.clone())) })
+            let range = store(&mut self.values, &values);
+            (range.start, SharedTable { range, fourier: Some((material, source.clone())) })
         });
-        FourierMaterial { table, ..summary.fourier.map(|fourier| fourier.0).unwrap_or_default() }
+        used.push(table);
+        FourierMaterial { table, ..shared.fourier.as_ref().map(|fourier| fourier.0).unwrap_or_default() }
     }
 
     pub fn release(&mut self, start: u32) {
         self.shared.add_users(start, -1);
-        while let Some((_, table)) = self.shared.take_unused() {
+        while let Some((start, table)) = self.shared.take_unused() {
+            self.baker.remove(start);
             self.values.free(table.range);
         }
     }
 
+    /// Sends the entries that the CPU wrote, and bakes the tables that are new.
     pub fn upload(&mut self, graph: &mut Graph) -> Buffer {
-        self.values.upload(graph)
+        let mut tables = self.values.upload(graph);
+        self.baker.bake(graph, &mut tables);
+        tables
     }
 
     /// `key` names the table by what it is made from.
-    fn share(
-        &mut self,
-        key: String,
-        used: &mut Vec<u32>,
-        make: impl FnOnce() -> (Vec<Vec4>, Summary),
-    ) -> (u32, Summary) {
-        let (start, table) = self.shared.acquire(key, || {
-            let (values, summary) = make();
-            let range = store(&mut self.values, &values);
-            (range.start, SharedTable { range, summary })
+    fn share(&mut self, key: String, recipe: Recipe, used: &mut Vec<u32>) -> u32 {
+        let (start, _) = self.shared.acquire(key, || {
+            let range = self.values.allocate(recipe.size());
+            self.baker.add(range.start, recipe);
+            (range.start, SharedTable { range, fourier: None })
         });
         used.push(start);
-        (start, table.summary.clone())
+        start
     }
 }
 

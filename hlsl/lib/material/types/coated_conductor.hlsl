@@ -16,7 +16,7 @@ void material_lobes(CoatedConductorMaterial material, inout Bsdf b, MaterialPoin
     float2 row_alpha = material.rows_follow_coat ? b.coat_alpha : b.alpha;
     float3 base = fresnel_conductor(inside, b.specular, b.extinction);
     LayerResponse response = layer_response(material.coating, row_alpha, wo.z, base);
-    b.shape *= material.coating.clarity;
+    b.shape *= layer_clarity(material.coating.response);
     b.diffuse = response.diffuse;
     b.transmittance = response.glossy * exp(-b.shape / inside);
     b.buried_albedo = response.glossy * response.glossy_albedo;

@@ -11,7 +11,7 @@ void material_lobes(CoatedDiffuseMaterial material, inout Bsdf b, MaterialPoint 
     b.alpha = set_coating(b, m, material.coating);
     if (HAS(b, BSDF_HAZY)) {
         b.diffuse = layer_response(material.coating, b.alpha, wo.z, base).diffuse;
-        b.shape *= material.coating.clarity;
+        b.shape *= layer_clarity(material.coating.response);
         return;
     }
     float3 round_trip = clamp(base * coat_return(b.table, b.shape), 1e-6, 0.9999);
