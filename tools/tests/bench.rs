@@ -80,3 +80,19 @@ fn the_agreement_benchmark_finds_the_same_light_in_both_pipelines() {
         assert!((energy - 1.0).abs() < 0.1 && 0.0 < flip && flip < 0.2, "{report}");
     }
 }
+
+#[test]
+fn a_real_time_pipeline_agrees_exactly_with_itself() {
+    let arguments = "agreement tests/commands/room.pbrt --size 32x24 --frames 3 --against hybrid";
+    let report = report(bench(arguments));
+    for camera in ["still", "moving"] {
+        assert!(report[camera]["flip"] == 0.0 && report[camera]["energy"] == 1.0, "{report}");
+    }
+    for (mistake, cause) in
+        [(format!("{arguments} --reference no.exr"), "progressive"), (format!("{arguments}d"), "`hybrid`?")]
+    {
+        let output = bench(&mistake).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && said.contains(cause), "{said}");
+    }
+}
