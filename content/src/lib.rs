@@ -7,6 +7,7 @@
 //! ```
 
 mod camera_choice;
+mod caustics;
 mod color;
 mod counting;
 mod demo;

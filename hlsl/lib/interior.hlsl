@@ -10,7 +10,8 @@
 typedef uint MediumId;
 // The medium that the camera was given, which fills the space outside all volumes.
 static const MediumId CAMERA_MEDIUM = NONE;
-static const uint NESTING = HAS_VOLUMES ? MAX_NESTING : 1;
+// Each place takes a register all through a path, and a lone volume can only overlap itself.
+static const uint NESTING = HAS_SEVERAL_VOLUMES ? MAX_NESTING : HAS_VOLUMES ? MAX_NESTING / 2 : 1;
 
 // The `ids` of the camera's `Interior`.
 StructuredBuffer<MediumId> camera_volumes;
@@ -35,11 +36,13 @@ struct Interior {
 
     // The place of the volume that a ray leaves by a surface with this medium, or NESTING if it was never entered.
     uint place_of(MediumId id) {
-        uint place = NESTING;
-        [unroll] for (uint i = NESTING; i-- > 0;) {
-            if (ids[i] != CAMERA_MEDIUM && is_same_medium(ids[i], id)) place = i;
+        // A loop over a copy that shifts, so that the comparison is compiled once.
+        MediumId rest[NESTING] = ids;
+        [loop] for (uint place = 0; place < NESTING && rest[0] != CAMERA_MEDIUM; place++) {
+            if (rest[0] == id || is_same_medium(rest[0], id)) return place;
+            [unroll] for (uint i = 0; i + 1 < NESTING; i++) rest[i] = rest[i + 1];
         }
-        return place;
+        return NESTING;
     }
 
     void enter(MediumId id) {

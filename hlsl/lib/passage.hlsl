@@ -2,10 +2,8 @@
 // Include a tracer before this file.
 #pragma once
 #include "lib/medium.hlsl"
+#include "lib/pane.hlsl"
 
-// A point or spot light may be inside a volume, and then shines through the seams between its parts.
-#define SEAMS_ARE_PANES (HAS_SEVERAL_VOLUMES && HAS_PUNCTUAL_LIGHTS)
-#define MEETS_PANES (HAS_PANES || SEAMS_ARE_PANES)
 // Whether shadow rays must look at what they meet. If not, `trace_shadow` decides.
 #define LIGHT_CROSSES_SURFACES (MEETS_PANES || HAS_INTERFACES)
 
@@ -15,7 +13,7 @@ static const float CLEAR_PANE_ALPHA = 0.1;
 #else
 static const float CLEAR_PANE_ALPHA = 0;
 #endif
-// Invisible boundaries do in pbrt's simpler integrators.
+// Invisible boundaries do in pbrt's integrators that know no media.
 #ifndef INTERFACES_CAST_SHADOWS
 #define INTERFACES_CAST_SHADOWS 0
 #endif
@@ -26,12 +24,6 @@ static const float CLEAR_PANE_ALPHA = 0;
 #if MEETS_PANES
 #include "lib/material.hlsl"
 #endif
-
-// Whether light samples take the light that goes straight through this instance. Paths that do the same are then
-// weighed against them, and count no bounce.
-bool is_pane(uint flags) {
-    return MEETS_PANES && (flags & (INSTANCE_PANE | (SEAMS_ARE_PANES ? INSTANCE_VOLUME : 0))) != 0;
-}
 
 struct Passage {
     // How much of the light goes straight on.

@@ -28,6 +28,7 @@ mod topology;
 use std::fmt::Display;
 use std::path::Path;
 
+use crate::caustics::{PUNCTUAL_CAUSTICS, has_punctual_caustics};
 use crate::diagnostics::Diagnostics;
 use crate::files::{self, Folder};
 use crate::limits::Budget;
@@ -94,6 +95,9 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     expansion::charge_poses(&source, &placed, &scene)?;
     scales::settle(&source, &placed, &mut scene, &mut diagnostics)?;
     scene.size_strokes();
+    if has_punctual_caustics(&scene) {
+        diagnostics.warn(path.display(), format!("its glass refracts, so it lacks the {PUNCTUAL_CAUSTICS}"));
+    }
     diagnostics.finish(&mut scene);
     Ok(Scene { files: folder.used_files(), ..scene })
 }

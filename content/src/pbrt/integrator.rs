@@ -7,7 +7,8 @@ use glam::Mat3;
 use super::builder::Builder;
 use super::entity::Entity;
 use super::syntax::Keyword;
-use crate::{Film, Integrator};
+use crate::caustics::{PUNCTUAL_CAUSTICS, has_punctual_caustics};
+use crate::{Film, Integrator, MaterialKind, Scene};
 
 impl<'a> Builder<'a> {
     /// The type of the scene's integrator, such as `path`.
@@ -19,6 +20,28 @@ impl<'a> Builder<'a> {
     /// Whether the scene's integrator sees media. pbrt's `path` passes straight through them.
     pub fn renders_media(&self) -> bool {
         matches!(self.integrator_type(), "volpath" | "simplevolpath" | "bdpt" | "mlt")
+    }
+
+    /// Looks for the things in a finished scene on which pbrt's integrators disagree.
+    pub fn fit_integrator(&mut self, scene: &mut Scene) {
+        let (kind, entity) = (self.integrator_type(), self.description.options.get(&Keyword::Integrator));
+        if let Some(entity) = entity
+            && matches!(kind, "bdpt" | "mlt" | "sppm")
+            && has_punctual_caustics(scene)
+        {
+            self.unsupported(entity, PUNCTUAL_CAUSTICS);
+        }
+        let mut objects = scene.nodes.iter().filter_map(|node| node.object.as_ref());
+        if matches!(kind, "path" | "simplepath" | "sppm")
+            && scene.film.integrator == Integrator::Path
+            && objects
+                .any(|object| matches!(object.material.kind, MaterialKind::Interface) && object.emission.is_none())
+        {
+            scene.film.integrator = Integrator::SurfacePath;
+            if let Some(place) = entity.map(Entity::location).or(self.description.world.map(|world| &world.location)) {
+                self.report.diagnostics.add_for_hybrid(place, "the shadows of shapes with no material (none)");
+            }
+        }
     }
 
     /// Sets the film's integrator and depth. Its size and its sensor come first.

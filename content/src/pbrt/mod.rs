@@ -79,6 +79,7 @@ pub fn load(path: &Path, bytes: &[u8], on_progress: &(dyn Fn(f32) + Sync)) -> Re
     }
     builder.add_objects(geometries?, &mut scene.nodes)?;
     builder.check_lit(&scene);
+    builder.fit_integrator(&mut scene);
     builder.report.diagnostics.finish(&mut scene);
     scene.files = folder.used_files();
     Ok(scene)

@@ -152,12 +152,7 @@ impl<'a> Builder<'a> {
     /// The `AreaLightSource` that a shape has, unless pbrt drops it.
     fn area_light(&mut self, shape: &DeclaredShape, object: &Object) -> Option<usize> {
         let (entity, is_interface) = (&shape.entity, matches!(object.material.kind, MaterialKind::Interface));
-        let Some(light) = shape.appearance.area_light else {
-            if is_interface && matches!(self.integrator_type(), "path" | "simplepath" | "sppm") {
-                self.unsupported(entity, "the shadow that a shape with no material casts under this integrator (none)");
-            }
-            return None;
-        };
+        let light = shape.appearance.area_light?;
         let dropped = match (self.version, shape.prototype) {
             (Version::V3, Some(_)) => {
                 let feature = "an area light in an instance, which pbrt-v3 shows but casts no light from (it shines)";

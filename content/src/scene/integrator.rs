@@ -6,6 +6,9 @@ pub enum Integrator {
     /// All paths of up to [`Film::max_depth`](super::Film::max_depth) bounces.
     #[default]
     Path,
+    /// pbrt's `path`, in a scene where it differs from [`Path`](Self::Path): a surface with no material stops shadow
+    /// rays. A scattered ray goes through it, and then finds all of an emitter's light in pbrt-v4, and none in pbrt-v3.
+    SurfacePath,
     /// pbrt-v3's `directlighting`: light that bounces once, seen directly or through smooth mirrors and glass.
     ///
     /// - A ray that leaves the scene sees the environment.

@@ -127,6 +127,17 @@ fn integrators_that_change_the_image_are_honoured_or_listed() {
 }
 
 #[test]
+fn caustics_that_only_paths_from_the_lights_would_find_are_listed() {
+    for (integrator, light, listed) in
+        [("bdpt", "point", 1), ("sppm", "distant", 1), ("bdpt", "infinite", 0), ("path", "point", 0)]
+    {
+        let world = format!(r#"WorldBegin LightSource "{light}" Material "dielectric" Shape "sphere""#);
+        let scene = Folder::new().load(format!(r#"Integrator "{integrator}" {world}"#)).unwrap();
+        assert_eq!(scene.unsupported.len(), listed, "{integrator} with {light}");
+    }
+}
+
+#[test]
 fn a_field_of_view_past_a_half_turn_is_upside_down() {
     let scene = options(r#"Camera "perspective" "float fov" 270"#);
     assert_eq!(camera(&scene).0.projection, Projection::Perspective { fov: 90f32.to_radians() });

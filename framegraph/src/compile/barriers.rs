@@ -37,7 +37,9 @@ struct CellState {
 impl CellState {
     /// What anything that changes the memory must wait for.
     fn pending(&self) -> Scope {
-        Scope { stages: self.write.stages | self.readers, access: self.write.access }
+        // Reads need no flush, and without ray queries Vulkan forbids this one beside the stages of compute shaders.
+        let access = self.write.access & !AccessFlags2::ACCELERATION_STRUCTURE_READ_KHR;
+        Scope { stages: self.write.stages | self.readers, access }
     }
 }
 

@@ -89,7 +89,7 @@ impl Unit {
     }
 
     /// The names that are declared as resources anywhere in the text, even where a condition or the optimiser drops them.
-    pub fn declared_resources(&self) -> FxHashSet<String> {
+    pub fn declared_resources<'a>(&'a self) -> FxHashSet<String> {
         let is_resource_type = |word: &str| {
             let word = word.trim_start_matches("RW");
             word.starts_with("Texture")
@@ -97,15 +97,14 @@ impl Unit {
                 || matches!(word, "cbuffer" | "RaytracingAccelerationStructure")
         };
         let lines = self.files.iter().flat_map(|file| code_lines(&file.text));
-        let name = |statement: &str| {
-            let is_bare = !statement.contains('<');
-            let mut words = statement.split(|character| !is_word(character)).filter(|word| !word.is_empty());
-            words.find(|word| is_resource_type(word))?;
-            let after_type =
-                statement.rsplit('>').next()?.split(|character| !is_word(character)).find(|word| !word.is_empty());
-            (if is_bare { words.next() } else { after_type }).map(str::to_owned)
+        let words = |text: &'a str| text.split(|character| !is_word(character)).filter(|word| !word.is_empty());
+        let names = |statement: &'a str| {
+            let kind = words(statement).find(|word| is_resource_type(word))?;
+            // What follows the type may list several names.
+            let (_, declarators) = statement.rsplit_once('>').or_else(|| statement.split_once(kind))?;
+            Some(declarators.split(',').filter_map(move |declarator| words(declarator).next().map(str::to_owned)))
         };
-        lines.flat_map(|line| line.split(';')).filter_map(name).collect()
+        lines.flat_map(|line| line.split(';')).filter_map(names).flatten().collect()
     }
 }
 

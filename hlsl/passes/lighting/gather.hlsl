@@ -32,7 +32,7 @@ float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
     if (!p.transmits() || choose(u.x, chance)) {
         SpecularSample reflection = appearance_sample_specular(lobes, u);
         direction = reflection.wi;
-        walk.pdf = chance * reflection.pdf;
+        walk.last.pdf = chance * reflection.pdf;
         walk.throughput = reflection.weight / (p.transmits() ? chance : 1);
     } else {
         float3 facet = lobes.frame.to_world(sample_ggx(lobes.wo, lobes.widths, u));
@@ -48,7 +48,7 @@ float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
 #else
     if (choose(u.x, p.appearance.translucency)) normal = -normal;
     direction = frame_around(normal).to_world(sample_cosine_hemisphere(u));
-    walk.pdf = p.diffuse_shape(direction);
+    walk.last.pdf = p.diffuse_shape(direction);
     walk.throughput = 1;
     walk.ray = p.ray(direction);
     return FAR_AWAY;
@@ -80,8 +80,9 @@ KERNEL(uint2 thread) {
     uint stream = SPECULAR ? STREAM_SPECULAR : STREAM_DIFFUSE;
     Random random = random_at(thread, stream);
     Walk walk = (Walk)0;
-    walk.normal = p.receiver_normal();
-    walk.punctual = (HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) && !is_clustered(p.offset);
+    walk.last.position = p.position;
+    walk.last.horizon = p.receiver_normal();
+    walk.last.sampling.skips_punctual = !(HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) || is_clustered(p.offset);
     uint index = view.frame / ray_grid.stride * ray_grid.rays + thread.y % ray_grid.rays;
     float spread = start_walk(p, noise_at(pixel, stream, index), walk);
     walk.interior = p.interior(walk.ray.direction);
@@ -99,7 +100,7 @@ KERNEL(uint2 thread) {
             if (!may_fold) break;
             may_fold = false;
             walk.ray = ray_from(s, reflect(walk.ray.direction, s.normal));
-            walk.pdf *= FOLDED_DENSITY;
+            walk.last.pdf *= FOLDED_DENSITY;
             continue;
         }
         if (bounce == 0) result.distance_share = hit.t / (hit.t + p.path_length);

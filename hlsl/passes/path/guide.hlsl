@@ -50,41 +50,56 @@ uint choose_entry(StructuredBuffer<float> sums, uint first, uint count, inout fl
     return entry;
 }
 
-float3 sample_guided_direction(uint cell, float2 u) {
-    float probability;
-    uint bin = choose_entry(guide_directions, cell * GUIDE_BINS, GUIDE_BINS, u.x, probability);
-    return equal_area_direction((uint2(bin % GUIDE_SIDE, bin / GUIDE_SIDE) + u) / GUIDE_SIDE);
-}
+// In place of a cell: the path never follows the guide.
+static const uint UNGUIDED = NONE - 1;
 
-float guided_direction_pdf(uint cell, float3 direction) {
-    return entry_probability(guide_directions, cell * GUIDE_BINS, direction_bin(direction)) * GUIDE_BINS / (4 * PI);
-}
+// Samples as `PlainSampling` does, but with what a cell has learnt.
+struct GuidedSampling {
+    // NONE where the guide knows nothing, or UNGUIDED.
+    uint cell;
 
-// These three stand in for those of `lib/light.hlsl`, and are the same where `cell` is NONE.
+    bool knows() { return GUIDED && cell < UNGUIDED; }
 
-LightSample sample_guided_light(uint cell, float3 position, float3 normal, float u_fine, float2 u) {
-    LightChoice choice;
-    if (GUIDED && cell != NONE) {
-        choice.cluster = choose_entry(guide_lights, cell * LIGHT_CLUSTERS, LIGHT_CLUSTERS, u.x, choice.probability);
-    } else {
-        choice = choose_group(position, normal, true, u.x);
+    void move_to(uint next) {
+        if (cell != UNGUIDED) cell = GUIDED && guide_cells[next].knows_lights ? next : NONE;
     }
-    return sample_cluster(choice, position, normal, u_fine, u);
-}
 
-float guided_light_pdf(uint cell, float3 position, float3 normal, Surface emitter) {
-    uint rank = light_rank(emitter);
-    if (rank == NONE) return 0;
-    LightChoice choice = { CLUSTER_WHOLE_TREE, group_probabilities(position, normal, true).x };
-    if (GUIDED && cell != NONE) {
-        choice.cluster = lights[rank].cluster;
-        choice.probability = entry_probability(guide_lights, cell * LIGHT_CLUSTERS, choice.cluster);
+    LightSample pick_light(float3 position, float3 horizon, float u_fine, float2 u) {
+        LightChoice choice;
+        if (knows()) {
+            choice.cluster = choose_entry(guide_lights, cell * LIGHT_CLUSTERS, LIGHT_CLUSTERS, u.x, choice.probability);
+        } else {
+            choice = choose_group(position, horizon, true, u.x);
+        }
+        return sample_cluster(choice, position, horizon, u_fine, u);
     }
-    return cluster_pdf(choice, position, normal, emitter, rank);
-}
 
-float guided_environment_pdf(uint cell, float3 position, float3 normal, float3 direction) {
-    if (!GUIDED || cell == NONE) return environment_light_pdf(position, normal, direction);
-    return entry_probability(guide_lights, cell * LIGHT_CLUSTERS, CLUSTER_ENVIRONMENT)
-            * environment_pdf(normal, direction);
-}
+    float emitter_density(float3 position, float3 horizon, Surface emitter) {
+        uint rank = light_rank(emitter);
+        if (rank == NONE) return 0;
+        LightChoice choice = { CLUSTER_WHOLE_TREE, group_probabilities(position, horizon, true).x };
+        if (knows()) {
+            choice.cluster = lights[rank].cluster;
+            choice.probability = entry_probability(guide_lights, cell * LIGHT_CLUSTERS, choice.cluster);
+        }
+        return cluster_pdf(choice, position, horizon, emitter, rank);
+    }
+
+    float environment_density(float3 position, float3 horizon, float3 direction) {
+        if (!knows()) return environment_light_pdf(position, horizon, direction);
+        return entry_probability(guide_lights, cell * LIGHT_CLUSTERS, CLUSTER_ENVIRONMENT)
+                * environment_pdf(horizon, direction);
+    }
+
+    float direction_share() { return knows() ? guide_cells[cell].direction_share : 0; }
+
+    float3 pick_direction(float2 u) {
+        float probability;
+        uint bin = choose_entry(guide_directions, cell * GUIDE_BINS, GUIDE_BINS, u.x, probability);
+        return equal_area_direction((uint2(bin % GUIDE_SIDE, bin / GUIDE_SIDE) + u) / GUIDE_SIDE);
+    }
+
+    float direction_density(float3 direction) {
+        return entry_probability(guide_directions, cell * GUIDE_BINS, direction_bin(direction)) * GUIDE_BINS / (4 * PI);
+    }
+};

@@ -51,12 +51,12 @@ TRACE_KERNEL(uint2 thread) {
             lessons = 0;
         }
         Step step = advance(path, trace_closest(path.ray));
-        float direct = average(abs(unblocked_radiance(step.light)));
+        float direct = average(abs(unblocked_radiance(step.connection)));
         radiance += average(abs(step.emitted)) + direct;
         alive = step.goes_on;
         if (learns && step.cell != NONE) {
             InterlockedAdd(tallies[visits_tally(step.cell)], 1);
-            tally(cluster_tally(step.cell, step.light.cluster), direct / unit, random.next());
+            tally(cluster_tally(step.cell, step.connection.light.cluster), direct / unit, random.next());
             if (alive && step.guidable && lessons < MAX_LESSONS) {
                 places[lessons] = bin_tally(step.cell, direction_bin(path.ray.direction));
                 radiance_before[lessons++] = radiance;

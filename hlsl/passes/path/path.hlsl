@@ -1,11 +1,12 @@
 // A path between two vertices, and what a vertex gives.
 #pragma once
-#include "lib/interior.hlsl"
+#include "lib/arrival.hlsl"
 #include "lib/random.hlsl"
-#include "lib/ray.hlsl"
+#include "passes/path/guide.hlsl"
 
-// In place of a cell: the path never follows the guide.
-static const uint UNGUIDED = NONE - 1;
+// Whether a vertex traces its own shadow ray, which is slower than queueing it. `trace_shadow` does not see invisible
+// boundaries, and behind a hazy pane the result steers the next direction.
+#define VERTEX_TRACES_LIGHT (HAS_INTERFACES || HAS_HAZY_PANES)
 
 struct Path {
     Ray ray;
@@ -13,11 +14,7 @@ struct Path {
     float3 throughput;
     // Undoes, for the roulette, what refraction and the guide have done to the throughput.
     float worth;
-    // The last vertex, the normal above which it sampled lights, and the cell of the guide that it followed.
-    float3 from, horizon;
-    uint cell;
-    // The density with which it chose the ray, or 0 if sampling a light there could not have.
-    float pdf;
+    LastVertex<GuidedSampling> last;
     // The ray cone that filters textures.
     float cone_width, cone_spread;
     Interior interior;
@@ -29,17 +26,11 @@ struct Path {
     uint slot;
 };
 
-// A light sample, and what it adds to the path if nothing blocks it.
-struct Connection {
-    Ray ray;
-    float3 radiance;
-    uint cluster;
-};
-
 struct Step {
     // The light that the path found at the vertex.
     float3 emitted;
-    Connection light;
+    // Its radiance includes the path's throughput.
+    Connection connection;
     bool goes_on;
     // The guide's cell, or NONE if the path did not scatter, and whether the guide could have chosen its direction.
     uint cell;

@@ -1,11 +1,13 @@
 // The records of a wave's queues. A record is a few 16-byte parts, and each part has an array of its own, so that
 // neighbouring threads touch neighbouring memory.
 #pragma once
+#include "lib/medium.hlsl"
+#include "lib/pane.hlsl"
 #include "passes/path/path.hlsl"
 #include "passes/path/wave.hlsl"
 
 // PATH_PARTS, HIT_PARTS and LIGHT_PARTS arrays of `wave.capacity` each. Paths and light samples start with their ray.
-// In a scene with volumes, paths end with INTERIOR_PARTS more.
+// A path that is inside a volume ends with INTERIOR_PARTS more.
 RWStructuredBuffer<uint4> paths;
 RWStructuredBuffer<uint4> next_paths;
 RWStructuredBuffer<uint4> hits;
@@ -34,19 +36,21 @@ void queue_path(uint stage, Path path) {
     uint place = take_ticket(counter(stage, COUNT_PATHS));
     store_ray(next_paths, place, path.ray);
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
-    next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot, path.cell);
+    next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot,
+            path.last.sampling.cell);
     uint bounces = 2 * path.bounces + path.is_blurred;
     next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.interior.ids[0],
             bounces);
 #if HAS_VOLUMES
-    [unroll] for (uint i = 0; i < MAX_NESTING; i += 4) {
-        MediumId ids[NESTING] = path.interior.ids;
-        next_paths[part(place, PATH_PARTS + i / 4)] = uint4(ids[i], ids[i + 1], ids[i + 2], ids[i + 3]);
+    MediumId ids[NESTING] = path.interior.ids;
+    [unroll] for (uint i = 0; i < NESTING; i += 4) {
+        uint4 four = uint4(ids[i], ids[i + 1], ids[i + 2], ids[i + 3]);
+        if (ids[0] != CAMERA_MEDIUM) next_paths[part(place, PATH_PARTS + i / 4)] = four;
     }
 #endif
     if (stage == 0) return;
-    next_paths[part(place, 5)] = words(path.from, path.pdf);
-    next_paths[part(place, 6)] = words(path.horizon, path.crossings);
+    next_paths[part(place, 5)] = words(path.last.position, path.last.pdf);
+    next_paths[part(place, 6)] = words(path.last.horizon, path.crossings);
 }
 
 Path load_path(uint place) {
@@ -58,18 +62,20 @@ Path load_path(uint place) {
     path.random.reversed_index = ids.x;
     path.random.state = ids.y;
     path.slot = ids.z;
-    path.cell = ids.w;
+    path.last.sampling.cell = ids.w;
     path.cone_width = asfloat(state.x);
     path.cone_spread = asfloat(state.y);
-    path.interior.ids[0] = state.z;
-    [unroll] for (uint i = 1; i < NESTING; i++) path.interior.ids[i] = paths[part(place, PATH_PARTS + i / 4)][i % 4];
+    path.interior = interior_in(uint2(state.z, CAMERA_MEDIUM));
+    if (HAS_VOLUMES && state.z != CAMERA_MEDIUM) {
+        [unroll] for (uint i = 1; i < NESTING; i++) path.interior.ids[i] = paths[part(place, PATH_PARTS + i / 4)][i % 4];
+    }
     path.bounces = state.w / 2;
     path.is_blurred = state.w % 2;
     if (wave.stage == 0) return path;
     uint4 from = paths[part(place, 5)], horizon = paths[part(place, 6)];
-    path.from = asfloat(from.xyz);
-    path.pdf = asfloat(from.w);
-    path.horizon = asfloat(horizon.xyz);
+    path.last.position = asfloat(from.xyz);
+    path.last.pdf = asfloat(from.w);
+    path.last.horizon = asfloat(horizon.xyz);
     path.crossings = horizon.w;
     return path;
 }
@@ -85,15 +91,35 @@ Hit load_hit(uint place) {
     return hit;
 }
 
+// A shadow ray culls nothing, so that word holds the innermost medium. With panes, a fourth part holds the next medium,
+// and apart from that an entry of the list of light samples that are to cross panes.
 void queue_light(uint stage, Connection light, uint slot) {
     uint place = take_ticket(counter(stage, COUNT_LIGHTS));
-    store_ray(light_samples, place, light.ray);
+    light_samples[part(place, 0)] = words(light.ray.origin, light.ray.t_max);
+    light_samples[part(place, 1)] = words(light.ray.direction, innermost(light.interior).x);
     light_samples[part(place, 2)] = words(light.radiance, slot);
+    if (MEETS_PANES) light_samples[part(place, 3)].x = innermost(light.interior).y;
 }
+
+Ray light_ray(uint place) {
+    Ray ray = load_ray(light_samples, place);
+    ray.cull_back = false;
+    return ray;
+}
+
+Interior light_interior(uint place) {
+    uint next = MEETS_PANES ? light_samples[part(place, 3)].x : CAMERA_MEDIUM;
+    return interior_in(uint2(light_samples[part(place, 1)].w, next));
+}
+
+void queue_crossing(uint place) { light_samples[part(take_ticket(counter(wave.stage, COUNT_CROSSINGS)), 3)].y = place; }
+uint queued_crossings() { return counters[counter(wave.stage, COUNT_CROSSINGS)]; }
+uint crossing_light(uint index) { return light_samples[part(index, 3)].y; }
 
 void add_radiance(uint slot, float3 radiance) { slot_radiance[slot] += float4(radiance, 0); }
 
-void add_light(uint place) {
+// Adds this share of a light sample to its path.
+void add_light(uint place, float3 share) {
     uint4 light = light_samples[part(place, 2)];
-    add_radiance(light.w, asfloat(light.xyz));
+    add_radiance(light.w, share * asfloat(light.xyz));
 }

@@ -7,8 +7,9 @@ TRACE_KERNEL(uint2 thread) {
     if (place >= queued_paths()) return;
     Path path = load_path(place);
     Step step = advance(path, load_hit(place));
-    if (LIGHT_CROSSES_SURFACES) step.emitted += step.light.radiance;
+    Connection connection = step.connection;
+    if (VERTEX_TRACES_LIGHT) step.emitted += connection.radiance;
+    else if (any(connection.radiance != 0)) queue_light(wave.stage + 1, connection, path.slot);
     if (any(step.emitted != 0)) add_radiance(path.slot, step.emitted);
-    if (!LIGHT_CROSSES_SURFACES && any(step.light.radiance != 0)) queue_light(wave.stage + 1, step.light, path.slot);
     if (step.goes_on) queue_path(wave.stage + 1, path);
 }

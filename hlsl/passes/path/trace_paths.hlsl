@@ -1,4 +1,5 @@
 // Finds the hit of each queued path's ray, and adds the radiance of each light sample that nothing blocks.
+// Those that a pane may have stopped are left to `cross_panes.hlsl`.
 #include "lib/trace.hlsl"
 #include "passes/path/queues.hlsl"
 
@@ -8,6 +9,10 @@ Ray job_ray(uint job, uint path_count) {
     return load_ray(light_samples, job - path_count);
 }
 
+void add_unblocked_light(uint place) {
+    add_light(place, medium_passage(light_interior(place), light_ray(place).t_max));
+}
+
 #if TRACER_PIPELINE || TRACER_QUERY
 
 TRACE_KERNEL(uint2 thread) {
@@ -15,7 +20,8 @@ TRACE_KERNEL(uint2 thread) {
     for (uint job = thread_index(thread); job < jobs; job += wave.threads) {
         Ray ray = job_ray(job, path_count);
         if (job < path_count) store_hit(job, trace_closest(ray));
-        else if (!trace_shadow(ray)) add_light(job - path_count);
+        else if (!trace_shadow(ray)) add_unblocked_light(job - path_count);
+        else if (MEETS_PANES) queue_crossing(job - path_count);
     }
 }
 
@@ -24,6 +30,9 @@ TRACE_KERNEL(uint2 thread) {
 // Rays differ widely in length. When no more than this share of a wave's threads are still busy, the idle ones take
 // new rays (Aila and Laine 2009).
 static const float BUSY_SHARE = 0.7;
+
+// A blended surface behind a pane must get only one alpha test, so that is left to `cross_panes.hlsl` too.
+bool may_pass(uint flags) { return is_pane(flags) || (flags & INSTANCE_BLEND); }
 
 TRACE_KERNEL(uint2 thread) {
     uint path_count = queued_paths(), jobs = path_count + queued_lights();
@@ -39,7 +48,10 @@ TRACE_KERNEL(uint2 thread) {
         do busy = traversal.step();
         while (busy && WaveActiveCountBits(true) > least_busy);
         if (!busy && job < path_count) store_hit(job, traversal.hit);
-        if (!busy && job >= path_count && traversal.hit.instance == NONE) add_light(job - path_count);
+        if (busy || job < path_count) continue;
+        uint blocker = traversal.hit.instance;
+        if (blocker == NONE) add_unblocked_light(job - path_count);
+        else if (MEETS_PANES && may_pass(instances[blocker].flags)) queue_crossing(job - path_count);
     }
 }
 

@@ -1,9 +1,10 @@
 // One path, a vertex at a time: next-event estimation, MIS and Russian roulette, all unbiased.
 #pragma once
 #include "gpu/PathSettings.hlsl"
+#include "lib/trace.hlsl"
+#include "lib/vertex.hlsl"
 #include "passes/path/filter.hlsl"
 #include "passes/path/path.hlsl"
-#include "passes/path/vertex.hlsl"
 
 ConstantBuffer<PathSettings> settings;
 
@@ -26,7 +27,7 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
     path.cone_width = TEXTURE_SHARPNESS * pixel_width_at(view.near);
     path.cone_spread = TEXTURE_SHARPNESS * view.cone_spread;
     path.interior = camera_interior();
-    path.cell = guided ? NONE : UNGUIDED;
+    path.last.sampling.cell = guided ? NONE : UNGUIDED;
     path.random = random;
     return path;
 }
@@ -34,47 +35,15 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
 // Whether the path may only find emitters, and scatter no more.
 bool is_at_end(Path path) { return path.bounces >= settings.max_depth || (DIRECT_LIGHT_ONLY && path.is_blurred); }
 
-uint last_cell(Path path) { return path.cell == UNGUIDED ? NONE : path.cell; }
-
-float3 weighted_emission(Path path, Surface s) {
-    float3 emitted = surface_emission(s, -path.ray.direction);
-    if (any(emitted != 0) && path.pdf > 0) {
-        emitted *= mis_weight(path.pdf, guided_light_pdf(last_cell(path), path.from, path.horizon, s));
-    }
-    if (!path.is_blurred) emitted += material_glow(s);
-    return emitted;
-}
-
-float3 weighted_environment(Path path) {
-    if (!HAS_ENVIRONMENT) return 0;
-    float3 emitted = environment_radiance(path.ray.direction);
-    if (path.pdf > 0) {
-        emitted *= mis_weight(path.pdf, guided_environment_pdf(last_cell(path), path.from, path.horizon,
-                path.ray.direction));
-    }
-    return emitted;
-}
-
-// With LIGHT_CROSSES_SURFACES, it also traces the ray.
-Connection connect_to_light(inout Path path, inout PathVertex vertex) {
+// With VERTEX_TRACES_LIGHT, it also traces the ray.
+Connection connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex) {
     float u_fine = path.random.next_independent();
-    float2 u = path.random.next2();
-    Connection connection = (Connection)0;
-    if (!vertex.has_smooth_lobes()) return connection;
-    LightSample light = sample_guided_light(vertex.cell, vertex.surface.position, vertex.horizon(), u_fine, u);
-    if (!(light.pdf > 0)) return connection;
-    BsdfValue value = vertex.evaluate(light.direction);
-    float weight = light_mis_weight(light, value.pdf);
-    connection.ray = shadow_ray(vertex.surface.position, vertex.origin(light.direction), light);
-    connection.radiance = path.throughput * value.f_cos * light.radiance * (weight / light.pdf);
-    connection.cluster = light.cluster;
-    Interior interior = vertex.interior_towards(light.direction, path.interior);
-    if (!LIGHT_CROSSES_SURFACES) {
-        connection.radiance *= medium_passage(interior, connection.ray.t_max);
-    } else if (any(connection.radiance != 0)) {
-        Passage passage = light_passage(connection.ray, interior);
+    Connection connection = vertex.connect(path.interior, u_fine, path.random.next2());
+    connection.radiance *= path.throughput;
+    if (VERTEX_TRACES_LIGHT && any(connection.radiance != 0)) {
+        Passage passage = light_passage(connection.ray, connection.interior);
         connection.radiance *= passage.share;
-        vertex.aim_at(light, passage.blur);
+        vertex.aim_at(connection.light, passage.blur);
     }
     return connection;
 }
@@ -88,7 +57,7 @@ bool cross_straight(inout Path path, Surface s) {
 }
 
 // Turns the path at a vertex, or ends it.
-void scatter(inout Path path, PathVertex vertex, inout Step step) {
+void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step) {
     float u_lobe = path.random.next(), guide_factor;
     BsdfSample next = vertex.sample(u_lobe, path.random.next2(), guide_factor);
     if (!(next.pdf > 0)) return;
@@ -100,12 +69,7 @@ void scatter(inout Path path, PathVertex vertex, inout Step step) {
     }
     if (MEETS_PANES && is_at_end(path)) return;
     if (DIRECT_LIGHT_ONLY && next.is_delta && path.bounces + 1 >= settings.max_depth) return;
-    path.ray = make_ray(vertex.origin(next.wi), next.wi);
-    path.interior = vertex.interior_towards(next.wi, path.interior);
-    if (path.cell != UNGUIDED) path.cell = vertex.cell;
-    path.from = vertex.surface.position;
-    path.horizon = vertex.horizon();
-    path.pdf = next.is_delta ? 0 : next.pdf;
+    path.last = vertex.depart(next, path.ray, path.interior);
     if (!next.is_delta) path.cone_spread += CONE_SPREAD_PER_ALPHA * next.alpha;
     if (!next.is_delta) path.is_blurred = true;
     path.bounces++;
@@ -126,9 +90,10 @@ void sample_occlusion(inout Path path, Hit hit, inout Step step) {
     }
     Frame frame = frame_around(face_forward(s.normal, -path.ray.direction));
     float3 direction = frame.to_world(sample_cosine_hemisphere(path.random.next2()));
-    step.light.ray = ray_from(s, direction, min(settings.occlusion_distance, FAR_AWAY));
-    step.light.radiance = path.throughput * settings.occlusion_scale;
-    if (LIGHT_CROSSES_SURFACES && trace_closest(step.light.ray).instance != NONE) step.light.radiance = 0;
+    step.connection.ray = ray_from(s, direction, min(settings.occlusion_distance, FAR_AWAY));
+    step.connection.radiance = path.throughput * settings.occlusion_scale;
+    step.connection.interior = path.interior;
+    if (VERTEX_TRACES_LIGHT) step.connection.radiance *= light_passage(step.connection.ray, path.interior).share;
 }
 
 // Takes the path to the vertex that its ray found, and gives it its next ray.
@@ -139,7 +104,7 @@ Step advance(inout Path path, Hit hit) {
         if (hit.instance != NONE) sample_occlusion(path, hit, step);
         return step;
     }
-    PathVertex vertex = (PathVertex)0;
+    PathVertex<GuidedSampling> vertex = (PathVertex<GuidedSampling>)0;
     vertex.wo = -path.ray.direction;
     if (HAS_MEDIA) {
         GpuMedium medium = path.interior.medium();
@@ -150,15 +115,19 @@ Step advance(inout Path path, Hit hit) {
     if (vertex.is_volume()) {
         vertex.surface.position = path.ray.origin + hit.t * path.ray.direction;
     } else if (hit.instance == NONE) {
-        step.emitted = path.throughput * weighted_environment(path);
+        step.emitted = path.throughput * path.last.environment(path.ray.direction);
         return step;
     } else {
         vertex.surface = surface_at(hit);
-        step.emitted = path.throughput * weighted_emission(path, vertex.surface);
+        step.emitted = path.throughput * path.last.emission(vertex.surface, vertex.wo);
+        if (!path.is_blurred) step.emitted += path.throughput * material_glow(vertex.surface);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) {
-            // In pbrt's direct lighting the camera does not see such a surface, and light does not pass it.
             if (DIRECT_LIGHT_ONLY && !path.is_blurred) step.emitted = 0;
-            step.goes_on = !(DIRECT_LIGHT_ONLY && path.is_blurred) && cross_straight(path, vertex.surface);
+            if (INTERFACES_CAST_SHADOWS && path.last.pdf > 0) {
+                // pbrt-v3 leaves the emitters beyond to the light samples that this surface stops, and pbrt-v4 to the ray.
+                path.last.pdf = HAS(materials[vertex.surface.material], BSDF_PBRT_V3) ? 1 / FAR_AWAY : 0;
+            }
+            step.goes_on = cross_straight(path, vertex.surface);
             return step;
         }
     }
@@ -170,14 +139,15 @@ Step advance(inout Path path, Hit hit) {
         vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, path.random.next_independent(), pixel_width);
     }
     step.cell = guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
-    vertex.follow_guide(path.cell == UNGUIDED ? NONE : step.cell);
-    if (!MEETS_PANES || !is_at_end(path)) step.light = connect_to_light(path, vertex);
+    vertex.sampling = path.last.sampling;
+    vertex.sampling.move_to(step.cell);
+    if (!MEETS_PANES || !is_at_end(path)) step.connection = connect_to_light(path, vertex);
     scatter(path, vertex, step);
     return step;
 }
 
 // What a light sample adds, once its ray has been traced.
 float3 unblocked_radiance(Connection light) {
-    if (LIGHT_CROSSES_SURFACES) return light.radiance;
-    return any(light.radiance != 0) && !trace_shadow(light.ray) ? light.radiance : 0;
+    if (VERTEX_TRACES_LIGHT || all(light.radiance == 0)) return light.radiance;
+    return light.radiance * light_passage(light.ray, light.interior).share;
 }

@@ -34,8 +34,8 @@ gpu_constants! { WaveConstants {
     /// Those of a hit.
     const HIT_PARTS: u32 = 2;
     /// Those of a light sample.
-    const LIGHT_PARTS: u32 = 3;
-    /// A stage's counters: its paths, its light samples, and how many rays and paths threads have taken.
+    const LIGHT_PARTS: u32 = 4;
+    /// A stage's counters: its paths, its light samples, those with panes in their way, and how many rays and paths threads have taken.
     const COUNT_PATHS: u32 = 0;
     /// See `COUNT_PATHS`.
     const COUNT_LIGHTS: u32 = 32;
@@ -43,8 +43,10 @@ gpu_constants! { WaveConstants {
     const TAKEN_RAYS: u32 = 64;
     /// See `COUNT_PATHS`.
     const TAKEN_PATHS: u32 = 96;
+    /// See `COUNT_PATHS`.
+    const COUNT_CROSSINGS: u32 = 128;
     /// The room for them. Each has a cache line of its own.
-    const STAGE_COUNTERS: u32 = 128;
+    const STAGE_COUNTERS: u32 = 160;
 } }
 
 gpu_struct! {
@@ -75,6 +77,8 @@ pub(super) struct Waves {
     /// How many bounces are shaded as stages, and whether any path can outlive them.
     stages: u32,
     has_tail: bool,
+    /// Whether the scene has anything that light samples might go through.
+    may_meet_panes: bool,
     /// The paths of even stages, and of odd ones.
     queues: [Buffer; 2],
     counters: Buffer,
@@ -99,8 +103,9 @@ impl Waves {
         let wanted =
             frame.setting("path.stages", if device.is_software { 0.0 } else { 10.0 }, 0.0..=16.0).min(64.0) as u32;
         let vertices = film.max_depth.max(1).saturating_add(1);
+        let may_meet_panes = flags & (INSTANCE_PANE | INSTANCE_VOLUME) != 0;
         // Going straight through a surface takes a stage, and is no bounce.
-        let has_tail = wanted < vertices || flags & (INSTANCE_INTERFACE | INSTANCE_PANE | INSTANCE_VOLUME) != 0;
+        let has_tail = wanted < vertices || may_meet_panes || flags & INSTANCE_INTERFACE != 0;
         let stages = wanted.min(vertices);
 
         // Kept between frames, so that a render never waits for so much memory to be allocated.
@@ -113,7 +118,7 @@ impl Waves {
             .read_write("light_samples", &light_samples)
             .read_write("slot_radiance", &slot_radiance);
         let counters = frame.graph.buffer::<u32>("path_counters", ((stages + 1) * STAGE_COUNTERS) as usize);
-        Self { rows, samples, stages, has_tail, queues, counters, shared }
+        Self { rows, samples, stages, has_tail, may_meet_panes, queues, counters, shared }
     }
 
     /// The waves that take these samples of an image this high. With no samples, there is an empty one for each band.
@@ -153,13 +158,16 @@ impl Waves {
                 .dispatch(grid(threads));
         };
         run("passes/path/start_paths.hlsl", 0, 0, paths);
-        for stage in 0..self.stages {
+        for stage in 0..self.stages + u32::from(self.has_tail) {
             run("passes/path/trace_paths.hlsl", stage, stage + 1, threads);
-            run("passes/path/shade_paths.hlsl", stage, stage + 1, paths);
-        }
-        if self.has_tail {
-            run("passes/path/trace_paths.hlsl", self.stages, self.stages + 1, threads);
-            run("passes/path/finish_paths.hlsl", self.stages, self.stages + 1, threads);
+            if self.may_meet_panes && stage > 0 {
+                run("passes/path/cross_panes.hlsl", stage, stage + 1, threads);
+            }
+            if stage < self.stages {
+                run("passes/path/shade_paths.hlsl", stage, stage + 1, paths);
+            } else {
+                run("passes/path/finish_paths.hlsl", stage, stage + 1, threads);
+            }
         }
         shared.uniform("wave", wave)
     }

@@ -1,6 +1,7 @@
 //! Renders the cases that importers commonly get wrong, in both pipelines.
 
 mod gltf;
+mod integrators;
 mod pbrt;
 
 use lucerna_content::load;

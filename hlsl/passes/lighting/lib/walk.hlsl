@@ -1,7 +1,6 @@
-// The part of a light path beyond the first surface, with the path tracer's own materials and lights.
-// `passes/path/walk.hlsl` does not serve here: its state is made for queues, a guide and media that scatter.
+// The part of a light path beyond the first surface. It takes the path tracer's own steps, with no queues and no guide.
 #pragma once
-#include "lib/light.hlsl"
+#include "lib/arrival.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
 
@@ -9,11 +8,7 @@ struct Walk {
     Ray ray;
     Interior interior;
     float3 throughput, radiance;
-    // How lights were sampled at the ray's origin: the receiver's normal, and whether punctual lights took part.
-    float3 normal;
-    bool punctual;
-    // The density of the ray's direction, or 0 if light sampling cannot find it.
-    float pdf;
+    LastVertex<PlainSampling> last;
 };
 
 // Lets the walk go straight through a pane, or stop there for the rest of what the pane does. Light samples take the
@@ -30,33 +25,25 @@ bool passes_pane(inout Walk walk, Surface s, inout Random random) {
 // Traces the walk's ray, and adds the light that is emitted along it. False if it leaves the scene.
 bool advance(inout Walk walk, inout Random random, out Hit hit, out Surface s) {
     Ray ray = walk.ray;
-    float3 origin = ray.origin, wo = -ray.direction;
+    float3 wo = -ray.direction;
     s = (Surface)0;
     [loop] for (uint crossing = 1; ; crossing++) {
         hit = trace_closest(ray);
         walk.throughput *= medium_passage(walk.interior, hit.t);
         if (hit.instance == NONE) break;
         s = surface_at(hit);
-        float3 emitted = surface_emission(s, wo);
-        if (any(emitted > 0)) {
-            if (walk.pdf > 0) emitted *= mis_weight(walk.pdf, light_pdf(origin, walk.normal, s, walk.punctual));
-            walk.radiance += walk.throughput * emitted;
-        }
+        walk.radiance += walk.throughput * walk.last.emission(s, wo);
         bool goes_on = (HAS_INTERFACES && (s.flags & INSTANCE_INTERFACE)) || passes_pane(walk, s, random);
         if (!goes_on || crossing == MAX_CROSSINGS) return true;
         walk.interior.scatter(s, wo, true);
         ray = ray_from(s, ray.direction);
     }
-    if (HAS_ENVIRONMENT) {
-        float weight = 1;
-        if (walk.pdf > 0) weight = mis_weight(walk.pdf, environment_light_pdf(origin, walk.normal, -wo, walk.punctual));
-        walk.radiance += walk.throughput * weight * environment_radiance(-wo);
-    }
+    walk.radiance += walk.throughput * walk.last.environment(-wo);
     return false;
 }
 
 #if WALK_SCATTERS
-#include "lib/material.hlsl"
+#include "lib/vertex.hlsl"
 
 // Adds the direct light that `s` reflects along the walk, and picks the next ray. `alpha` is the width of the lobe
 // that was sampled. False if the walk ends.
@@ -74,31 +61,21 @@ bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random,
     }
     if (any(bsdf.alpha > 0)) bsdf.alpha = max(bsdf.alpha, least_alpha);
     if (any(bsdf.coat_alpha > 0)) bsdf.coat_alpha = max(bsdf.coat_alpha, least_alpha);
-    walk.normal = bsdf_horizon(bsdf);
-    walk.punctual = true;
-    float3 direct = 0;
-    Ray to_light = walk.ray;
-    Interior lit_side = walk.interior;
-    if (bsdf_has_smooth_lobes(bsdf)) {
-        float u_fine = random.next();
-        LightSample light = sample_light(s.position, walk.normal, u_fine, random.next2());
-        if (light.pdf > 0) {
-            BsdfValue value = bsdf_evaluate(bsdf, wo, light.direction);
-            float weight = light_mis_weight(light, value.pdf);
-            direct = walk.throughput * value.f_cos * light.radiance * weight / light.pdf;
-            to_light = shadow_ray(s.position, scattered_origin(s, bsdf, wo, light.direction), light);
-            lit_side.scatter(s, wo, crosses(s, bsdf, wo, light.direction));
-        }
-    }
-    float u_lobe = random.next();
-    BsdfSample next = bsdf_sample(bsdf, wo, u_lobe, random.next2());
-    walk.ray = make_ray(scattered_origin(s, bsdf, wo, next.wi), next.wi);
-    walk.interior.scatter(s, wo, crosses(s, bsdf, wo, next.wi));
+    PathVertex<PlainSampling> vertex = (PathVertex<PlainSampling>)0;
+    vertex.surface = s;
+    vertex.bsdf = bsdf;
+    vertex.wo = wo;
+
+    float u_fine = random.next();
+    Connection connection = vertex.connect(walk.interior, u_fine, random.next2());
+    float3 direct = walk.throughput * connection.radiance;
+    float u_lobe = random.next(), unused;
+    BsdfSample next = vertex.sample(u_lobe, random.next2(), unused);
+    walk.last = vertex.depart(next, walk.ray, walk.interior);
     walk.throughput *= next.weight;
-    walk.pdf = next.is_delta ? 0 : next.pdf;
     alpha = next.is_delta ? 0 : next.alpha;
     // Last, so that the material's registers are free during the trace.
-    if (any(direct > 0)) walk.radiance += direct * light_passage(to_light, lit_side).share;
+    if (any(direct > 0)) walk.radiance += direct * light_passage(connection.ray, connection.interior).share;
     return next.pdf > 0 && any(walk.throughput > 0);
 }
 #endif

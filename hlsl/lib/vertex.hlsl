@@ -1,16 +1,17 @@
-// A point at which a path scatters: on a surface, or in a medium.
+// One step of a light path: sampling a light and scattering, on a surface or in a medium. The path tracer and the
+// hybrid pipeline both take it. Include a tracer before this file.
 #pragma once
+#include "lib/arrival.hlsl"
 #include "lib/material.hlsl"
-#include "lib/trace.hlsl"
 #include "lib/passage.hlsl"
-#include "passes/path/guide.hlsl"
 
 // Where a rough pane hides a small light, this share of the directions are aimed at the light.
 static const float AIMED_SHARE = 0.5;
 // The BSDF's own directions find a glow that is wider than this.
 static const float MAX_AIM_WIDTH = 0.5;
 
-struct PathVertex {
+// A point at which a path scatters. `Sampling` is `PlainSampling`, or a type like it.
+template <typename Sampling> struct PathVertex {
     // In a medium, only its position is set.
     Surface surface;
     Bsdf bsdf;
@@ -18,9 +19,7 @@ struct PathVertex {
     bool in_medium;
     // The medium's asymmetry.
     float g;
-    // The cell of the guide, or NONE, and the probability of taking a direction from it.
-    uint cell;
-    float guide_share;
+    Sampling sampling;
     // The direction of a light behind a rough pane, and the GGX width of its glow, or 0 if there is none.
     float3 aim;
     float aim_width;
@@ -48,21 +47,21 @@ struct PathVertex {
         aim_width = pane_alpha > 0 && width < MAX_AIM_WIDTH ? width : 0;
     }
 
-    bool aims() { return HAS_PANES && aim_width > 0; }
+    bool aims() { return HAS_HAZY_PANES && aim_width > 0; }
 
     float aimed_pdf(float3 wi) {
         float3 local = frame_around(aim).to_local(wi);
         return ggx_distribution(local, aim_width) * max(local.z, 0);
     }
 
-    void follow_guide(uint guide_cell) {
-        cell = GUIDED && guide_cell != NONE && guide_cells[guide_cell].knows_lights ? guide_cell : NONE;
-        guide_share = cell == NONE || is_volume() ? 0 : guide_cells[cell].direction_share * bsdf_diffuse_share(bsdf);
-    }
+    // The probability of taking a direction from `sampling`.
+    float guide_share() { return is_volume() ? 0 : sampling.direction_share() * bsdf_diffuse_share(bsdf); }
+
+    bool is_guided() { return sampling.direction_share() > 0 && guide_share() > 0; }
 
     // From the BSDF's density to that of the BSDF and the guide together.
     float mixed_pdf(float bsdf_pdf, float3 wi) {
-        return GUIDED && guide_share > 0 ? lerp(bsdf_pdf, guided_direction_pdf(cell, wi), guide_share) : bsdf_pdf;
+        return is_guided() ? lerp(bsdf_pdf, sampling.direction_density(wi), guide_share()) : bsdf_pdf;
     }
 
     // Its density is the one that `sample` has.
@@ -72,6 +71,20 @@ struct PathVertex {
         else value = bsdf_evaluate(bsdf, wo, wi);
         value.pdf = mixed_pdf(value.pdf, wi);
         return value;
+    }
+
+    // Samples a light for a path that arrived in `interior`, and weighs it by MIS. It traces nothing.
+    Connection connect(Interior interior, float u_fine, float2 u) {
+        Connection connection = (Connection)0;
+        if (!has_smooth_lobes()) return connection;
+        LightSample light = sampling.pick_light(surface.position, horizon(), u_fine, u);
+        if (!(light.pdf > 0)) return connection;
+        BsdfValue value = evaluate(light.direction);
+        connection.light = light;
+        connection.ray = shadow_ray(surface.position, origin(light.direction), light);
+        connection.interior = interior_towards(light.direction, interior);
+        connection.radiance = value.f_cos * light.radiance * (light_mis_weight(light, value.pdf) / light.pdf);
+        return connection;
     }
 
     // `guide_factor` is how much likelier the guide and the aim have made the direction. The aim depends on one
@@ -86,14 +99,14 @@ struct PathVertex {
         }
         if (aims() && choose(u_lobe, AIMED_SHARE)) {
             next = rough_sample(frame_around(aim).to_world(sample_ggx(float3(0, 0, 1), aim_width, u)), 1);
-        } else if (GUIDED && choose(u_lobe, guide_share)) {
-            next = rough_sample(sample_guided_direction(cell, u), 1);
+        } else if (is_guided() && choose(u_lobe, guide_share())) {
+            next = rough_sample(sampling.pick_direction(u), 1);
         } else {
             next = bsdf_pick(bsdf, wo, u_lobe, u);
         }
         next = bsdf_weigh(bsdf, wo, next);
-        if (GUIDED && next.pdf > 0) {
-            guide_factor = next.is_delta ? 1 - guide_share : mixed_pdf(next.pdf, next.wi) / next.pdf;
+        if (is_guided() && next.pdf > 0) {
+            guide_factor = next.is_delta ? 1 - guide_share() : mixed_pdf(next.pdf, next.wi) / next.pdf;
             next.pdf *= guide_factor;
             next.weight /= guide_factor;
         }
@@ -103,5 +116,13 @@ struct PathVertex {
             guide_factor *= factor;
         }
         return next;
+    }
+
+    // Sends a path on along a sample, and returns what it must remember of this vertex.
+    LastVertex<Sampling> depart(BsdfSample next, out Ray ray, inout Interior interior) {
+        ray = make_ray(origin(next.wi), next.wi);
+        interior = interior_towards(next.wi, interior);
+        LastVertex<Sampling> last = { sampling, surface.position, horizon(), next.is_delta ? 0 : next.pdf };
+        return last;
     }
 };
