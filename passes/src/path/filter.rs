@@ -4,6 +4,9 @@ use std::f32::consts::PI;
 
 use glam::{Vec2, vec2};
 use lucerna_content::{Filter, FilterKind};
+use lucerna_framegraph::Bindings;
+
+use crate::Frame;
 
 /// How many equally likely pieces a table has.
 const PIECES: usize = 256;
@@ -56,9 +59,11 @@ fn axis_table(kind: FilterKind, radius: f32) -> Vec<Vec2> {
     edges.iter().zip(signs.iter().chain(&[0.0])).map(|(&edge, sign)| vec2(edge, sign / mean)).collect()
 }
 
-/// The table for x, then the one for y.
-pub(super) fn table(filter: Filter) -> Vec<Vec2> {
-    filter.radius.to_array().into_iter().flat_map(|radius| axis_table(filter.kind, radius)).collect()
+/// What `passes/path/filter.hlsl` needs to sample the film's filter: the table for x, then the one for y.
+pub fn pixel_filter(frame: &mut Frame) -> Bindings {
+    let Filter { kind, radius } = frame.options.film.filter;
+    let table = Vec::from_iter(radius.to_array().into_iter().flat_map(|radius| axis_table(kind, radius)));
+    Bindings::new().read("filter_table", &frame.graph.upload("filter_table", &table))
 }
 
 #[cfg(test)]

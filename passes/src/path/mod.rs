@@ -8,6 +8,7 @@ mod wave;
 use lucerna_framegraph::Image;
 
 pub use crate::first_hit::first_hit;
+pub use filter::pixel_filter;
 pub use trace::PathTracer;
 
 use crate::progressive::{accumulate, converge};

@@ -3,7 +3,7 @@
 use lucerna_content::{Film, Integrator};
 use lucerna_framegraph::{Bindings, gpu_struct};
 
-use super::filter;
+use super::filter::pixel_filter;
 use super::guide::Guide;
 use super::wave::{Wave, Waves};
 use crate::media::camera_media;
@@ -80,11 +80,11 @@ fn walk_bindings(frame: &mut Frame) -> Bindings {
         occlusion_distance,
         occlusion_scale,
     };
-    let filter_table = frame.graph.upload("filter_table", &filter::table(frame.options.film.filter));
+    let filter = pixel_filter(frame);
     camera_media(frame, true)
         .define("DIRECT_LIGHT_ONLY", is_direct)
         .define("OCCLUSION_ONLY", occlusion.is_some())
         .define("INTERFACES_CAST_SHADOWS", integrator != Integrator::Path)
         .uniform("settings", settings)
-        .read("filter_table", &filter_table)
+        .bind(&filter)
 }

@@ -4,7 +4,7 @@ use lucerna_content::{Film, Filter, Integrator};
 use lucerna_engine::view::View;
 
 use crate::Frame;
-use crate::controls::UserChoice;
+use crate::controls::{UserChoice, ViewControls};
 
 /// All that decides what the samples converge to, and which they are.
 pub(super) struct Subject {
@@ -16,6 +16,8 @@ pub(super) struct Subject {
     filter: Filter,
     max_depth: u32,
     integrator: Integrator,
+    /// The defaults that the view gives to switches and settings.
+    defaults: ViewControls,
     /// What the user had chosen for each switch and setting that changes the image.
     pub choices: Vec<UserChoice>,
 }
@@ -32,6 +34,7 @@ impl Subject {
             filter,
             max_depth,
             integrator,
+            defaults: frame.controls.view().clone(),
             choices: Vec::new(),
         }
     }
@@ -39,7 +42,7 @@ impl Subject {
     /// Whether the samples of this frame can be averaged with those of `last`.
     pub fn continues(&self, last: &Self, frame: &Frame) -> bool {
         let rest = |s: &Self| (s.view.seed, s.scene_version, s.discarded_graphs, s.filter, s.max_depth, s.integrator);
-        self.pipeline == last.pipeline
+        (&self.pipeline, &self.defaults) == (&last.pipeline, &last.defaults)
             && self.view.sees_as(&last.view)
             && rest(self) == rest(last)
             && last.choices.iter().all(|choice| frame.controls.still_has(choice))

@@ -1,8 +1,10 @@
-//! The three tracers, the light samplers and the path tracer, on the device.
+//! The three tracers, the light samplers, progressive pipelines and views, on the device.
 
 mod hidden_lights;
 mod lights;
 mod path;
+mod progressive;
 mod rays;
 mod tracers;
+mod views;
 mod watertight;

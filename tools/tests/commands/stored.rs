@@ -66,6 +66,16 @@ fn an_animation_resumes_with_its_look() {
 }
 
 #[test]
+fn a_hybrid_animation_resumes_though_its_pipeline_has_gained_switches() {
+    let folder = with_stored_files();
+    let resume = "render scene.pbrt --mode hybrid --fps 2 --until 1 --frames 2 \
+                  --disable lighting --disable taa --disable forward --resume -o live#.png";
+    assert_says(&folder.fail(1, &format!("{resume} --disable depth-of-field")), "its look is");
+    assert!(!folder.run(resume).contains("from the beginning"));
+    assert!(folder.mean("live1.png").x > 0.0 && !folder.path("live#.png.checkpoint.exr").exists());
+}
+
+#[test]
 fn parts_merge_with_each_other_and_with_new_ones() {
     let folder = with_stored_files();
     let stored = ["part-0.exr", "part-1.exr"].map(|name| folder.pixels(name));

@@ -1,6 +1,6 @@
 //! A folder with a small scene in it, and the program run there.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use lucerna::content::Bitmap;
@@ -59,7 +59,16 @@ impl Folder {
 
     /// The program, with no display. Whatever renders does so under the validation layers.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
+        self.launch(env!("CARGO_BIN_EXE_lucerna").as_ref(), arguments)
+    }
+
+    /// The same for one of the example programs, which `cargo test` builds beside `lucerna`.
+    pub fn example(&self, name: &str, arguments: &str) -> Command {
+        self.launch(&Path::new(env!("CARGO_BIN_EXE_lucerna")).with_file_name("examples").join(name), arguments)
+    }
+
+    fn launch(&self, program: &Path, arguments: &str) -> Command {
+        let mut command = Command::new(program);
         command.current_dir(self.path("")).args(arguments.split_whitespace());
         if arguments.starts_with("render") || arguments.starts_with("view") {
             command.arg("--validate");

@@ -30,8 +30,11 @@ fn start_server() -> (Running, String) {
 
 impl<'a> Desktop<'a> {
     fn open(folder: &'a Folder, arguments: &str) -> Self {
+        Self::launch(folder, folder.command(arguments))
+    }
+
+    fn launch(folder: &'a Folder, mut command: Command) -> Self {
         let (server, display) = start_server();
-        let mut command = folder.command(arguments);
         // Twice the usual density, as on a high-DPI screen.
         command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "2");
         let viewer = Running(command.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
@@ -62,6 +65,12 @@ impl<'a> Desktop<'a> {
         let name = self.expect("Saved ");
         let image = self.folder.image(&name);
         (name, image.size, image.average().truncate())
+    }
+
+    /// How noisy a screenshot is.
+    fn roughness(&mut self) -> f32 {
+        let pixels = self.folder.pixels(&self.screenshot().0);
+        pixels.windows(3).map(|row| (row[0].y - 2.0 * row[1].y + row[2].y).abs()).sum()
     }
 
     fn open_file(&mut self, name: &str) {
@@ -136,13 +145,24 @@ fn with_xvfb_the_window_survives_keys_resizes_reloads_and_bad_files() {
 fn with_xvfb_with_denoiser_the_window_shows_a_smoother_image() {
     let folder = Folder::new();
     let mut desktop = Desktop::open(&folder, "view room.pbrt --size 320x240 --mode path --spp 1 --exposure 2");
-    let roughness = |desktop: &mut Desktop| {
-        let pixels = folder.pixels(&desktop.screenshot().0);
-        pixels.windows(3).map(|row| (row[0].y - 2.0 * row[1].y + row[2].y).abs()).sum::<f32>()
-    };
-    let noisy = roughness(&mut desktop);
+    let noisy = desktop.roughness();
     desktop.send("key n");
-    assert!((0..500).any(|_| roughness(&mut desktop) < noisy / 2.0), "the image stayed noisy");
+    assert!((0..500).any(|_| desktop.roughness() < noisy / 2.0), "the image stayed noisy");
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool: tools/test runs it"]
+fn with_xvfb_an_integrator_of_the_users_own_converges() {
+    let folder = Folder::new();
+    // A sky makes one sample of one light noisy.
+    folder.write("room.pbrt", &(folder.read("room.pbrt") + "LightSource \"infinite\" \"rgb L\" [0.1 0.1 0.1]"));
+    let open = |samples: u32| {
+        let arguments = format!("view room.pbrt --size 320x240 --exposure 0 --spp {samples}");
+        Desktop::launch(&folder, folder.example("integrator", &arguments))
+    };
+    let noisy = open(1).roughness();
+    let mut desktop = open(1024);
+    assert!((0..500).any(|_| desktop.roughness() < noisy / 4.0), "the image stayed noisy");
 }
 
 #[test]
