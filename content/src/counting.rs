@@ -41,6 +41,7 @@ impl SceneCounter {
         let feature = match light {
             Light::Point { .. } => "point light",
             Light::Spot { .. } => "spot light",
+            Light::Custom { .. } => "custom light",
             Light::Directional { .. } => "directional light",
             Light::Environment { map: None, .. } => "uniform environment",
             Light::Environment { map: Some(map), .. } => {
@@ -57,6 +58,7 @@ impl SceneCounter {
         self.counts.area_lights += usize::from(object.emission.is_some());
         match &*object.geometry {
             Geometry::Quadric(_) => self.counts.quadrics += new,
+            Geometry::Procedural { .. } => self.note([(true, "procedural shape")]),
             Geometry::Triangles(mesh) => {
                 self.note([
                     (mesh.stroke == Some(Stroke::Points), "points"),

@@ -46,15 +46,11 @@ gpu_constants! { SceneConstants {
     pub const MESH_COLORS: u32 = 8;
     /// The vertices have texture coordinates.
     pub const MESH_UVS: u32 = 16;
+    /// The triangles are only the box around a procedural shape.
+    pub const MESH_BOX: u32 = 32;
 
     /// The mesh is its triangles.
     pub const SHAPE_TRIANGLES: u32 = 0;
-    /// The triangles stand in for a sphere.
-    pub const SHAPE_SPHERE: u32 = 1;
-    /// The triangles stand in for a disk.
-    pub const SHAPE_DISK: u32 = 2;
-    /// The triangles stand in for a cylinder.
-    pub const SHAPE_CYLINDER: u32 = 3;
 } }
 
 gpu_struct! {
@@ -126,10 +122,14 @@ gpu_struct! {
         pub first_detail: u32,
         /// `MESH_` bits.
         pub flags: u32,
-        /// A `SHAPE_` value.
+        /// [`SHAPE_TRIANGLES`], or the id of the type of procedural shape that the triangles are drawn for.
         pub shape: u32,
-        /// A quadric's radius and sweep, then `z_min` and `z_max`, or a disk's height and inner radius.
-        pub quadric: Vec4,
+        /// That shape's place in the array of its type.
+        pub shape_index: u32,
+        /// Its area in object space, or 0 if it cannot be sampled.
+        pub shape_area: f32,
+        /// Unused.
+        pub _pad: [u32; 2],
     }
 }
 

@@ -24,6 +24,7 @@ pub mod materials;
 mod mirror;
 mod placed;
 mod pool;
+mod procedural;
 pub mod registry;
 mod split;
 pub mod tracing;
@@ -31,7 +32,9 @@ pub mod view;
 mod world;
 
 pub use hecs::{self, Entity};
+pub use lights::LightType;
 pub use mirror::{Emitter, GpuScene, MeshEntry, PackedBuffer, Snapshot};
+pub use procedural::ShapeType;
 pub use world::*;
 
 #[cfg(doctest)]

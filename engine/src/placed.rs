@@ -21,11 +21,11 @@ impl<'a> Placed<'a> {
         Some(Self { slot, instance, mesh: scene.meshes.get(instance.mesh as usize)?.as_ref()? })
     }
 
-    /// Its triangles, unless it is a quadric.
+    /// Its triangles, unless it is procedural.
     pub fn triangles(&self) -> Option<&'a TriangleMesh> {
         match &*self.mesh.geometry {
             Geometry::Triangles(mesh) => Some(mesh),
-            Geometry::Quadric(_) => None,
+            Geometry::Quadric(_) | Geometry::Procedural { .. } => None,
         }
     }
 

@@ -6,7 +6,7 @@
 
 // 1 nearest, 0 where there is no surface.
 Texture2D<float> depth;
-// The colour's square root. Alpha holds seven bits of occlusion, and the quadric bit below them.
+// The colour's square root. Alpha holds seven bits of occlusion, and the stand-in bit below them.
 Texture2D<float4> base_color;
 // The shading normal on the camera's side, in octahedral coordinates.
 Texture2D<float2> packed_normal;
@@ -25,8 +25,8 @@ static const uint OCCLUSION_STEPS = 127;
 
 uint stored_byte(float share) { return uint(share * 255 + 0.5); }
 
-float4 encode_base_color(Appearance a, bool is_quadric) {
-    uint bits = uint(saturate(a.occlusion) * OCCLUSION_STEPS + 0.5) << 1 | uint(is_quadric);
+float4 encode_base_color(Appearance a, bool is_stand_in) {
+    uint bits = uint(saturate(a.occlusion) * OCCLUSION_STEPS + 0.5) << 1 | uint(is_stand_in);
     return float4(sqrt(saturate(a.base_color)), bits / 255.0);
 }
 
@@ -42,7 +42,7 @@ float gbuffer_clearance(uint2 pixel) { return unpack_magnitudes(packed_emissive[
 float2 gbuffer_motion(uint2 pixel) { return motion[pixel]; }
 
 // Whether the pixel shows triangles that stand in for a curved surface, which rays meet exactly.
-bool gbuffer_is_quadric(uint2 pixel) { return stored_byte(base_color[pixel].a) & 1; }
+bool gbuffer_is_stand_in(uint2 pixel) { return stored_byte(base_color[pixel].a) & 1; }
 
 // Its glow is zero: that is part of `gbuffer_emission`.
 Appearance gbuffer_appearance(uint2 pixel) {

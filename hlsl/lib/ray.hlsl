@@ -32,8 +32,8 @@ Ray moved_to(Ray ray, float3 origin) {
 struct Hit {
     // NONE for a miss.
     uint instance;
+    // A triangle, and the weights of its second and third corners. On a procedural shape, both hold `hit_coordinates`.
     uint primitive;
-    // The weights of a triangle's second and third corners, or a quadric's (u, v).
     float2 barycentrics;
     // The ray's t_max for a miss.
     float t;
@@ -43,6 +43,15 @@ Hit no_hit(Ray ray) {
     Hit hit = { NONE, 0, float2(0, 0), ray.t_max };
     return hit;
 }
+
+// A hit on a procedural shape, at coordinates whose meaning is the shape's own.
+Hit procedural_hit(uint instance, float3 coordinates, float t) {
+    Hit hit = { instance, asuint(coordinates.z), coordinates.xy, t };
+    return hit;
+}
+
+// The coordinates of a hit on a procedural shape.
+float3 hit_coordinates(Hit hit) { return float3(hit.barycentrics, asfloat(hit.primitive)); }
 
 // Random bits for a hit. Parallel rays differ in their origins alone, and rays from one point in their directions.
 uint hash_of_hit(Hit hit, float3 origin, float3 direction) {

@@ -1,9 +1,9 @@
 // From a hit to the point of the surface there.
 #pragma once
 #include "lib/packing.hlsl"
-#include "lib/quadric.hlsl"
 #include "lib/ray.hlsl"
 #include "lib/scene.hlsl"
+#include "lib/shape.hlsl"
 
 // A point of a surface, in world space.
 struct Surface {
@@ -31,9 +31,10 @@ struct Surface {
     uint instance, primitive, material, extras, flags;
 };
 
-// Bounds on the rounding error of a point and of its intersection, relative to the coordinates' magnitude.
+// A bound on the rounding error of a point and of its intersection, relative to the coordinates' magnitude.
 static const float TRIANGLE_ERROR = 3 * EPSILON;
-static const float QUADRIC_ERROR = 16 * EPSILON;
+// The same for a shape that states none, relative to the coordinates of its box.
+static const float DEFAULT_SHAPE_ERROR = 1e-4;
 // A cone that grazes a surface is treated as no longer than this many times its width.
 static const float MAX_FOOTPRINT_STRETCH = 16;
 // Boubekeur and Alexa's (2008) shape factor. Their Phong surface meets a sphere at a half, so this clears it.
@@ -142,24 +143,27 @@ Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint prim
     return s;
 }
 
-Surface quadric_surface(uint index, Instance instance, MeshInfo mesh, float2 uv) {
+// The surface at a point of a procedural mesh.
+Surface procedural_surface(uint index, Instance instance, MeshInfo mesh, ShapePoint p) {
     Surface s = blank_surface(index, instance, 0);
-    QuadricPoint p = quadric_point(quadric_of(mesh), uv);
     s.position = point_to_world(instance, p.position);
-    s.shading_normal = s.normal = normalize_or(normal_to_world(instance, p.normal), p.normal);
+    s.shading_normal = s.normal = normalize_or(normal_to_world(instance, p.normal), float3(0, 0, 1));
     s.dpdu = vector_to_world(instance, p.dpdu);
     s.dpdv = vector_to_world(instance, p.dpdv);
-    s.second_uv = s.uv = uv;
-    float3 extent = mul(abs(linear_part(instance)), max(abs(p.position), mesh.quadric.x));
-    s.offset = dot(abs(s.normal), QUADRIC_ERROR * extent + TRIANGLE_ERROR * abs(translation(instance)));
+    s.second_uv = s.uv = p.uv;
+    if (all(p.error == 0)) p.error = DEFAULT_SHAPE_ERROR * max_component(max(-mesh.bounds_min, mesh.bounds_max));
+    float3 error = mul(abs(linear_part(instance)), p.error);
+    s.offset = dot(abs(s.normal), error + TRIANGLE_ERROR * abs(translation(instance)));
     orient(s, s.dpdu, 1);
     return s;
 }
 
 Surface surface_at(Hit hit, MeshInfo mesh) {
     Instance instance = instances[hit.instance];
-#if HAS_QUADRICS
-    if (mesh.shape != SHAPE_TRIANGLES) return quadric_surface(hit.instance, instance, mesh, hit.barycentrics);
+#if HAS_PROCEDURALS
+    if (is_procedural(mesh)) {
+        return procedural_surface(hit.instance, instance, mesh, point_of_shape(mesh, hit_coordinates(hit)));
+    }
 #endif
     return triangle_surface(hit.instance, instance, mesh, hit.primitive, hit.barycentrics);
 }

@@ -73,7 +73,7 @@ fn with_highest_joints(meshes: Vec<Vec<Object>>) -> Vec<Vec<(Object, Option<u16>
     let mut with_highest = |object: Object| {
         let highest = *known.entry(Arc::as_ptr(&object.geometry)).or_insert_with(|| match &*object.geometry {
             Geometry::Triangles(mesh) => mesh.used_joints().pop(),
-            Geometry::Quadric(_) => None,
+            Geometry::Quadric(_) | Geometry::Procedural { .. } => None,
         });
         (object, highest)
     };

@@ -28,6 +28,7 @@ pub fn with_power(object: &Object, patches: &[Range<usize>], transform: Affine3A
     match &*object.geometry {
         // pbrt measures a quadric in its own space.
         Geometry::Quadric(quadric) => vec![part(object.geometry.clone(), quadric.area())],
+        Geometry::Procedural { .. } => vec![object.clone()],
         Geometry::Triangles(mesh) => {
             let groups = groups_by_area(mesh, patches, transform);
             groups.map(|group| part(Arc::new(mesh.unwelded(&group.triangles).into()), group.mean_area())).collect()

@@ -56,6 +56,7 @@ fn check_light(light: &Light) -> Result<(), String> {
     match *light {
         Light::Point { intensity: color, .. }
         | Light::Spot { intensity: color, .. }
+        | Light::Custom { scale: color, .. }
         | Light::Directional { irradiance: color }
         | Light::Environment { radiance: color, .. } => check_color(color),
     }
@@ -70,6 +71,7 @@ fn check_geometry(geometry: &Geometry) -> Result<(), String> {
             require(lists.flat_map(|list| list.0.iter()).all(fits), "a morph offset is out of range or not finite")
         }
         Geometry::Quadric(quadric) => require(quadric.area().is_finite(), "a quadric's area is not finite"),
+        Geometry::Procedural { bounds, .. } => require(bounds.size().is_finite(), "a shape's bounds are not finite"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Shapes, in their own space.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
@@ -14,6 +15,13 @@ pub enum Geometry {
     Triangles(TriangleMesh),
     /// A curved surface that rays intersect exactly.
     Quadric(Quadric),
+    /// A surface that a shader intersects. The engine's `ShapeType::into_geometry` makes one.
+    Procedural {
+        /// A box around it.
+        bounds: Bounds,
+        /// Its type and parameters, which only the engine reads.
+        shape: Arc<dyn Any + Send + Sync>,
+    },
 }
 
 impl Geometry {
@@ -22,6 +30,7 @@ impl Geometry {
         match self {
             Self::Triangles(mesh) => Bounds::around(mesh.positions.iter().copied()),
             Self::Quadric(quadric) => quadric.bounds(),
+            Self::Procedural { bounds, .. } => *bounds,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Sources of light.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -59,6 +60,35 @@ pub enum Light {
         /// How the radiance varies with direction.
         map: Option<EnvironmentMap>,
     },
+    /// Shines as a shader says. The engine's `LightType::into_light` makes one.
+    Custom {
+        /// Multiplies the intensity that the shader gives.
+        scale: Vec3,
+        /// Its type and parameters, which only the engine reads.
+        profile: Arc<dyn Any + Send + Sync>,
+    },
+}
+
+impl Light {
+    /// Where its light comes from, which decides how it is sampled.
+    pub fn origin(&self) -> LightOrigin {
+        match self {
+            Self::Point { .. } | Self::Spot { .. } | Self::Custom { .. } => LightOrigin::Position,
+            Self::Directional { .. } => LightOrigin::Direction,
+            Self::Environment { .. } => LightOrigin::AllSides,
+        }
+    }
+}
+
+/// Where a [`Light`]'s light comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LightOrigin {
+    /// One point of the scene.
+    Position,
+    /// One direction, infinitely far away.
+    Direction,
+    /// Every direction, infinitely far away.
+    AllSides,
 }
 
 /// How a spot light fades, in `t`, which is linear in the cosine and runs from 0 at the rim to 1.

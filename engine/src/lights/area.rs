@@ -7,7 +7,7 @@ use lucerna_content::{AlphaMode, Geometry, Quadric, QuadricKind, TriangleMesh};
 use obvhs::aabb::Aabb;
 
 use super::brightness;
-use super::layout::{GpuLight, LIGHT_HIDDEN, LIGHT_QUADRIC, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
+use super::layout::{GpuLight, LIGHT_HIDDEN, LIGHT_SHAPE, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
 use super::tree::LightBound;
 use crate::layout::{INSTANCE_CUTOUT, INSTANCE_EMITS_BACK, INSTANCE_REVERSED, InstanceOptics, NONE};
 use crate::placed::{Placed, corners};
@@ -29,6 +29,7 @@ pub(super) fn lights_of(placed: Placed, extras: &[InstanceOptics], mean_radiance
             (0..mesh.triangles.len()).map(|index| triangle(placed, mesh, index, light, radiance)).collect()
         }
         Geometry::Quadric(shape) => vec![quadric(placed, shape, light, radiance)],
+        Geometry::Procedural { .. } => vec![procedural(placed, light, radiance)],
     }
 }
 
@@ -73,11 +74,20 @@ fn triangle(
     (light, bound(&light, bounds, Some((a, normal)), radiance * (crossed.length() / 2.0) as f32))
 }
 
+/// A shape of which only the area is known. With none, its intensity is 0, which keeps it out of the tree.
+fn procedural(placed: Placed, light: GpuLight, radiance: f32) -> (GpuLight, LightBound) {
+    let scale = placed.instance.transform().matrix3.determinant().abs().cbrt();
+    // A convex body's outline covers a quarter of its area, on average (Cauchy's formula).
+    let projected_area = placed.mesh.info.shape_area * scale * scale / 4.0;
+    (GpuLight { kind: LIGHT_SHAPE, ..light }, bound(&light, placed.bounds(), None, radiance * projected_area))
+}
+
+/// As [`procedural`], with what is known of each kind: a disk has a plane, and a whole sphere is sampled by its cone.
 fn quadric(placed: Placed, shape: &Quadric, light: GpuLight, radiance: f32) -> (GpuLight, LightBound) {
     let transform = placed.instance.transform();
     let linear = transform.matrix3;
     let scale = linear.determinant().abs().cbrt();
-    let mut light = GpuLight { kind: LIGHT_QUADRIC, ..light };
+    let mut light = GpuLight { kind: LIGHT_SHAPE, ..light };
     let (plane, projected_area) = match shape.kind {
         QuadricKind::Disk { height, .. } => {
             let crossed = linear.x_axis.cross(linear.y_axis) * linear.determinant().signum();

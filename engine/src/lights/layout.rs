@@ -8,9 +8,9 @@ gpu_constants! { LightKinds {
     pub const LIGHT_TRIANGLE: u32 = 0;
     /// A whole sphere, round in world space.
     pub const LIGHT_SPHERE: u32 = 1;
-    /// Any other quadric.
-    pub const LIGHT_QUADRIC: u32 = 2;
-    /// A point or spot light.
+    /// Any other procedural shape.
+    pub const LIGHT_SHAPE: u32 = 2;
+    /// A point, spot or custom light.
     pub const LIGHT_PUNCTUAL: u32 = 3;
     /// A flag: a texture or a cut-out makes the radiance vary over the surface.
     pub const LIGHT_VARIES: u32 = 1 << 31;
@@ -63,7 +63,7 @@ gpu_struct! {
         pub environment_count: u32,
         /// The probability that a sample of the environment is taken uniformly, and from none of them.
         pub uniform_share: f32,
-        /// How many point and spot lights there are.
+        /// How many point, spot and custom lights there are.
         pub punctual_count: u32,
         /// How many directional lights there are.
         pub directional_count: u32,

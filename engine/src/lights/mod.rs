@@ -4,6 +4,7 @@ mod area;
 mod distribution;
 mod environment;
 mod layout;
+mod light_type;
 mod punctual;
 mod tree;
 
@@ -14,6 +15,8 @@ use rayon::prelude::*;
 use self::environment::Environment;
 use self::layout::*;
 pub use self::layout::{LIGHT_CLUSTERS, LightSet};
+use self::light_type::CustomLights;
+pub use self::light_type::LightType;
 pub use self::punctual::{DirectionalLight, PunctualLight};
 use self::tree::{LightBound, LightNode};
 use crate::layout::NONE;
@@ -24,6 +27,7 @@ use crate::{PackedBuffer, Snapshot};
 pub struct Lights {
     set: LightSet,
     punctual: PackedBuffer<PunctualLight>,
+    custom: CustomLights,
     directional: PackedBuffer<DirectionalLight>,
     nodes: PackedBuffer<LightNode>,
     ranked: PackedBuffer<GpuLight>,
@@ -44,6 +48,7 @@ impl Default for Lights {
         Self {
             set: LightSet::default(),
             punctual: PackedBuffer::new("punctual_lights"),
+            custom: CustomLights::new(),
             directional: PackedBuffer::new("directional_lights"),
             nodes: PackedBuffer::new("light_nodes"),
             ranked: PackedBuffer::new("lights"),
@@ -73,14 +78,17 @@ impl Lights {
     /// What `lib/light/punctual.hlsl` and `lib/light/environment.hlsl` need. It builds no tree.
     pub fn lists(&mut self, graph: &mut Graph, scene: &Snapshot) -> Bindings {
         if self.lists_version.replace(scene.lights_version) != Some(scene.lights_version) {
+            self.custom.clear();
+            let punctual = scene.lights.iter().filter_map(|placed| PunctualLight::new(placed, &mut self.custom));
             self.set = LightSet {
-                punctual_count: fill(&mut self.punctual, scene.lights.iter().filter_map(PunctualLight::new)),
+                punctual_count: fill(&mut self.punctual, punctual),
                 directional_count: fill(&mut self.directional, scene.lights.iter().filter_map(DirectionalLight::new)),
                 ..self.environment.update(graph, scene.lights)
             };
         }
-        self.environment
-            .upload(graph)
+        let environment = self.environment.upload(graph);
+        self.custom
+            .upload(graph, environment)
             .uniform("light_set", self.set)
             .read("punctual_lights", &self.punctual.upload(graph))
             .read("directional_lights", &self.directional.upload(graph))
@@ -143,7 +151,7 @@ impl Lights {
         let has = |kinds: &[u32]| bounds.iter().any(|bound| kinds.contains(&all[bound.id as usize].0.kind));
         self.tree_features = Bindings::new()
             .define("HAS_LIGHT_TREE", !bounds.is_empty())
-            .define("HAS_AREA_LIGHTS", has(&[LIGHT_TRIANGLE, LIGHT_SPHERE, LIGHT_QUADRIC]))
-            .define("HAS_QUADRIC_LIGHTS", has(&[LIGHT_SPHERE, LIGHT_QUADRIC]));
+            .define("HAS_AREA_LIGHTS", has(&[LIGHT_TRIANGLE, LIGHT_SPHERE, LIGHT_SHAPE]))
+            .define("HAS_SHAPE_LIGHTS", has(&[LIGHT_SPHERE, LIGHT_SHAPE]));
     }
 }

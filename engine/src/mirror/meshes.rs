@@ -4,16 +4,17 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use glam::{Vec2, Vec3, Vec4, vec4};
-use lucerna_content::{Bounds, Geometry, Quadric, QuadricKind, TriangleMesh};
+use glam::{Vec2, Vec3, Vec4};
+use lucerna_content::{Bounds, Geometry, TriangleMesh};
 use rayon::prelude::*;
 
+use super::procedurals::Procedurals;
 use super::{MeshEntry, PackedBuffer};
 use crate::IdSet;
 use crate::layout::*;
+use crate::procedural::{RasterMesh, procedural_of};
 use crate::split::split;
 use crate::world::pose::Pose;
-use crate::world::triangles_of;
 
 /// The fewest vertices that are worth a task of their own.
 const VERTICES_PER_TASK: usize = 16_384;
@@ -31,7 +32,7 @@ pub(super) struct Meshes {
     pub entries: Vec<Option<MeshEntry>>,
     /// The slots that were filled, deformed or freed. The owner clears it.
     pub changed: IdSet,
-    pub quadric_count: u32,
+    pub procedurals: Procedurals,
     pub detailed_count: u32,
 }
 
@@ -64,14 +65,14 @@ impl Meshes {
             details: PackedBuffer::new("vertex_details"),
             entries: Vec::new(),
             changed: IdSet::default(),
-            quadric_count: 0,
+            procedurals: Procedurals::new(),
             detailed_count: 0,
         }
     }
 
     /// Packs a shape that [`is_drawable`], and returns its slot.
     pub fn add(&mut self, geometry: Arc<Geometry>) -> u32 {
-        let mesh = triangles_of(&geometry);
+        let RasterMesh { triangles: mesh, is_box } = RasterMesh::of(&geometry);
         let (vertex_count, flags) = (mesh.positions.len() as u32, attribute_flags(&mesh));
         let detailed = flags & DETAIL_FLAGS != 0;
         let vertices = self.vertices.allocate(vertex_count);
@@ -83,24 +84,22 @@ impl Meshes {
         if flags & MESH_UVS != 0 {
             self.uvs.slice_mut(vertices.clone()).copy_from_slice(&mesh.uvs);
         }
-        let (shape, quadric) = match &*geometry {
-            Geometry::Triangles(_) => (SHAPE_TRIANGLES, Vec4::ZERO),
-            Geometry::Quadric(quadric) => pack_quadric(quadric),
-        };
         let Bounds { min: bounds_min, max: bounds_max } = geometry.bounds();
-        let info = MeshInfo {
+        let mut info = MeshInfo {
             bounds_min,
             first_vertex: vertices.start,
             bounds_max,
             first_index: indices.start,
             triangle_count: mesh.triangles.len() as u32,
             first_detail: details.start,
-            flags,
-            shape,
-            quadric,
+            flags: if is_box { flags | MESH_BOX } else { flags },
+            shape: SHAPE_TRIANGLES,
+            ..MeshInfo::default()
         };
         drop(mesh);
-        self.quadric_count += u32::from(shape != SHAPE_TRIANGLES);
+        if let Some(shape) = procedural_of(&geometry) {
+            self.procedurals.add(&*shape, &mut info);
+        }
         self.detailed_count += u32::from(detailed);
         let slot = self.infos.insert(info);
         self.entries.resize_with(self.infos.len() as usize, || None);
@@ -115,7 +114,7 @@ impl Meshes {
         self.vertices.free(entry.vertices());
         self.details.free(entry.details(DETAIL_FLAGS));
         self.indices.free(entry.info.first_index..entry.info.first_index + 3 * entry.info.triangle_count);
-        self.quadric_count -= u32::from(entry.info.shape != SHAPE_TRIANGLES);
+        self.procedurals.remove(&entry.info);
         self.detailed_count -= u32::from(entry.info.flags & DETAIL_FLAGS != 0);
         self.infos.remove(slot);
         self.changed.insert(slot);
@@ -150,11 +149,20 @@ impl Meshes {
 pub(super) fn is_drawable(geometry: &Geometry) -> bool {
     match geometry {
         Geometry::Quadric(quadric) => quadric.area() > 0.0,
-        Geometry::Triangles(mesh) => {
-            let checked = mesh.check_counts().inspect_err(|cause| tracing::warn!("a mesh is not drawn: {cause}"));
-            checked.is_ok() && !mesh.triangles.is_empty()
+        Geometry::Triangles(mesh) => has_triangles(mesh),
+        Geometry::Procedural { bounds, .. } => {
+            let has_box = !bounds.is_empty() && bounds.min.is_finite() && bounds.max.is_finite();
+            if !has_box {
+                tracing::warn!("a shape is not drawn: its bounds, {bounds:?}, are empty or not finite");
+            }
+            has_box && procedural_of(geometry).is_some() && has_triangles(&RasterMesh::of(geometry).triangles)
         }
     }
+}
+
+fn has_triangles(mesh: &TriangleMesh) -> bool {
+    let checked = mesh.check_counts().inspect_err(|cause| tracing::warn!("a mesh is not drawn: {cause}"));
+    checked.is_ok() && !mesh.triangles.is_empty()
 }
 
 fn attribute_flags(mesh: &TriangleMesh) -> u32 {
@@ -183,13 +191,4 @@ fn pack_details(mesh: &TriangleMesh, details: &mut [VertexDetail]) {
             mesh.colors.get(index).copied().unwrap_or(Vec4::ONE),
         );
     });
-}
-
-fn pack_quadric(quadric: &Quadric) -> (u32, Vec4) {
-    let (shape, first, second) = match quadric.kind {
-        QuadricKind::Sphere { z_min, z_max } => (SHAPE_SPHERE, z_min, z_max),
-        QuadricKind::Disk { height, inner_radius } => (SHAPE_DISK, height, inner_radius),
-        QuadricKind::Cylinder { z_min, z_max } => (SHAPE_CYLINDER, z_min, z_max),
-    };
-    (shape, vec4(quadric.radius, quadric.phi_max, first, second))
 }

@@ -10,6 +10,7 @@ mod links;
 mod looks;
 mod meshes;
 mod packed_buffer;
+mod procedurals;
 mod shapes;
 mod snapshot;
 
@@ -148,6 +149,7 @@ impl GpuScene {
             bounds: self.extent.bounds,
             meshes: &self.shapes.meshes.entries,
             changed_meshes: &self.changed_meshes,
+            has_boxed_shapes: self.shapes.meshes.procedurals.has_boxed(),
             extras: self.looks.extras.as_slice(),
             vertices,
             indices,
@@ -225,7 +227,7 @@ impl GpuScene {
         };
         let indices = meshes.indices.upload(graph);
         let in_use = |flag: u32| self.instances.flags_in_use() & flag != 0;
-        self.bindings = looks
+        let bindings = looks
             .materials
             .upload(graph)
             .read("instances", &instances)
@@ -237,7 +239,6 @@ impl GpuScene {
             .read("indices", &indices)
             .read("uvs", &meshes.uvs.upload(graph))
             .read("vertex_details", &meshes.details.upload(graph))
-            .define("HAS_QUADRICS", meshes.quadric_count > 0)
             .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
             .define("HAS_DEFORMATION", deforms)
             .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))
@@ -249,6 +250,7 @@ impl GpuScene {
             .define("HAS_SEVERAL_VOLUMES", self.instances.volumes.len() > 1)
             .define("HAS_SCATTERING", looks.scattering_count > 0)
             .define("HAS_EMISSION_TEXTURES", looks.emission_texture_count > 0);
+        self.bindings = meshes.procedurals.upload(graph, bindings);
         self.geometry = Some((vertices, indices));
     }
 }

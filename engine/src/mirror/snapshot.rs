@@ -28,6 +28,8 @@ pub struct Snapshot<'a> {
     pub meshes: &'a [Option<MeshEntry>],
     /// The mesh slots that were filled, deformed or freed in this update, ascending.
     pub changed_meshes: &'a [u32],
+    /// Whether any mesh has `MESH_BOX`.
+    pub has_boxed_shapes: bool,
     /// What [`Instance::extras`] points into.
     pub extras: &'a [InstanceOptics],
     /// Every mesh's vertices.

@@ -129,20 +129,27 @@ impl Registry {
         bindings.bind(self.dispatch.insert(dispatch))
     }
 
+    /// What a macro such as `SHAPE_TYPES` expands to, for those of the types in use that are `wanted`.
+    pub fn type_list(&self, wanted: impl Fn(RegisteredType) -> bool) -> String {
+        let prefix = self.kind.to_uppercase();
+        let entry =
+            |TypeArray { of, name, .. }: &TypeArray| format!("{prefix}_TYPE({}u, {}, {name}) ", of.id(), of.name());
+        self.in_use().filter(|array| wanted(array.of)).map(entry).collect()
+    }
+
     fn in_use(&self) -> impl Iterator<Item = &TypeArray> {
         self.arrays.values().filter(|array| array.count > 0)
     }
 
     fn generate_dispatch(&self) -> Bindings {
         let prefix = self.kind.to_uppercase();
-        let (mut includes, mut list) = (String::new(), String::new());
-        for TypeArray { of, name, .. } in self.in_use() {
+        let mut includes = String::new();
+        for of in self.types() {
             includes += &format!("#include \"gpu/{}.hlsl\"\n#include \"{}\"\n", of.name(), of.file());
-            list += &format!("{prefix}_TYPE({}u, {}, {name}) ", of.id(), of.name());
         }
         Bindings::new()
             .include(&format!("generated/{}s.hlsl", self.kind), includes)
-            .define(&format!("{prefix}_TYPES"), list)
+            .define(&format!("{prefix}_TYPES"), self.type_list(|_| true))
             .define(&format!("{prefix}_TYPE_COUNT"), self.in_use().count())
     }
 }

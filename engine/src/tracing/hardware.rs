@@ -183,9 +183,9 @@ impl Structures {
 fn describe(graph: &mut Graph, scene: &Snapshot, mesh: &MeshEntry) -> BlasGeometry {
     let info = &mesh.info;
     if info.shape != SHAPE_TRIANGLES {
-        // A disk's box would otherwise be flat.
+        // A flat shape's box would otherwise be flat.
         let margin = 1e-4 * (info.bounds_max - info.bounds_min).max_element();
-        let buffer = graph.upload("quadric_box", &[info.bounds_min - margin, info.bounds_max + margin]);
+        let buffer = graph.upload("shape_box", &[info.bounds_min - margin, info.bounds_max + margin]);
         return BlasGeometry::Boxes { buffer, boxes: 0..1, opaque: true };
     }
     BlasGeometry::Triangles {

@@ -18,7 +18,7 @@ gpu_constants! { RayTypes {
 enum Kind {
     Opaque,
     AlphaTested,
-    Quadric,
+    Procedural,
 }
 
 impl Kind {
@@ -26,17 +26,18 @@ impl Kind {
         match mesh.shape {
             SHAPE_TRIANGLES if alpha_tested => Self::AlphaTested,
             SHAPE_TRIANGLES => Self::Opaque,
-            _ => Self::Quadric,
+            _ => Self::Procedural,
         }
     }
 
     fn hit_groups(self) -> [HitGroup; RAY_TYPES as usize] {
+        let closest_hit = if self == Self::Procedural { "radiance_shape_hit" } else { "radiance_hit" };
         let [radiance, shadow] = match self {
             Self::Opaque => [HitGroup::triangles(), HitGroup::triangles()],
             Self::AlphaTested => ["radiance_alpha", "shadow_alpha"].map(|entry| HitGroup::triangles().any_hit(entry)),
-            Self::Quadric => ["radiance_quadric", "shadow_quadric"].map(HitGroup::procedural),
+            Self::Procedural => ["radiance_shape", "shadow_shape"].map(HitGroup::procedural),
         };
-        [radiance.closest_hit("radiance_hit"), shadow]
+        [radiance.closest_hit(closest_hit), shadow]
     }
 }
 

@@ -27,7 +27,6 @@ pub use deferred::CommandBuffer;
 pub use id_set::IdSet;
 pub(crate) use id_set::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
 pub use pick::Pick;
-pub(crate) use spatial::triangles_of;
 
 /// How many entities one task of [`World::par_for_each`] takes.
 const BATCH_SIZE: u32 = 4096;

@@ -4,7 +4,8 @@ use glam::Vec3;
 use hecs::Entity;
 use lucerna_content::{Bounds, MaterialKind, Sides, TriangleMesh};
 
-use super::{Material, World, triangles_of};
+use super::{Material, World};
+use crate::procedural::{RasterMesh, procedural_of};
 
 /// Where a ray met an entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +34,10 @@ impl World {
             if invisible || !ray.enters(&shape.bounds, limit) {
                 return;
             }
-            let distance = ray.distance_to(&triangles_of(shape.geometry), sides.is_some_and(|sides| sides.cull_back));
+            let exact = procedural_of(shape.geometry).and_then(|exact| exact.pick(ray.origin, ray.direction));
+            let distance = exact.unwrap_or_else(|| {
+                ray.distance_to(&RasterMesh::of(shape.geometry).triangles, sides.is_some_and(|sides| sides.cull_back))
+            });
             if distance < limit {
                 nearest = Some(Pick { entity: shape.entity, position: origin + distance * direction, distance });
             }

@@ -1,11 +1,10 @@
 //! Answers where things are, from the components as they are now and with no GPU.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use glam::Affine3A;
 use hecs::{Entity, ViewBorrow};
-use lucerna_content::{Bounds, Geometry, TriangleMesh};
+use lucerna_content::{Bounds, Geometry};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pose::Pose;
@@ -105,13 +104,5 @@ impl World {
                 }
             }
         }
-    }
-}
-
-/// A shape's triangles, or those that stand in for it.
-pub(crate) fn triangles_of(geometry: &Geometry) -> Cow<'_, TriangleMesh> {
-    match geometry {
-        Geometry::Triangles(mesh) => Cow::Borrowed(mesh),
-        Geometry::Quadric(quadric) => Cow::Owned(quadric.tessellate()),
     }
 }

@@ -1,4 +1,4 @@
-// Emissive triangles and quadrics. Those that look large are sampled by solid angle, and the rest by area.
+// Emissive triangles and shapes. Those that look large are sampled by solid angle, and the rest by area.
 #pragma once
 #include "gpu/GpuLight.hlsl"
 #include "lib/emission.hlsl"
@@ -54,19 +54,19 @@ float sphere_versine(GpuLight light, float3 position) {
     return light.kind == LIGHT_SPHERE && sin_squared < 0.999 ? sin_squared / (1 + sqrt(1 - sin_squared)) : 0;
 }
 
-// The density of a point of a quadric, sampled uniformly in object space.
-float quadric_pdf(Surface s, float3 position) {
+// The density of a point of a procedural shape, sampled uniformly in object space.
+float shape_pdf(Surface s, float3 position) {
     Instance instance = instances[s.instance];
     // How much the transform grows areas here, from the world-space normal.
     float growth = abs(determinant(linear_part(instance))) / length(mul(s.normal, linear_part(instance)));
-    return per_solid_angle(quadric_of(meshes[instance.mesh]).area() * growth, s.position - position, s.normal);
+    return per_solid_angle(meshes[instance.mesh].shape_area * growth, s.position - position, s.normal);
 }
 
 // A sampled point of a light.
 struct LightPoint {
     float3 position, normal;
-    // As in a `Hit`.
-    float2 coordinates;
+    // A triangle's weights, or a procedural shape's coordinates.
+    float3 coordinates;
     float offset;
     float pdf;
 };
@@ -75,10 +75,11 @@ LightPoint sample_triangle_light(GpuLight light, float3 position, float2 u) {
     float3 edge1 = light.b - light.a, edge2 = light.c - light.a, crossed = cross(edge1, edge2);
     LightPoint p;
     p.normal = normalize_or(crossed, 0);
-    p.coordinates = sample_triangle(u);
+    float2 weights = sample_triangle(u);
     SphericalTriangle seen = spherical_triangle(light, position);
-    if (seen.is_worth_sampling()) p.coordinates = triangle_weights(edge1, edge2, position - light.a, seen.sample(u));
-    p.position = interpolate(light.a, light.b, light.c, p.coordinates);
+    if (seen.is_worth_sampling()) weights = triangle_weights(edge1, edge2, position - light.a, seen.sample(u));
+    p.coordinates = float3(weights, 0);
+    p.position = interpolate(light.a, light.b, light.c, weights);
     p.pdf = per_solid_angle(dot(crossed, p.normal) / 2, p.position - position, p.normal);
     if (seen.is_worth_sampling()) p.pdf = 1 / seen.area;
     p.offset = light.offset;
@@ -86,7 +87,7 @@ LightPoint sample_triangle_light(GpuLight light, float3 position, float2 u) {
     return p;
 }
 
-LightPoint sample_quadric_light(GpuLight light, float3 position, float2 u) {
+LightPoint sample_shape_light(GpuLight light, float3 position, float2 u) {
     float versine = sphere_versine(light, position);
     if (versine > 0) {
         float3 to_center = light.a - position;
@@ -97,22 +98,23 @@ LightPoint sample_quadric_light(GpuLight light, float3 position, float2 u) {
         float depth = safe_sqrt(1 - dot(miss, miss));
         float3 normal = frame.to_world(float3(miss * local.z, -dot(miss, local.xy)) - depth * local);
         LightPoint p = {
-            light.a + light.b.x * normal, light.flags & INSTANCE_REVERSED ? -normal : normal, float2(0, 0),
+            light.a + light.b.x * normal, light.flags & INSTANCE_REVERSED ? -normal : normal, float3(0, 0, 0),
             light.offset, 1 / (TWO_PI * versine)
         };
         return p;
     }
     Instance instance = instances[light.instance];
     MeshInfo mesh = meshes[instance.mesh];
-    Surface s = quadric_surface(light.instance, instance, mesh, float2(u.y, quadric_of(mesh).v_of_area_share(u.x)));
-    LightPoint p = { s.position, s.normal, s.uv, s.offset, quadric_pdf(s, position) };
+    float3 coordinates = sample_shape(mesh, u);
+    Surface s = procedural_surface(light.instance, instance, mesh, point_of_shape(mesh, coordinates));
+    LightPoint p = { s.position, s.normal, coordinates, s.offset, shape_pdf(s, position) };
     return p;
 }
 
 LightSample sample_area_light(GpuLight light, float3 position, float2 u) {
     if (!HAS_AREA_LIGHTS) return no_light();
     LightPoint p;
-    if (HAS_QUADRIC_LIGHTS && light.kind != LIGHT_TRIANGLE) p = sample_quadric_light(light, position, u);
+    if (HAS_SHAPE_LIGHTS && light.kind != LIGHT_TRIANGLE) p = sample_shape_light(light, position, u);
     else p = sample_triangle_light(light, position, u);
 
     float3 back = position - p.position;
@@ -124,7 +126,8 @@ LightSample sample_area_light(GpuLight light, float3 position, float2 u) {
     // Like a delta light, a hidden one shares nothing with the rays that go its way.
     result.is_delta = HAS_CUTOUTS && (light.flags & LIGHT_HIDDEN);
     if (light.flags & LIGHT_VARIES) {
-        Hit hit = { light.instance, light.primitive, p.coordinates, 0 };
+        Hit hit = { light.instance, light.primitive, p.coordinates.xy, 0 };
+        if (HAS_SHAPE_LIGHTS && light.kind != LIGHT_TRIANGLE) hit = procedural_hit(light.instance, p.coordinates, 0);
         Surface s = surface_at(hit);
         result.radiance = surface_emission(s, back);
         if (HAS_CUTOUTS && !result.is_delta) result.radiance *= cutout_coverage(s, false);
@@ -135,9 +138,9 @@ LightSample sample_area_light(GpuLight light, float3 position, float2 u) {
 
 // The density with which `sample_area_light` picks this point of the light.
 float area_light_pdf(GpuLight light, float3 position, Surface emitter) {
-    if (HAS_QUADRIC_LIGHTS && light.kind != LIGHT_TRIANGLE) {
+    if (HAS_SHAPE_LIGHTS && light.kind != LIGHT_TRIANGLE) {
         float versine = sphere_versine(light, position);
-        return versine > 0 ? 1 / (TWO_PI * versine) : quadric_pdf(emitter, position);
+        return versine > 0 ? 1 / (TWO_PI * versine) : shape_pdf(emitter, position);
     }
     SphericalTriangle seen = spherical_triangle(light, position);
     if (seen.is_worth_sampling()) return 1 / seen.area;

@@ -1,7 +1,8 @@
-// Point, spot and directional lights.
+// Point, spot, custom and directional lights.
 #pragma once
 #include "gpu/DirectionalLight.hlsl"
 #include "gpu/PunctualLight.hlsl"
+#include "lib/light/custom.hlsl"
 #include "lib/light/sample.hlsl"
 
 // `light_set` holds their counts.
@@ -13,7 +14,7 @@ float spot_factor(PunctualLight light, float3 from_light) {
     return t * t * (light.falloff.x + t * (light.falloff.y + t * light.falloff.z));
 }
 
-// What a point or spot light gives at `position`, with no shadow.
+// What a point, spot or custom light gives at `position`, with no shadow.
 LightSample punctual_light_at(PunctualLight light, float3 position) {
     float3 to_light = light.position - position;
     float distance_squared = length_squared(to_light);
@@ -21,7 +22,8 @@ LightSample punctual_light_at(PunctualLight light, float3 position) {
     float3 direction = to_light * rsqrt(distance_squared);
     // glTF's window, which brings the light to zero at its range.
     float window = saturate(1 - square(distance_squared / light.range / light.range));
-    float3 irradiance = light.intensity * (spot_factor(light, -direction) * window / distance_squared);
+    float3 intensity = intensity_towards(light, -to_light);
+    float3 irradiance = intensity * (spot_factor(light, -direction) * window / distance_squared);
     LightSample result = { direction, sqrt(distance_squared) * (1 - SHADOW_GAP), irradiance, 1, true, 0 };
     return result;
 }

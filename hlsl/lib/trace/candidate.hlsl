@@ -1,4 +1,4 @@
-// What every tracer does with a candidate hit: the alpha test, and the intersection of quadrics.
+// What every tracer does with a candidate hit: the alpha test, and the intersection of procedural shapes.
 #pragma once
 #include "lib/surface.hlsl"
 #if HAS_CUTOUTS
@@ -18,17 +18,21 @@ bool passes_alpha_test(Hit hit, MeshInfo mesh, float3 origin, float3 direction, 
 #endif
 }
 
-// Finds an object-space ray's first hit on a quadric that is nearer than `hit`, and replaces `hit` with it.
-bool intersect_quadric(uint instance, MeshInfo mesh, float3 origin, float3 direction, bool shadow, inout Hit hit) {
-    Quadric quadric = quadric_of(mesh);
-    float2 roots = quadric_roots(quadric, origin, direction);
-    [loop] for (uint root = 0; root < 2; root++) {
-        Hit candidate = { instance, 0, float2(0, 0), root == 0 ? roots.x : roots.y };
-        if (candidate.t <= 0 || candidate.t >= hit.t) continue;
-        if (!quadric.locate(origin + candidate.t * direction, candidate.barycentrics)) continue;
-        if (!passes_alpha_test(candidate, mesh, origin, direction, shadow)) continue;
-        hit = candidate;
-        return true;
+// A ray gives up on a shape after passing this many of its points that are cut away.
+static const uint MOST_SHAPE_HITS = 32;
+
+// Finds an object-space ray's first hit on a procedural mesh that is nearer than `hit`, and replaces `hit` with it.
+bool intersect_procedural(uint instance, MeshInfo mesh, float3 origin, float3 direction, bool shadow, inout Hit hit) {
+    ShapeRay ray = shape_ray(mesh, origin, direction, hit.t);
+    [loop] for (uint passed = 0; passed < MOST_SHAPE_HITS; passed++) {
+        ShapeHit found;
+        if (!intersect_shape(mesh, ray, found)) break;
+        Hit candidate = procedural_hit(instance, found.coordinates, found.t);
+        if (passes_alpha_test(candidate, mesh, origin, direction, shadow)) {
+            hit = candidate;
+            return true;
+        }
+        ray.t_min = past_hit(ray, found.t);
     }
     return false;
 }

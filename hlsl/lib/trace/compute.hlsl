@@ -1,5 +1,5 @@
 // The `compute` tracer: one loop over 8-wide trees. It starts at TRACE_ROOTS trees in world space, whose leaves are
-// triangles, quadrics and instances of further trees. TRACE_STACK is sized to the deepest, so it never overflows.
+// triangles, procedural shapes and instances of further trees. TRACE_STACK is sized to the deepest, so never overflows.
 #pragma once
 #include "gpu/BvhLeaf.hlsl"
 #include "gpu/LeafFlags.hlsl"
@@ -66,10 +66,10 @@ void test_triangle(BvhLeaf leaf, LocalRay local, Ray ray, bool shadow, inout Hit
     hit = candidate;
 }
 
-void test_quadric(uint index, Ray ray, bool shadow, inout Hit hit) {
+void test_procedural(uint index, Ray ray, bool shadow, inout Hit hit) {
     Instance instance = instances[index];
     float3 origin = point_to_object(instance, ray.origin), direction = vector_to_object(instance, ray.direction);
-    intersect_quadric(index, meshes[instance.mesh], origin, direction, shadow, hit);
+    intersect_procedural(index, meshes[instance.mesh], origin, direction, shadow, hit);
 }
 
 // One ray's way through the trees, taken a step at a time.
@@ -106,7 +106,7 @@ struct Traversal {
         leaves.y &= leaves.y - 1;
         if (HAS_INTERFACES && shadow && (leaf.flags & INSTANCE_INTERFACE)) return;
         if (TRACE_ROOTS > 1 && (leaf.flags & LEAF_INSTANCE)) enter_instance(leaf);
-        else if (HAS_QUADRICS && (leaf.flags & LEAF_QUADRIC)) test_quadric(leaf.instance, ray, shadow, hit);
+        else if (HAS_PROCEDURALS && (leaf.flags & LEAF_PROCEDURAL)) test_procedural(leaf.instance, ray, shadow, hit);
         else test_triangle(leaf, local, ray, shadow, hit);
     }
 

@@ -13,9 +13,14 @@ struct ShadowPayload {
     uint blocked;
 };
 
-// A triangle's barycentrics, or a quadric's (u, v).
+// A triangle's barycentrics.
 struct Attributes {
     float2 coordinates;
+};
+
+// The coordinates of a hit on a procedural shape.
+struct ShapeAttributes {
+    float3 coordinates;
 };
 
 MeshInfo record_mesh() { return record; }
@@ -33,6 +38,10 @@ Hit current_hit(Attributes attributes) {
     payload.hit = current_hit(attributes);
 }
 
+[shader("closesthit")] void radiance_shape_hit(inout RadiancePayload payload, ShapeAttributes attributes) {
+    payload.hit = procedural_hit(InstanceID(), attributes.coordinates, RayTCurrent());
+}
+
 bool current_hit_counts(Attributes attributes, bool shadow) {
     return passes_alpha_test(current_hit(attributes), record_mesh(), WorldRayOrigin(), WorldRayDirection(), shadow);
 }
@@ -45,17 +54,18 @@ bool current_hit_counts(Attributes attributes, bool shadow) {
     if (!current_hit_counts(attributes, true)) IgnoreHit();
 }
 
-void report_quadric(bool shadow) {
+void report_shape(bool shadow) {
     // `ReportHit` drops a hit beyond the ray's end. DXC cannot compile `RayTCurrent` here beside the hit shaders' use.
     Hit hit = { NONE, 0, float2(0, 0), FAR_AWAY };
-    if (!intersect_quadric(InstanceID(), record_mesh(), ObjectRayOrigin(), ObjectRayDirection(), shadow, hit)) return;
-    Attributes attributes = { hit.barycentrics };
+    float3 origin = ObjectRayOrigin(), direction = ObjectRayDirection();
+    if (!intersect_procedural(InstanceID(), record_mesh(), origin, direction, shadow, hit)) return;
+    ShapeAttributes attributes = { hit_coordinates(hit) };
     ReportHit(hit.t, 0, attributes);
 }
 
-[shader("intersection")] void radiance_quadric() { report_quadric(false); }
+[shader("intersection")] void radiance_shape() { report_shape(false); }
 
-[shader("intersection")] void shadow_quadric() { report_quadric(true); }
+[shader("intersection")] void shadow_shape() { report_shape(true); }
 
 Hit trace_closest(Ray ray) {
     RadiancePayload payload = { no_hit(ray) };

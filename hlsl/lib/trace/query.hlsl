@@ -8,7 +8,7 @@ Hit run_query(Ray ray, bool shadow) {
     query.TraceRayInline(top_level, flags, 1u << (shadow ? RAY_SHADOW : RAY_RADIANCE), describe(ray));
     Hit hit = no_hit(ray);
     while (query.Proceed()) {
-#if HAS_CUTOUTS || HAS_QUADRICS
+#if HAS_CUTOUTS || HAS_PROCEDURALS
         uint instance = query.CandidateInstanceID();
         MeshInfo mesh = meshes[instances[instance].mesh];
 #endif
@@ -22,10 +22,10 @@ Hit run_query(Ray ray, bool shadow) {
             if (counts) query.CommitNonOpaqueTriangleHit();
         }
 #endif
-#if HAS_QUADRICS
+#if HAS_PROCEDURALS
         if (query.CandidateType() == CANDIDATE_PROCEDURAL_PRIMITIVE) {
             if (query.CommittedStatus() != COMMITTED_NOTHING) hit.t = query.CommittedRayT();
-            if (intersect_quadric(instance, mesh, query.CandidateObjectRayOrigin(),
+            if (intersect_procedural(instance, mesh, query.CandidateObjectRayOrigin(),
                     query.CandidateObjectRayDirection(), shadow, hit)) {
                 query.CommitProceduralPrimitiveHit(hit.t);
             }

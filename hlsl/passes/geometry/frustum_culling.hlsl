@@ -2,6 +2,7 @@
 #include "drawn.hlsl"
 #include "gpu/Culling.hlsl"
 #include "gpu/CullingConstants.hlsl"
+#include "lib/shape.hlsl"
 #include "screen_box.hlsl"
 
 ConstantBuffer<Culling> culling;
@@ -12,7 +13,7 @@ RWStructuredBuffer<uint> counters;
 
 uint class_of(Instance instance) {
     if (is_transparent(instance.flags)) return CLASS_TRANSPARENT;
-    if (instance.flags & INSTANCE_CUTOUT) return CLASS_TESTED;
+    if ((instance.flags & INSTANCE_CUTOUT) || is_boxed(meshes[instance.mesh])) return CLASS_TESTED;
     if (!(instance.flags & INSTANCE_CULL_BACK)) return CLASS_TWO_SIDED;
     return handedness(instance) > 0 ? CLASS_ONE_SIDED : CLASS_TESTED;
 }

@@ -24,7 +24,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     float clearance = 0;
     uint footing = 0;
     float2 moved;
-    bool is_quadric = false;
+    bool is_stand_in = false;
     if (ids_hit(ids)) {
         float3 wo;
         Surface s = visible_surface(pixel, ids, wo, moved);
@@ -32,13 +32,14 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         emission = surface_emission(s, wo) + appearance.glow;
         clearance = s.offset / max(abs(dot(s.normal, appearance.normal)), LEAST_COSINE);
         if (is_physical(s)) footing = pack_footing(s, wo);
-        is_quadric = HAS_QUADRICS && meshes[instances[s.instance].mesh].shape != SHAPE_TRIANGLES;
+        MeshInfo mesh = meshes[instances[s.instance].mesh];
+        is_stand_in = is_procedural(mesh) && !is_boxed(mesh);
     } else {
         float4 direction = float4(camera_ray(jittered_center(pixel)).direction, 0);
         appearance.normal = -direction.xyz;
         moved = view.projection == PROJECTION_PERSPECTIVE ? motion_between(direction, direction) : 0;
     }
-    base_color_target[pixel] = encode_base_color(appearance, is_quadric);
+    base_color_target[pixel] = encode_base_color(appearance, is_stand_in);
     normal_target[pixel] = to_octahedral(appearance.normal);
     material_target[pixel] = encode_material(appearance);
     emissive_target[pixel] = pack_magnitudes(float4(emission, clearance));

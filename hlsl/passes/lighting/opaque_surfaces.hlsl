@@ -141,7 +141,7 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
         sight.curvature = gbuffer_curvature(pixel, pixel_width_at(p.path_length));
     }
     // Mirrors are traced from the camera too, because the G-buffer's normals are too coarse for a steady image.
-    bool must_be_exact = p.exists && (gbuffer_is_quadric(pixel) || p.appearance.translucency > 0);
+    bool must_be_exact = p.exists && (gbuffer_is_stand_in(pixel) || p.appearance.translucency > 0);
     // Invisible boundaries are not rasterised, so only a ray finds the media behind them.
     return reflects || must_be_exact || (HAS_INTERFACES && HAS_MEDIA) || view_is_spherical();
 }

@@ -15,22 +15,6 @@ RWTexture2D<uint2> passed;
 // With REFRACTION, the origin and packed direction of the ray that goes on.
 RWTexture2D<uint4> onward;
 
-// Moves a point of a quadric's stand-in triangles to the exact surface, which is the one that rays meet.
-void snap_to_quadric(inout Surface s, Ray ray) {
-#if HAS_QUADRICS
-    Instance instance = instances[s.instance];
-    MeshInfo mesh = meshes[instance.mesh];
-    if (mesh.shape == SHAPE_TRIANGLES) return;
-    float3 origin = point_to_object(instance, s.position), direction = vector_to_object(instance, ray.direction);
-    float2 roots = quadric_roots(quadric_of(mesh), origin, direction), uv;
-    float t = mesh.shape == SHAPE_DISK || abs(roots.x) < abs(roots.y) ? roots.x : roots.y;
-    if (all(roots == -1) || !quadric_of(mesh).locate(origin + t * direction, uv)) return;
-    float footprint = s.footprint;
-    s = quadric_surface(s.instance, instance, mesh, uv);
-    s.footprint = footprint;
-#endif
-}
-
 [numthreads(16, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
@@ -42,7 +26,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     float2 motion;
     Surface s = visible_surface(pixel, ids[pixel], p.wo, motion);
     Ray ray = camera_ray(jittered_center(pixel));
-    snap_to_quadric(s, ray);
+    snap_to_shape(s, ray.direction);
     float coverage = cutout_coverage(s, false);
     Interior interior = camera_interior();
     interior.meet(s, p.wo);

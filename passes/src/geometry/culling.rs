@@ -10,7 +10,7 @@ gpu_constants! { CullingConstants {
     pub const CLASS_TWO_SIDED: u32 = 0;
     /// Opaque instances whose backs the rasteriser drops.
     pub const CLASS_ONE_SIDED: u32 = 1;
-    /// Opaque instances whose pixels a shader must test: cut-outs, and one-sided ones that are mirrored.
+    /// Opaque instances whose pixels a shader must test: cut-outs, one-sided ones that are mirrored, and boxed shapes.
     pub const CLASS_TESTED: u32 = 2;
     /// Blended and transmissive instances.
     pub const CLASS_TRANSPARENT: u32 = 3;

@@ -90,7 +90,7 @@ impl VisibilityLayer {
         if flags & INSTANCE_CULL_BACK != 0 {
             self.draw(frame, &format!("{phase}draw_one_sided"), draws, CLASS_ONE_SIDED, limits, Load::Keep);
         }
-        if flags & (INSTANCE_CULL_BACK | INSTANCE_CUTOUT) != 0 {
+        if flags & (INSTANCE_CULL_BACK | INSTANCE_CUTOUT) != 0 || frame.snapshot().has_boxed_shapes {
             self.draw(frame, &format!("{phase}draw_tested"), draws, CLASS_TESTED, limits, Load::Keep);
         }
     }

@@ -1,6 +1,6 @@
 //! Which passes run in a frame.
 
-use lucerna_content::Light;
+use lucerna_content::LightOrigin;
 use lucerna_framegraph::{Bindings, ComputePass};
 
 use crate::Frame;
@@ -39,12 +39,12 @@ impl Effects {
         let refraction = frame.enabled("refraction") && forward && bounces > 0;
 
         let scene = frame.snapshot();
-        let environments = scene.lights.iter().filter(|(light, _)| matches!(light, Light::Environment { .. })).count();
-        let punctual_lights = lit && scene.lights.len() > environments;
+        let has = |origin| scene.lights.iter().any(|(light, _)| light.origin() == origin);
+        let punctual_lights = lit && (has(LightOrigin::Position) || has(LightOrigin::Direction));
+        let has_wide_lights = has(LightOrigin::AllSides) || !scene.emitters.is_empty();
         // Mirrors and glass show points outside the view, where there are no clusters.
         let sees_past_clusters = reflections || refraction || frame.view.is_spherical();
-        let sampled_lights =
-            lit && (environments + scene.emitters.len() > 0 || (punctual_lights && sees_past_clusters));
+        let sampled_lights = lit && (has_wide_lights || (punctual_lights && sees_past_clusters));
         Self {
             punctual_lights,
             sampled_lights,
@@ -75,7 +75,7 @@ pub(super) fn kernel<'f>(frame: &'f mut Frame, file: &str, traces: bool) -> Comp
         return frame.trace(file).define("TRACING", true);
     }
     let lights = if frame.snapshot().emitters.is_empty() && !frame.view.is_spherical() {
-        let no_tree = ["HAS_LIGHT_TREE", "HAS_AREA_LIGHTS", "HAS_QUADRIC_LIGHTS"];
+        let no_tree = ["HAS_LIGHT_TREE", "HAS_AREA_LIGHTS", "HAS_SHAPE_LIGHTS"];
         no_tree.iter().fold(frame.light_lists(), |lights: Bindings, name| lights.define(name, false))
     } else {
         frame.lights()

@@ -1,7 +1,7 @@
-//! Finds which point and spot lights reach each part of the view.
+//! Finds which point, spot and custom lights reach each part of the view.
 
 use glam::{UVec2, uvec2};
-use lucerna_content::Light;
+use lucerna_content::LightOrigin;
 use lucerna_framegraph::{Bindings, gpu_struct};
 
 use crate::Frame;
@@ -47,10 +47,9 @@ impl ClusterGrid {
     }
 }
 
-/// Sorts the point and spot lights into clusters.
+/// Sorts the point, spot and custom lights into clusters.
 pub(super) fn light_clusters(frame: &mut Frame) -> Bindings {
-    let lights =
-        frame.snapshot().lights.iter().filter(|(light, _)| matches!(light, Light::Point { .. } | Light::Spot { .. }));
+    let lights = frame.snapshot().lights.iter().filter(|(light, _)| light.origin() == LightOrigin::Position);
     let grid = ClusterGrid::new(frame.size(), lights.count() as u32);
     if grid.light_words == 0 {
         return Bindings::new();

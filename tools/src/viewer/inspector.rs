@@ -16,6 +16,7 @@ pub(super) fn label(world: &World, entity: Entity) -> String {
     let kind = match world.get::<Light>(entity).as_deref() {
         Ok(Light::Point { .. }) => "Point light",
         Ok(Light::Spot { .. }) => "Spot light",
+        Ok(Light::Custom { .. }) => "Custom light",
         Ok(Light::Directional { .. }) => "Directional light",
         Ok(Light::Environment { .. }) => "Environment",
         _ if world.get::<Camera>(entity).is_ok() => "Camera",
@@ -95,6 +96,7 @@ fn angle(ui: &mut Ui, radians: &mut f32, largest_degrees: f32) -> bool {
 fn edit_light(ui: &mut Ui, light: &mut Light) -> bool {
     let (name, color) = match light {
         Light::Point { intensity, .. } | Light::Spot { intensity, .. } => ("intensity", intensity),
+        Light::Custom { scale, .. } => ("scale", scale),
         Light::Directional { irradiance } => ("irradiance", irradiance),
         Light::Environment { radiance, .. } => ("radiance", radiance),
     };

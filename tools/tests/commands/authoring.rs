@@ -158,12 +158,12 @@ fn the_template_of_a_pass_works() {
     assert_eq!(grey.at(3, 3), Vec3::splat(0.7152));
 }
 
-fn checkout() -> PathBuf {
+pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
 /// Renders the room with one of the example programs, which `cargo test` builds beside `lucerna`.
-fn run_example(folder: &Folder, name: &str, arguments: &str) {
+pub fn run_example(folder: &Folder, name: &str, arguments: &str) {
     let program = Path::new(env!("CARGO_BIN_EXE_lucerna")).with_file_name("examples").join(name);
     let mut command = Command::new(program);
     command.current_dir(folder.path("")).args(["render", "room.pbrt", "--validate"]).args(arguments.split_whitespace());

@@ -5,6 +5,7 @@ mod failures;
 mod gltf;
 mod identity;
 mod inspect;
+mod lights_and_shapes;
 mod long_renders;
 mod outputs;
 mod render;

@@ -38,7 +38,7 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// A triangle, a quadric or an instance. All zeros is a triangle that no ray hits.
+    /// A triangle, a procedural shape or an instance. All zeros is a triangle that no ray hits.
     pub struct BvhLeaf {
         a: Vec3,
         /// `NONE` in a mesh's own tree.
@@ -55,8 +55,8 @@ gpu_struct! {
 gpu_constants! { LeafFlags {
     /// The leaf is an instance of a tree.
     const LEAF_INSTANCE: u32 = 1 << 31;
-    /// The leaf is a quadric.
-    const LEAF_QUADRIC: u32 = 1 << 30;
+    /// The leaf is a procedural shape.
+    const LEAF_PROCEDURAL: u32 = 1 << 30;
     /// The triangle's corners went through a mirroring transform.
     const LEAF_MIRRORED: u32 = 1 << 29;
 } }
@@ -72,8 +72,8 @@ impl BvhLeaf {
         Self { a, instance, b, primitive, c, flags: flags | if mirrored { LEAF_MIRRORED } else { 0 } }
     }
 
-    pub fn quadric(placed: Placed) -> Self {
-        Self { instance: placed.slot, flags: traced_flags(placed) | LEAF_QUADRIC, ..Self::default() }
+    pub fn procedural(placed: Placed) -> Self {
+        Self { instance: placed.slot, flags: traced_flags(placed) | LEAF_PROCEDURAL, ..Self::default() }
     }
 
     pub fn instance(placed: Placed, root: u32) -> Self {

@@ -1,4 +1,4 @@
-//! One tree in world space over the meshes that are used once, and the quadrics.
+//! One tree in world space over the meshes that are used once, and the procedural shapes.
 
 use std::sync::Arc;
 
@@ -62,12 +62,12 @@ impl Merged {
 
     fn over(forest: &mut Forest, members: Vec<Placed>) -> Self {
         let triangles: Vec<BvhLeaf> = members.par_iter().flat_map(|&placed| world_triangles(placed)).collect();
-        let quadrics = Vec::from_iter(members.iter().copied().filter(|placed| placed.triangles().is_none()));
+        let procedurals = Vec::from_iter(members.iter().copied().filter(|placed| placed.triangles().is_none()));
         let shapes: Vec<Triangle> = triangles.par_iter().map(BvhLeaf::shape).collect();
-        let tree = Tree::over_triangles(&shapes, &Vec::from_iter(quadrics.iter().map(Placed::bounds)));
+        let tree = Tree::over_triangles(&shapes, &Vec::from_iter(procedurals.iter().map(Placed::bounds)));
         let plot = forest.plant(&tree, |item| match triangles.get(item as usize) {
             Some(&triangle) => triangle,
-            None => BvhLeaf::quadric(quadrics[item as usize - triangles.len()]),
+            None => BvhLeaf::procedural(procedurals[item as usize - triangles.len()]),
         });
         forest.set_merged(&plot);
         Self {

@@ -71,7 +71,7 @@ impl MeshTrees {
     pub fn leaf(&self, placed: Placed) -> BvhLeaf {
         match &self.shapes[placed.instance.mesh as usize] {
             Some(shape) => BvhLeaf::instance(placed, shape.plot.nodes.start),
-            None => BvhLeaf::quadric(placed),
+            None => BvhLeaf::procedural(placed),
         }
     }
 
