@@ -13,14 +13,14 @@ use crate::registry::RegisteredValue;
 /// A type needs no registering: shaders include it for as long as the scene has a material of it.
 pub trait MaterialType: GpuType + Send + Sync {
     /// The HLSL file, which is looked up as a pass's shader is, and reloads as one does.
-    const SHADER: &'static str;
+    const FILE: &'static str;
     /// Which functions that file defines.
     const ROLE: MaterialRole;
     /// The [`lobes`](super::lobes) that it has besides those of its role.
     const LOBES: u32 = 0;
 
     /// A material with these parameters.
-    fn material(self) -> Material {
+    fn into_material(self) -> Material {
         self.textured([])
     }
 
@@ -32,7 +32,7 @@ pub trait MaterialType: GpuType + Send + Sync {
         Material::new(MaterialKind::Custom(CustomMaterial { label, value: Arc::new(value), textures }))
     }
 
-    /// The parameters of a material, if [`material`](Self::material) or [`textured`](Self::textured) made it of this
+    /// The parameters of a material, if [`into_material`](Self::into_material) or [`textured`](Self::textured) made it of this
     /// type.
     fn of(material: &Material) -> Option<Self> {
         let MaterialKind::Custom(custom) = &material.kind else { return None };
@@ -96,7 +96,7 @@ pub struct MaterialValue {
 
 impl MaterialValue {
     pub(super) fn new<T: MaterialType>(value: T) -> Self {
-        Self { parameters: RegisteredValue::new(value, T::SHADER), role: T::ROLE, lobes: T::ROLE.lobes() | T::LOBES }
+        Self { parameters: RegisteredValue::new(value, T::FILE), role: T::ROLE, lobes: T::ROLE.lobes() | T::LOBES }
     }
 
     /// Adds lobes that this value has and others of its type may lack.

@@ -3,14 +3,13 @@
 mod appearance;
 mod baking;
 mod catalogue;
-#[path = "../support/chi_square.rs"]
-mod chi_square;
 mod layered;
 mod probe;
 mod scattering;
 mod textures;
 
 use glam::Vec3;
+use lucerna_engine::materials::testing::chi_square;
 
 /// Collects failures, so that one run shows them all.
 #[derive(Default)]

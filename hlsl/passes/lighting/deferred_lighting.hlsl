@@ -2,7 +2,7 @@
 // With SHADOWS it also picks one of them, in proportion to its share of the sum, for the pixel's one shadow ray.
 #include "lib/light/punctual.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
-#include "lib/layer.hlsl"
+#include "lib/layer/direct.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 
 StructuredBuffer<uint> clusters;
@@ -10,14 +10,14 @@ StructuredBuffer<uint> clusters;
 RWTexture2D<float4> unshadowed;
 
 struct LightSum {
+    ShadingPoint p;
     AppearanceLobes lobes;
     float3 radiance;
     float u, picked;
 
     void add(LightSample light, float id) {
         if (all(light.radiance == 0)) return;
-        DiffuseSpecular f = appearance_evaluate(lobes, light.direction);
-        float3 share = light.radiance * (f.diffuse + f.specular);
+        float3 share = direct_radiance(p, lobes, light.direction, light.radiance);
         radiance += share;
         if (SHADOWS && any(share > 0) && choose(u, average(share) / average(radiance))) picked = id;
     }
@@ -44,6 +44,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     LightSum sum = (LightSum)0;
     // Points outside the clusters are left to `sampled_lights.hlsl`.
     if (p.exists && is_clustered(p.offset)) {
+        sum.p = p;
         sum.lobes = appearance_lobes(p.appearance, p.wo);
         sum.u = noise_at(pixel, STREAM_LIGHT_CHOICE, view.frame).next();
         for (uint i = 0; i < light_set.directional_count; i++) {

@@ -4,7 +4,7 @@
 #include "lib/light.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
-#include "lib/layer.hlsl"
+#include "lib/layer/direct.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 #include "lib/layer/signal.hlsl"
 
@@ -21,14 +21,26 @@ struct Receiver {
     bool takes_punctual;
 };
 
+// The light that a material shades for itself is divided by its albedo, or by this if that is less.
+static const float LEAST_SHADED_ALBEDO = 0.01;
+
+// What stands for `diffuse_shape` in a material that shades itself.
+float3 shaded_shape(Receiver r, LightSample light) {
+    float3 irradiance = light.radiance / light.pdf;
+    float3 radiance = direct_radiance(r.p, r.lobes, light.direction, irradiance);
+    return select(irradiance > 0, radiance / irradiance, 0) / max(r.lobes.diffuse, LEAST_SHADED_ALBEDO);
+}
+
 // A light sample's estimate of the two signals. The diffuse and specular rays find the rest of the light.
 DiffuseSpecular estimate(Receiver r, LightSample light) {
     float shape = r.p.diffuse_shape(light.direction);
     float3 reflected = appearance_evaluate(r.lobes, light.direction).specular;
     DiffuseSpecular value = { (float3)shape, reflected / r.p.specular_albedo(r.lobes) };
+    bool is_environment = !light.is_delta && light.distance >= FAR_AWAY;
+    if (shades_itself(r.p) && !is_environment) value.diffuse = shaded_shape(r, light);
     if (!light.is_delta) {
         if (constants.has_diffuse_rays) value.diffuse *= mis_weight(light.pdf, shape);
-        if (constants.specular_rays_are_traced || light.distance >= FAR_AWAY) {
+        if (constants.specular_rays_are_traced || is_environment) {
             float ray_pdf = r.p.reflection_chance(r.lobes) * appearance_specular_pdf(r.lobes, light.direction);
             value.specular *= mis_weight(light.pdf, ray_pdf);
         }

@@ -4,7 +4,7 @@
 #include "lib/light/punctual.hlsl"
 #include "lib/trace.hlsl"
 #include "lib/passage.hlsl"
-#include "lib/layer.hlsl"
+#include "lib/layer/direct.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 #include "lib/layer/signal.hlsl"
 
@@ -29,8 +29,7 @@ TRACE_KERNEL(uint2 pixel) {
     }
     ShadingPoint p = load_point(pixel);
     LightSample light = picked_light(all_lights.a, p.position);
-    DiffuseSpecular f = appearance_evaluate(appearance_lobes(p.appearance, p.wo), light.direction);
-    float3 share = light.radiance * (f.diffuse + f.specular);
+    float3 share = direct_radiance(p, appearance_lobes(p.appearance, p.wo), light.direction, light.radiance);
     float3 ratio = select(all_lights.rgb > 0, share / all_lights.rgb * (average(all_lights.rgb) / average(share)), 1);
 
     // The light is given the size of a disc, for its shadow only. The ray stays on the light's side of the surface.

@@ -24,7 +24,7 @@ gpu_struct! {
 }
 
 impl MaterialType for CoatedConductorMaterial {
-    const SHADER: &str = "lib/material/types/coated_conductor.hlsl";
+    const FILE: &str = "lib/material/types/coated_conductor.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -15,7 +15,7 @@ gpu_struct! {
 }
 
 impl MaterialType for CoatedDiffuseMaterial {
-    const SHADER: &str = "lib/material/types/coated_diffuse.hlsl";
+    const FILE: &str = "lib/material/types/coated_diffuse.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -20,7 +20,7 @@ gpu_struct! {
 }
 
 impl MaterialType for ConductorMaterial {
-    const SHADER: &str = "lib/material/types/conductor.hlsl";
+    const FILE: &str = "lib/material/types/conductor.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -20,7 +20,7 @@ gpu_struct! {
 }
 
 impl MaterialType for DielectricMaterial {
-    const SHADER: &str = "lib/material/types/dielectric.hlsl";
+    const FILE: &str = "lib/material/types/dielectric.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

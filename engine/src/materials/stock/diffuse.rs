@@ -13,7 +13,7 @@ gpu_struct! {
 }
 
 impl MaterialType for DiffuseMaterial {
-    const SHADER: &str = "lib/material/types/diffuse.hlsl";
+    const FILE: &str = "lib/material/types/diffuse.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -13,7 +13,7 @@ gpu_struct! {
 }
 
 impl MaterialType for DiffuseTransmissionMaterial {
-    const SHADER: &str = "lib/material/types/diffuse_transmission.hlsl";
+    const FILE: &str = "lib/material/types/diffuse_transmission.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -9,7 +9,7 @@ use crate::materials::pack::{Packer, when};
 use crate::materials::types::{MaterialRole, MaterialType, MaterialValue};
 
 impl MaterialType for FourierMaterial {
-    const SHADER: &str = "lib/material/types/fourier.hlsl";
+    const FILE: &str = "lib/material/types/fourier.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -10,7 +10,7 @@ gpu_struct! {
 }
 
 impl MaterialType for InterfaceMaterial {
-    const SHADER: &str = "lib/material/types/interface.hlsl";
+    const FILE: &str = "lib/material/types/interface.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

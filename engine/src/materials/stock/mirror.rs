@@ -13,7 +13,7 @@ gpu_struct! {
 }
 
 impl MaterialType for MirrorMaterial {
-    const SHADER: &str = "lib/material/types/mirror.hlsl";
+    const FILE: &str = "lib/material/types/mirror.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -19,7 +19,7 @@ gpu_struct! {
 }
 
 impl MaterialType for MixMaterial {
-    const SHADER: &str = "lib/material/types/mix.hlsl";
+    const FILE: &str = "lib/material/types/mix.hlsl";
     const ROLE: MaterialRole = MaterialRole::Mix;
 }
 

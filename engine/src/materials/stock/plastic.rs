@@ -14,7 +14,7 @@ gpu_struct! {
 }
 
 impl MaterialType for PlasticMaterial {
-    const SHADER: &str = "lib/material/types/plastic.hlsl";
+    const FILE: &str = "lib/material/types/plastic.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -30,7 +30,7 @@ gpu_struct! {
 }
 
 impl MaterialType for StandardMaterial {
-    const SHADER: &str = "lib/material/types/standard.hlsl";
+    const FILE: &str = "lib/material/types/standard.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

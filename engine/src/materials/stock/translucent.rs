@@ -20,7 +20,7 @@ gpu_struct! {
 }
 
 impl MaterialType for TranslucentMaterial {
-    const SHADER: &str = "lib/material/types/translucent.hlsl";
+    const FILE: &str = "lib/material/types/translucent.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -22,7 +22,7 @@ gpu_struct! {
 }
 
 impl MaterialType for UberMaterial {
-    const SHADER: &str = "lib/material/types/uber.hlsl";
+    const FILE: &str = "lib/material/types/uber.hlsl";
     const ROLE: MaterialRole = MaterialRole::Lobes;
 }
 

@@ -13,7 +13,7 @@ gpu_struct! {
 }
 
 impl MaterialType for UnlitMaterial {
-    const SHADER: &str = "lib/material/types/unlit.hlsl";
+    const FILE: &str = "lib/material/types/unlit.hlsl";
     const ROLE: MaterialRole = MaterialRole::Unlit;
 }
 
