@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use lucerna_content::{self as content, AlphaMode, Convention, Cutout, Emission, Media, Medium, Sides, Texture};
 
-use super::{GpuScene, PackedBuffer};
+use super::PackedBuffer;
 use crate::Material;
 use crate::layout::*;
 use crate::materials::Materials;
@@ -170,13 +170,6 @@ impl Looks {
         let create = || (self.materials.add_texture(texture), (texture.clone(), Default::default()));
         let (index, (_, mean)) = self.texture_pool.acquire(key, create);
         (index, mean)
-    }
-}
-
-impl GpuScene {
-    /// The materials and textures that the instances use.
-    pub fn materials(&self) -> &Materials {
-        &self.looks.materials
     }
 }
 

@@ -30,6 +30,7 @@ pub use self::packed_buffer::PackedBuffer;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
 use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
+use crate::materials::Materials;
 use crate::placed::Placed;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
 
@@ -169,6 +170,11 @@ impl GpuScene {
         let scene = self.snapshot();
         let mut volumes = self.instances.volumes.iter().filter_map(|&slot| Placed::at(&scene, slot));
         volumes.any(|volume| volume.bounds().contains_point(point.into()))
+    }
+
+    /// The materials and textures that the instances use.
+    pub fn materials(&self) -> &Materials {
+        &self.looks.materials
     }
 
     /// How many different materials the instances use, the parts of mixes included.
