@@ -1,7 +1,6 @@
 //! What someone who writes a pass uses: `--post`, `new-pass`, the examples and the tutorial.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use lucerna::engine::World;
 use lucerna::glam::{Vec3, Vec4, vec3};
@@ -162,11 +161,9 @@ pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
-/// Renders the room with one of the example programs, which `cargo test` builds beside `lucerna`.
+/// Renders the room with one of the example programs.
 pub fn run_example(folder: &Folder, name: &str, arguments: &str) {
-    let program = Path::new(env!("CARGO_BIN_EXE_lucerna")).with_file_name("examples").join(name);
-    let mut command = Command::new(program);
-    command.current_dir(folder.path("")).args(["render", "room.pbrt", "--validate"]).args(arguments.split_whitespace());
+    let mut command = folder.example(name, &format!("render room.pbrt {arguments}"));
     printed(0, command.output().expect("run `cargo build --examples` first"));
 }
 

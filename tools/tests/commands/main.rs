@@ -8,12 +8,14 @@ mod inspect;
 mod lights_and_shapes;
 mod long_renders;
 mod outputs;
+mod progressive;
 mod render;
 #[cfg(unix)]
 mod running;
 mod stored;
 mod support;
 mod toolchain;
+mod views;
 #[cfg(target_os = "linux")]
 mod window;
 
