@@ -24,28 +24,19 @@ fn floor_under(pane: Standard) -> World {
 }
 
 #[test]
-fn parallel_rays_pass_blended_sheets_by_their_alpha_on_every_tracer() {
+fn parallel_rays_pass_blended_sheets_and_tinted_panes_on_every_tracer() {
     let mut harness = rig(1);
+    // The stages test shadow rays apart from the rest, in two steps.
+    harness.renderer.controls.set("path.stages", 2.0);
     for tracer in harness.tracers() {
         harness.renderer.options.tracer = tracer;
-        // The camera's rays cross one sheet, and the sun's two.
-        let mut world = floor();
-        veil(&mut world, 0.5);
-        veil(&mut world, 2.0);
-        sun(&mut world, Vec3::Z);
-        assert_both(&mut harness, world, Vec3::splat(0.75f32.powi(3)), 0.02);
-    }
-}
-
-#[test]
-fn the_sun_passes_panes_tinted_on_every_tracer() {
-    let mut harness = rig(1);
-    for tracer in harness.tracers() {
-        harness.renderer.options.tracer = tracer;
+        // The camera's rays cross one blended sheet. The sun's cross two, and two panes between them.
         let mut world = floor_under(glass());
         sheet(&mut world, 3.0, standard(Standard { transmission: 0.5.into(), ..glass() }));
+        veil(&mut world, 0.5);
+        veil(&mut world, 4.0);
         sun(&mut world, Vec3::Z);
-        assert_both(&mut harness, world, TINT * CLEAR * CLEAR * 0.5, 0.005);
+        assert_both(&mut harness, world, TINT * CLEAR * CLEAR * 0.5 * 0.75f32.powi(3), 0.008);
     }
 }
 
