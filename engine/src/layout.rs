@@ -32,6 +32,8 @@ gpu_constants! { SceneConstants {
     pub const INSTANCE_PANE: u32 = 1024;
     /// The surface encloses a body, which may lie in others. It has `INSTANCE_MEDIA` too.
     pub const INSTANCE_VOLUME: u32 = 2048;
+    /// The pane may be a little rough: enough to scatter a small light, and too little for paths to find it by chance.
+    pub const INSTANCE_HAZY: u32 = 4096;
 
     /// The most volumes that a ray can be inside at once. Entering one more forgets the outermost.
     pub const MAX_NESTING: u32 = 8;

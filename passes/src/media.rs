@@ -1,7 +1,7 @@
 //! The media that the camera stands in.
 
 use glam::{UVec2, Vec3};
-use lucerna_engine::layout::{MAX_NESTING, NONE};
+use lucerna_engine::layout::{INSTANCE_HAZY, MAX_NESTING, NONE};
 use lucerna_framegraph::Bindings;
 
 use crate::Frame;
@@ -14,12 +14,8 @@ pub fn camera_media(frame: &mut Frame, may_trace: bool) -> Bindings {
         interior = frame.graph.buffer::<u32>("camera_volumes_found", MAX_NESTING as usize);
         frame.trace("passes/camera_volumes.hlsl").write("found", &mut interior).dispatch(UVec2::ONE);
     }
-    let (medium, mut bindings) = (
-        frame.view.medium,
-        Bindings::new()
-            .read("camera_volumes", &interior)
-            .define("HAS_HAZY_PANES", frame.snapshot().instance_flags & lucerna_engine::layout::INSTANCE_PANE != 0),
-    );
+    let (medium, is_hazy) = (frame.view.medium, frame.snapshot().instance_flags & INSTANCE_HAZY != 0);
+    let mut bindings = Bindings::new().read("camera_volumes", &interior).define("HAS_HAZY_PANES", is_hazy);
     for (name, coefficient) in [("HAS_MEDIA", medium.sigma_t), ("HAS_SCATTERING", medium.sigma_s)] {
         if coefficient != Vec3::ZERO {
             bindings = bindings.define(name, true);
