@@ -12,6 +12,7 @@ mod progressive;
 mod render;
 #[cfg(unix)]
 mod running;
+mod stages;
 mod stored;
 mod support;
 mod toolchain;
