@@ -24,18 +24,18 @@ pub struct HybridStages {
     pub gbuffer: HybridStage<Visibility, GBuffer>,
     /// The layers of blended and transmissive surfaces, nearest first. Stock: [`lighting::transparent_layers`].
     pub transparency: HybridStage<Rc<Lighting>, Vec<SurfaceLayer>>,
-    /// The light that reaches a layer straight from the lights. Stock: [`lighting::direct_light`].
+    /// The light that reaches a layer straight from the lights. Stock: [`lighting::direct_light()`].
     pub direct_light: HybridStage<SurfaceLayer, LayerLight>,
-    /// The shadows of point, spot and directional lights on a layer. Stock: [`lighting::shadows`].
+    /// The shadows of point, spot and directional lights on a layer. Stock: [`lighting::shadows()`].
     pub shadows: HybridStage<LayerLight, LayerLight>,
     /// Bounced light and reflections, for the opaque layer and then the transparent ones, nearest first. It keeps that
-    /// list's order and length. Stock: [`lighting::gather`].
+    /// list's order and length. Stock: [`lighting::gather()`].
     pub gathering: HybridStage<Vec<LayerLight>, Vec<LayerLight>>,
-    /// One signal of one layer, with less noise. Stock: [`lighting::denoise`].
+    /// One signal of one layer, with less noise. Stock: [`lighting::denoise()`].
     pub denoising: HybridStage<NoisySignal, Image>,
-    /// A layer's radiance, over that of the layers behind it. Stock: [`lighting::compose`].
+    /// A layer's radiance, over that of the layers behind it. Stock: [`lighting::compose()`].
     pub composition: HybridStage<Composition, Lit>,
-    /// The finished radiance. Stock: [`lighting::taa`].
+    /// The finished radiance. Stock: [`lighting::taa()`].
     pub anti_aliasing: HybridStage<Aliased, Image>,
 }
 
