@@ -7,6 +7,7 @@ mod identity;
 mod inspect;
 mod lights_and_shapes;
 mod long_renders;
+mod materials;
 mod outputs;
 mod progressive;
 mod render;
