@@ -29,6 +29,21 @@ impl<'a> Placed<'a> {
         }
     }
 
+    /// The determinant of its transform, which single precision does not hold at every scale.
+    fn determinant(&self) -> f64 {
+        self.instance.transform().matrix3.as_dmat3().determinant()
+    }
+
+    /// Whether its transform swaps left and right.
+    pub fn is_mirrored(&self) -> bool {
+        self.determinant() < 0.0
+    }
+
+    /// The even scale that changes volumes as its transform does.
+    pub fn mean_scale(&self) -> f32 {
+        self.determinant().abs().cbrt() as f32
+    }
+
     /// A box in world space that holds it, whatever the rounding.
     pub fn bounds(&self) -> Aabb {
         let transform = self.instance.transform();

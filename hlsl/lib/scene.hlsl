@@ -33,8 +33,20 @@ float3 point_to_world(Instance instance, float3 p) { return vector_to_world(inst
 // The transpose of the inverse, times the determinant. It takes cross products to cross products.
 float3x3 cofactors(float3x3 m) { return float3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])); }
 
+// A factor on an instance's linear part that keeps its determinant within a float's range.
+float steadying_factor(Instance instance) {
+#if HAS_ODD_SCALES
+    float3x3 m = abs(linear_part(instance));
+    return 1 / max_component(max(m[0], max(m[1], m[2])));
+#else
+    return 1;
+#endif
+}
+
 // -1 if the transform mirrors, else 1.
-float handedness(Instance instance) { return sign_not_zero(determinant(linear_part(instance))); }
+float handedness(Instance instance) {
+    return sign_not_zero(determinant(steadying_factor(instance) * linear_part(instance)));
+}
 
 // Its length is the factor by which areas grow, times the length of `normal`.
 float3 normal_to_world(Instance instance, float3 normal) {
@@ -42,9 +54,10 @@ float3 normal_to_world(Instance instance, float3 normal) {
 }
 
 float3 vector_to_object(Instance instance, float3 v) {
-    float3x3 m = linear_part(instance);
+    float factor = steadying_factor(instance);
+    float3x3 m = factor * linear_part(instance);
     float3x3 c = cofactors(m);
-    return mul(v, c) / dot(m[0], c[0]);
+    return factor * mul(v, c) / dot(m[0], c[0]);
 }
 
 float3 point_to_object(Instance instance, float3 p) { return vector_to_object(instance, p - translation(instance)); }

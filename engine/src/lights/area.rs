@@ -56,7 +56,7 @@ fn triangle(
     let [p, q, r] = vertices.map(|vertex| mesh.positions[vertex]);
     let shading_normal: Vec3 = vertices.iter().filter_map(|&vertex| mesh.normals.get(vertex)).sum();
     let opposes_winding = shading_normal.dot((q - p).cross(r - p)) < 0.0;
-    if opposes_winding != (transform.matrix3.determinant() < 0.0) {
+    if opposes_winding != placed.is_mirrored() {
         light.flags ^= INSTANCE_REVERSED;
     }
     let bounds = Aabb::from_points(&[a, b, c]);
@@ -76,7 +76,7 @@ fn triangle(
 
 /// A shape of which only the area is known. With none, its intensity is 0, which keeps it out of the tree.
 fn procedural(placed: Placed, light: GpuLight, radiance: f32) -> (GpuLight, LightBound) {
-    let scale = placed.instance.transform().matrix3.determinant().abs().cbrt();
+    let scale = placed.mean_scale();
     // A convex body's outline covers a quarter of its area, on average (Cauchy's formula).
     let projected_area = placed.mesh.info.shape_area * scale * scale / 4.0;
     (GpuLight { kind: LIGHT_SHAPE, ..light }, bound(&light, placed.bounds(), None, radiance * projected_area))
@@ -86,11 +86,11 @@ fn procedural(placed: Placed, light: GpuLight, radiance: f32) -> (GpuLight, Ligh
 fn quadric(placed: Placed, shape: &Quadric, light: GpuLight, radiance: f32) -> (GpuLight, LightBound) {
     let transform = placed.instance.transform();
     let linear = transform.matrix3;
-    let scale = linear.determinant().abs().cbrt();
+    let scale = placed.mean_scale();
     let mut light = GpuLight { kind: LIGHT_SHAPE, ..light };
     let (plane, projected_area) = match shape.kind {
         QuadricKind::Disk { height, .. } => {
-            let crossed = linear.x_axis.cross(linear.y_axis) * linear.determinant().signum();
+            let crossed = linear.x_axis.cross(linear.y_axis) * if placed.is_mirrored() { -1.0 } else { 1.0 };
             (
                 Some((transform.transform_point3a(Vec3A::Z * height), crossed.normalize_or_zero())),
                 shape.area() * crossed.length(),

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3};
 use lucerna_framegraph::gpu_constants;
 use rustc_hash::FxHashMap;
 
 use super::hierarchy::Placements;
+use super::invertible::{OddScales, invertible};
 use super::looks::{Look, LookQuery, Looks};
 use super::shapes::Shapes;
 use super::{Emitter, PackedBuffer};
@@ -24,8 +25,6 @@ gpu_constants! { MirrorConstants {
     pub const INSTANCE_GENERATION: u32 = 0xff00_0000;
 } }
 
-/// The thickness, relative to its width, of an instance that its transform has flattened. Tracers need an inverse.
-const LEAST_THICKNESS: f32 = 1e-5;
 /// The flags below this bit are counted.
 const COUNTED_FLAGS: usize = 16;
 
@@ -36,6 +35,8 @@ pub(super) struct Instances {
     pub buffer: PackedBuffer<Instance>,
     /// The instances that are volumes.
     pub volumes: BTreeSet<u32>,
+    /// What any instance has had so far.
+    pub odd_scales: OddScales,
     /// For each bit of the flags, how many instances have it.
     flag_counts: [u32; COUNTED_FLAGS],
     /// The mean radiance of each instance that emits.
@@ -50,6 +51,7 @@ impl Instances {
         Self {
             buffer: PackedBuffer::new("instances"),
             volumes: BTreeSet::new(),
+            odd_scales: OddScales::default(),
             flag_counts: [0; COUNTED_FLAGS],
             radiances: BTreeMap::new(),
             emitting: IdSet::default(),
@@ -113,14 +115,16 @@ impl Instances {
 
     /// Packs the world transforms of these entities, on all cores.
     pub fn place(&mut self, placements: &Placements<'_>, ids: &IdSet) {
-        self.buffer.par_edit(ids, |id, instance| {
+        let found = self.buffer.par_edit_with(ids, |odd_scales: &mut OddScales, id, instance| {
             if is_held(instance) {
-                let transform = invertible(Pose::anchor(placements.of_id(id), instance.flags & INSTANCE_SKINNED != 0));
+                let anchor = Pose::anchor(placements.of_id(id), instance.flags & INSTANCE_SKINNED != 0);
+                let transform = invertible(anchor, odd_scales);
                 instance.rows = Instance::rows_of(&transform.unwrap_or(Affine3A::ZERO));
                 instance.flags =
                     instance.flags & !INSTANCE_ALIVE | if transform.is_some() { INSTANCE_ALIVE } else { 0 };
             }
         });
+        found.into_iter().for_each(|odd_scales| self.odd_scales.add(odd_scales));
     }
 
     /// The instances that emit, if any of them was edited, moved or deformed since the last upload.
@@ -197,17 +201,4 @@ fn styled(old: &Instance, entity: Entity, mesh: u32, look: &Look, is_skinned: bo
     let skinned = if is_skinned { INSTANCE_SKINNED } else { 0 };
     let flags = look.flags | INSTANCE_HELD | skinned | generation | old.flags & INSTANCE_ALIVE;
     Instance { rows: old.rows, mesh, material: look.material, extras: look.extras, flags }
-}
-
-/// The transform, given a little thickness if it flattens space to a plane. `None` if it leaves no area.
-fn invertible(mut transform: Affine3A) -> Option<Affine3A> {
-    if transform.matrix3.determinant().is_normal() {
-        return transform.translation.is_finite().then_some(transform);
-    }
-    let matrix = &mut transform.matrix3;
-    let spanned = |axis: usize| matrix.col((axis + 1) % 3).cross(matrix.col((axis + 2) % 3));
-    let lost = (0..3).max_by(|&a, &b| spanned(a).length_squared().total_cmp(&spanned(b).length_squared()))?;
-    let normal: Vec3A = spanned(lost);
-    *matrix.col_mut(lost) += LEAST_THICKNESS * normal / normal.length().sqrt();
-    (transform.matrix3.determinant().is_normal() && transform.is_finite()).then_some(transform)
 }

@@ -1,6 +1,6 @@
 //! Finds the entity that a ray meets, with no GPU.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use hecs::Entity;
 use lucerna_content::{Bounds, MaterialKind, Sides, TriangleMesh};
 
@@ -25,7 +25,7 @@ impl World {
         let looks = self.view::<(Option<&Material>, Option<&Sides>)>();
         let mut nearest: Option<Pick> = None;
         self.for_each_shape(|shape| {
-            let to_shape = shape.transform.inverse();
+            let to_shape = shape.transform.as_daffine3().inverse().as_affine3a();
             let ray =
                 Ray { origin: to_shape.transform_point3(origin), direction: to_shape.transform_vector3(direction) };
             let limit = nearest.map_or(f32::INFINITY, |pick| pick.distance);
@@ -61,14 +61,17 @@ impl Ray {
 
     /// The distance to the nearest triangle, or infinity (Möller and Trumbore 1997).
     fn distance_to(&self, mesh: &TriangleMesh, cull_back: bool) -> f32 {
+        // In doubles, so that products of three tiny or huge lengths stay in range.
+        let (origin, direction) = (self.origin.as_dvec3(), self.direction.as_dvec3());
+        let position = |corner: u32| mesh.positions.get(corner as usize).map_or(DVec3::NAN, |at| at.as_dvec3());
         let hit = |corners: &[u32; 3]| {
-            let [a, b, c] = corners.map(|corner| mesh.positions.get(corner as usize).copied().unwrap_or(Vec3::NAN));
-            let (across, around) = (self.direction.cross(c - a), (self.origin - a).cross(b - a));
+            let [a, b, c] = corners.map(position);
+            let (across, around) = (direction.cross(c - a), (origin - a).cross(b - a));
             let determinant = across.dot(b - a);
-            let Vec3 { x: u, y: v, z: distance } =
-                Vec3::new(across.dot(self.origin - a), around.dot(self.direction), around.dot(c - a)) / determinant;
+            let DVec3 { x: u, y: v, z: distance } =
+                DVec3::new(across.dot(origin - a), around.dot(direction), around.dot(c - a)) / determinant;
             let faces_us = determinant > 0.0 || !cull_back;
-            (faces_us && u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance)
+            (faces_us && u >= 0.0 && v >= 0.0 && u + v <= 1.0 && distance > 0.0).then_some(distance as f32)
         };
         mesh.triangles.iter().filter_map(hit).fold(f32::INFINITY, f32::min)
     }

@@ -58,7 +58,9 @@ float sphere_versine(GpuLight light, float3 position) {
 float shape_pdf(Surface s, float3 position) {
     Instance instance = instances[s.instance];
     // How much the transform grows areas here, from the world-space normal.
-    float growth = abs(determinant(linear_part(instance))) / length(mul(s.normal, linear_part(instance)));
+    float factor = steadying_factor(instance);
+    float3x3 linear_map = factor * linear_part(instance);
+    float growth = abs(determinant(linear_map)) / length(mul(s.normal, linear_map)) / square(factor);
     return per_solid_angle(meshes[instance.mesh].shape_area * growth, s.position - position, s.normal);
 }
 

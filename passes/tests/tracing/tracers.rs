@@ -151,3 +151,27 @@ fn tracers_agree_on_what_rays_pass_through() {
         }
     });
 }
+
+#[test]
+fn a_scale_whose_cube_no_float_holds_is_traced() {
+    on_each_tracer(|harness| {
+        let mut probes = Vec::new();
+        for (y, scale) in [(0.0, 1e-15), (2.0, 1e15)] {
+            let mut cube = TriangleMesh::cube();
+            cube.positions.iter_mut().for_each(|position| *position /= scale);
+            let shared = Mesh::new(cube);
+            for (x, mesh) in [(0.0, shared.clone()), (2.0, shared), (4.0, Mesh::new(Quadric::sphere(0.5 / scale)))] {
+                let center = vec3(x, y, 0.0);
+                let transform = Affine3A::from_translation(center) * Affine3A::from_scale(vec3(-scale, scale, scale));
+                harness.world.spawn((mesh, Transform(transform)));
+                probes.push(Probe::towards(center + vec3(0.001, 0.002, 3.0), center));
+            }
+        }
+        for (probe, result) in probes.iter().zip(trace(harness, &probes)) {
+            let picked = harness.world.pick(probe.origin, probe.direction).map(|pick| pick.entity.id());
+            let is_right = (result.t - 2.5).abs() < 1e-4 && result.bounce_blocked == 0;
+            assert!(is_right, "{}: {result:?} from {}", harness.renderer.options.tracer, probe.origin);
+            assert_eq!(picked, Some(result.instance));
+        }
+    });
+}

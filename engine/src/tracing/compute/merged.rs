@@ -117,7 +117,7 @@ impl Merged {
 
 fn world_triangles(placed: Placed) -> impl ParallelIterator<Item = BvhLeaf> {
     let transform = placed.instance.transform();
-    let (flags, mirrored) = (traced_flags(placed), transform.matrix3.determinant() < 0.0);
+    let (flags, mirrored) = (traced_flags(placed), placed.is_mirrored());
     placed.triangles().into_par_iter().flat_map(move |mesh| {
         let leaf = move |index| {
             BvhLeaf::triangle(corners(mesh, index, &transform), placed.slot, index as u32, flags, mirrored)
