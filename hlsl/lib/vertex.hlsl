@@ -8,7 +8,11 @@
 // Where a rough pane hides a small light, this share of the directions are aimed at the light.
 static const float AIMED_SHARE = 0.5;
 // The BSDF's own directions find a glow that is wider than this.
-static const float MAX_AIM_WIDTH = 0.5;
+static const float MAX_AIM_WIDTH = 0.2;
+
+// About the angle that a sampled light covers.
+float light_width(LightSample light) { return light.is_delta ? 0 : rsqrt(PI * light.pdf); }
+bool is_small(LightSample light) { return light_width(light) < MAX_AIM_WIDTH / 2; }
 
 // A point at which a path scatters. `Sampling` is `PlainSampling`, or a type like it.
 template <typename Sampling> struct PathVertex {
@@ -20,6 +24,8 @@ template <typename Sampling> struct PathVertex {
     // The medium's asymmetry.
     float g;
     Sampling sampling;
+    // The probability of taking a direction from `sampling`.
+    float guide_share;
     // The direction of a light behind a rough pane, and the GGX width of its glow, or 0 if there is none.
     float3 aim;
     float aim_width;
@@ -42,7 +48,7 @@ template <typename Sampling> struct PathVertex {
 
     // A pane turns light by twice the tilt of its microfacets.
     void aim_at(LightSample light, float pane_alpha) {
-        float width = max(2 * pane_alpha, light.is_delta ? 0 : rsqrt(PI * light.pdf));
+        float width = max(2 * pane_alpha, light_width(light));
         aim = light.direction;
         aim_width = pane_alpha > 0 && width < MAX_AIM_WIDTH ? width : 0;
     }
@@ -54,14 +60,18 @@ template <typename Sampling> struct PathVertex {
         return ggx_distribution(local, aim_width) * max(local.z, 0);
     }
 
-    // The probability of taking a direction from `sampling`.
-    float guide_share() { return is_volume() ? 0 : sampling.direction_share() * bsdf_diffuse_share(bsdf); }
+    // Once the BSDF is set.
+    void follow(Sampling guide) {
+        sampling = guide;
+        float share = guide.direction_share();
+        guide_share = share > 0 && !is_volume() ? share * bsdf_diffuse_share(bsdf) : 0;
+    }
 
-    bool is_guided() { return sampling.direction_share() > 0 && guide_share() > 0; }
+    bool is_guided() { return guide_share > 0; }
 
     // From the BSDF's density to that of the BSDF and the guide together.
     float mixed_pdf(float bsdf_pdf, float3 wi) {
-        return is_guided() ? lerp(bsdf_pdf, sampling.direction_density(wi), guide_share()) : bsdf_pdf;
+        return is_guided() ? lerp(bsdf_pdf, sampling.direction_density(wi), guide_share) : bsdf_pdf;
     }
 
     // Its density is the one that `sample` has.
@@ -99,14 +109,14 @@ template <typename Sampling> struct PathVertex {
         }
         if (aims() && choose(u_lobe, AIMED_SHARE)) {
             next = rough_sample(frame_around(aim).to_world(sample_ggx(float3(0, 0, 1), aim_width, u)), 1);
-        } else if (is_guided() && choose(u_lobe, guide_share())) {
+        } else if (is_guided() && choose(u_lobe, guide_share)) {
             next = rough_sample(sampling.pick_direction(u), 1);
         } else {
             next = bsdf_pick(bsdf, wo, u_lobe, u);
         }
         next = bsdf_weigh(bsdf, wo, next);
         if (is_guided() && next.pdf > 0) {
-            guide_factor = next.is_delta ? 1 - guide_share() : mixed_pdf(next.pdf, next.wi) / next.pdf;
+            guide_factor = next.is_delta ? 1 - guide_share : mixed_pdf(next.pdf, next.wi) / next.pdf;
             next.pdf *= guide_factor;
             next.weight /= guide_factor;
         }

@@ -4,7 +4,7 @@
 #include "passes/path/queues.hlsl"
 
 TRACE_KERNEL(uint2 thread) {
-    if (!MEETS_PANES || VERTEX_TRACES_LIGHT) return;
+    if (!MEETS_PANES || HAS_INTERFACES) return;
     uint count = queued_crossings();
     for (uint index = thread_index(thread); index < count; index += wave.threads) {
         uint place = crossing_light(index);

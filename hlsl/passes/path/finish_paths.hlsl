@@ -19,7 +19,7 @@ TRACE_KERNEL(uint2 thread) {
             radiance = 0;
         }
         Step step = advance(path, hit);
-        radiance += step.emitted + unblocked_radiance(step.connection);
+        radiance += step.emitted + unblocked_radiance(step);
         alive = step.goes_on;
         if (!alive) add_radiance(path.slot, radiance);
     }

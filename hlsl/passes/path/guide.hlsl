@@ -60,8 +60,10 @@ struct GuidedSampling {
 
     bool knows() { return GUIDED && cell < UNGUIDED; }
 
-    void move_to(uint next) {
-        if (cell != UNGUIDED) cell = GUIDED && guide_cells[next].knows_lights ? next : NONE;
+    GuidedSampling moved_to(uint next) {
+        GuidedSampling there = { cell };
+        if (cell != UNGUIDED) there.cell = GUIDED && guide_cells[next].knows_lights ? next : NONE;
+        return there;
     }
 
     LightSample pick_light(float3 position, float3 horizon, float u_fine, float2 u) {

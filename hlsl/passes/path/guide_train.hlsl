@@ -51,7 +51,7 @@ TRACE_KERNEL(uint2 thread) {
             lessons = 0;
         }
         Step step = advance(path, trace_closest(path.ray));
-        float direct = average(abs(unblocked_radiance(step.connection)));
+        float direct = average(abs(unblocked_radiance(step)));
         radiance += average(abs(step.emitted)) + direct;
         alive = step.goes_on;
         if (learns && step.cell != NONE) {

@@ -4,10 +4,6 @@
 #include "lib/random.hlsl"
 #include "passes/path/guide.hlsl"
 
-// Whether a vertex traces its own shadow ray, which is slower than queueing it. `trace_shadow` does not see invisible
-// boundaries, and behind a hazy pane the result steers the next direction.
-#define VERTEX_TRACES_LIGHT (HAS_INTERFACES || HAS_HAZY_PANES)
-
 struct Path {
     Ray ray;
     Sobol random;
@@ -31,6 +27,8 @@ struct Step {
     float3 emitted;
     // Its radiance includes the path's throughput.
     Connection connection;
+    // Whether its shadow ray has been traced already, which is slower than queueing it.
+    bool is_traced;
     bool goes_on;
     // The guide's cell, or NONE if the path did not scatter, and whether the guide could have chosen its direction.
     uint cell;

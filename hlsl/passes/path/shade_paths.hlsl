@@ -8,7 +8,7 @@ TRACE_KERNEL(uint2 thread) {
     Path path = load_path(place);
     Step step = advance(path, load_hit(place));
     Connection connection = step.connection;
-    if (VERTEX_TRACES_LIGHT) step.emitted += connection.radiance;
+    if (step.is_traced) step.emitted += connection.radiance;
     else if (any(connection.radiance != 0)) queue_light(wave.stage + 1, connection, path.slot);
     if (any(step.emitted != 0)) add_radiance(path.slot, step.emitted);
     if (step.goes_on) queue_path(wave.stage + 1, path);

@@ -32,7 +32,7 @@ TRACE_KERNEL(uint2 thread) {
 static const float BUSY_SHARE = 0.7;
 
 // A blended surface behind a pane must get only one alpha test, so that is left to `cross_panes.hlsl` too.
-bool may_pass(uint flags) { return is_pane(flags) || (flags & INSTANCE_BLEND); }
+bool may_pass(uint blocker) { return is_pane(instances[blocker].flags) || (instances[blocker].flags & INSTANCE_BLEND); }
 
 TRACE_KERNEL(uint2 thread) {
     uint path_count = queued_paths(), jobs = path_count + queued_lights();
@@ -48,10 +48,9 @@ TRACE_KERNEL(uint2 thread) {
         do busy = traversal.step();
         while (busy && WaveActiveCountBits(true) > least_busy);
         if (!busy && job < path_count) store_hit(job, traversal.hit);
-        if (busy || job < path_count) continue;
-        uint blocker = traversal.hit.instance;
-        if (blocker == NONE) add_unblocked_light(job - path_count);
-        else if (MEETS_PANES && may_pass(instances[blocker].flags)) queue_crossing(job - path_count);
+        bool has_shadow = !busy && job >= path_count;
+        if (has_shadow && traversal.hit.instance == NONE) add_unblocked_light(job - path_count);
+        else if (MEETS_PANES && has_shadow && may_pass(traversal.hit.instance)) queue_crossing(job - path_count);
     }
 }
 

@@ -35,17 +35,17 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
 // Whether the path may only find emitters, and scatter no more.
 bool is_at_end(Path path) { return path.bounces >= settings.max_depth || (DIRECT_LIGHT_ONLY && path.is_blurred); }
 
-// With VERTEX_TRACES_LIGHT, it also traces the ray.
-Connection connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex) {
+void connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex, inout Step step) {
     float u_fine = path.random.next_independent();
-    Connection connection = vertex.connect(path.interior, u_fine, path.random.next2());
-    connection.radiance *= path.throughput;
-    if (VERTEX_TRACES_LIGHT && any(connection.radiance != 0)) {
-        Passage passage = light_passage(connection.ray, connection.interior);
-        connection.radiance *= passage.share;
-        vertex.aim_at(connection.light, passage.blur);
+    step.connection = vertex.connect(path.interior, u_fine, path.random.next2());
+    step.connection.radiance *= path.throughput;
+    // A queued ray does not see invisible boundaries, and comes too late to aim at a light behind a hazy pane.
+    step.is_traced = HAS_INTERFACES || (HAS_HAZY_PANES && is_small(step.connection.light));
+    if (step.is_traced && any(step.connection.radiance != 0)) {
+        Passage passage = light_passage(step.connection.ray, step.connection.interior);
+        step.connection.radiance *= passage.share;
+        vertex.aim_at(step.connection.light, passage.blur);
     }
-    return connection;
 }
 
 // Goes straight on through a surface, and is still weighed against the last vertex's light sample. False if the path
@@ -93,7 +93,8 @@ void sample_occlusion(inout Path path, Hit hit, inout Step step) {
     step.connection.ray = ray_from(s, direction, min(settings.occlusion_distance, FAR_AWAY));
     step.connection.radiance = path.throughput * settings.occlusion_scale;
     step.connection.interior = path.interior;
-    if (VERTEX_TRACES_LIGHT) step.connection.radiance *= light_passage(step.connection.ray, path.interior).share;
+    step.is_traced = HAS_INTERFACES;
+    if (step.is_traced) step.connection.radiance *= light_passage(step.connection.ray, path.interior).share;
 }
 
 // Takes the path to the vertex that its ray found, and gives it its next ray.
@@ -139,15 +140,15 @@ Step advance(inout Path path, Hit hit) {
         vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, path.random.next_independent(), pixel_width);
     }
     step.cell = guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
-    vertex.sampling = path.last.sampling;
-    vertex.sampling.move_to(step.cell);
-    if (!MEETS_PANES || !is_at_end(path)) step.connection = connect_to_light(path, vertex);
+    vertex.follow(path.last.sampling.moved_to(step.cell));
+    if (!MEETS_PANES || !is_at_end(path)) connect_to_light(path, vertex, step);
     scatter(path, vertex, step);
     return step;
 }
 
-// What a light sample adds, once its ray has been traced.
-float3 unblocked_radiance(Connection light) {
-    if (VERTEX_TRACES_LIGHT || all(light.radiance == 0)) return light.radiance;
+// What a step's light sample adds, once its ray has been traced.
+float3 unblocked_radiance(Step step) {
+    Connection light = step.connection;
+    if (HAS_INTERFACES || step.is_traced || all(light.radiance == 0)) return light.radiance;
     return light.radiance * light_passage(light.ray, light.interior).share;
 }

@@ -5,7 +5,8 @@ use lucerna::glam::Vec4;
 use crate::authoring::{checkout, run_example};
 use crate::support::{Folder, assert_says};
 
-const ONLY_DIRECT_LIGHT: &str = "--mode hybrid --frames 1 --disable taa --disable denoise --disable reflections --disable refraction";
+const ONLY_DIRECT_LIGHT: &str =
+    "--mode hybrid --frames 1 --disable taa --disable denoise --disable reflections --disable refraction";
 /// Each of these gives a radiance of 1 to a white surface that faces +z.
 const SUN: &str = r#"LightSource "distant" "point3 from" [0 0 1] "point3 to" [0 0 0] "rgb L" [3.1416 3.1416 3.1416]"#;
 const LAMP: &str = r#"AreaLightSource "diffuse" "rgb L" [31416 31416 31416] "bool twosided" true

@@ -1,10 +1,10 @@
 //! Images of the frame graph as textures of the scene.
 
-use lucerna::glam::{Vec3, uvec2, vec3};
 use lucerna::content::{self as content, Camera, Emission, MaterialKind, TriangleMesh};
 use lucerna::engine::materials::LiveTexture;
 use lucerna::engine::{Material, Mesh, Transform, World};
 use lucerna::framegraph::Format;
+use lucerna::glam::{Vec3, uvec2, vec3};
 use lucerna::passes::testing::Harness;
 
 #[test]
