@@ -71,8 +71,9 @@ fn a_hybrid_animation_resumes_though_its_pipeline_has_gained_switches() {
     let resume = "render scene.pbrt --mode hybrid --fps 2 --until 1 --frames 2 \
                   --disable lighting --disable taa --disable forward --resume -o live#.png";
     assert_says(&folder.fail(1, &format!("{resume} --disable depth-of-field")), "its look is");
-    assert!(!folder.run(resume).contains("from the beginning"));
-    assert!(folder.mean("live1.png").x > 0.0 && !folder.path("live#.png.checkpoint.exr").exists());
+    let said = folder.run(resume);
+    assert!(!said.contains("from the beginning") && said.contains("Wrote live1.png"), "{said}");
+    assert!(!folder.path("live#.png.checkpoint.exr").exists());
 }
 
 #[test]

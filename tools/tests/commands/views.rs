@@ -23,11 +23,11 @@ fn the_monitor_example_shows_the_second_cameras_picture() {
     run(0, "-o room.exr");
     run(0, "--show monitor/path_mean -o feed.exr");
     let (room, feed) = (folder.pixels("room.exr"), folder.pixels("feed.exr"));
-    // The screen is 22 pixels wide.
-    for quarter in [uvec2(0, 0), uvec2(1, 0), uvec2(0, 1), uvec2(1, 1)] {
+    // The screen is 22 pixels wide. Its top left quarter shows the screen itself, which changes with each frame.
+    for quarter in [uvec2(1, 0), uvec2(0, 1), uvec2(1, 1)] {
         let shown = square(&room, 64, uvec2(37, 7) + 11 * quarter, 10);
         let seen = square(&feed, 128, uvec2(4, 2) + 64 * quarter, 59);
-        assert!((shown / seen - 1.0).abs().max_element() < 0.1, "{quarter}: {shown} for {seen}");
+        assert!((shown / seen - 1.0).abs().max_element() < 0.04, "{quarter}: {shown} for {seen}");
     }
 
     run(0, "--post swap.hlsl -o swapped.exr");
