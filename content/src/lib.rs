@@ -35,7 +35,7 @@ pub use color::{linear_to_srgb, luminance, srgb_to_linear};
 pub use demo::demo;
 pub use error::Error;
 pub use reads::{Reads, record_reads};
-pub use scene::{Bitmap as Image, *};
+pub use scene::*;
 pub use summary::{Counts, Summary};
 
 /// Reads a pbrt-v3, pbrt-v4 or glTF scene, and the files that it refers to.

@@ -59,9 +59,7 @@ pub use declare::raster_state::{Blend, Cull, DepthTest, Draw, Load, Topology};
 pub use declare::shader_table::{HitGroup, HitRecords, ShaderTable};
 pub use device::acceleration::{Blas, BlasTable, Tlas};
 pub use device::adapter::{DeviceInfo, Limits};
-pub use device::bindless::{
-    BindlessTexture, SamplerDesc, SamplerFilter, SamplerFilter as Filter, SamplerWrap, SamplerWrap as Wrap,
-};
+pub use device::bindless::{BindlessTexture, SamplerDesc, SamplerFilter, SamplerWrap};
 pub use device::buffer::DeviceBuffer;
 pub use device::features::DeviceNeeds;
 pub use device::geometry::{BlasGeometry, TlasInstance};

@@ -52,21 +52,21 @@ impl Harness {
     }
 
     /// Runs one frame, and returns the image that `passes` gives.
-    pub fn frame(&mut self, passes: impl FnOnce(&mut Frame) -> Image) -> Picture {
+    pub fn frame(&mut self, passes: impl FnOnce(&mut Frame) -> Image) -> TestImage {
         let (size, pixels) = self.submit(|frame| {
             let image = passes(frame);
             (image.extent(), frame.graph.read_back(&image))
         });
-        Picture { size, pixels: pixels.wait_texels(&mut self.gpu).unwrap_or_else(|error| panic!("{error}")) }
+        TestImage { size, pixels: pixels.wait_texels(&mut self.gpu).unwrap_or_else(|error| panic!("{error}")) }
     }
 
     /// Runs `count` frames, and returns the last one's image.
-    pub fn frames(&mut self, count: u32, passes: impl Fn(&mut Frame) -> Image) -> Picture {
+    pub fn frames(&mut self, count: u32, passes: impl Fn(&mut Frame) -> Image) -> TestImage {
         (0..count).map(|_| self.frame(&passes)).last().expect("at least one frame")
     }
 
     /// The path tracer's radiance, from this many new samples.
-    pub fn path_trace(&mut self, samples: u32) -> Picture {
+    pub fn path_trace(&mut self, samples: u32) -> TestImage {
         self.renderer.progress_mut().restart(0..samples);
         self.renderer.progress_mut().batch = samples;
         self.frame(|frame| path(frame).radiance)
@@ -75,14 +75,14 @@ impl Harness {
 
 /// An image on the CPU.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Picture {
+pub struct TestImage {
     /// Width and height.
     pub size: UVec2,
     /// Row by row from the top.
     pub pixels: Vec<Vec4>,
 }
 
-impl Picture {
+impl TestImage {
     /// One pixel's colour.
     pub fn at(&self, x: u32, y: u32) -> Vec3 {
         self.pixels[(y * self.size.x + x) as usize].truncate()

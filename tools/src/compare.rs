@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use glam::{UVec2, Vec4};
-use lucerna_content::{Image, linear_to_srgb};
+use lucerna_content::{Bitmap, linear_to_srgb};
 use nv_flip::FlipImageRgb8;
 
 use crate::console::print;
@@ -90,7 +90,7 @@ pub(crate) fn run(arguments: CompareArguments) -> Result<()> {
 
 /// An image's size and linear values.
 fn read(path: &Path) -> Result<(UVec2, Vec<Vec4>)> {
-    let image = Image::load(path)?;
+    let image = Bitmap::load(path)?;
     Ok((image.size, image.texels()))
 }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3, Vec4};
-use lucerna_content::{Channel, Coordinates, Image, ImageTexture, Mapping, NoiseKind, Texture, TextureNode, Wrap};
-use lucerna_framegraph::{Filter, SamplerDesc, Wrap as SamplerWrap};
+use lucerna_content::{Bitmap, Channel, Coordinates, ImageTexture, Mapping, NoiseKind, Texture, TextureNode, Wrap};
+use lucerna_framegraph::{SamplerDesc, SamplerFilter, SamplerWrap};
 
 use super::layout::*;
 use crate::layout::Instance;
@@ -22,7 +22,7 @@ const IMAGE_BUMP_STEP: f32 = 0.25;
 pub struct Program {
     pub ops: Vec<TextureOp>,
     /// The operations that read images. Their `image` is filled in once that is on the GPU.
-    pub images: Vec<(usize, Arc<Image>)>,
+    pub images: Vec<(usize, Arc<Bitmap>)>,
     /// The most values on the stack at once.
     pub stack_depth: u32,
     /// The last operation of each texture that slots can share.
@@ -205,7 +205,7 @@ fn image_op(texture: &ImageTexture) -> TextureOp {
         Wrap::Clamp => SamplerWrap::Clamp,
         Wrap::Black => SamplerWrap::Black,
     });
-    let filter = if texture.nearest { Filter::Nearest } else { Filter::Linear };
+    let filter = if texture.nearest { SamplerFilter::Nearest } else { SamplerFilter::Linear };
     let sampler_index = SamplerDesc { filter, wrap_u, wrap_v }.index();
     TextureOp { sampler_index, density: op.density * texture.image.size.as_vec2().element_product().sqrt(), ..op }
 }

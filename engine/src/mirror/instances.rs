@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::hierarchy::Placements;
 use super::invertible::{OddScales, invertible};
-use super::looks::{Look, LookQuery, Looks};
+use super::shading::{InstanceShading, ShadingData, ShadingQuery};
 use super::shapes::Shapes;
 use super::{Emitter, PackedBuffer};
 use crate::layout::{INSTANCE_ALIVE, INSTANCE_VOLUME, Instance, NONE};
@@ -17,7 +17,7 @@ use crate::world::pose::Pose;
 use crate::{Entity, IdSet, Mesh, MorphWeights, Skeleton, World};
 
 gpu_constants! { MirrorConstants {
-    /// The instance holds a mesh and a look. Without `INSTANCE_ALIVE`, its transform has shrunk it to nothing.
+    /// The instance holds a mesh and its shading. Without `INSTANCE_ALIVE`, its transform has shrunk it to nothing.
     pub const INSTANCE_HELD: u32 = 1 << 22;
     /// The instance follows a skeleton.
     pub const INSTANCE_SKINNED: u32 = 1 << 23;
@@ -28,7 +28,7 @@ gpu_constants! { MirrorConstants {
 /// The flags below this bit are counted.
 const COUNTED_FLAGS: usize = 16;
 
-type DrawnQuery = (Entity, &'static Mesh, Option<&'static Skeleton>, Option<&'static MorphWeights>, LookQuery);
+type DrawnQuery = (Entity, &'static Mesh, Option<&'static Skeleton>, Option<&'static MorphWeights>, ShadingQuery);
 type Drawn<'a> = <DrawnQuery as hecs::Query>::Item<'a>;
 
 pub(super) struct Instances {
@@ -64,41 +64,47 @@ impl Instances {
         (0..).zip(self.flag_counts).filter(|&(_, count)| count > 0).map(|(bit, _)| 1 << bit).sum()
     }
 
-    /// Packs the mesh and look of each of these entities, or frees its instance. The usual cases run on all cores.
-    pub fn restyle(&mut self, world: &World, ids: &IdSet, shapes: &mut Shapes, looks: &mut Looks) {
+    /// Packs the mesh and shading of each of these entities, or frees its instance. The usual cases run on all cores.
+    pub fn restyle(&mut self, world: &World, ids: &IdSet, shapes: &mut Shapes, shading_data: &mut ShadingData) {
         let drawn = world.view::<DrawnQuery>();
         let components = |id: u32| drawn.get(world.entity(id)?);
         let known = self.buffer.len();
         let tallies = self.buffer.par_edit_with(ids, |tally: &mut Tally, id, instance| {
-            match find_style(components(id), instance, shapes, looks) {
+            match find_style(components(id), instance, shapes, shading_data) {
                 Some(new) => tally.note(&std::mem::replace(instance, new), &new),
                 None => tally.left_over.push(id),
             }
         });
         for (&(mesh, material, flags), &count) in tallies.iter().flat_map(|tally| &tally.users) {
             shapes.add_users(mesh, count);
-            looks.materials.add_users(material, count);
+            shading_data.materials.add_users(material, count);
             self.count(flags, count);
         }
         let left_over = tallies.into_iter().flat_map(|tally| tally.left_over);
         for id in left_over.chain(ids.iter_from(known)) {
-            self.restyle_one(id, components(id), shapes, looks);
+            self.restyle_one(id, components(id), shapes, shading_data);
         }
     }
 
     /// Takes any change of style, since it may add meshes, materials and extras.
-    fn restyle_one(&mut self, id: u32, components: Option<Drawn<'_>>, shapes: &mut Shapes, looks: &mut Looks) {
+    fn restyle_one(
+        &mut self,
+        id: u32,
+        components: Option<Drawn<'_>>,
+        shapes: &mut Shapes,
+        shading_data: &mut ShadingData,
+    ) {
         let old = self.buffer.as_slice().get(id as usize).copied().filter(is_held);
-        let new = components.and_then(|(entity, mesh, skeleton, weights, look)| {
+        let new = components.and_then(|(entity, mesh, skeleton, weights, shading)| {
             let mesh = shapes.acquire(entity, &mesh.0, skeleton, weights)?;
-            let look = looks.replace(old.as_ref(), look);
-            Some((styled(&old.unwrap_or_default(), entity, mesh, &look, skeleton.is_some()), look.radiance))
+            let shading = shading_data.replace(old.as_ref(), shading);
+            Some((styled(&old.unwrap_or_default(), entity, mesh, &shading, skeleton.is_some()), shading.radiance))
         });
         if let Some(old) = old {
             shapes.add_users(old.mesh, -1);
             self.count(old.flags, -1);
             if new.is_none() {
-                looks.release(&old);
+                shading_data.release(&old);
             }
         }
         if old.is_some() || new.is_some() {
@@ -184,21 +190,26 @@ fn is_held(instance: &Instance) -> bool {
 }
 
 /// An entity's instance, if it takes only what is on the GPU already and gives up no extras.
-fn find_style(components: Option<Drawn<'_>>, old: &Instance, shapes: &Shapes, looks: &Looks) -> Option<Instance> {
+fn find_style(
+    components: Option<Drawn<'_>>,
+    old: &Instance,
+    shapes: &Shapes,
+    shading_data: &ShadingData,
+) -> Option<Instance> {
     match components {
         _ if is_held(old) && old.extras != NONE => None,
         None => Some(Instance::default()),
-        Some((entity, mesh, None, None, look)) => {
-            Some(styled(old, entity, shapes.find(&mesh.0)?, &looks.find(look)?, false))
+        Some((entity, mesh, None, None, shading)) => {
+            Some(styled(old, entity, shapes.find(&mesh.0)?, &shading_data.find(shading)?, false))
         }
         Some(_) => None,
     }
 }
 
 /// An instance that stands where `old` does, with a new style.
-fn styled(old: &Instance, entity: Entity, mesh: u32, look: &Look, is_skinned: bool) -> Instance {
+fn styled(old: &Instance, entity: Entity, mesh: u32, shading: &InstanceShading, is_skinned: bool) -> Instance {
     let generation = generation_of(entity) << INSTANCE_GENERATION.trailing_zeros();
     let skinned = if is_skinned { INSTANCE_SKINNED } else { 0 };
-    let flags = look.flags | INSTANCE_HELD | skinned | generation | old.flags & INSTANCE_ALIVE;
-    Instance { rows: old.rows, mesh, material: look.material, extras: look.extras, flags }
+    let flags = shading.flags | INSTANCE_HELD | skinned | generation | old.flags & INSTANCE_ALIVE;
+    Instance { rows: old.rows, mesh, material: shading.material, extras: shading.extras, flags }
 }

@@ -8,10 +8,10 @@ mod instances;
 mod invertible;
 mod lights;
 mod links;
-mod looks;
 mod meshes;
 mod packed_buffer;
 mod procedurals;
+mod shading;
 mod shapes;
 mod snapshot;
 
@@ -26,8 +26,8 @@ use self::extent::Extent;
 use self::hierarchy::Hierarchy;
 use self::instances::Instances;
 use self::lights::PlacedLights;
-use self::looks::Looks;
 pub use self::packed_buffer::PackedBuffer;
+use self::shading::ShadingData;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
 use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
@@ -43,7 +43,7 @@ pub struct GpuScene {
     hierarchy: Hierarchy,
     instances: Instances,
     shapes: Shapes,
-    looks: Looks,
+    shading_data: ShadingData,
     lights: PlacedLights,
     emitters: Vec<Emitter>,
     extent: Extent,
@@ -83,7 +83,7 @@ impl GpuScene {
             hierarchy: Hierarchy::new(),
             instances: Instances::new(),
             shapes: Shapes::new(),
-            looks: Looks::new(),
+            shading_data: ShadingData::new(),
             lights: PlacedLights::default(),
             emitters: Vec::new(),
             extent: Extent::new(),
@@ -152,7 +152,7 @@ impl GpuScene {
             meshes: &self.shapes.meshes.entries,
             changed_meshes: &self.changed_meshes,
             has_boxed_shapes: self.shapes.meshes.procedurals.has_boxed(),
-            extras: self.looks.extras.as_slice(),
+            extras: self.shading_data.extras.as_slice(),
             vertices,
             indices,
             emitters: &self.emitters,
@@ -175,12 +175,12 @@ impl GpuScene {
 
     /// The materials and textures that the instances use.
     pub fn materials(&self) -> &Materials {
-        &self.looks.materials
+        &self.shading_data.materials
     }
 
     /// How many different materials the instances use, the parts of mixes included.
     pub fn material_count(&self) -> usize {
-        self.looks.materials.count()
+        self.shading_data.materials.count()
     }
 
     /// Brings the CPU's copies up to date, and returns whether a light with no surface changed.
@@ -191,10 +191,10 @@ impl GpuScene {
         let placements = self.hierarchy.placements(world);
 
         let leavers = self.shapes.find_leavers(world, posed);
-        self.instances.restyle(world, restyled, &mut self.shapes, &mut self.looks);
-        self.instances.restyle(world, &leavers, &mut self.shapes, &mut self.looks);
+        self.instances.restyle(world, restyled, &mut self.shapes, &mut self.shading_data);
+        self.instances.restyle(world, &leavers, &mut self.shapes, &mut self.shading_data);
         self.shapes.sweep();
-        self.looks.sweep();
+        self.shading_data.sweep();
         self.placed.clear();
         self.placed.insert_all(placements.moved);
         self.placed.insert_all(restyled);
@@ -206,7 +206,7 @@ impl GpuScene {
     }
 
     fn note_changes(&mut self, mut lights_changed: bool) {
-        let (meshes, extras) = (&mut self.shapes.meshes.changed, self.looks.extras.changed());
+        let (meshes, extras) = (&mut self.shapes.meshes.changed, self.shading_data.extras.changed());
         if let Some(emitters) = self.instances.changed_emitters(meshes, extras) {
             self.emitters = emitters;
             lights_changed = true;
@@ -224,7 +224,7 @@ impl GpuScene {
 
     fn upload(&mut self, graph: &mut Graph) {
         let deforms = self.shapes.has_deformers();
-        let (meshes, looks) = (&mut self.shapes.meshes, &mut self.looks);
+        let (meshes, shading_data) = (&mut self.shapes.meshes, &mut self.shading_data);
         let (instances, previous_instances) = self.instances.buffer.upload_with_previous(graph);
         let (vertices, previous_vertices) = if deforms {
             meshes.vertices.upload_with_previous(graph)
@@ -234,12 +234,12 @@ impl GpuScene {
         };
         let indices = meshes.indices.upload(graph);
         let in_use = |flag: u32| self.instances.flags_in_use() & flag != 0;
-        let bindings = looks
+        let bindings = shading_data
             .materials
             .upload(graph)
             .read("instances", &instances)
             .read("previous_instances", &previous_instances)
-            .read("extras", &looks.extras.upload(graph))
+            .read("extras", &shading_data.extras.upload(graph))
             .read("meshes", &meshes.infos.upload(graph))
             .read("vertices", &vertices)
             .read("previous_vertices", &previous_vertices)
@@ -256,8 +256,8 @@ impl GpuScene {
             .define("HAS_PANES", in_use(INSTANCE_PANE))
             .define("HAS_VOLUMES", !self.instances.volumes.is_empty())
             .define("HAS_SEVERAL_VOLUMES", self.instances.volumes.len() > 1)
-            .define("HAS_SCATTERING", looks.scattering_count > 0)
-            .define("HAS_EMISSION_TEXTURES", looks.emission_texture_count > 0);
+            .define("HAS_SCATTERING", shading_data.scattering_count > 0)
+            .define("HAS_EMISSION_TEXTURES", shading_data.emission_texture_count > 0);
         self.bindings = meshes.procedurals.upload(graph, bindings);
         self.geometry = Some((vertices, indices));
     }

@@ -5,7 +5,7 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 use lucerna_content::{Camera, Sides, TriangleMesh};
 use lucerna_engine::{Entity, Mesh, Transform, World};
 use lucerna_passes::geometry::gbuffer;
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 
 pub const ONE_SIDED: Sides = Sides { reversed: false, cull_back: true };
 
@@ -51,11 +51,11 @@ pub fn clutter(world: &mut World, count: u32) -> Vec<Entity> {
 }
 
 /// The visibility image of one frame.
-pub fn visibility(harness: &mut Harness) -> Picture {
+pub fn visibility(harness: &mut Harness) -> TestImage {
     harness.frame(|frame| gbuffer(frame).visibility)
 }
 
 /// The entity that a pixel of a visibility image shows.
-pub fn shown(harness: &Harness, visibility: &Picture, x: u32, y: u32) -> Option<Entity> {
+pub fn shown(harness: &Harness, visibility: &TestImage, x: u32, y: u32) -> Option<Entity> {
     harness.world.entity((visibility.at(x, y).x as u32).checked_sub(1)?)
 }

@@ -5,7 +5,7 @@ use lucerna_content::{linear_to_srgb, srgb_to_linear};
 use lucerna_engine::World;
 use lucerna_framegraph::Format;
 use lucerna_passes::display::{Exposure, Tonemap, finish};
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 use lucerna_passes::{Frame, Output};
 
 use crate::stage::*;
@@ -20,7 +20,7 @@ fn painted(frame: &mut Frame, paint: impl Fn(u32, u32) -> f32) -> Output {
     finish(frame, image)
 }
 
-fn shown(harness: &mut Harness, paint: impl Fn(u32, u32) -> f32) -> Picture {
+fn shown(harness: &mut Harness, paint: impl Fn(u32, u32) -> f32) -> TestImage {
     harness.frame(|frame| painted(frame, paint).display)
 }
 
@@ -91,6 +91,6 @@ fn bloom_spreads_a_lamps_light_and_adds_none() {
     harness.renderer.controls.set("bloom.strength", 0.5);
     let (with, without) = (shown(&mut harness, lamp), shown(&mut fixed(&["tonemap", "bloom"]), lamp));
     assert!(with.at(31, 24).x > 0.05 && without.at(31, 24).x == 0.0);
-    let light = |picture: &Picture| picture.pixels.iter().map(|pixel| srgb_to_linear(pixel.x)).sum::<f32>();
+    let light = |picture: &TestImage| picture.pixels.iter().map(|pixel| srgb_to_linear(pixel.x)).sum::<f32>();
     assert!((light(&with) / light(&without) - 1.0).abs() < 0.05);
 }

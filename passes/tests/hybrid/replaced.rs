@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{Vec3, Vec4, vec3};
 use lucerna_framegraph::Format;
 use lucerna_passes::lighting::{LayerLight, NoisySignal};
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 use lucerna_passes::{Frame, HybridStage, HybridStages, hybrid_with};
 
 use crate::stage::*;
@@ -22,13 +22,13 @@ fn lit_yard() -> Harness {
 }
 
 /// A first frame of the stock stages and one of the changed ones, which have the same random numbers.
-fn stock_and_changed(harness: &mut Harness, change: impl FnOnce(&mut HybridStages)) -> [Picture; 2] {
+fn stock_and_changed(harness: &mut Harness, change: impl FnOnce(&mut HybridStages)) -> [TestImage; 2] {
     let mut changed = HybridStages::default();
     change(&mut changed);
     [HybridStages::default(), changed].map(|stages| first_frame(harness, &stages))
 }
 
-fn first_frame(harness: &mut Harness, stages: &HybridStages) -> Picture {
+fn first_frame(harness: &mut Harness, stages: &HybridStages) -> TestImage {
     harness.gpu.forget_history();
     harness.renderer.forget_view();
     harness.frame(|frame| hybrid_with(frame, stages).radiance)

@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 use lucerna_content::{self as content, Camera, Emission, Light, TriangleMesh};
 use lucerna_engine::{Entity, Material, Mesh, Transform, World};
 use lucerna_passes::hybrid;
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 
 /// The width and height of every image.
 pub const SIDE: u32 = 48;
@@ -85,14 +85,14 @@ pub fn harness(world: World, disabled: &[&str]) -> Harness {
 }
 
 /// The hybrid pipeline's radiance after this many more frames.
-pub fn radiance(harness: &mut Harness, frames: u32) -> Picture {
+pub fn radiance(harness: &mut Harness, frames: u32) -> TestImage {
     let picture = harness.frames(frames, |frame| hybrid(frame).radiance);
     assert_eq!(harness.renderer.controls.unknown_switches().next(), None);
     picture
 }
 
 /// The same from no history, with one more switch off.
-pub fn radiance_without(harness: &mut Harness, switch: &str, frames: u32) -> Picture {
+pub fn radiance_without(harness: &mut Harness, switch: &str, frames: u32) -> TestImage {
     harness.renderer.controls.switch(switch, false);
     let picture = harness.frames(frames, |frame| frame.scope(switch, hybrid).radiance);
     assert_eq!(harness.renderer.controls.unknown_switches().next(), None);
@@ -101,20 +101,20 @@ pub fn radiance_without(harness: &mut Harness, switch: &str, frames: u32) -> Pic
 }
 
 /// The mean colour of a rectangle.
-pub fn mean_of(picture: &Picture, columns: Range<u32>, rows: Range<u32>) -> Vec3 {
+pub fn mean_of(picture: &TestImage, columns: Range<u32>, rows: Range<u32>) -> Vec3 {
     let count = columns.len() * rows.len();
     rows.flat_map(|y| columns.clone().map(move |x| picture.at(x, y))).sum::<Vec3>() / count as f32
 }
 
 /// The mean absolute error over the reference's mean, after blocks of 6x6 pixels are averaged. That removes most of
 /// the reference's noise and of the difference in pixel filters, and leaves misplaced light.
-pub fn block_error(picture: &Picture, reference: &Picture) -> f32 {
+pub fn block_error(picture: &TestImage, reference: &TestImage) -> f32 {
     const BLOCK: u32 = 6;
-    let shrink = |picture: &Picture| {
+    let shrink = |picture: &TestImage| {
         let size = picture.size / BLOCK;
         let span = |block| block * BLOCK..(block + 1) * BLOCK;
         let mean = |index| mean_of(picture, span(index % size.x), span(index / size.x)).extend(1.0);
-        Picture { size, pixels: (0..size.element_product()).map(mean).collect() }
+        TestImage { size, pixels: (0..size.element_product()).map(mean).collect() }
     };
     shrink(picture).error_from(&shrink(reference))
 }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3, vec3};
 use lucerna_content::{Light, Material};
 use lucerna_engine::{Transform, World};
 use lucerna_passes::hybrid;
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 
 use crate::stage::*;
 
@@ -35,8 +35,8 @@ fn assert_same(cases: &[(f32, f32, Vec3)], limit: f32) {
         harness.reset(lit_yard(unit, brightness, place));
         // The scope keeps this case's history apart.
         let scope = format!("{unit} {brightness} {place}");
-        let Picture { size, pixels } = harness.frames(FRAMES, |frame| frame.scope(&scope, hybrid).radiance);
-        Picture { size, pixels: pixels.iter().map(|pixel| pixel / brightness).collect() }
+        let TestImage { size, pixels } = harness.frames(FRAMES, |frame| frame.scope(&scope, hybrid).radiance);
+        TestImage { size, pixels: pixels.iter().map(|pixel| pixel / brightness).collect() }
     };
     let plain = render((1.0, 1.0, Vec3::ZERO));
     let errors = Vec::from_iter(cases.iter().map(|&case| render(case).error_from(&plain)));

@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 use lucerna_content::{self as content, Camera, Light, MaterialKind, Projection, Standard, TriangleMesh};
 use lucerna_engine::{Entity, Material, Mesh, Transform, World};
 use lucerna_passes::hybrid;
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 
 pub const SIDE: u32 = 32;
 
@@ -61,13 +61,13 @@ pub fn rig(max_depth: u32) -> Harness {
 }
 
 /// The path tracer's image and the hybrid pipeline's, with their names.
-pub fn both(harness: &mut Harness, world: World) -> [(&'static str, Picture); 2] {
+pub fn both(harness: &mut Harness, world: World) -> [(&'static str, TestImage); 2] {
     harness.reset(world);
     [("path", harness.path_trace(32)), ("hybrid", harness.frames(12, |frame| hybrid(frame).radiance))]
 }
 
 #[track_caller]
-pub fn assert_mean(name: &str, picture: &Picture, expected: Vec3, tolerance: f32) {
+pub fn assert_mean(name: &str, picture: &TestImage, expected: Vec3, tolerance: f32) {
     let mean = picture.mean();
     assert!(mean.abs_diff_eq(expected, tolerance), "{name}: {mean} is not {expected}");
 }
@@ -80,6 +80,6 @@ pub fn assert_both(harness: &mut Harness, world: World, expected: Vec3, toleranc
 }
 
 /// The mean absolute difference of the pixels from their mean, over that mean.
-pub fn noise(picture: &Picture) -> f32 {
-    picture.error_from(&Picture { pixels: vec![picture.mean().extend(1.0); picture.pixels.len()], ..*picture })
+pub fn noise(picture: &TestImage) -> f32 {
+    picture.error_from(&TestImage { pixels: vec![picture.mean().extend(1.0); picture.pixels.len()], ..*picture })
 }

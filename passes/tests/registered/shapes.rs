@@ -8,7 +8,7 @@ use lucerna_content::{self as content, AlphaMode, Bounds, Camera, Cutout, Projec
 use lucerna_engine::{Entity, Mesh, ShapeType, Transform, World};
 use lucerna_framegraph::gpu_struct;
 use lucerna_passes::geometry::gbuffer;
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 
 use crate::rays::{Probe, random_point, trace};
 use crate::types::{Ball, unit_ball};
@@ -26,7 +26,7 @@ fn stage() -> (Harness, Entity) {
     (Harness::new(world, SIDE, SIDE), camera)
 }
 
-fn depths_and_normals(harness: &mut Harness) -> (Picture, Picture) {
+fn depths_and_normals(harness: &mut Harness) -> (TestImage, TestImage) {
     let depths = harness.frame(|frame| gbuffer(frame).depth);
     let normals = harness.frame(|frame| {
         gbuffer(frame);

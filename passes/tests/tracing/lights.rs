@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, Vec4, uvec2, vec3};
 use lucerna_content::{
-    Emission, EnvironmentMap, Geometry, Image, Light, Pixels, Quadric, QuadricKind, Sides, SphereLayout, SpotFalloff,
+    Bitmap, Emission, EnvironmentMap, Geometry, Light, Pixels, Quadric, QuadricKind, Sides, SphereLayout, SpotFalloff,
     TriangleMesh,
 };
 use lucerna_engine::materials::testing::chi_square;
@@ -107,7 +107,7 @@ fn area_lights_match_their_densities() {
 fn environments_match_their_densities() {
     let mut rng = Rng::with_seed(4);
     let pixels = Pixels::Float((0..32 * 32).map(|_| [rng.f32().powi(8) * 20.0 + 0.01; 4]).collect());
-    let image = Arc::new(Image { name: "sky".into(), size: uvec2(32, 32), pixels });
+    let image = Arc::new(Bitmap { name: "sky".into(), size: uvec2(32, 32), pixels });
     let mut harness = Harness::new(World::new(), 1, 1);
     for layout in [None, Some(SphereLayout::LatLong), Some(SphereLayout::EqualArea)] {
         harness.reset(World::new());

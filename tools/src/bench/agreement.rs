@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use glam::{Affine3A, UVec2, Vec3, Vec4, uvec2};
 use image::ExtendedColorType;
 use image::codecs::jpeg::JpegEncoder;
-use lucerna_content::{Camera, Image as Texels};
+use lucerna_content::{Bitmap, Camera};
 use lucerna_engine::Transform;
 use lucerna_passes::display::{self, Exposure};
 use lucerna_passes::{Frame, Output, Subview};
@@ -141,7 +141,7 @@ impl Agreement {
     fn reference_radiance(&self, session: &mut Session, file: Option<OutputFile>) -> Result<Vec<Vec4>> {
         let size = lucerna_engine::view::cropped(&session.renderer.options.film).1;
         if let Some(file) = self.reference.as_ref().filter(|file| file.exists()) {
-            let image = Texels::load(file)?;
+            let image = Bitmap::load(file)?;
             ensure!(image.size == size, "{} is not {}x{}", file.display(), size.x, size.y);
             return Ok(image.texels());
         }

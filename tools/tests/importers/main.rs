@@ -7,7 +7,7 @@ mod pbrt;
 use lucerna_content::load;
 use lucerna_engine::World;
 use lucerna_passes::hybrid;
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 
 const SIDE: u32 = 16;
 
@@ -16,7 +16,7 @@ fn harness() -> Harness {
 }
 
 /// The path-traced and the hybrid image of the first of these files, each with its name. All pixels are finite.
-fn render(harness: &mut Harness, files: &[(&str, &[u8])]) -> [(&'static str, Picture); 2] {
+fn render(harness: &mut Harness, files: &[(&str, &[u8])]) -> [(&'static str, TestImage); 2] {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     let scene = load(folder.path().join(files[0].0)).unwrap();
@@ -36,6 +36,6 @@ fn render(harness: &mut Harness, files: &[(&str, &[u8])]) -> [(&'static str, Pic
 }
 
 /// The green of the pixel in the middle.
-fn middle(picture: &Picture) -> f32 {
+fn middle(picture: &TestImage) -> f32 {
     picture.at(SIDE / 2, SIDE / 2).y
 }

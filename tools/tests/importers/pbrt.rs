@@ -1,6 +1,6 @@
 //! Which side of a pbrt shape is its front, and scenes with next to nothing in them.
 
-use lucerna_passes::testing::{Harness, Picture};
+use lucerna_passes::testing::{Harness, TestImage};
 
 use crate::{SIDE, harness, middle, render};
 
@@ -11,7 +11,7 @@ const NORMALS_DOWN: &str = r#""normal N" [0 0 -1  0 0 -1  0 0 -1  0 0 -1]"#;
 const DISK: &str = r#"Shape "disk""#;
 
 /// Looks down -z at a window 4 wide. The film's type sets the version.
-fn view(harness: &mut Harness, film: &str, world: &str) -> [(&'static str, Picture); 2] {
+fn view(harness: &mut Harness, film: &str, world: &str) -> [(&'static str, TestImage); 2] {
     let camera = r#"LookAt 0 0 5  0 0 0  0 1 0  Camera "orthographic" "float screenwindow" [-2 2 -2 2]"#;
     render(harness, &[("scene.pbrt", format!("{camera} Film \"{film}\" WorldBegin {world}").as_bytes())])
 }

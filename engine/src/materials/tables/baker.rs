@@ -34,7 +34,7 @@ const NUMBERS_PER_EVENT: u32 = 3;
 
 /// What a table is baked from.
 #[derive(Clone, Copy)]
-pub enum Recipe {
+pub enum TableRecipe {
     /// The tables at `TABLE_GGX` and `TABLE_OTHER_LOBES`.
     Albedos,
     Refraction,
@@ -45,7 +45,7 @@ pub enum Recipe {
     },
 }
 
-impl Recipe {
+impl TableRecipe {
     /// How many entries the table has.
     pub fn size(&self) -> u32 {
         match self {
@@ -60,13 +60,13 @@ impl Recipe {
 /// The recipes of the tables in use, by where each starts.
 #[derive(Default)]
 pub struct Baker {
-    all: BTreeMap<u32, Recipe>,
-    unbaked: BTreeMap<u32, Recipe>,
+    all: BTreeMap<u32, TableRecipe>,
+    unbaked: BTreeMap<u32, TableRecipe>,
     discarded_graphs: u64,
 }
 
 impl Baker {
-    pub fn add(&mut self, first: u32, recipe: Recipe) {
+    pub fn add(&mut self, first: u32, recipe: TableRecipe) {
         self.all.insert(first, recipe);
         self.unbaked.insert(first, recipe);
     }
@@ -85,19 +85,19 @@ impl Baker {
         let (mut coats, mut responses) = (Vec::new(), Vec::new());
         for (first, recipe) in std::mem::take(&mut self.unbaked) {
             match recipe {
-                Recipe::Albedos => graph
+                TableRecipe::Albedos => graph
                     .compute("engine/tables/albedo.hlsl")
                     .name("bake albedo")
                     .read_write("material_tables", tables)
                     .dispatch(uvec2(ALBEDO_SIZE, ALBEDO_SIZE)),
-                Recipe::Refraction => graph
+                TableRecipe::Refraction => graph
                     .compute("engine/tables/refraction.hlsl")
                     .name("bake refraction")
                     .read_write("material_tables", tables)
                     .constants(RefractionBake { first, _pad: [0; 3] })
                     .dispatch(uvec3(ALBEDO_SIZE, ALBEDO_SIZE, REFRACTION_TABLES)),
-                Recipe::Coat(coat) => coats.extend(coat.bakes(first)),
-                Recipe::Response { layers, coat_table } => responses.extend(layers.bakes(first, coat_table)),
+                TableRecipe::Coat(coat) => coats.extend(coat.bakes(first)),
+                TableRecipe::Response { layers, coat_table } => responses.extend(layers.bakes(first, coat_table)),
             }
         }
         bake_rows(graph, "coat", &coats, COAT_COLUMNS, &Bindings::new(), tables);

@@ -14,7 +14,7 @@ use glam::{Vec2, Vec3, Vec4};
 use lucerna_content::FourierTable;
 use lucerna_framegraph::{Buffer, Graph, gpu_constants};
 
-use self::baker::{Baker, Recipe};
+use self::baker::{Baker, TableRecipe};
 pub use self::coat::Coat;
 pub use self::layers::{Base, Layers, widening};
 use super::layout::FourierMaterial;
@@ -75,7 +75,7 @@ pub struct Tables {
 impl Tables {
     pub fn new() -> Self {
         let (mut values, mut baker) = (PackedBuffer::new("material_tables"), Baker::default());
-        baker.add(values.allocate(Recipe::Albedos.size()).start, Recipe::Albedos);
+        baker.add(values.allocate(TableRecipe::Albedos.size()).start, TableRecipe::Albedos);
         store(&mut values, &noise::tables());
         Self { values, shared: Pool::default(), baker }
     }
@@ -85,18 +85,18 @@ impl Tables {
         if coat.width.varies {
             coat.width.mean = Vec2::ZERO;
         }
-        self.share(format!("{coat:?}"), Recipe::Coat(coat), used)
+        self.share(format!("{coat:?}"), TableRecipe::Coat(coat), used)
     }
 
     /// The tables of a rough boundary.
     pub fn refraction(&mut self, used: &mut Vec<u32>) -> u32 {
-        self.share("refraction".into(), Recipe::Refraction, used)
+        self.share("refraction".into(), TableRecipe::Refraction, used)
     }
 
     /// What a coat and its base do together.
     pub fn response(&mut self, layers: Layers, used: &mut Vec<u32>) -> u32 {
         let coat_table = self.coat(layers.coat, used);
-        let start = self.share(format!("{layers:?}"), Recipe::Response { layers, coat_table }, used);
+        let start = self.share(format!("{layers:?}"), TableRecipe::Response { layers, coat_table }, used);
         // The first entry is the clarity, which is baked only if the layers scatter.
         if layers.albedo == Vec3::ZERO {
             self.values.slice_mut(start..start + 1).fill(Vec4::X);
@@ -130,7 +130,7 @@ impl Tables {
     }
 
     /// `key` names the table by what it is made from.
-    fn share(&mut self, key: String, recipe: Recipe, used: &mut Vec<u32>) -> u32 {
+    fn share(&mut self, key: String, recipe: TableRecipe, used: &mut Vec<u32>) -> u32 {
         let (start, _) = self.shared.acquire(key, || {
             let range = self.values.allocate(recipe.size());
             self.baker.add(range.start, recipe);

@@ -1,4 +1,4 @@
-//! Packs how an entity looks: its material, and the extras that few have.
+//! Packs what shades an entity: its material, and the emission, cut-out and media that few have.
 
 use std::sync::Arc;
 
@@ -11,8 +11,8 @@ use crate::layout::*;
 use crate::materials::Materials;
 use crate::pool::Pool;
 
-/// The components that decide a look.
-pub(super) type LookQuery = (
+/// The components that decide how an entity is shaded.
+pub(super) type ShadingQuery = (
     Option<&'static Material>,
     Option<&'static Sides>,
     Option<&'static Emission>,
@@ -21,7 +21,7 @@ pub(super) type LookQuery = (
 );
 
 /// The parts of an [`Instance`] that say how it looks.
-pub(super) struct Look {
+pub(super) struct InstanceShading {
     pub material: u32,
     pub extras: u32,
     pub flags: u32,
@@ -36,7 +36,7 @@ enum TextureKey {
 }
 
 /// The materials, textures and extras in use.
-pub(super) struct Looks {
+pub(super) struct ShadingData {
     pub materials: Materials,
     pub extras: PackedBuffer<InstanceOptics>,
     pub scattering_count: u32,
@@ -46,7 +46,7 @@ pub(super) struct Looks {
     grey: Arc<content::Material>,
 }
 
-impl Looks {
+impl ShadingData {
     pub fn new() -> Self {
         Self {
             materials: Materials::default(),
@@ -58,17 +58,21 @@ impl Looks {
         }
     }
 
-    /// The look, if it needs no extras and its material is on the GPU already. It adds no user.
-    pub fn find(&self, components: <LookQuery as hecs::Query>::Item<'_>) -> Option<Look> {
+    /// The shading, if it needs no extras and its material is on the GPU already. It adds no user.
+    pub fn find(&self, components: <ShadingQuery as hecs::Query>::Item<'_>) -> Option<InstanceShading> {
         let (material, sides, None, None, None) = components else { return None };
         let source = material.map_or(&self.grey, |material| &material.0);
         let (material, material_flags) = self.materials.find(source)?;
         let flags = material_flags | flags_of(sides.copied().unwrap_or_default(), None, None, None);
-        (flags & INSTANCE_VOLUME == 0).then_some(Look { material, extras: NONE, flags, radiance: None })
+        (flags & INSTANCE_VOLUME == 0).then_some(InstanceShading { material, extras: NONE, flags, radiance: None })
     }
 
-    /// Packs a look in place of the one that `old` has, and keeps its slot of extras.
-    pub fn replace(&mut self, old: Option<&Instance>, components: <LookQuery as hecs::Query>::Item<'_>) -> Look {
+    /// Packs the shading in place of what `old` has, and keeps its slot of extras.
+    pub fn replace(
+        &mut self,
+        old: Option<&Instance>,
+        components: <ShadingQuery as hecs::Query>::Item<'_>,
+    ) -> InstanceShading {
         let (material, sides, emission, cutout, media) = components;
         let source = material.map_or(&self.grey, |material| &material.0);
         let material = self.materials.add(source);
@@ -85,24 +89,24 @@ impl Looks {
             // A ray must meet the back of a volume to leave it.
             flags = flags & !INSTANCE_CULL_BACK | INSTANCE_VOLUME | INSTANCE_MEDIA;
         }
-        let mut look = Look { material, extras: NONE, flags, radiance: None };
+        let mut shading = InstanceShading { material, extras: NONE, flags, radiance: None };
         let old_extras = old.map_or(NONE, |old| old.extras);
         if let Some(old) = old {
             self.release_shared(old);
         }
         if flags & (INSTANCE_EMISSIVE | INSTANCE_CUTOUT | INSTANCE_MEDIA) != 0 {
             let mut extras;
-            (extras, look.radiance) = self.pack_extras(emission, cutout, media.copied().unwrap_or_default());
+            (extras, shading.radiance) = self.pack_extras(emission, cutout, media.copied().unwrap_or_default());
             (extras.inside.index, extras.tint) = (boundary.index, boundary.tint);
-            look.extras = if old_extras == NONE { self.extras.insert(extras) } else { old_extras };
-            self.extras.set(look.extras, extras);
+            shading.extras = if old_extras == NONE { self.extras.insert(extras) } else { old_extras };
+            self.extras.set(shading.extras, extras);
         } else if old_extras != NONE {
             self.extras.remove(old_extras);
         }
-        look
+        shading
     }
 
-    /// Lets go of all that an instance's look uses.
+    /// Lets go of all that an instance's shading uses.
     pub fn release(&mut self, instance: &Instance) {
         self.release_shared(instance);
         if instance.extras != NONE {
