@@ -16,8 +16,6 @@ Texture2D<float4> material;
 Texture2D<uint2> packed_emissive;
 // `anisotropy_bits`. Only a scene with an anisotropic material has this image.
 Texture2D<uint> anisotropy;
-// `pack_footing`. A scene with only pbrt's materials does not have this image.
-Texture2D<uint> packed_footing;
 // In pixels, from where the point is to where it was in the last frame, without jitter. The sky has it too.
 Texture2D<float2> motion;
 

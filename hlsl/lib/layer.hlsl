@@ -108,6 +108,13 @@ struct ShadingPoint {
     }
 };
 
+// Only rays need a point's footing, and pbrt's surfaces have none.
+#if FRAME_TRACES
+#define HAS_FOOTINGS SCENE_HAS(BSDF_GLTF)
+#else
+#define HAS_FOOTINGS false
+#endif
+
 #if WRITES_LAYER
 RWTexture2D<uint4> guides;
 RWTexture2D<uint4> appearances;
@@ -134,7 +141,7 @@ void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, floa
     uint color = pack_bytes(float4(sqrt(a.base_color), a.occlusion));
     appearances[pixel] = uint4(color, finish, pack_direction(a.normal), pack_direction(p.wo));
     weights[pixel] = pack_magnitudes(float4(p.weight, p.eta));
-    if (SCENE_HAS(BSDF_GLTF)) footings[pixel] = p.footing;
+    if (HAS_FOOTINGS) footings[pixel] = p.footing;
     if (HAS_MEDIA) interiors[pixel] = uint4(p.media_before, p.media_behind);
 }
 #else
@@ -161,7 +168,7 @@ ShadingPoint load_point(uint2 pixel) {
     p.weight = unpack_magnitudes(weights[pixel]).rgb;
     p.eta = unpack_magnitudes(weights[pixel]).a;
     p.path_length = track_length(tracks[pixel]);
-    if (SCENE_HAS(BSDF_GLTF)) p.footing = footings[pixel];
+    if (HAS_FOOTINGS) p.footing = footings[pixel];
     if (HAS_MEDIA) {
         p.media_before = interiors[pixel].xy;
         p.media_behind = interiors[pixel].zw;

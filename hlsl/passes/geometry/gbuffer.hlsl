@@ -1,6 +1,5 @@
 // Evaluates the material of the surface that each pixel shows, and fills the G-buffer.
 #include "lib/emission.hlsl"
-#include "lib/footing.hlsl"
 #include "lib/gbuffer.hlsl"
 #include "lib/material.hlsl"
 #include "lib/packing.hlsl"
@@ -10,7 +9,7 @@ Texture2D<uint2> visibility;
 RWTexture2D<float4> base_color_target, material_target;
 RWTexture2D<float2> normal_target, motion_target;
 RWTexture2D<uint2> emissive_target;
-RWTexture2D<uint> anisotropy_target, footing_target;
+RWTexture2D<uint> anisotropy_target;
 
 // A shading normal that leans further than this cosine from the geometric one gets no more clearance for it.
 static const float LEAST_COSINE = 0.25;
@@ -22,7 +21,6 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     Appearance appearance = (Appearance)0;
     float3 emission = 0;
     float clearance = 0;
-    uint footing = 0;
     float2 moved;
     bool is_stand_in = false;
     if (ids_hit(ids)) {
@@ -31,7 +29,6 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         appearance = material_appearance(s, wo);
         emission = surface_emission(s, wo) + appearance.glow;
         clearance = s.offset / max(abs(dot(s.normal, appearance.normal)), LEAST_COSINE);
-        if (is_physical(s)) footing = pack_footing(s, wo);
         MeshInfo mesh = meshes[instances[s.instance].mesh];
         is_stand_in = is_procedural(mesh) && !is_boxed(mesh);
     } else {
@@ -44,6 +41,5 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     material_target[pixel] = encode_material(appearance);
     emissive_target[pixel] = pack_magnitudes(float4(emission, clearance));
     motion_target[pixel] = moved;
-    if (SCENE_HAS(BSDF_GLTF)) footing_target[pixel] = footing;
     if (SCENE_HAS(BSDF_ANISOTROPIC)) anisotropy_target[pixel] = anisotropy_bits(appearance);
 }

@@ -12,8 +12,10 @@
 #if TRACING
 #include "lib/emission.hlsl"
 #include "lib/material.hlsl"
+#include "lib/visible.hlsl"
 
 ConstantBuffer<OpaqueSurfaces> constants;
+Texture2D<uint2> visibility;
 // With REFRACTION, the nearest transparent layer.
 Texture2D<uint4> front_guides;
 Texture2D<float4> front_tracks;
@@ -162,7 +164,6 @@ KERNEL(uint2 pixel) {
         // Such depths are as coarse close by as at the far end of the scene.
         if (view.projection == PROJECTION_ORTHOGRAPHIC) p.rounding += 2 * EPSILON * view.depth_scale;
         p.appearance = gbuffer_appearance(pixel);
-        if (SCENE_HAS(BSDF_GLTF)) p.footing = packed_footing[pixel];
         emission = gbuffer_emission(pixel);
     } else {
         emission = environment_radiance(ray.direction);
@@ -179,6 +180,9 @@ KERNEL(uint2 pixel) {
         emission = sight.emission;
         float behind = image_distance(max(sight.length - sight.first_length, 0), sight.curvature);
         if (sight.is_bent) motion = camera_motion(pixel, sight.first_length + behind);
+    } else if (SCENE_HAS(BSDF_GLTF) && ids_hit(visibility[pixel])) {
+        Surface s = visible_surface(pixel, visibility[pixel]);
+        if (is_physical(s)) p.footing = pack_footing(s, p.wo);
     }
 #endif
     store_point(pixel, p, normal, motion, emission);

@@ -29,8 +29,6 @@ pub struct GBuffer {
     pub packed_emissive: Image,
     /// The direction and strength of anisotropy, written if a material of the scene has any.
     pub anisotropy: Image,
-    /// The geometric normal, and how far the smooth surface stands above it. pbrt's materials leave it unwritten.
-    pub footing: Image,
     /// In pixels, from where each point is to where it was in the last frame.
     pub motion: Image,
     /// The instance plus one, and the primitive. Its memory is free once the other images are filled, unless a later
@@ -56,7 +54,6 @@ pub fn fill_gbuffer(frame: &mut Frame, visibility: Visibility) -> GBuffer {
         material: frame.image("material", Format::Rgba8Unorm),
         packed_emissive: frame.image("packed_emissive", Format::Rg32Uint),
         anisotropy: frame.image("anisotropy", Format::R32Uint),
-        footing: frame.image("packed_footing", Format::R32Uint),
         motion: frame.image("motion", Format::Rg16Float),
         visibility: ids,
         draws,
@@ -69,7 +66,6 @@ pub fn fill_gbuffer(frame: &mut Frame, visibility: Visibility) -> GBuffer {
         .write("normal_target", &mut gbuffer.normal)
         .write("material_target", &mut gbuffer.material)
         .write("emissive_target", &mut gbuffer.packed_emissive)
-        .write("footing_target", &mut gbuffer.footing)
         .write("motion_target", &mut gbuffer.motion)
         .dispatch(size);
 
@@ -92,7 +88,6 @@ impl GBuffer {
             .read("packed_normal", &self.normal)
             .read("material", &self.material)
             .read("packed_emissive", &self.packed_emissive)
-            .read("packed_footing", &self.footing)
             .read("motion", &self.motion)
     }
 

@@ -32,7 +32,8 @@ impl Lighting {
         let effects = Effects::of(frame);
         let changes = changes(frame, effects);
         let clusters = light_clusters(frame);
-        let media = camera_media(frame, effects.traces()).define("REAL_TIME", true);
+        let media =
+            camera_media(frame, effects.traces()).define("REAL_TIME", true).define("FRAME_TRACES", effects.traces());
         Rc::new(Self { gbuffer, effects, changes, media, clusters })
     }
 }

@@ -73,7 +73,7 @@ pub fn opaque_layer(frame: &mut Frame, lighting: &Rc<Lighting>, in_front: Option
     (layer.written_by(pass))
         .define("TRACING", effects.traces())
         .define("REFRACTION", front.is_some())
-        .bind(&gbuffer.bindings())
+        .bind(&gbuffer.bindings().read("visibility", &gbuffer.visibility))
         .bind(&front.unwrap_or_default().uniform("constants", constants))
         .dispatch(gbuffer.depth.extent());
     layer
