@@ -30,10 +30,17 @@ impl OddScales {
 }
 
 /// The transform, given a little thickness if it flattens space to a plane. `None` if it leaves no area.
+#[inline]
 pub(super) fn invertible(transform: Affine3A, odd_scales: &mut OddScales) -> Option<Affine3A> {
     if transform.matrix3.determinant().is_normal() {
         return transform.translation.is_finite().then_some(transform);
     }
+    repaired(transform, odd_scales)
+}
+
+/// The same for the rare transform whose determinant is zero, or beyond single precision.
+#[cold]
+fn repaired(transform: Affine3A, odd_scales: &mut OddScales) -> Option<Affine3A> {
     let Mat3A { x_axis, y_axis, z_axis } = transform.matrix3.abs();
     let largest = x_axis.max(y_axis).max(z_axis).max_element();
     if largest == 0.0 || !transform.is_finite() {
