@@ -56,9 +56,13 @@ fn every_tracer_agrees() {
     let mut harness = uplit_room(1.0);
     let reference = harness.path_trace(64);
     for tracer in harness.tracers() {
-        let mut harness = uplit_room(1.0);
-        harness.renderer.options.tracer = tracer;
-        let error = block_error(&radiance(&mut harness, 12), &reference);
+        // After so few frames the cache's noise moves the whole image by about 3%, so one seed decides too little.
+        let errors = [0, 1, 2, 3].map(|seed| {
+            let mut harness = uplit_room(1.0);
+            (harness.renderer.options.tracer, harness.renderer.options.seed) = (tracer, seed);
+            block_error(&radiance(&mut harness, 12), &reference)
+        });
+        let error = errors.iter().sum::<f32>() / errors.len() as f32;
         assert!(error < LIMIT, "{tracer}: the error is {error}");
     }
 }
