@@ -15,8 +15,11 @@ fn the_denoiser_example_removes_noise_in_place_of_the_stock_one() {
     denoiser(&folder, 0, &format!("{render} --mode hybrid -o own.exr --stats own.json"));
     denoiser(&folder, 0, &format!("{render} --mode hybrid -o noisy.exr --disable denoise"));
     denoiser(&folder, 0, &format!("{render} --mode stock -o stock.exr"));
-    folder.run(&format!("{render} --mode hybrid -o lucerna.exr"));
-    assert!(folder.error("stock.exr", "lucerna.exr") < 1e-6);
+    // The radiance cache sums in the order in which threads happen to run.
+    let exact = format!("{render} --disable global-illumination");
+    denoiser(&folder, 0, &format!("{exact} --mode stock -o unchanged.exr"));
+    folder.run(&format!("{exact} --mode hybrid -o lucerna.exr"));
+    assert!(folder.error("unchanged.exr", "lucerna.exr") < 1e-6);
 
     let passes = folder.read("own.json");
     assert!(passes.contains("blurred_indirect") && !passes.contains("denoise_"), "{passes}");
