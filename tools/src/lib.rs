@@ -37,6 +37,10 @@ pub mod compare;
 #[cfg(feature = "app")]
 mod console;
 #[cfg(feature = "app")]
+mod controls;
+#[cfg(feature = "app")]
+mod debugging;
+#[cfg(feature = "app")]
 mod denoise;
 #[cfg(feature = "app")]
 mod info;

@@ -13,6 +13,8 @@ use lucerna_passes::Options;
 use lucerna_passes::display::{Exposure, Tonemap};
 use lucerna_passes::lighting::Quality;
 
+use crate::debugging::DebugOptions;
+
 pub(crate) const QUALITIES: [(Quality, &str); 3] =
     [(Quality::Low, "low"), (Quality::Medium, "medium"), (Quality::High, "high")];
 pub(crate) const TONEMAPS: [(Tonemap, &str); 3] =
@@ -77,6 +79,9 @@ pub struct SceneOptions {
     /// Show this image of the frame graph, or with NAME:LEVEL one of its mip levels
     #[arg(long, value_name = "RESOURCE", help_heading = "Passes")]
     pub show: Option<String>,
+
+    #[command(flatten)]
+    pub(crate) debug: DebugOptions,
 
     /// The device and its tracer.
     #[command(flatten)]

@@ -11,11 +11,11 @@ use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Gpu, Graph};
 use lucerna_passes::post::post;
 use lucerna_passes::progressive::accumulate;
-use lucerna_passes::{Controls, Frame, Output, Pipeline, Point, Progressive, Renderer};
+use lucerna_passes::{Frame, Output, Pipeline, Point, Progressive, Renderer};
 
 use crate::console::{one_line, tell};
+use crate::controls::{check_controls, set_controls};
 use crate::show::show_instead;
-use crate::usage_error::UsageError;
 use crate::{App, SceneOptions};
 
 /// A scene on a device, ready to render as the options ask.
@@ -77,7 +77,7 @@ impl Session {
     }
 
     /// A session with an empty world.
-    pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, gpu: Gpu) -> Result<Self> {
+    pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, mut gpu: Gpu) -> Result<Self> {
         let mut renderer = Renderer::new(options.render_options(&Film::default()));
         renderer.extensions = app.extensions.clone();
         app.mirrors.iter().for_each(|add_buffer| add_buffer(renderer.scene_mut()));
@@ -85,16 +85,8 @@ impl Session {
             let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
             renderer.extensions.add(Point::Hdr, move |frame, source| post(frame, source, &path));
         }
-        options.disable.iter().for_each(|name| renderer.controls.switch(name, false));
-        for (name, values) in &options.set {
-            match values[..] {
-                [value] => renderer.controls.set(name, value),
-                _ => "xyzw"
-                    .chars()
-                    .zip(values)
-                    .for_each(|(axis, &v)| renderer.controls.set(&format!("{name}.{axis}"), v)),
-            }
-        }
+        set_controls(&mut renderer.controls, options);
+        options.debug.apply(&mut gpu, &mut renderer)?;
         let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
         let (unsupported, unsupported_in_hybrid, warnings, files, reads) = Default::default();
         let (camera_number, post_files) = (0, options.post.clone());
@@ -247,14 +239,4 @@ impl Session {
     pub fn check_controls(&self) -> Result<()> {
         check_controls(&self.renderer.controls)
     }
-}
-
-pub(crate) fn check_controls(controls: &Controls) -> Result<()> {
-    if let Some(name) = controls.unknown_switches().next() {
-        bail!(UsageError::unknown("pass to disable", name, controls.switches().iter().map(|(name, _)| &**name)));
-    }
-    if let Some(name) = controls.unknown_settings().next() {
-        bail!(UsageError::unknown("setting", name, controls.settings().iter().map(|setting| &*setting.name)));
-    }
-    Ok(())
 }

@@ -15,9 +15,9 @@ use serde::Serialize;
 
 use super::stage;
 use crate::DeviceChoice;
+use crate::controls::check_controls;
 use crate::files::{ImageFormat, Picture, Roster};
 use crate::options::parse_size;
-use crate::session::check_controls;
 use crate::statistics::{by_name, median, percentile};
 use crate::transfer::Download;
 

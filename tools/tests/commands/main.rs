@@ -1,6 +1,7 @@
 //! Runs the `lucerna` program as its users do.
 
 mod authoring;
+mod debugging;
 mod failures;
 mod gltf;
 mod identity;
@@ -13,6 +14,7 @@ mod progressive;
 mod render;
 #[cfg(unix)]
 mod running;
+mod shots;
 mod stages;
 mod stored;
 mod support;

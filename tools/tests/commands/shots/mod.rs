@@ -1,0 +1,1 @@
+//! The options that set up a shot, and choose what is written.
