@@ -82,7 +82,7 @@ pub(crate) fn loader() -> Result<&'static ash::Entry> {
 pub(crate) fn add_cached_layers() {
     static LAYER: OnceLock<Library> = OnceLock::new();
     let Some(prefix) = installed() else { return };
-    // The manifest names the library without a folder, so the loader finds it only if it is already open.
+    // Layers that do not load must not be listed.
     if let Some(layer) = open_library(&prefix.join(LIBRARIES).join(library_filename("VkLayer_khronos_validation"))) {
         LAYER.get_or_init(|| {
             add_to_path_variable("VK_ADD_LAYER_PATH", prefix.join(LAYER_MANIFESTS));

@@ -105,7 +105,7 @@ impl VulkanInstance {
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|error| match error {
             vk::Result::ERROR_LAYER_NOT_PRESENT => missing(
                 "a Vulkan layer (validation, or RenderDoc) is listed but does not load",
-                "Set VK_LOADER_DEBUG=error to see why, or install it again.",
+                "Run `lucerna setup` again, or set VK_LOADER_DEBUG=error to see why.",
             ),
             _ => missing(format!("no Vulkan 1.3 driver was found ({error:?})"), DRIVER_ADVICE),
         })?;

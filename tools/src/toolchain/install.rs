@@ -55,6 +55,18 @@ pub(super) fn conda_unless(works: impl Fn() -> bool, prefix: &Path, packages: &[
     Ok(())
 }
 
+/// conda's manifest of the validation layers names their library with no folder, which only conda's own loader finds.
+/// This gives it the path from the manifest, so that the system's loader finds it too.
+pub(super) fn anchor_layer_manifest(prefix: &Path) -> Result<()> {
+    const LIBRARY: &str = "libVkLayer_khronos_validation.so";
+    let manifest = prefix.join("share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json");
+    let (bare, anchored) = (format!("\"{LIBRARY}\""), format!("\"../../../lib/{LIBRARY}\""));
+    match fs::read_to_string(&manifest) {
+        Ok(text) if text.contains(&bare) => OutputFile::new(manifest)?.write(text.replace(&bare, &anchored)),
+        _ => Ok(()),
+    }
+}
+
 fn conda_packages(prefix: &Path, packages: &[&str]) -> Result<()> {
     tell(format_args!("Fetching {} from conda-forge into {}", packages.join(", "), prefix.display()));
     // Its downloads and indices go here, and not to the home folder.
@@ -74,4 +86,24 @@ fn run(command: &mut Command) -> Result<()> {
         bail!("{program} failed ({}):\n{}", output.status, String::from_utf8_lossy(&output.stderr).trim_end());
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_layers_manifest_leads_to_their_library() {
+        let prefix = tempfile::tempdir().unwrap();
+        let (manifests, libraries) = (prefix.path().join("share/vulkan/explicit_layer.d"), prefix.path().join("lib"));
+        let manifest = manifests.join("VkLayer_khronos_validation.json");
+        [&manifests, &libraries].into_iter().try_for_each(fs::create_dir_all).unwrap();
+        fs::write(libraries.join("libVkLayer_khronos_validation.so"), "").unwrap();
+        fs::write(&manifest, r#"{"layer": {"library_path": "libVkLayer_khronos_validation.so"}}"#).unwrap();
+        for _ in 0..2 {
+            anchor_layer_manifest(prefix.path()).unwrap();
+            let written: serde_json::Value = serde_json::from_slice(&fs::read(&manifest).unwrap()).unwrap();
+            assert!(manifests.join(written["layer"]["library_path"].as_str().unwrap()).is_file(), "{written}");
+        }
+    }
 }

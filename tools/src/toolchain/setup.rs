@@ -60,7 +60,9 @@ fn driver() -> Result<()> {
 
 fn layers() -> Result<()> {
     let advice = "the tests and --validate need the Vulkan validation layers. Install the Vulkan SDK, or micromamba";
-    install::conda_unless(toolchain::has_validation_layers, &toolchain::vulkan_prefix()?, &LAYERS).context(advice)
+    let prefix = toolchain::vulkan_prefix()?;
+    install::conda_unless(toolchain::has_validation_layers, &prefix, &LAYERS).context(advice)?;
+    install::anchor_layer_manifest(&prefix)
 }
 
 fn denoiser() -> Result<()> {
