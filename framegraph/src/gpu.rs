@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use crate::compile::Schedule;
+use crate::declare::pass::Pass;
 use crate::declare::retained::Retained;
 use crate::device::instance::VulkanInstance;
 use crate::device::staging::{SPARE_LIFETIME, Staging};
@@ -20,7 +21,7 @@ use crate::pipeline::reload::Reloader;
 use crate::pipeline::workshop::{Evaluation, Workshop};
 use crate::planner::Planner;
 use crate::shader::cache::DiskCache;
-use crate::{CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
+use crate::{Compilation, CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
 
 /// The times of this many frames are kept until they are taken.
 const KEPT_TIMINGS: usize = 1024;
@@ -119,6 +120,18 @@ impl Gpu {
     pub fn prepare(&mut self, graph: &Graph) -> Result<()> {
         self.device.check_owns(&graph.device, "graph")?;
         self.planner.plan(graph, &self.library).map(drop)
+    }
+
+    /// Starts to compile the shaders that `graph` lacks, on other threads. Keep the graph, and submit it when they are
+    /// done. Any error comes from [`submit`](Self::submit).
+    pub fn compile_in_background(&self, graph: &Graph) -> Compilation {
+        Compilation::start(&self.library, graph.passes.iter().filter_map(Pass::shader))
+    }
+
+    /// How many frames are still running. It never waits, and completes the read-backs of those that have finished.
+    pub fn frames_running(&mut self) -> Result<usize> {
+        self.wait_for_submission(0)?;
+        Ok(self.in_flight.len())
     }
 
     /// Runs a frame, without waiting for it, and returns its number, counting from 1. If it fails, none of it runs.

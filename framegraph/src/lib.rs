@@ -73,6 +73,7 @@ pub use format::{Format, ImageDesc};
 pub use gpu::Gpu;
 pub use layout::members::Member;
 pub use layout::{Field, GpuType, Layout, Scalar, Shape};
+pub use pipeline::background::Compilation;
 pub use readback::Readback;
 pub use report::CompiledFrame;
 pub use shader::path_names::shader_name;

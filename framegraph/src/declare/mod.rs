@@ -73,8 +73,10 @@ pub struct Graph {
 impl Graph {
     pub(crate) fn new(device: &Device, retained: &Arc<Mutex<Retained>>, library: &Arc<Library>) -> Self {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        device.open_graph(id);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id,
             device: device.clone(),
             resources: Vec::with_capacity(128),
             passes: Vec::with_capacity(64),
@@ -269,5 +271,6 @@ impl Graph {
 impl Drop for Graph {
     fn drop(&mut self) {
         lock(&self.retained).discarded += u64::from(!self.is_submitted);
+        self.device.close_graph(self.id);
     }
 }

@@ -177,7 +177,7 @@ impl Drop for ImageObject {
             }
         };
         match slot {
-            Some(_) => self.device.defer_past_next_frame(destructor),
+            Some(_) => self.device.defer_past_open_graphs(destructor),
             None => self.device.defer(destructor),
         }
     }

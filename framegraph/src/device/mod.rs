@@ -24,6 +24,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, khr, vk};
+use rustc_hash::FxHashMap;
 
 use self::adapter::Adapter;
 use self::bindless::BindlessTable;
@@ -82,7 +83,23 @@ pub(crate) struct Shared {
     pub allocations: AtomicU64,
     /// Each with the submission that must finish first.
     destructors: Mutex<Vec<(u64, Destructor)>>,
+    /// For each graph that exists, the destructors that wait for it.
+    open_graphs: Mutex<FxHashMap<u32, Vec<Arc<HeldBack>>>>,
     pub instance: ManuallyDrop<VulkanInstance>,
+}
+
+/// A destructor that is deferred when the last graph lets go of it.
+struct HeldBack {
+    device: Device,
+    destructor: Mutex<Option<Destructor>>,
+}
+
+impl Drop for HeldBack {
+    fn drop(&mut self) {
+        // GPU data that names the object may not be rewritten before the next frame.
+        let after = self.device.submitted() + 1;
+        lock(&self.device.0.destructors).extend(lock(&self.destructor).take().map(|destructor| (after, destructor)));
+    }
 }
 
 /// How much GPU memory is in use.
@@ -159,8 +176,19 @@ impl Device {
     }
 
     /// Like [`defer`](Self::defer), for what a graph that is being declared may reach through GPU data alone.
-    pub(crate) fn defer_past_next_frame(&self, destructor: impl FnOnce(&Shared) + Send + 'static) {
-        lock(&self.0.destructors).push((self.submitted() + 1, Box::new(destructor)));
+    /// Other frames may be submitted before that graph is.
+    pub(crate) fn defer_past_open_graphs(&self, destructor: impl FnOnce(&Shared) + Send + 'static) {
+        let held = Arc::new(HeldBack { device: self.clone(), destructor: Mutex::new(Some(Box::new(destructor))) });
+        lock(&self.0.open_graphs).values_mut().for_each(|list| list.push(held.clone()));
+    }
+
+    pub(crate) fn open_graph(&self, id: u32) {
+        lock(&self.0.open_graphs).insert(id, Vec::new());
+    }
+
+    /// Call this once the graph has been submitted, or never will be.
+    pub(crate) fn close_graph(&self, id: u32) {
+        lock(&self.0.open_graphs).remove(&id);
     }
 
     pub(crate) fn check_validation(&self) -> Result<()> {

@@ -64,6 +64,7 @@ impl Device {
             is_strict: AtomicBool::new(false),
             allocations: AtomicU64::new(0),
             destructors: Mutex::default(),
+            open_graphs: Mutex::default(),
             raw,
             adapter,
             instance: ManuallyDrop::new(instance),

@@ -44,6 +44,14 @@ pub(crate) struct Shelf {
     pub compile_time: Duration,
 }
 
+/// How far the threads have come through a list of recipes.
+#[derive(Default)]
+pub(super) struct Tally {
+    /// The index of the next recipe to take. Setting it past the end calls the rest off.
+    pub started: AtomicUsize,
+    pub finished: AtomicUsize,
+}
+
 pub(crate) struct Library {
     workshop: Workshop,
     pub shelf: Mutex<Shelf>,
@@ -56,6 +64,20 @@ impl Library {
 
     /// Makes sure that the shelf has an entry, good or failed, for each of `works`, and returns their keys.
     pub fn require<'a>(&self, works: impl Iterator<Item = &'a ShaderWork>) -> Vec<u64> {
+        let (keys, missing) = self.look_up(works);
+        if !missing.is_empty() {
+            let start = Instant::now();
+            self.shelve(self.build(&missing, &Tally::default()));
+            lock(&self.shelf).compile_time += start.elapsed();
+        }
+        keys
+    }
+
+    /// The key of each of `works`, and the recipes among them that have to be built.
+    pub(super) fn look_up<'a>(
+        &self,
+        works: impl Iterator<Item = &'a ShaderWork>,
+    ) -> (Vec<u64>, Vec<(u64, Arc<Recipe>)>) {
         let mut missing = FxHashMap::default();
         let mut shelf = lock(&self.shelf);
         let frame = shelf.frame;
@@ -67,17 +89,14 @@ impl Library {
             }
             key
         };
-        let keys = works.map(key_of).collect();
-        drop(shelf);
-        if !missing.is_empty() {
-            let start = Instant::now();
-            let built = self.build(&Vec::from_iter(missing));
-            let mut shelf = lock(&self.shelf);
-            shelf.entries.extend(built.into_iter().map(|(key, entry)| (key, ShelfEntry { last_used: frame, ..entry })));
-            shelf.compile_time += start.elapsed();
-            shelf.drop_oldest();
-        }
-        keys
+        (works.map(key_of).collect(), Vec::from_iter(missing))
+    }
+
+    pub(super) fn shelve(&self, built: Vec<(u64, ShelfEntry)>) {
+        let mut shelf = lock(&self.shelf);
+        let last_used = shelf.frame;
+        shelf.entries.extend(built.into_iter().map(|(key, entry)| (key, ShelfEntry { last_used, ..entry })));
+        shelf.drop_oldest();
     }
 
     /// The members of the first constant buffer that `work` does not bind by name, or none if its shader is broken.
@@ -91,10 +110,10 @@ impl Library {
     }
 
     /// Builds each recipe, on as many threads as there are processors.
-    pub(super) fn build(&self, recipes: &[(u64, Arc<Recipe>)]) -> Vec<(u64, ShelfEntry)> {
-        let (next, built) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    pub(super) fn build(&self, recipes: &[(u64, Arc<Recipe>)], tally: &Tally) -> Vec<(u64, ShelfEntry)> {
+        let built = Mutex::new(Vec::new());
         let work = || {
-            while let Some((key, recipe)) = recipes.get(next.fetch_add(1, Ordering::Relaxed)) {
+            while let Some((key, recipe)) = recipes.get(tally.started.fetch_add(1, Ordering::Relaxed)) {
                 let (mut watched, start) = (Watched::default(), Instant::now());
                 let current = create::create(&self.workshop, recipe, &mut watched).map(Arc::new);
                 tracing::debug!("built {} ({}) in {:.3} s", recipe.file, recipe.entry, start.elapsed().as_secs_f64());
@@ -103,6 +122,7 @@ impl Library {
                     *key,
                     ShelfEntry { recipe, watched, current, edited: None, edit_error: None, last_used: 0 },
                 ));
+                tally.finished.fetch_add(1, Ordering::Relaxed);
             }
         };
         let thread_count = std::thread::available_parallelism().map_or(1, usize::from).min(recipes.len());

@@ -1,5 +1,6 @@
 //! Pipelines: what one is made from, how it is built, and the library that keeps and reloads them.
 
+pub(crate) mod background;
 mod create;
 mod driver_cache;
 mod initializers;

@@ -1,5 +1,6 @@
 //! Tests of the frame graph. Those that use a device run under the validation layers.
 
+mod background;
 mod cache;
 mod compute;
 mod layouts;
