@@ -4,6 +4,7 @@ pub(crate) mod acceleration;
 pub(crate) mod bindings;
 pub(crate) mod builder;
 pub(crate) mod handle;
+mod listing;
 pub(crate) mod pass;
 pub(crate) mod raster;
 pub(crate) mod raster_state;
