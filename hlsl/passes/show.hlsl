@@ -1,5 +1,6 @@
 // Gives visible colours to any image. Integers get a colour each, one channel is stretched from black to white,
-// signed values centre on grey, and light is compressed about its mean. What is not a number is magenta.
+// signed values centre on grey, and light is compressed about its mean. With IS_RANGE_GIVEN, every image is
+// stretched over that range instead. What is not a number is magenta.
 #include "lib/image.hlsl"
 #include "lib/packing.hlsl"
 #include "lib/random.hlsl"
@@ -44,7 +45,6 @@ void measure(uint row : SV_GroupIndex) {
 float3 color_of(uint4 value) { return unpack_bytes(hash(value.xyz)).rgb; }
 
 float3 color_of(float4 value) {
-    if (any(isnan(value))) return float3(1, 0, 1);
     float lowest = range[0].x, highest = range[0].y, mean = range[0].z;
     if (IS_BYTES) return value.rgb;
     if (CHANNELS == 1) return highest > lowest ? (value.r - lowest) / (highest - lowest) : value.r / abs(highest);
@@ -54,9 +54,21 @@ float3 color_of(float4 value) {
     return pow(light, 1 / 2.2);
 }
 
+float3 stretched(float4 value) {
+    float black = range[0].x, white = range[0].y;
+    return ((CHANNELS == 1 ? value.rrr : value.rgb) - black) / (white - black);
+}
+
 [numthreads(8, 8, 1)]
 void main(uint2 pixel : SV_DispatchThreadID) {
-    if (all(pixel < size_of(source))) display[pixel] = float4(saturate(color_of(source[pixel])), 1);
+    if (any(pixel >= size_of(source))) return;
+    float4 value = source[pixel];
+#if IS_RANGE_GIVEN
+    float3 color = stretched(value);
+#else
+    float3 color = color_of(source[pixel]);
+#endif
+    display[pixel] = float4(any(isnan(value)) ? float3(1, 0, 1) : saturate(color), 1);
 }
 
 [numthreads(1, 1, 1)]
