@@ -1,8 +1,13 @@
 //! Chooses a scene's camera, and supplies one for a model that comes with none.
 
+use std::f32::consts::TAU;
+
 use glam::{Affine3A, Vec3, vec3};
 
-use crate::{Bounds, Camera, Error, Node, Scene, look_at};
+use crate::{Bounds, Camera, Convention, Error, Node, Scene, look_at};
+
+/// The vertical field of view that a model is framed with, unless another is asked for.
+pub(crate) const FRAMING_FOV: f32 = 0.6;
 
 impl Scene {
     /// Makes the camera with this name, or this number from 0, the scene's only one.
@@ -20,6 +25,19 @@ impl Scene {
         Ok(())
     }
 
+    /// The node of the camera that is looked through.
+    pub(crate) fn first_camera(&self) -> Option<usize> {
+        self.nodes.iter().position(|node| node.camera.is_some())
+    }
+
+    /// The scene's upward direction: +y for a model, and for a pbrt scene the axis nearest to the camera's up.
+    pub(crate) fn up(&self) -> Vec3 {
+        let Some(camera) = self.first_camera().filter(|_| self.convention != Convention::Gltf) else { return Vec3::Y };
+        let up = Vec3::from(self.world_transforms()[camera].y_axis);
+        let axis = Vec3::AXES[up.abs().max_position()];
+        axis * axis.dot(up).signum()
+    }
+
     /// Each camera's number and name.
     pub(crate) fn camera_labels(&self) -> Vec<String> {
         let label = |(number, node): (usize, &Node)| match &node.name {
@@ -31,21 +49,30 @@ impl Scene {
 
     /// A camera that shows all of the scene, and its transform.
     pub(crate) fn framing_camera(&self) -> (Camera, Affine3A) {
-        const FOV: f32 = 0.6;
+        self.framing_camera_for(FRAMING_FOV, 1)
+    }
+
+    /// The same with this vertical field of view. It shows all from each of `views` even steps of a circle around +y.
+    pub(crate) fn framing_camera_for(&self, fov: f32, views: u32) -> (Camera, Affine3A) {
         const MARGIN: f32 = 1.08;
         let bounds = self.bounds();
         let turn = look_at(viewing_direction(bounds.size()), Vec3::ZERO, Vec3::Y);
         let aspect = self.film.size.x as f32 / self.film.size.y as f32;
-        let slopes = (0.5 * FOV).tan() / MARGIN * glam::vec2(aspect, 1.0);
+        let slopes = (0.5 * fov).tan() / MARGIN * glam::vec2(aspect, 1.0);
         let distance_to_see = |corner: Vec3| {
             let local = turn.matrix3.transpose() * corner;
             local.z + (local.truncate().abs() / slopes).max_element()
         };
         let centred = Bounds { min: -0.5 * bounds.size(), max: 0.5 * bounds.size() };
-        let distance = centred.corners().into_iter().map(distance_to_see).fold(0.0, f32::max);
+        let mut distance: f32 = 0.0;
+        for view in 0..views {
+            for corner in centred.corners() {
+                distance = distance.max(distance_to_see(corner.rotate_y(TAU * view as f32 / views as f32)));
+            }
+        }
         let distance = if distance > 0.0 { distance } else { 1.0 };
         let translation = bounds.center().to_vec3a() + distance * turn.z_axis;
-        let camera = Camera { focus_distance: distance, ..Camera::perspective(FOV) };
+        let camera = Camera { focus_distance: distance, ..Camera::perspective(fov) };
         (camera, Affine3A { translation, ..turn })
     }
 }

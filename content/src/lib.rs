@@ -8,6 +8,7 @@
 
 mod camera_choice;
 mod caustics;
+mod clip_choice;
 mod color;
 mod counting;
 mod demo;
@@ -15,6 +16,7 @@ mod diagnostics;
 mod error;
 mod files;
 mod fourier;
+mod framing;
 mod gltf;
 mod images;
 pub mod limits;
@@ -25,6 +27,7 @@ mod progress;
 mod reads;
 mod scene;
 mod shapes;
+mod sky;
 mod spectrum;
 mod summary;
 mod surroundings;
@@ -34,8 +37,10 @@ use std::path::Path;
 pub use color::{linear_to_srgb, luminance, srgb_to_linear};
 pub use demo::demo;
 pub use error::Error;
+pub use framing::{Framing, LookAt};
 pub use reads::{Reads, record_reads};
 pub use scene::*;
+pub use sky::Sun;
 pub use summary::{Counts, Summary};
 
 /// Reads a pbrt-v3, pbrt-v4 or glTF scene, and the files that it refers to.

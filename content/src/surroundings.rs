@@ -7,7 +7,15 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3, UVec2, Vec3, vec3};
 use rustc_hash::FxHashSet;
 
-use crate::{Bitmap, Convention, Emission, EnvironmentMap, Error, Light, Node, Scene, SphereLayout, Texture};
+use crate::framing::Framing;
+use crate::sky::{Sky, Sun};
+use crate::{
+    Bitmap, Convention, Emission, EnvironmentMap, Error, Light, LightOrigin, Node, Scene, SphereLayout, Texture,
+    look_at,
+};
+
+/// The width of the sky's panorama, in texels.
+const SKY_WIDTH: u32 = 512;
 
 impl Scene {
     /// Surrounds the scene with an image, in place of any environment that it has.
@@ -25,15 +33,31 @@ impl Scene {
         Ok(())
     }
 
+    /// Lights the scene with a sun and a clear sky, in place of any environment and directional lights that it has.
+    pub fn set_sun(&mut self, sun: Sun) {
+        for node in &mut self.nodes {
+            node.light.take_if(|light| light.origin() != LightOrigin::Position);
+        }
+        let sky = Sky::new(sun);
+        let image = Arc::new(panorama("sky", SKY_WIDTH, |direction| sky.radiance(direction)));
+        self.add_environment(EnvironmentMap { image, layout: SphereLayout::LatLong });
+        // As a light of its own, and not a spot in the map, the sun is found by every surface that it reaches.
+        let transform = look_at(self.panorama_to_world() * sun.direction(), Vec3::ZERO, self.up());
+        let light = Light::Directional { irradiance: sky.sun_irradiance() };
+        self.nodes.push(Node { name: Some("sun".into()), transform, ..light.into() });
+    }
+
     /// Gives a model that has no camera one that shows all of it, and a model that has no light a soft studio. A file
     /// with its own camera and an emitter is lit as it means to be, and so is a pbrt scene. Points and lines are made
     /// one pixel wide for the film and the camera.
     pub fn frame_and_light(&mut self) {
-        let has_camera = self.nodes.iter().any(|node| node.camera.is_some());
-        if !has_camera {
-            let (camera, transform) = self.framing_camera();
-            self.nodes.push(Node { name: Some("framing camera".into()), transform, ..camera.into() });
-        }
+        self.frame_and_light_for(&Framing::default());
+    }
+
+    /// The same, with these changes to the camera.
+    pub fn frame_and_light_for(&mut self, framing: &Framing) {
+        let has_camera = self.first_camera().is_some();
+        self.frame(framing);
         let has_light = || self.nodes.iter().any(|node| node.light.is_some()) || (has_camera && self.has_emitter());
         if self.convention == Convention::Gltf && !has_light() {
             self.add_environment(EnvironmentMap { image: Arc::new(studio()), layout: SphereLayout::LatLong });
@@ -52,20 +76,16 @@ impl Scene {
     }
 
     fn add_environment(&mut self, map: EnvironmentMap) {
-        let up = self.up();
-        // The middle of a panorama lies straight ahead of a camera that looks along -z, and is not mirrored.
-        let behind = if up.z == 0.0 { Vec3::Z } else { Vec3::NEG_Y };
-        let transform = Affine3A::from_mat3(Mat3::from_cols(behind, behind.cross(up), up));
+        let transform = Affine3A::from_mat3(self.panorama_to_world());
         let light = Light::Environment { radiance: Vec3::ONE, map: Some(map) };
         self.nodes.push(Node { name: Some("environment".into()), transform, ..light.into() });
     }
 
-    fn up(&self) -> Vec3 {
-        let camera = self.nodes.iter().position(|node| node.camera.is_some());
-        let Some(camera) = camera.filter(|_| self.convention != Convention::Gltf) else { return Vec3::Y };
-        let up = Vec3::from(self.world_transforms()[camera].y_axis);
-        let axis = Vec3::AXES[up.abs().max_position()];
-        axis * axis.dot(up).signum()
+    fn panorama_to_world(&self) -> Mat3 {
+        let up = self.up();
+        // The middle of a panorama lies straight ahead of a camera that looks along -z, and is not mirrored.
+        let behind = if up.z == 0.0 { Vec3::Z } else { Vec3::NEG_Y };
+        Mat3::from_cols(behind, behind.cross(up), up)
     }
 }
 

@@ -1,5 +1,8 @@
 //! The options that every command that renders shares. They override the scene file, which overrides the defaults.
 
+mod numbers;
+mod shot;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -13,7 +16,10 @@ use lucerna_passes::Options;
 use lucerna_passes::display::{Exposure, Tonemap};
 use lucerna_passes::lighting::Quality;
 
+pub(crate) use self::numbers::{parse_number, parse_positive};
+pub(crate) use self::shot::ShotOptions;
 use crate::debugging::DebugOptions;
+use crate::show::ShowChoice;
 
 pub(crate) const QUALITIES: [(Quality, &str); 3] =
     [(Quality::Low, "low"), (Quality::Medium, "medium"), (Quality::High, "high")];
@@ -54,6 +60,8 @@ pub struct SceneOptions {
     /// Pose the scene as it is at this time
     #[arg(long, value_name = "SECONDS", value_parser = parse_number, allow_negative_numbers = true, help_heading = "Scene")]
     pub time: Option<f32>,
+    #[command(flatten)]
+    pub(crate) shot: ShotOptions,
     /// Render with stand-ins for features that are not supported
     #[arg(long, help_heading = "Scene")]
     pub allow_unsupported: bool,
@@ -76,8 +84,8 @@ pub struct SceneOptions {
     /// Change a pass's setting, or a member of a --post shader's constant buffer; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting, help_heading = "Passes")]
     pub set: Vec<(String, Vec<f32>)>,
-    /// Show this image of the frame graph, or with NAME:LEVEL one of its mip levels
-    #[arg(long, value_name = "RESOURCE", help_heading = "Passes")]
+    /// Show this image or buffer of the frame graph. Add any of :LEVEL, :slice=N, :channel=r, :range=0..1 and :rows=0..9
+    #[arg(long, value_name = "RESOURCE", value_parser = check_shown, help_heading = "Passes")]
     pub show: Option<String>,
 
     #[command(flatten)]
@@ -117,18 +125,25 @@ pub(crate) enum FilterName {
     Gaussian,
 }
 
+/// The places, among the scene's own, of the camera and the clip that the options chose.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ChosenNumbers {
+    pub camera: usize,
+    pub clip: Option<usize>,
+}
+
 impl SceneOptions {
     /// Loads the scene, or makes `fallback`, and gives it its environment and camera.
     pub(crate) fn load(&self, fallback: &dyn Fn() -> Scene, progress: &(dyn Fn(f32) + Sync)) -> Result<Scene> {
         Ok(self.load_numbered(fallback, progress)?.0)
     }
 
-    /// The same, with the number of that camera among the scene's.
+    /// The same, with the numbers of what was chosen by name.
     pub(crate) fn load_numbered(
         &self,
         fallback: &dyn Fn() -> Scene,
         progress: &(dyn Fn(f32) + Sync),
-    ) -> Result<(Scene, usize)> {
+    ) -> Result<(Scene, ChosenNumbers)> {
         let load = |path| lucerna_content::load_with_progress(path, progress);
         let mut scene = self.scene.as_ref().map_or_else(|| Ok(fallback()), load)?;
         if let Some(path) = &self.env {
@@ -141,8 +156,8 @@ impl SceneOptions {
         let camera_number = cameras.iter().position(|&node| scene.nodes[node].camera.is_some()).unwrap_or(0);
         // A model with no camera is framed for the image's shape.
         scene.film.size = self.size.unwrap_or(scene.film.size);
-        scene.frame_and_light();
-        Ok((scene, camera_number))
+        let clip = self.shot.apply(&mut scene)?;
+        Ok((scene, ChosenNumbers { camera: camera_number, clip }))
     }
 
     /// The name of a file of the scene's image that the user has not named, such as `kitchen-path.png`.
@@ -202,12 +217,8 @@ pub(crate) fn parse_size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| "expected a width and a height above 0, as in 1280x720".into())
 }
 
-pub(crate) fn parse_number(text: &str) -> Result<f32, String> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|number: &f32| number.is_finite())
-        .ok_or_else(|| format!("`{text}` is not a number"))
+fn check_shown(text: &str) -> Result<String, String> {
+    text.parse::<ShowChoice>().map(|_| text.into())
 }
 
 fn parse_exposure(text: &str) -> Result<Exposure, String> {

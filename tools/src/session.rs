@@ -15,6 +15,7 @@ use lucerna_passes::{Frame, Output, Pipeline, Point, Progressive, Renderer};
 
 use crate::console::{one_line, tell};
 use crate::controls::{check_controls, set_controls};
+use crate::options::ChosenNumbers;
 use crate::show::show_instead;
 use crate::{App, SceneOptions};
 
@@ -28,7 +29,7 @@ pub struct Session {
     pub gpu: Gpu,
     /// The name of the pipeline.
     pub mode: String,
-    /// The image that replaces the pipeline's output.
+    /// The image that replaces the pipeline's output, as `--show` names it.
     pub shown: Option<String>,
     /// What the scene asks for and does not get.
     pub unsupported: Vec<Unsupported>,
@@ -40,9 +41,13 @@ pub struct Session {
     pub files: Vec<PathBuf>,
     /// How long it took to read them.
     pub load_seconds: f64,
-    /// The bytes that [`open`](Self::open) read, and the number of the camera that it chose.
+    /// The bytes that [`open`](Self::open) read, and the camera and the clip that it chose.
     pub(crate) reads: Reads,
-    pub(crate) camera_number: usize,
+    pub(crate) chosen: ChosenNumbers,
+    /// Whether `--time` holds the scene at one moment.
+    pub(crate) is_time_pinned: bool,
+    /// Takes the samples in place of the mode's own progressive pipeline, which it wraps.
+    pub(crate) wrapped_progressive: Option<Rc<dyn Progressive>>,
     /// The `--post` shaders, even those that are switched off.
     post_files: Vec<PathBuf>,
     pub(crate) app: App,
@@ -63,14 +68,10 @@ impl Session {
             let gpu = app.open_gpu(options, &options.device.options());
             (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
-        let ((scene, camera_number), reads, load_time) = loaded?;
+        let ((scene, chosen), reads, load_time) = loaded?;
         scene.warnings.iter().for_each(|warning| tell(format_args!("warning: {}", one_line(warning))));
-        let mut session = Self {
-            load_seconds: load_time.as_secs_f64(),
-            reads,
-            camera_number,
-            ..Self::new(app, options, mode, gpu?)?
-        };
+        let mut session =
+            Self { load_seconds: load_time.as_secs_f64(), reads, chosen, ..Self::new(app, options, mode, gpu?)? };
         session.open_scene(options, scene);
         session.renderer.options.check_size(session.gpu.device())?;
         Ok(session)
@@ -89,7 +90,6 @@ impl Session {
         options.debug.apply(&mut gpu, &mut renderer)?;
         let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
         let (unsupported, unsupported_in_hybrid, warnings, files, reads) = Default::default();
-        let (camera_number, post_files) = (0, options.post.clone());
         Ok(Self {
             world,
             renderer,
@@ -102,8 +102,10 @@ impl Session {
             files,
             load_seconds: 0.0,
             reads,
-            camera_number,
-            post_files,
+            chosen: ChosenNumbers::default(),
+            is_time_pinned: options.time.is_some(),
+            wrapped_progressive: None,
+            post_files: options.post.clone(),
             app,
         })
     }
@@ -124,6 +126,13 @@ impl Session {
         self.app.systems.iter().for_each(|system| system.borrow_mut()(&mut self.world, seconds));
     }
 
+    /// Brings the world to the next frame, which is `seconds` later. With 0, as while it is paused, the pose stays.
+    pub fn step(&mut self, seconds: f32) {
+        if seconds != 0.0 {
+            self.set_time(self.world.time() + seconds);
+        }
+    }
+
     /// The pipeline that [`mode`](Self::mode) names, with the [`shown`](Self::shown) image as its output.
     pub fn pipeline(&self) -> Rc<Pipeline> {
         let pipeline = self.app.find_pipeline(&self.mode).expect("the mode names a pipeline");
@@ -136,7 +145,7 @@ impl Session {
 
     /// That pipeline, if it is progressive.
     pub fn progressive(&self) -> Option<Rc<dyn Progressive>> {
-        self.app.find_progressive(&self.mode)
+        self.wrapped_progressive.clone().or_else(|| self.app.find_progressive(&self.mode))
     }
 
     pub(crate) fn is_progressive(&self) -> bool {

@@ -16,6 +16,9 @@ use crate::{App, SceneOptions, Session};
 /// The first frames upload the scene, build its trees and fill its history. Later ones are all alike.
 pub(crate) const WARM_UP_FRAMES: u32 = 3;
 
+/// The time from one frame to the next.
+const FRAME_SECONDS: f32 = 1.0 / 60.0;
+
 /// Opens a scene with stand-ins for whatever is not supported, since no image is kept.
 pub(crate) fn open(app: &App, options: &SceneOptions, roster: Option<&mut Roster>) -> Result<Session> {
     let session = Session::open(app, options, HYBRID)?;
@@ -24,10 +27,23 @@ pub(crate) fn open(app: &App, options: &SceneOptions, roster: Option<&mut Roster
     Ok(session)
 }
 
+/// Brings the world to its next frame as the viewer does. There the animation plays unless `--time` pins it, or a
+/// progressive pipeline needs it to stand still.
+fn advance(session: &mut Session) {
+    let is_paused = session.is_time_pinned || session.is_progressive();
+    session.step(if is_paused { 0.0 } else { FRAME_SECONDS });
+}
+
+/// Runs the systems and the animation, and then the frame. Returns its number.
+pub(crate) fn run_next_frame(session: &mut Session) -> Result<u64> {
+    advance(session);
+    session.run_frame()
+}
+
 /// After this, the session's inputs include the files of its shaders.
 pub(crate) fn warm_up(session: &mut Session, frames: u32) -> Result<()> {
     for _ in 0..frames {
-        session.run_frame()?;
+        run_next_frame(session)?;
         session.check_controls()?;
     }
     session.gpu.wait_idle()?;

@@ -10,7 +10,7 @@ use super::layers::OutputLayer;
 use super::part::Shard;
 use crate::SceneOptions;
 use crate::files::ImageFormat;
-use crate::options::parse_number;
+use crate::options::{parse_number, parse_positive};
 use crate::usage_error::UsageError;
 
 const LONG_RENDERS: &str = "Long renders";
@@ -113,10 +113,6 @@ impl RenderArguments {
             None => Ok(()),
         }
     }
-}
-
-fn parse_positive(text: &str) -> Result<f32, String> {
-    Some(parse_number(text)?).filter(|&number| number > 0.0).ok_or_else(|| "it must be above 0".into())
 }
 
 fn parse_duration(text: &str) -> Result<Duration, String> {

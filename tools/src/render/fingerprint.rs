@@ -42,7 +42,8 @@ pub(super) fn identify(arguments: &RenderArguments, session: &Session, kept: &Ke
     identity.note("--size", format!("{}x{}", film.size.x, film.size.y));
     identity.note("--max-depth", film.max_depth);
     identity.note("--seed", options.seed);
-    identity.note("--camera", session.camera_number);
+    identity.note("--camera", session.chosen.camera);
+    note_shot(&mut identity, arguments, session);
     let moves = arguments.fps.is_some() || session.world.duration() > 0.0 || !session.app.systems.is_empty();
     // Adding zero turns -0 into 0.
     identity.note("--time", options.time.filter(|_| moves).unwrap_or(0.0) + 0.0);
@@ -58,6 +59,22 @@ pub(super) fn identify(arguments: &RenderArguments, session: &Session, kept: &Ke
         note_look(&mut identity, arguments, session);
     }
     identity
+}
+
+/// Each of these is noted only if it is given, so a render that uses none has the identity of earlier releases.
+pub(super) fn note_shot(identity: &mut Identity, arguments: &RenderArguments, session: &Session) {
+    let shot = &arguments.scene.shot;
+    // Adding zero turns -0 into 0.
+    let entries = [
+        ("--look-at", shot.look_at.map(|aim| format!("{}:{}", aim.eye + 0.0, aim.target + 0.0))),
+        ("--fov", shot.fov.map(|degrees| degrees.to_string())),
+        ("--sun", shot.sun().map(|sun| format!("{},{}", sun.elevation + 0.0, sun.azimuth + 0.0))),
+        ("--clip", session.chosen.clip.map(|number| number.to_string())),
+        ("--turntable", shot.turntable.map(|seconds| seconds.to_string())),
+    ];
+    for (name, value) in entries {
+        value.inspect(|value| identity.note(name, value));
+    }
 }
 
 /// The switches and settings that are not at their defaults, which differ between devices and releases.

@@ -10,7 +10,7 @@ use lucerna_passes::display::Exposure;
 
 pub(super) use self::scene_hash::SceneFiles;
 use super::RenderArguments;
-use super::fingerprint::{changed_controls, describe_filter};
+use super::fingerprint::{changed_controls, describe_filter, note_shot};
 use super::identity::{Identity, SCENE};
 use crate::files::short_hash_of;
 use crate::options::{FilterName, QUALITIES, TONEMAPS, name_of, parse_size};
@@ -46,6 +46,7 @@ pub(super) fn identify(arguments: &RenderArguments, session: &Session) -> Identi
     } else {
         Identity::default()
     };
+    note_shot(&mut identity, arguments, session);
     identity.note("--mode", &session.mode);
     identity.note("--size", format!("{}x{}", film.size.x, film.size.y));
     identity.note("--spp", film.samples);
