@@ -12,8 +12,10 @@ use lucerna_framegraph::{Device, DeviceOptions, Gpu, GpuType, Image, ShaderSourc
 use lucerna_passes::progressive::converge;
 use lucerna_passes::{Extensions, Frame, HybridStages, Output, PathTracer, Pipeline, Point, Progressive, hybrid_with};
 
-use crate::SceneOptions;
+use crate::editing::inspector::Inspector;
+use crate::editing::stock;
 use crate::usage_error::UsageError;
+use crate::{Fields, SceneOptions, Tick};
 
 /// The name of the real-time pipeline.
 pub(crate) const HYBRID: &str = "hybrid";
@@ -25,6 +27,8 @@ pub(crate) const PATH: &str = "path";
 type Startup = Rc<RefCell<dyn FnMut(&mut World)>>;
 type Mirror = Rc<dyn Fn(&mut GpuScene)>;
 type System = Rc<RefCell<dyn FnMut(&mut World, f32)>>;
+type FrameSystem = Rc<RefCell<dyn FnMut(&mut World, &mut Tick)>>;
+type OwnPanel = Rc<RefCell<dyn FnMut(&mut egui::Ui, &mut World)>>;
 
 /// The viewer and the whole command line, around any passes, pipelines and systems that are added.
 #[derive(Clone)]
@@ -44,6 +48,10 @@ pub struct App {
     pub(crate) startups: Vec<Startup>,
     pub(crate) mirrors: Vec<Mirror>,
     pub(crate) systems: Vec<System>,
+    pub(crate) frame_systems: Vec<FrameSystem>,
+    pub(crate) panels: Vec<(String, OwnPanel)>,
+    /// The stock components', then the program's.
+    pub(crate) inspectors: Vec<Inspector>,
     pub(crate) shaders: ShaderSources,
     pub(crate) scene: Arc<dyn Fn() -> Scene + Send + Sync>,
 }
@@ -67,6 +75,9 @@ impl App {
             startups: Vec::new(),
             mirrors: Vec::new(),
             systems: Vec::new(),
+            frame_systems: Vec::new(),
+            panels: Vec::new(),
+            inspectors: stock::inspectors(),
             shaders: ShaderSources::new(),
             scene: Arc::new(lucerna_content::demo),
         };
@@ -165,6 +176,47 @@ impl App {
     pub fn system(mut self, system: impl FnMut(&mut World, f32) + 'static) -> Self {
         self.systems.push(Rc::new(RefCell::new(system)));
         self
+    }
+
+    /// Runs before each frame, after the other systems, with the time step, the keyboard and the mouse, and somewhere
+    /// to draw debug lines. With no window, it runs 60 times for each second of the scene's time, with no input.
+    pub fn every_frame(mut self, system: impl FnMut(&mut World, &mut Tick) + 'static) -> Self {
+        self.frame_systems.push(Rc::new(RefCell::new(system)));
+        self
+    }
+
+    /// Adds a panel of egui widgets to the viewer.
+    pub fn panel(mut self, title: &str, show: impl FnMut(&mut egui::Ui, &mut World) + 'static) -> Self {
+        self.panels.push((title.into(), Rc::new(RefCell::new(show))));
+        self
+    }
+
+    /// Lets the viewer edit a component of your own. `list` names its fields, which is all that their widgets, undo
+    /// and saving need.
+    ///
+    /// # Panics
+    /// If the title is taken.
+    pub fn inspector<C: hecs::Component + Clone>(
+        mut self,
+        title: &str,
+        list: impl Fn(&mut Fields, &mut C) + 'static,
+    ) -> Self {
+        let is_taken = title == "entity" || self.inspectors.iter().any(|known| known.title == title);
+        assert!(!is_taken, "an inspector cannot be called `{title}`: that title is taken");
+        self.inspectors.push(Inspector::new(title, list));
+        self
+    }
+
+    /// Whether time can change a world that has no animation.
+    pub(crate) fn has_systems(&self) -> bool {
+        !self.systems.is_empty() || !self.frame_systems.is_empty()
+    }
+
+    /// A scene's entities, with what the startup systems add.
+    pub(crate) fn start_world(&self, scene: &Scene) -> World {
+        let mut world = World::from_scene(scene);
+        self.startups.iter().for_each(|startup| startup.borrow_mut()(&mut world));
+        world
     }
 
     pub(crate) fn find_pipeline(&self, mode: &str) -> Option<Rc<Pipeline>> {

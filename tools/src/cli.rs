@@ -89,7 +89,10 @@ fn refuse_misspelt_command() {
 fn dispatch(app: &App, command: Command) -> Result<()> {
     match command {
         Command::View(arguments) => viewer::run(app, *arguments),
-        Command::Render(arguments) => render::run(app, &arguments),
+        Command::Render(mut arguments) => {
+            arguments.scene = arguments.scene.over_saved()?;
+            render::run(app, &arguments)
+        }
         Command::Info(arguments) => info::run(app, arguments),
         Command::Graph(arguments) => inspect::graph::run(app, *arguments),
         Command::Capture(arguments) => inspect::capture::run(app, *arguments),

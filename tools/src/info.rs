@@ -4,17 +4,25 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::App;
 use crate::console::{one_line, print};
+use crate::editing::edits::Edits;
+use crate::{App, SceneOptions};
 
 #[derive(clap::Args)]
 pub(crate) struct InfoArguments {
-    /// A pbrt or glTF file [default: the demo]
+    /// A pbrt or glTF file, or a view that was saved from the viewer [default: the demo]
     scene: Option<PathBuf>,
 }
 
 pub(crate) fn run(app: &App, arguments: InfoArguments) -> Result<()> {
-    let scene = arguments.scene.map_or_else(|| Ok((app.scene)()), lucerna_content::load)?;
+    let options = SceneOptions { scene: arguments.scene, ..SceneOptions::default() }.over_saved()?;
+    let mut scene = options.scene_file().map_or_else(|| Ok((app.scene)()), lucerna_content::load)?;
+    if let Some(view) = &options.saved {
+        // Edits may be of the camera and the light that a scene is given.
+        let mut world = app.start_world(&options.complete(scene.clone())?.0);
+        let mut edits = Edits::new(&world);
+        scene.warnings.extend(view.edit(&mut world, &mut edits, &app.inspectors)?);
+    }
     let mut summary = scene.summary();
     let gaps = summary.unsupported.iter_mut().chain(&mut summary.unsupported_in_hybrid);
     let gaps = gaps.flat_map(|gap| [&mut gap.location, &mut gap.feature]);

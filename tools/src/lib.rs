@@ -43,6 +43,8 @@ mod debugging;
 #[cfg(feature = "app")]
 mod denoise;
 #[cfg(feature = "app")]
+mod editing;
+#[cfg(feature = "app")]
 mod info;
 #[cfg(feature = "app")]
 mod inspect;
@@ -51,7 +53,11 @@ mod nan;
 #[cfg(feature = "app")]
 mod options;
 #[cfg(feature = "app")]
+mod play;
+#[cfg(feature = "app")]
 mod render;
+#[cfg(feature = "app")]
+mod saved;
 #[cfg(feature = "app")]
 mod session;
 #[cfg(feature = "app")]
@@ -63,6 +69,8 @@ mod toolchain;
 #[cfg(feature = "app")]
 mod transfer;
 #[cfg(feature = "app")]
+mod ui;
+#[cfg(feature = "app")]
 mod usage_error;
 #[cfg(feature = "app")]
 mod viewer;
@@ -70,9 +78,15 @@ mod viewer;
 #[cfg(feature = "app")]
 pub use app::App;
 #[cfg(feature = "app")]
+pub use editing::fields::Fields;
+#[cfg(feature = "app")]
+pub use egui;
+#[cfg(feature = "app")]
 pub use inspect::source_folder::folder_of_source;
 #[cfg(feature = "app")]
 pub use options::{DeviceChoice, SceneOptions};
+#[cfg(feature = "app")]
+pub use play::{Tick, input::Button, input::Input, sketch::Sketch};
 #[cfg(feature = "app")]
 pub use session::Session;
 pub use {
@@ -82,5 +96,6 @@ pub use {
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/extending/programs.md")]
 #[doc = include_str!("../../docs/extending/stages.md")]
 struct Manual;

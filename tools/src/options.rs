@@ -4,6 +4,7 @@ mod numbers;
 mod shot;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -19,6 +20,7 @@ use lucerna_passes::lighting::Quality;
 pub(crate) use self::numbers::{parse_number, parse_positive};
 pub(crate) use self::shot::ShotOptions;
 use crate::debugging::DebugOptions;
+use crate::saved::file::SavedView;
 use crate::show::ShowChoice;
 
 pub(crate) const QUALITIES: [(Quality, &str); 3] =
@@ -30,7 +32,7 @@ pub(crate) const TONEMAPS: [(Tonemap, &str); 3] =
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct SceneOptions {
-    /// A pbrt or glTF file [default: the demo]
+    /// A pbrt or glTF file, or a view that was saved from the viewer [default: the demo]
     pub scene: Option<PathBuf>,
     /// The pipeline: hybrid or path [default: path for `render`, else hybrid]
     #[arg(long, value_name = "NAME")]
@@ -87,6 +89,10 @@ pub struct SceneOptions {
     /// Show this image or buffer of the frame graph. Add any of :LEVEL, :slice=N, :channel=r, :range=0..1 and :rows=0..9
     #[arg(long, value_name = "RESOURCE", value_parser = check_shown, help_heading = "Passes")]
     pub show: Option<String>,
+
+    /// The saved view that `scene` names, once it has been read.
+    #[arg(skip)]
+    pub(crate) saved: Option<Arc<SavedView>>,
 
     #[command(flatten)]
     pub(crate) debug: DebugOptions,
@@ -145,7 +151,11 @@ impl SceneOptions {
         progress: &(dyn Fn(f32) + Sync),
     ) -> Result<(Scene, ChosenNumbers)> {
         let load = |path| lucerna_content::load_with_progress(path, progress);
-        let mut scene = self.scene.as_ref().map_or_else(|| Ok(fallback()), load)?;
+        self.complete(self.scene_file().map_or_else(|| Ok(fallback()), load)?)
+    }
+
+    /// Gives a scene its environment, camera and clip.
+    pub(crate) fn complete(&self, mut scene: Scene) -> Result<(Scene, ChosenNumbers)> {
         if let Some(path) = &self.env {
             scene.set_environment(path)?;
         }
@@ -158,6 +168,14 @@ impl SceneOptions {
         scene.film.size = self.size.unwrap_or(scene.film.size);
         let clip = self.shot.apply(&mut scene)?;
         Ok((scene, ChosenNumbers { camera: camera_number, clip }))
+    }
+
+    /// The file that holds the scene: for a saved view, the one that it names.
+    pub(crate) fn scene_file(&self) -> Option<PathBuf> {
+        match &self.saved {
+            Some(view) => view.contents.scene.as_ref().map(|path| view.resolve(path)),
+            None => self.scene.clone(),
+        }
     }
 
     /// The name of a file of the scene's image that the user has not named, such as `kitchen-path.png`.
@@ -228,6 +246,15 @@ fn parse_exposure(text: &str) -> Result<Exposure, String> {
         (_, Some(value)) => Exposure::Ev100(parse_number(value)?),
         _ => Exposure::Fixed { stops: parse_number(text)? },
     })
+}
+
+/// What `--exposure` takes for it. Stored identities hold this text, so it must stay as it is.
+pub(crate) fn describe_exposure(exposure: Exposure) -> String {
+    match exposure {
+        Exposure::Auto { stops } => format!("auto{stops:+}"),
+        Exposure::Fixed { stops } => stops.to_string(),
+        Exposure::Ev100(value) => format!("ev{value}"),
+    }
 }
 
 /// A vector's components are separated by commas.

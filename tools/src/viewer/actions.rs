@@ -7,16 +7,15 @@ use egui::{Event, Key, KeyboardShortcut, Modifiers};
 use lucerna_passes::display::Exposure;
 
 use super::Viewer;
-use super::camera::CameraRig;
+use super::dialogs::Dialog;
+use super::gizmo::GizmoMode;
 use super::live_denoiser::LiveDenoiser;
 use super::loader::Loader;
+use super::opening::is_environment;
 use super::viewport::MIDDLE;
 use crate::app::{HYBRID, PATH};
 use crate::console::describe;
-use crate::files::{ImageFormat, OutputFile, Roster};
-use crate::nan::name_pass;
-use crate::transfer::Print;
-use crate::{SceneOptions, Session};
+use crate::files::ImageFormat;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
@@ -33,6 +32,11 @@ pub(super) enum Action {
     NextCamera,
     ResetCamera,
     FrameSelection,
+    Find,
+    UseGizmo(GizmoMode),
+    Undo,
+    Redo,
+    Save,
     AskForFile,
     Open(PathBuf),
     Reload,
@@ -43,14 +47,28 @@ pub(super) enum Action {
     Capture,
     Dismiss,
     Quit,
+    /// Does this, though it loses edits.
+    Confirmed(Box<Action>),
 }
 
 const fn plain(key: Key) -> KeyboardShortcut {
     KeyboardShortcut::new(Modifiers::NONE, key)
 }
 
+const fn command(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
 /// The keys, for both the help and the input.
-pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 17] = [
+pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 25] = [
+    (command(Key::F), Action::Find, "Find an entity by its name"),
+    (plain(Key::Num1), Action::UseGizmo(GizmoMode::Move), "Move the selection"),
+    (plain(Key::Num2), Action::UseGizmo(GizmoMode::Turn), "Turn it"),
+    (plain(Key::Num3), Action::UseGizmo(GizmoMode::Scale), "Scale it"),
+    (command(Key::Z), Action::Undo, "Undo"),
+    (command(Key::Y), Action::Redo, "Redo"),
+    (KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z), Action::Redo, "Redo"),
+    (command(Key::S), Action::Save, "Save the camera, settings and edits"),
     (plain(Key::M), Action::NextPipeline, "Switch between hybrid and path"),
     (plain(Key::V), Action::ToggleSplit, "Split view: two pipelines side by side"),
     (plain(Key::N), Action::ToggleDenoiser, "Denoise the path tracer"),
@@ -61,46 +79,32 @@ pub(super) const SHORTCUTS: [(KeyboardShortcut, Action, &str); 17] = [
     (KeyboardShortcut::new(Modifiers::SHIFT, Key::P), Action::SaveRadiance, "Save the radiance as an EXR"),
     (plain(Key::P), Action::Screenshot, "Save the image as a PNG"),
     (plain(Key::C), Action::Capture, "Capture a frame for RenderDoc"),
-    (
-        KeyboardShortcut::new(Modifiers::COMMAND, Key::O),
-        Action::AskForFile,
-        "Open a file. Dropping one works too, but not on Wayland",
-    ),
-    (plain(Key::F5), Action::Reload, "Load the scene again"),
+    (command(Key::O), Action::AskForFile, "Open a file"),
+    (plain(Key::F5), Action::Reload, "Load the scene again, and keep the edits"),
     (plain(Key::T), Action::ToggleTimes, "Hide or show the passes' times"),
     (plain(Key::U), Action::TogglePanels, "Hide or show the panels"),
     (plain(Key::H), Action::ToggleHelp, "Hide or show this help"),
     (plain(Key::Escape), Action::Dismiss, "Close messages, and select nothing"),
-    (KeyboardShortcut::new(Modifiers::COMMAND, Key::Q), Action::Quit, "Quit"),
+    (command(Key::Q), Action::Quit, "Quit"),
 ];
-
-impl Action {
-    /// Whether the window may stand still for a while, as shaders compile.
-    pub fn is_slow(&self) -> bool {
-        matches!(
-            self,
-            Self::NextPipeline
-                | Self::UsePipeline(_)
-                | Self::ToggleSplit
-                | Self::CompareWith(_)
-                | Self::Arrive
-                | Self::Capture
-        )
-    }
-}
 
 impl Viewer {
     pub(super) fn read_keys(&mut self, context: &egui::Context) {
-        if context.text_edit_focused() || self.path_to_open.is_some() {
-            return;
-        }
+        let is_typing = context.text_edit_focused();
         let action = |event: &Event| {
             let Event::Key { key, modifiers, pressed: true, repeat: false, .. } = event else { return None };
+            // A box of text has its own undo, and a program its own keys.
+            let is_ours = match modifiers.command {
+                true => !is_typing || ![Key::Z, Key::Y].contains(key),
+                false => !is_typing && self.input.is_free(*key),
+            };
             let is_match =
                 |keys: &KeyboardShortcut| keys.logical_key == *key && modifiers.matches_exact(keys.modifiers);
-            SHORTCUTS.into_iter().find(|(keys, ..)| is_match(keys)).map(|(_, action, _)| action)
+            SHORTCUTS.into_iter().find(|(keys, ..)| is_ours && is_match(keys)).map(|(_, action, _)| action)
         };
-        context.input(|input| self.actions.extend(input.events.iter().filter_map(action)));
+        if self.dialog.is_none() {
+            context.input(|input| self.actions.extend(input.events.iter().filter_map(action)));
+        }
     }
 
     /// Does what the last frame asked for. No failure here ends the viewer.
@@ -149,91 +153,43 @@ impl Viewer {
                     self.viewport.selection.as_ref().map_or_else(|| world.bounds(), |chosen| chosen.bounds(world));
                 self.rig.frame(world, bounds);
             }
-            Action::AskForFile => self.path_to_open = Some(String::new()),
-            Action::Open(path) => self.open(path),
-            Action::Reload => self.loader = Some(Loader::start(&self.session.app, self.options.clone())),
+            Action::Find => (self.shows_panels, self.outliner.wants_focus) = (true, true),
+            Action::UseGizmo(mode) => self.gizmo.use_mode(mode),
+            Action::Undo | Action::Redo => self.step_through_history(action == Action::Redo),
+            Action::Save => {
+                let saved = self.save()?;
+                self.notices.note(saved);
+            }
+            Action::AskForFile => self.dialog = Some(Dialog::Open(String::new())),
+            Action::Open(path) if is_environment(&path) => self.reload(Some(path)),
+            Action::Open(_) | Action::Quit if self.has_unsaved_edits() => self.dialog = Some(Dialog::Unsaved(action)),
+            Action::Open(path) => self.open(path)?,
+            Action::Reload => self.reload(None),
             Action::Arrive => self.arrive()?,
-            Action::Screenshot => self.save_image("png")?,
-            Action::SaveRadiance => self.save_image("exr")?,
-            Action::Capture => self.capture()?,
+            Action::Screenshot | Action::SaveRadiance | Action::Capture if self.film.is_none() => {
+                anyhow::bail!("there is no frame to save")
+            }
+            Action::Screenshot => self.wanted_screenshots.push(ImageFormat::Png),
+            Action::SaveRadiance => self.wanted_screenshots.push(ImageFormat::Exr),
+            Action::Capture if self.is_under_renderdoc => self.wants_capture = true,
+            Action::Capture => {
+                let captured = self.capture_elsewhere();
+                self.notices.report(captured);
+            }
             Action::Dismiss => {
                 (self.viewport.selection, self.shows_help) = (None, false);
                 self.notices.clear();
             }
-            Action::Quit => {}
+            Action::Quit => self.has_quit = true,
+            Action::Confirmed(action) => match *action {
+                Action::Open(path) => self.open(path)?,
+                _ => self.has_quit = true,
+            },
         }
         Ok(())
     }
 
     fn use_pipeline(&mut self, name: String, split: Option<f32>) {
         (self.session.mode, self.viewport.split, self.fault) = (name, split, None);
-    }
-
-    /// An HDR image becomes the environment of the scene that is open. Anything else is a scene.
-    fn open(&mut self, path: PathBuf) {
-        let is_environment = ["hdr", "exr", "pfm"]
-            .iter()
-            .any(|&kind| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind)));
-        let mut options: SceneOptions = self.options.clone();
-        if is_environment {
-            options.env = Some(path);
-        } else {
-            (options.scene, options.camera) = (Some(path), None);
-        }
-        self.loader = Some(Loader::start(&self.session.app, options));
-    }
-
-    fn arrive(&mut self) -> Result<()> {
-        let Some(loader) = self.loader.take_if(|loader| loader.is_finished()) else { return Ok(()) };
-        let (options, scene) = loader.finish()?;
-        let same_view = self.film.is_some() && options.scene == self.options.scene;
-        let place = same_view.then(|| self.rig.place(&self.session.world)).flatten();
-        self.film = Some(options.film(&scene.film));
-        self.session.open_scene(&options, scene);
-        self.rig = CameraRig::new(&self.session.world);
-        place.inspect(|&place| self.rig.go_to(&mut self.session.world, place));
-        (self.viewport.selection, self.clip, self.fault) = (None, None, None);
-        self.is_playing = self.is_animated() && options.time.is_none() && !self.is_tracing();
-        self.options = options;
-        self.notices.clear();
-        self.notices.note(format!("Opened {}. Press H for help.", self.options.scene_name()));
-        Ok(())
-    }
-
-    /// A name in the working folder that nothing has yet.
-    fn new_file(&self, extension: &str) -> Result<OutputFile> {
-        OutputFile::unused(&self.options.file_name(&self.session.mode, extension))
-    }
-
-    fn save_image(&mut self, extension: &str) -> Result<()> {
-        anyhow::ensure!(self.film.is_some(), "there is no image to save");
-        let file = self.new_file(extension)?;
-        let format = ImageFormat::of(file.path())?;
-        let mut graph = self.session.gpu.graph();
-        let output = self.declare_scene(&mut graph).swap_remove(0);
-        let print = Print::new(&mut graph, &output, format);
-        self.session.gpu.submit(graph)?;
-        let (picture, bad) = print.wait(&mut self.session.gpu)?;
-        file.write_or_rescue(&picture.encode(format)?)?;
-        self.notices.note(format!("Saved {}", file.path().display()));
-        if let Some(bad) = bad {
-            let pipeline = self.session.pipeline();
-            let Session { gpu, renderer, world, .. } = &mut self.session;
-            let found = gpu.find_source_of_nan(|graph| renderer.declare(graph, world, &*pipeline).radiance);
-            self.notices.note(bad.describe(file.path(), &name_pass(found)));
-        }
-        Ok(())
-    }
-
-    fn capture(&mut self) -> Result<()> {
-        anyhow::ensure!(self.film.is_some(), "there is no frame to capture");
-        let file = self.new_file("rdc")?;
-        self.notices.note(crate::inspect::capture::capture(
-            &mut self.session,
-            &self.options,
-            &file,
-            &mut Roster::default(),
-        )?);
-        Ok(())
     }
 }

@@ -1,11 +1,11 @@
 //! Ties the [`Navigation`] to the world's camera entity, which an animation or the inspector may move too.
 
 use glam::{Affine3A, Vec2, Vec3};
-use hecs::{Entity, With};
-use lucerna_content::{Bounds, Camera, Projection, ScreenWindow};
-use lucerna_engine::{Parent, Transform, World};
+use lucerna_content::{Bounds, Camera, Projection};
+use lucerna_engine::World;
 
 use super::navigation::Navigation;
+use crate::saved::camera::{cameras, place_in_world, widened};
 
 /// How much room is left around what is framed.
 const MARGIN: f32 = 1.1;
@@ -45,8 +45,7 @@ impl CameraRig {
 
     pub fn go_to(&mut self, world: &mut World, place: Navigation) {
         let Some(camera) = world.camera() else { return };
-        let parent = world.get::<Parent>(camera).map_or(Affine3A::IDENTITY, |parent| world.world_transform(parent.0));
-        world.insert_one(camera, Transform(parent.inverse() * place.transform)).ok();
+        place_in_world(world, camera, place.transform);
         self.navigation = Some(place);
     }
 
@@ -67,9 +66,7 @@ impl CameraRig {
     /// Makes an image of this size show all that the scene's `film` would, and more at two of its edges.
     pub fn fit(&self, world: &mut World, film: Vec2, image: Vec2) {
         let (Some((_, home)), Some(camera)) = (&self.home, optics(world)) else { return };
-        let [min, max] = home.window.corners(film);
-        let (centre, reach) = (min.midpoint(max), (max - min) / 2.0 * (image / film) / (image / film).min_element());
-        camera.window = ScreenWindow::Fixed { min: centre - reach, max: centre + reach };
+        camera.window = widened(home.window, film, image);
     }
 
     /// Fits `bounds` in the view, without turning.
@@ -93,8 +90,7 @@ impl CameraRig {
     }
 
     pub fn next_camera(&mut self, world: &mut World) {
-        let mut cameras: Vec<_> = world.query::<With<Entity, &Camera>>().iter().collect();
-        cameras.sort_by_key(|camera| camera.id());
+        let cameras = cameras(world);
         if let Some(current) = cameras.iter().position(|&camera| Some(camera) == world.camera()) {
             self.reset(world);
             // It gets its own screen window back, which `fit` starts from when it is next in use.

@@ -15,7 +15,8 @@ const SOFTWARE_SIZE: UVec2 = uvec2(480, 270);
 const SOFTWARE_SAMPLES: u32 = 32;
 const SOFTWARE_FRAMES: u32 = 16;
 
-pub(super) fn run(app: &App, ViewArguments { mut scene, against, denoise, mut frames }: ViewArguments) -> Result<()> {
+pub(super) fn run(app: &App, ViewArguments { scene, against, denoise, mut frames, .. }: ViewArguments) -> Result<()> {
+    let mut scene = scene.over_saved()?;
     let against = against.map(|mode| app.known_mode(&mode)).transpose()?;
     tell("There is no display, so the images go to files.");
     if Device::new(&scene.device.options())?.info().is_software {

@@ -1,14 +1,18 @@
 //! The window's layout: the bars around the image.
 
-use egui::{Align, CentralPanel, ComboBox, Layout, Panel, Slider, Ui};
+use egui::{Align, CentralPanel, ComboBox, Layout, Panel, ScrollArea, Slider, Ui};
 use lucerna_framegraph::format_bytes;
 
 use super::Viewer;
 use super::actions::{Action, SHORTCUTS};
-use super::widgets::ACCENT;
+use super::gizmo::GizmoMode;
+use super::outliner::OutlineChoice;
+use crate::ui::widgets::ACCENT;
 
 const SIDE_PANEL_WIDTH: f32 = 310.0;
-const TIMES_PANEL_WIDTH: f32 = 230.0;
+const SCENE_PANEL_WIDTH: f32 = 230.0;
+/// The share of the panel on the left that the times start with.
+const TIMES_SHARE: f32 = 0.45;
 /// A panel is left out if the image would be narrower than this, in points.
 const NARROWEST_IMAGE: f32 = 420.0;
 
@@ -21,15 +25,51 @@ impl Viewer {
             if self.film.is_some() && ui.available_width() > NARROWEST_IMAGE + SIDE_PANEL_WIDTH {
                 Panel::right("side").default_size(SIDE_PANEL_WIDTH).show(ui, |ui| self.show_side_panel(ui));
             }
-            if self.film.is_some() && self.shows_times && ui.available_width() > NARROWEST_IMAGE + TIMES_PANEL_WIDTH {
-                Panel::left("times").default_size(TIMES_PANEL_WIDTH).show(ui, |ui| self.show_times(ui));
+            if self.film.is_some() && ui.available_width() > NARROWEST_IMAGE + SCENE_PANEL_WIDTH {
+                Panel::left("scene").default_size(SCENE_PANEL_WIDTH).show(ui, |ui| self.show_scene_panel(ui));
             }
             if self.is_animated() {
                 Panel::bottom("timeline").show(ui, |ui| ui.horizontal(|ui| self.show_timeline(ui)));
             }
+            if self.resources.choice.is_some() {
+                Panel::top("shown").show(ui, |ui| ui.horizontal(|ui| self.resources.show_bar(ui)));
+            }
+            if self.resources.is_buffer() {
+                let table = Panel::bottom("rows").resizable(true).default_size(ui.available_height() / 2.0);
+                table.show(ui, |ui| {
+                    self.resources.show_table(ui);
+                    ui.take_available_space();
+                });
+            }
         }
         let image = CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui)).response.rect;
         self.show_overlays(ui, image);
+        self.show_dialog(ui.ctx());
+        if !ui.input(|input| input.pointer.any_down()) && !ui.ctx().text_edit_focused() {
+            self.history.end_gesture();
+        }
+    }
+
+    /// The list of entities, over the passes' times.
+    fn show_scene_panel(&mut self, ui: &mut Ui) {
+        if self.shows_times {
+            let times = Panel::bottom("times").resizable(true).default_size(TIMES_SHARE * ui.available_height());
+            times.frame(egui::Frame::NONE).show(ui, |ui| {
+                ui.add_space(4.0);
+                ui.strong("GPU time");
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.times.show(ui));
+            });
+        }
+        ui.add_space(4.0);
+        let (selected, edited) = (self.selected(), self.session.edits.differences());
+        match self.outliner.show(ui, &mut self.session.world, selected, |entity| edited.contains_key(&entity)) {
+            Some(OutlineChoice::Select(entity)) => self.select(Some(entity)),
+            Some(OutlineChoice::Frame(entity)) => {
+                self.select(Some(entity));
+                self.actions.push(Action::FrameSelection);
+            }
+            None => {}
+        }
     }
 
     fn button(&mut self, ui: &mut Ui, text: &str, is_on: bool, action: Action) {
@@ -45,7 +85,14 @@ impl Viewer {
 
     fn show_toolbar(&mut self, ui: &mut Ui) {
         ui.label(egui::RichText::new("Lucerna").color(ACCENT).size(16.0));
-        self.button(ui, "Open", self.path_to_open.is_some(), Action::AskForFile);
+        self.button(ui, "Open", false, Action::AskForFile);
+        self.button(ui, if self.has_unsaved_edits() { "Save*" } else { "Save" }, false, Action::Save);
+        ui.add_enabled_ui(self.history.can_undo(), |ui| self.button(ui, "Undo", false, Action::Undo));
+        ui.add_enabled_ui(self.history.can_redo(), |ui| self.button(ui, "Redo", false, Action::Redo));
+        ui.separator();
+        for (name, mode) in [("Move", GizmoMode::Move), ("Turn", GizmoMode::Turn), ("Scale", GizmoMode::Scale)] {
+            self.button(ui, name, self.gizmo.mode == mode, Action::UseGizmo(mode));
+        }
         ui.separator();
         let is_split = self.viewport.split.is_some();
         for (name, _) in self.session.app.pipelines.clone() {
@@ -64,14 +111,7 @@ impl Viewer {
         }
         ui.separator();
         ui.label("Show");
-        let shown = &mut self.session.shown;
-        ComboBox::from_id_salt("show").height(500.0).selected_text(shown.as_deref().unwrap_or("the image")).show_ui(
-            ui,
-            |ui| {
-                ui.selectable_value(shown, None, "the image");
-                self.images.iter().for_each(|name| _ = ui.selectable_value(shown, Some(name.clone()), name));
-            },
-        );
+        self.resources.show_list(ui);
         ui.separator();
         self.button(ui, "Times", self.shows_times, Action::ToggleTimes);
         self.button(ui, "Screenshot", false, Action::Screenshot);
@@ -134,7 +174,7 @@ impl Viewer {
         };
         if scrubber.changed() {
             self.is_playing = false;
-            self.session.set_time(time);
+            self.session.pose(time);
         }
     }
 }

@@ -28,17 +28,21 @@ pub(super) struct LiveSampling {
 }
 
 impl LiveSampling {
-    /// Without a count, sampling never ends.
-    pub fn new(gpu: &Gpu, count: Option<u32>, denoiser: Option<LiveDenoiser>) -> Self {
+    pub fn new(gpu: &Gpu, denoiser: Option<LiveDenoiser>) -> Self {
         Self {
             denoiser,
-            samples: 0..count.unwrap_or(u32::MAX),
+            samples: 0..u32::MAX,
             pacer: Pacer::new(gpu, UVec2::MAX, FRAME_MS),
             batch: 0,
             taken: 0,
             progress: Vec::new(),
             are_all_progressive: false,
         }
+    }
+
+    /// Without a count, sampling never ends.
+    pub fn limit(&mut self, count: Option<u32>) {
+        self.samples = 0..count.unwrap_or(u32::MAX);
     }
 
     pub fn begin_frame(&mut self, gpu: &Gpu) {

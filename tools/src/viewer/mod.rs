@@ -1,26 +1,31 @@
 //! `lucerna view`: the window.
 //!
-//! Each frame, [`layout`] runs the interface, which changes the [`Viewer`]; then [`draw`] declares the scene's passes
-//! and the interface's own in one graph.
+//! For each frame of the window, [`layout`] runs the interface, which changes the [`Viewer`]. Then [`scene_frame`] starts
+//! the scene's next frame if the last has finished, and [`screen`] draws the interface around the newest image.
 
 mod actions;
 mod camera;
-mod draw;
+mod dialogs;
+mod document;
+mod gizmo;
 mod headless;
-mod inspector;
 mod layout;
 mod live_denoiser;
 mod live_sampling;
 mod loader;
-mod material_editor;
 mod navigation;
 mod notices;
+mod opening;
+mod outliner;
 mod overlays;
-mod painter;
 mod pass_list;
+mod resources;
+mod scene_frame;
+mod screen;
+mod screenshot;
+mod selection;
 mod side_panel;
 mod viewport;
-mod widgets;
 mod window;
 
 use std::time::Instant;
@@ -32,19 +37,27 @@ use winit::event_loop::EventLoop;
 
 use self::actions::Action;
 use self::camera::CameraRig;
+use self::dialogs::Dialog;
+use self::document::Document;
+use self::gizmo::Gizmo;
 use self::live_denoiser::LiveDenoiser;
 use self::live_sampling::LiveSampling;
 use self::loader::Loader;
 use self::notices::Notices;
+use self::outliner::Outliner;
 use self::pass_list::PassTimes;
+use self::resources::Resources;
+use self::scene_frame::SceneFrame;
+use self::screen::Screen;
+use self::side_panel::SideTab;
 use self::viewport::{MIDDLE, Viewport};
 use crate::app::{HYBRID, PATH};
-use crate::{App, SceneOptions, Session};
+use crate::editing::history::History;
+use crate::files::ImageFormat;
+use crate::{App, Input, SceneOptions, Session};
 
 /// The share of the window's resolution that a software driver starts at.
 const SOFTWARE_SCALE: f32 = 0.4;
-/// The samples that a software driver is expected to reach. The path guide's training is sized by it.
-const SOFTWARE_SAMPLES: u32 = 8;
 
 #[derive(clap::Args)]
 #[group(id = "view")]
@@ -57,6 +70,9 @@ pub(crate) struct ViewArguments {
     /// Remove the path tracer's noise with Intel Open Image Denoise
     #[arg(long)]
     denoise: bool,
+    /// Run under RenderDoc, so that C captures the very frame on screen, with its history
+    #[arg(long)]
+    renderdoc: bool,
     /// With no display: how many frames the hybrid pipeline runs to make its image
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
@@ -74,70 +90,98 @@ pub(crate) fn run(app: &App, arguments: ViewArguments) -> Result<()> {
 
 /// Everything that the viewer remembers between frames.
 struct Viewer {
+    /// The scene's frame that is under way, and when the last one was started.
+    frame: Option<SceneFrame>,
+    frame_started: Instant,
+    screen: Screen,
     session: Session,
-    /// The command line's options, with the scene that is open now.
-    options: SceneOptions,
+    sampling: LiveSampling,
+    /// The options that each scene is opened with.
+    command_line: SceneOptions,
     /// The scene's own film, once there is a scene.
     film: Option<Film>,
     loader: Option<Loader>,
+    document: Document,
+    history: History,
     rig: CameraRig,
-    viewport: Viewport,
+    input: Input,
     is_playing: bool,
     clip: Option<usize>,
+
+    viewport: Viewport,
+    gizmo: Gizmo,
+    outliner: Outliner,
+    resources: Resources,
+    times: PassTimes,
+    notices: Notices,
+    tab: SideTab,
+    dialog: Option<Dialog>,
     shows_panels: bool,
     shows_times: bool,
     shows_help: bool,
-    /// The text of the box for a file's name, while that is open.
-    path_to_open: Option<String>,
+
     /// What the user has asked for in this frame. It is done before the next, so that one frame can say that a slow
     /// thing is coming.
     actions: Vec<Action>,
-    notices: Notices,
-    times: PassTimes,
-    /// The names of the last frame's images.
-    images: Vec<String>,
-    /// Why the scene cannot be drawn, and when that was last tried.
-    fault: Option<(String, Instant)>,
+    /// What is to be saved of the scene's next frame.
+    wanted_screenshots: Vec<ImageFormat>,
+    wants_capture: bool,
+    is_under_renderdoc: bool,
+    /// Why the scene cannot be drawn.
+    fault: Option<String>,
     /// Whether `--disable` and `--set` have been checked against a frame.
     has_checked_controls: bool,
     reloads: u64,
-    sampling: LiveSampling,
+    has_quit: bool,
 }
 
 impl Viewer {
-    fn new(app: &App, ViewArguments { scene: mut options, against, denoise, .. }: ViewArguments) -> Result<Self> {
+    fn new(app: &App, ViewArguments { scene, against, denoise, renderdoc, .. }: ViewArguments) -> Result<Self> {
+        // `--size` is the window's, and the scene's own film still says what has to be in view.
+        let command_line = SceneOptions { size: None, ..scene };
+        let options = command_line.over_saved()?;
         let mode = app.mode(&options, HYBRID)?;
         let (split, against) =
             (against.is_some().then_some(MIDDLE), app.known_mode(against.as_deref().unwrap_or(PATH))?);
-        let mut gpu = app.open_gpu(&options, &DeviceOptions { present: true, ..options.device.options() })?;
+        let device_options = DeviceOptions { present: true, capture: renderdoc, ..options.device.options() };
+        let mut gpu = app.open_gpu(&options, &device_options)?;
         gpu.set_hot_reload(true);
         let session = Session::new(app, &options, mode, gpu)?;
-        let sampling = LiveSampling::new(&session.gpu, options.spp, denoise.then(LiveDenoiser::new).transpose()?);
         let is_software = session.gpu.device().info().is_software;
-        options.spp = options.spp.or(is_software.then_some(SOFTWARE_SAMPLES));
-        // `--size` is the window's, and the scene's own film still says what has to be in view.
-        options.size = None;
         Ok(Self {
-            viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }, split, against),
-            sampling,
-            loader: Some(Loader::start(app, options.clone())),
+            frame: None,
+            frame_started: Instant::now(),
+            resources: Resources::new(options.show.as_deref().map(str::parse).transpose().map_err(anyhow::Error::msg)?),
+            loader: Some(Loader::start(app, options, false)),
+            screen: Screen::new(session.gpu.device(), &device_options)?,
+            sampling: LiveSampling::new(&session.gpu, denoise.then(LiveDenoiser::new).transpose()?),
             session,
-            options,
+            command_line,
             film: None,
+            document: Document::default(),
+            history: History::default(),
             rig: CameraRig::default(),
+            input: Input::default(),
             is_playing: false,
             clip: None,
+            viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }, split, against),
+            gizmo: Gizmo::default(),
+            outliner: Outliner::default(),
+            times: PassTimes::default(),
+            notices: Notices::default(),
+            tab: SideTab::Render,
+            dialog: None,
             shows_panels: true,
             shows_times: true,
             shows_help: false,
-            path_to_open: None,
             actions: Vec::new(),
-            notices: Notices::default(),
-            times: PassTimes::default(),
-            images: Vec::new(),
+            wanted_screenshots: Vec::new(),
+            wants_capture: false,
+            is_under_renderdoc: renderdoc,
             fault: None,
             has_checked_controls: false,
             reloads: 0,
+            has_quit: false,
         })
     }
 
@@ -153,19 +197,21 @@ impl Viewer {
 
     /// Whether time changes anything.
     fn is_animated(&self) -> bool {
-        self.session.world.animations().len() > 0 || !self.session.app.systems.is_empty()
+        self.session.world.animations().len() > 0 || self.session.app.has_systems()
     }
 
     /// Whether the next frame would look like the last, unless the user or a file changes something.
     fn is_idle(&self) -> bool {
         let is_converged = self.sampling.has_converged() && !self.is_playing;
-        self.actions.is_empty() && (self.film.is_none() || self.fault.is_some() || is_converged)
+        let is_asked = !self.actions.is_empty() || !self.wanted_screenshots.is_empty() || self.wants_capture;
+        !is_asked && (self.film.is_none() || self.fault.is_some() || is_converged)
     }
 
     fn title(&self) -> String {
-        if self.path_to_open.is_some() {
-            return "Open a file - Lucerna".into();
+        if let Some(dialog) = &self.dialog {
+            return format!("{} - Lucerna", dialog.title());
         }
-        format!("{} - {} - Lucerna", self.options.scene_name(), Vec::from_iter(self.modes()).join(" | "))
+        let (name, mark) = (self.session.options.scene_name(), if self.has_unsaved_edits() { "*" } else { "" });
+        format!("{name}{mark} - {} - Lucerna", Vec::from_iter(self.modes()).join(" | "))
     }
 }

@@ -3,6 +3,8 @@
 use egui::{Key, PointerButton, Response};
 use glam::{Affine3A, Vec2, Vec3};
 
+use crate::Input;
+
 /// Radians for each point that the mouse is dragged.
 const TURN_RATE: f32 = 0.005;
 /// The distance to the pivot shrinks by a factor of e for this many points of scrolling.
@@ -34,25 +36,25 @@ impl Navigation {
         Self { transform, distance, up: axes.max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or(Vec3::Y) }
     }
 
-    /// Follows the mouse and the keys over the image.
-    pub fn steer(&mut self, image: &Response) {
+    /// Follows the mouse and the keys over the image, but for those that a program has taken.
+    pub fn steer(&mut self, image: &Response, program: &Input) {
         let drag = Vec2::new(image.drag_delta().x, image.drag_delta().y);
         let (shift, scroll) = image.ctx.input(|input| (input.modifiers.shift, input.smooth_scroll_delta.y));
-        if image.dragged_by(PointerButton::Middle)
-            || (image.dragged() && shift && !image.dragged_by(PointerButton::Secondary))
-        {
+        let is_dragged_by = |button| image.dragged_by(button) && program.is_free(button);
+        if is_dragged_by(PointerButton::Middle) || (is_dragged_by(PointerButton::Primary) && shift) {
             self.shift(Vec3::new(-drag.x, drag.y, 0.0) * self.distance / image.rect.height());
-        } else if image.dragged_by(PointerButton::Primary) {
+        } else if is_dragged_by(PointerButton::Primary) {
             self.turn(drag * TURN_RATE, self.pivot());
-        } else if image.dragged_by(PointerButton::Secondary) {
+        } else if is_dragged_by(PointerButton::Secondary) {
             self.turn(drag * TURN_RATE, self.position());
         }
         if image.hovered() && scroll != 0.0 {
             self.approach((-scroll / ZOOM_SCROLL).exp());
         }
-        if !image.ctx.text_edit_focused() {
-            let step = image.ctx.input(flight);
+        let step = image.ctx.input(|input| flight(input, program));
+        if step != Vec3::ZERO && !image.ctx.text_edit_focused() {
             self.shift(step * self.distance * if shift { SPRINT } else { 1.0 });
+            image.ctx.request_repaint();
         }
     }
 
@@ -114,8 +116,8 @@ fn axis(transform: &Affine3A, direction: Vec3) -> Vec3 {
 }
 
 /// This frame's flight along the camera's axes, as a share of the distance to the pivot.
-fn flight(input: &egui::InputState) -> Vec3 {
-    let held = |key| f32::from(input.key_down(key) && !input.modifiers.command);
+fn flight(input: &egui::InputState, program: &Input) -> Vec3 {
+    let held = |key| f32::from(input.key_down(key) && !input.modifiers.command && program.is_free(key));
     let along = |positive, negative| held(positive) - held(negative);
     Vec3::new(along(Key::D, Key::A), along(Key::E, Key::Q), along(Key::S, Key::W)) * input.stable_dt.min(LONGEST_STEP)
 }

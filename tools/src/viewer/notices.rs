@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use egui::{RichText, Ui};
 
-use super::widgets::{ERROR, card};
-use crate::console::tell;
+use crate::console::{describe, one_line, tell};
+use crate::ui::widgets::{ERROR, card};
 
 /// How long good news stays. An error stays until it is dismissed.
 const NOTE_TIME: Duration = Duration::from_secs(4);
@@ -28,6 +28,19 @@ impl Notices {
     pub fn error(&mut self, text: String) {
         tell(format_args!("error: {text}"));
         self.add(text, None);
+    }
+
+    /// It stays until it is dismissed, as an error does.
+    pub fn warning(&mut self, text: String) {
+        tell(format_args!("warning: {}", one_line(&text)));
+        self.add(text, None);
+    }
+
+    pub fn report(&mut self, outcome: anyhow::Result<String>) {
+        match outcome {
+            Ok(text) => self.note(text),
+            Err(error) => self.error(describe(&error)),
+        }
     }
 
     /// Without any, the mouse goes through to the image.

@@ -1,10 +1,17 @@
-//! What floats over the image: messages, progress, the help and the box that asks for a file.
+//! What floats over the image: messages, progress and the help.
 
-use egui::{Align2, Area, Id, Key, ProgressBar, Rect, TextEdit, Ui};
+use std::time::Duration;
+
+use egui::{Align2, Area, Id, ProgressBar, Rect, Ui};
 
 use super::Viewer;
 use super::actions::{Action, SHORTCUTS};
-use super::widgets::{ACCENT, card, row, table};
+use crate::ui::widgets::{ACCENT, card, row, table};
+
+/// A frame's progress is shown once it has taken this long: if it has new shaders, and if it is only slow.
+const PATIENCE_WITH_SHADERS: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_secs(2);
+const BAR_WIDTH: f32 = 300.0;
 
 const MOUSE_HELP: [(&str, &str); 7] = [
     ("Drag", "Orbit"),
@@ -34,14 +41,24 @@ impl Viewer {
         let centred = |name, contents: &mut dyn FnMut(&mut Ui)| {
             float(name, Align2::CENTER_CENTER, true, &mut |ui| _ = card().inner_margin(16.0).show(ui, &mut *contents));
         };
-        if self.actions.iter().any(Action::is_slow) {
-            centred("busy", &mut |ui| _ = ui.strong("Preparing the scene and its shaders"));
-        } else if self.path_to_open.is_some() {
-            centred("open", &mut |ui| self.show_open_box(ui));
+        if let Some(frame) = &self.frame
+            && self.frame_started.elapsed() > if frame.has_new_shaders() { PATIENCE_WITH_SHADERS } else { PATIENCE }
+        {
+            let ((text, share), seconds) = (frame.progress(), self.frame_started.elapsed().as_secs_f32());
+            float("progress", Align2::CENTER_TOP, false, &mut |ui| {
+                card().show(ui, |ui| {
+                    ui.set_width(BAR_WIDTH);
+                    egui::Sides::new().show(ui, |ui| ui.strong(&text), |ui| ui.monospace(format!("{seconds:.1} s")));
+                    share.map(|share| ui.add(ProgressBar::new(share).desired_height(4.0).fill(ACCENT)));
+                });
+            });
+        }
+        if self.actions.contains(&Action::Arrive) {
+            centred("busy", &mut |ui| _ = ui.strong("Preparing the scene"));
         } else if let Some(loader) = &self.loader {
             let text = format!("Loading {}", loader.options.scene_name());
             centred("loading", &mut |ui| {
-                _ = ui.add(ProgressBar::new(loader.progress()).desired_width(300.0).text(&text))
+                _ = ui.add(ProgressBar::new(loader.progress()).desired_width(BAR_WIDTH).text(&text))
             });
         } else if self.shows_help {
             centred("help", &mut show_help);
@@ -49,33 +66,21 @@ impl Viewer {
             centred("drop", &mut |ui| _ = ui.heading("Drop a pbrt or glTF scene here, or an HDR environment"));
         }
     }
-
-    fn show_open_box(&mut self, ui: &mut Ui) {
-        let Some(path) = &mut self.path_to_open else { return };
-        ui.label(
-            "The path of a pbrt or glTF scene, or of an HDR environment. Except on Wayland, you can also drop it here.",
-        );
-        let id = Id::new("path to open");
-        ui.memory_mut(|memory| memory.request_focus(id));
-        ui.add(TextEdit::singleline(path).id(id).desired_width(480.0));
-        let (is_confirmed, is_cancelled) =
-            ui.input(|input| (input.key_pressed(Key::Enter), input.key_pressed(Key::Escape)));
-        if is_confirmed && !path.trim().is_empty() {
-            self.actions.push(Action::Open(path.trim().into()));
-        }
-        if is_confirmed || is_cancelled {
-            self.path_to_open = None;
-        }
-    }
 }
 
+/// In two columns, so that it fits a small screen.
 fn show_help(ui: &mut Ui) {
-    let context = ui.ctx().clone();
-    let keys = SHORTCUTS.into_iter().map(|(keys, _, meaning)| (context.format_shortcut(&keys), meaning));
-    ui.spacing_mut().item_spacing = egui::vec2(16.0, 2.0);
-    table(ui, "help", |ui| {
-        for (input, meaning) in MOUSE_HELP.into_iter().map(|(input, meaning)| (input.to_owned(), meaning)).chain(keys) {
-            row(ui, egui::RichText::new(input).color(ACCENT), |ui| ui.label(meaning));
+    let keys = SHORTCUTS.into_iter().map(|(keys, _, meaning)| (ui.ctx().format_shortcut(&keys), meaning));
+    let entries =
+        Vec::from_iter(MOUSE_HELP.into_iter().map(|(input, meaning)| (input.to_owned(), meaning)).chain(keys));
+    ui.spacing_mut().item_spacing = egui::vec2(12.0, 2.0);
+    ui.horizontal_top(|ui| {
+        for column in entries.chunks(entries.len().div_ceil(2)) {
+            table(ui, &column[0].0, |ui| {
+                for (input, meaning) in column {
+                    row(ui, egui::RichText::new(input).color(ACCENT), |ui| ui.label(*meaning));
+                }
+            });
         }
     });
 }

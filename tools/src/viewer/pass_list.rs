@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 use lucerna_framegraph::FrameTimings;
 use lucerna_passes::Controls;
 
-use super::widgets::{ACCENT, row, table};
 use crate::statistics::by_family;
+use crate::ui::widgets::{ACCENT, row, table};
 
 /// A time on screen follows the measured one with this delay, in milliseconds, so that it can be read.
 const SMOOTHING_MS: f64 = 400.0;

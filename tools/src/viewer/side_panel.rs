@@ -1,59 +1,60 @@
-//! The panels beside the image: what is unsupported, the selection, the render's options, the passes and their times.
+//! The panel on the right: a program's own panels, then the selection, the render's options, the passes or the scene's
+//! faults.
 
-use egui::{CollapsingHeader, DragValue, RichText, ScrollArea, Slider, SliderClamping, Ui};
-use hecs::{Entity, Or, With};
-use lucerna_content::{Camera, Emission, Light};
+use egui::{DragValue, RichText, ScrollArea, Slider, SliderClamping, Ui};
+use lucerna_content::Unsupported;
 use lucerna_engine::tracing::Tracer;
 use lucerna_passes::display::Exposure;
 
 use super::actions::Action;
-use super::viewport::Selection;
-use super::widgets::{ACCENT, choice, row, table};
-use super::{Viewer, inspector, pass_list};
+use super::{Viewer, pass_list};
 use crate::options::{QUALITIES, TONEMAPS};
+use crate::ui::widgets::{ACCENT, choice, row, section, table};
 
 /// How many entries a list shows. The rest are counted.
 const LONGEST_LIST: usize = 200;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum SideTab {
+    Entity,
+    Render,
+    Faults,
+}
+
 impl Viewer {
     pub(super) fn show_side_panel(&mut self, ui: &mut Ui) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.add_space(4.0);
+            for (title, show) in &self.session.app.panels {
+                section(ui, title, true, |ui| show.borrow_mut()(ui, &mut self.session.world));
+            }
             let unsupported = self.session.unsupported_in(self.modes());
-            if !unsupported.is_empty() {
-                let title = RichText::new(format!("⚠ Not supported: {}", unsupported.len())).color(ACCENT);
-                section(ui, title, true, |ui| {
-                    list(ui, unsupported.iter(), |ui, entry| {
-                        ui.label(&entry.feature);
-                        ui.weak(&entry.location);
-                    });
-                });
+            let fault_count = unsupported.len() + self.session.warnings.len();
+            ui.horizontal(|ui| {
+                ui.selectable_value(&mut self.tab, SideTab::Entity, "Entity");
+                ui.selectable_value(&mut self.tab, SideTab::Render, "Render");
+                if fault_count > 0 {
+                    let what = if unsupported.is_empty() { "Warnings" } else { "Not supported" };
+                    let title = RichText::new(format!("⚠ {what}: {fault_count}")).color(ACCENT);
+                    ui.selectable_value(&mut self.tab, SideTab::Faults, title);
+                }
+            });
+            ui.separator();
+            match self.tab {
+                SideTab::Entity => self.show_inspectors(ui),
+                SideTab::Faults if fault_count > 0 => self.show_faults(ui, &unsupported),
+                SideTab::Render | SideTab::Faults => {
+                    table(ui, "options", |ui| self.show_options(ui));
+                    ui.separator();
+                    section(ui, "Passes", true, |ui| pass_list::show_controls(ui, &mut self.session.renderer.controls));
+                }
             }
-            let warnings = &self.session.warnings;
-            if !warnings.is_empty() {
-                section(ui, format!("Warnings: {}", warnings.len()), false, |ui| {
-                    list(ui, warnings.iter(), |ui, warning| {
-                        ui.label(&warning.text);
-                        ui.weak(&warning.location);
-                    });
-                });
-            }
-            if let Some(entity) = self.viewport.selection.as_ref().map(|selection| selection.entity) {
-                let world = &mut self.session.world;
-                section(ui, inspector::label(world, entity), true, |ui| {
-                    ui.weak("Edits are not saved to the scene file.");
-                    inspector::show(ui, world, entity, self.rig.scale())
-                });
-            }
-            section(ui, "Render", true, |ui| table(ui, "options", |ui| self.show_options(ui)));
-            section(ui, "Passes", true, |ui| pass_list::show_controls(ui, &mut self.session.renderer.controls));
-            section(ui, "Lights and cameras", false, |ui| self.show_lights_and_cameras(ui));
         });
     }
 
-    pub(super) fn show_times(&self, ui: &mut Ui) {
-        ui.add_space(4.0);
-        ui.strong("GPU time");
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.times.show(ui));
+    fn show_faults(&self, ui: &mut Ui, unsupported: &[Unsupported]) {
+        list(ui, "Features with stand-ins", unsupported.iter().map(|entry| (&entry.feature, &entry.location)));
+        list(ui, "Warnings", self.session.warnings.iter().map(|warning| (&warning.text, &warning.location)));
     }
 
     fn show_options(&mut self, ui: &mut Ui) {
@@ -81,30 +82,23 @@ impl Viewer {
             self.actions.push(Action::ToggleDenoiser);
         }
     }
-
-    fn show_lights_and_cameras(&mut self, ui: &mut Ui) {
-        let (world, selection) = (&self.session.world, &mut self.viewport.selection);
-        let mut entities = world.query::<With<Entity, Or<&Camera, Or<&Light, &Emission>>>>();
-        list(ui, entities.iter(), |ui, entity| {
-            let is_selected = selection.as_ref().is_some_and(|selection| selection.entity == entity);
-            if ui.selectable_label(is_selected, inspector::label(world, entity)).clicked() {
-                *selection = Some(Selection::new(world, entity));
-            }
-        });
-    }
 }
 
-fn section(ui: &mut Ui, title: impl Into<RichText>, is_open: bool, contents: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(title.into().strong()).default_open(is_open).show_unindented(ui, contents);
-    ui.separator();
-}
-
-fn list<T>(ui: &mut Ui, entries: impl ExactSizeIterator<Item = T>, mut show: impl FnMut(&mut Ui, T)) {
-    let hidden = entries.len().saturating_sub(LONGEST_LIST);
-    entries.take(LONGEST_LIST).for_each(|entry| show(ui, entry));
-    if hidden > 0 {
-        ui.weak(format!("and {hidden} more"));
+/// Each entry is a text and its place in a file.
+fn list<'a>(ui: &mut Ui, title: &str, entries: impl ExactSizeIterator<Item = (&'a String, &'a String)>) {
+    let count = entries.len();
+    if count == 0 {
+        return;
     }
+    section(ui, title, true, |ui| {
+        for (text, place) in entries.take(LONGEST_LIST) {
+            ui.label(text);
+            ui.weak(place);
+        }
+        if count > LONGEST_LIST {
+            ui.weak(format!("and {} more", count - LONGEST_LIST));
+        }
+    });
 }
 
 fn parse_percent(text: &str) -> Option<f64> {

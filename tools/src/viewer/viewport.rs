@@ -1,16 +1,15 @@
 //! The rendered image in the window, and what the mouse does on it.
 
-use egui::{Align2, Color32, CursorIcon, FontId, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
-use glam::{UVec2, Vec2, Vec3, vec2};
-use hecs::Entity;
-use lucerna_content::Bounds;
-use lucerna_engine::view::View;
-use lucerna_engine::{Mesh, World};
+use egui::{Align2, Color32, CursorIcon, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
+use glam::{UVec2, Vec2, vec2};
+use lucerna_framegraph::Graph;
+use lucerna_passes::Output;
 
 use super::Viewer;
-use super::painter::VIEWS;
-use super::widgets::ACCENT;
+use super::selection::Selection;
 use crate::show::Probe;
+use crate::ui::painter::VIEWS;
+use crate::ui::projector::Projector;
 
 /// Where a split view starts out divided.
 pub(super) const MIDDLE: f32 = 0.5;
@@ -40,42 +39,19 @@ impl Viewport {
     pub fn new(scale: f32, split: Option<f32>, against: String) -> Self {
         Self { scale, split, against, size: UVec2::ONE, ..Self::default() }
     }
-}
 
-pub(super) struct Selection {
-    pub entity: Entity,
-    /// In the entity's space. One with no mesh is a point.
-    local_bounds: Bounds,
-}
-
-impl Selection {
-    pub fn new(world: &World, entity: Entity) -> Self {
-        let bounds = world.get::<Mesh>(entity).map(|mesh| mesh.0.bounds());
-        Self { entity, local_bounds: bounds.unwrap_or(Bounds::around([Vec3::ZERO])) }
-    }
-
-    /// In world space.
-    pub fn bounds(&self, world: &World) -> Bounds {
-        self.local_bounds.transformed(&world.world_transform(self.entity))
-    }
-
-    /// Draws the corners of the entity's box.
-    fn outline(&self, painter: &egui::Painter, world: &World, view: &View) {
-        const TICK: f32 = 0.2;
-        let (rect, to_world) = (painter.clip_rect(), world.world_transform(self.entity));
-        let on_screen = |point: Vec3| {
-            let clip = view.steady_world_to_clip * to_world.transform_point3(point).extend(1.0);
-            (clip.w > 0.0).then(|| rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0)
-        };
-        let Bounds { min, max } = self.local_bounds;
-        let corners = self.local_bounds.corners();
-        let tick = |index: usize, axis: usize| (corners[index], corners[index].lerp(corners[index ^ axis], TICK));
-        let ticks = (0..8).flat_map(|index| [1, 2, 4].map(|axis| tick(index, axis)));
-        for (from, to) in ticks.filter_map(|(from, to)| on_screen(from).zip(on_screen(to))) {
-            painter.line_segment([from, to], Stroke::new(1.5, ACCENT));
+    /// Reads the value under the cursor from one of a frame's `views`, unless one is on its way.
+    pub fn probe_under_cursor(&mut self, graph: &mut Graph, views: &[Output]) {
+        if let Some(cursor) = self.cursor.filter(|_| self.probe.is_none()) {
+            let view = &views[usize::from(self.split.is_some_and(|split| cursor.x >= split))];
+            self.probe = Some(Probe::new(graph, &view.radiance, cursor));
         }
-        if let Some(point) = on_screen(min).filter(|_| min == max) {
-            painter.circle_stroke(point, 8.0, Stroke::new(1.5, ACCENT));
+    }
+
+    /// Call this after each frame.
+    pub fn collect_probe(&mut self) {
+        if let Some(text) = self.probe.as_ref().and_then(Probe::poll) {
+            (self.probed, self.probe) = (text, None);
         }
     }
 }
@@ -92,16 +68,14 @@ impl Viewer {
         painter.image(VIEWS[0], rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         self.show_split(ui, &painter);
 
-        let world = &mut self.session.world;
-        self.viewport.selection.take_if(|selection| !world.contains(selection.entity));
-        self.viewport.cursor = response.hover_pos().map(|at| (at - rect.min) / rect.size()).map(|at| vec2(at.x, at.y));
-        if let (Some(selection), Some(view)) = (&self.viewport.selection, self.session.renderer.view())
-            && !view.is_spherical()
-        {
-            selection.outline(&painter, world, view);
+        let projector = self.session.renderer.view().and_then(|view| Projector::new(view, rect));
+        self.input.gather(&response, projector.as_ref());
+        self.viewport.cursor = self.input.cursor;
+        if self.dialog.is_none() {
+            self.rig.drive(&mut self.session.world, |navigation| navigation.steer(&response, &self.input));
         }
-        self.rig.drive(world, |navigation| navigation.steer(&response));
         self.pick(&response);
+        projector.inspect(|projector| self.show_selection(ui, projector));
     }
 
     fn show_split(&mut self, ui: &mut Ui, painter: &egui::Painter) {
@@ -131,16 +105,13 @@ impl Viewer {
 
     /// A click selects what is under the cursor, and a double click makes that point the pivot.
     fn pick(&mut self, response: &Response) {
-        let (true, Some(cursor), Some(view)) = (response.clicked(), self.viewport.cursor, self.session.renderer.view())
-        else {
+        if !response.clicked() || !self.input.is_free(PointerButton::Primary) {
             return;
-        };
-        let (origin, direction) = view.ray_through(cursor * view.size.as_vec2());
-        let world = &mut self.session.world;
-        let pick = world.pick(origin, direction).filter(|_| !view.is_spherical());
-        self.viewport.selection = pick.map(|pick| Selection::new(world, pick.entity));
+        }
+        let pick = self.input.ray.and_then(|(origin, direction)| self.session.world.pick(origin, direction));
+        self.select(pick.map(|pick| pick.entity));
         if let Some(pick) = pick.filter(|_| response.double_clicked()) {
-            self.rig.drive(world, |navigation| navigation.focus_on(pick.position));
+            self.rig.drive(&mut self.session.world, |navigation| navigation.focus_on(pick.position));
         }
     }
 }

@@ -8,33 +8,38 @@ use glam::{UVec2, uvec2};
 use lucerna_framegraph::Swapchain;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::{StartCause, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::Viewer;
 use super::actions::Action;
-use super::painter::{Painter, UiShapes};
-use super::widgets::apply_theme;
+use crate::console::{describe, tell};
+use crate::ui::widgets::apply_theme;
 
 const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(1440, 840);
 /// The time between frames while nothing changes: short enough to notice an edited shader.
 const IDLE_INTERVAL: Duration = Duration::from_millis(100);
-/// The most that an animation advances in one frame, so that it does not leap after a pause for compiling.
-const LONGEST_STEP: Duration = Duration::from_millis(250);
+/// While a frame of the scene is under way: how often that is looked at, and how often its progress is drawn.
+const POLL_INTERVAL: Duration = Duration::from_millis(4);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Runs until the window is closed. `size` is in pixels.
 pub(super) fn run(events: EventLoop<()>, viewer: Viewer, size: Option<UVec2>) -> Result<()> {
-    let size = size.map_or(DEFAULT_SIZE.into(), |size| PhysicalSize::new(size.x, size.y).into());
+    let size = size.map(|size| PhysicalSize::new(size.x, size.y).into());
     let mut shell = Shell { surface: None, viewer, size, outcome: Ok(()) };
-    events.run_app(&mut shell)?;
-    shell.outcome
+    let outcome = events.run_app(&mut shell).map_err(Into::into).and(shell.outcome);
+    // The window can also end with no question: when the device is lost, say.
+    if !shell.viewer.has_quit && shell.viewer.has_unsaved_edits() {
+        tell(shell.viewer.save().unwrap_or_else(|error| format!("error: {}", describe(&error))));
+    }
+    outcome
 }
 
 struct Shell {
     surface: Option<OpenWindow>,
     viewer: Viewer,
-    size: Size,
+    size: Option<Size>,
     outcome: Result<()>,
 }
 
@@ -42,7 +47,6 @@ struct Shell {
 struct OpenWindow {
     swapchain: Swapchain,
     input: egui_winit::State,
-    painter: Painter,
     window: Arc<Window>,
     title: String,
     last_frame: Instant,
@@ -65,24 +69,34 @@ impl ApplicationHandler for Shell {
         }
     }
 
-    fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some(surface)) = (cause, &self.surface) {
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some(surface) = self.surface.as_ref().filter(|_| !events.exiting()) else { return };
+        let advanced = self.viewer.advance_frame();
+        let is_waiting = self.viewer.frame.is_some();
+        let interval = if is_waiting { PROGRESS_INTERVAL } else { IDLE_INTERVAL };
+        if matches!(advanced, Ok(true)) || surface.last_frame.elapsed() >= interval {
             surface.window.request_redraw();
         }
+        events.set_control_flow(ControlFlow::wait_duration(if is_waiting { POLL_INTERVAL } else { IDLE_INTERVAL }));
+        self.end_on_error(events, advanced.map(drop));
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(surface) = self.surface.as_mut().filter(|_| !events.exiting()) else { return };
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::Destroyed => events.exit(),
+            WindowEvent::CloseRequested => {
+                self.viewer.actions.push(Action::Quit);
+                surface.window.set_minimized(false);
+                surface.window.request_redraw();
+            }
             WindowEvent::DroppedFile(path) => {
                 surface.input.egui_input_mut().hovered_files.clear();
                 self.viewer.actions.push(Action::Open(path));
             }
             WindowEvent::RedrawRequested => {
                 let drawn = surface.redraw(&mut self.viewer);
-                events.set_control_flow(ControlFlow::wait_duration(IDLE_INTERVAL));
-                if self.viewer.actions.contains(&Action::Quit) {
+                if self.viewer.has_quit {
                     events.exit();
                 }
                 self.end_on_error(events, drawn);
@@ -97,53 +111,62 @@ impl ApplicationHandler for Shell {
 
     /// The swapchain has to go while the connection to the display is still open.
     fn exiting(&mut self, events: &ActiveEventLoop) {
-        let finished = self.viewer.session.gpu.wait_idle();
+        let finished = self.viewer.screen.gpu.wait_idle();
         self.surface = None;
         self.end_on_error(events, finished.map_err(Into::into));
     }
 }
 
 impl OpenWindow {
-    fn open(events: &ActiveEventLoop, viewer: &Viewer, size: Size) -> Result<Self> {
+    fn open(events: &ActiveEventLoop, viewer: &Viewer, size: Option<Size>) -> Result<Self> {
+        let size = size.unwrap_or_else(|| default_size(events).into());
         let title = viewer.title();
         let window =
             Arc::new(events.create_window(Window::default_attributes().with_title(&title).with_inner_size(size))?);
-        let device = viewer.session.gpu.device();
+        let device = viewer.screen.gpu.device();
         let context = egui::Context::default();
         apply_theme(&context);
         let (scale, largest) = (window.scale_factor() as f32, device.info().limits.image_size.min(4096) as usize);
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, Some(scale), None, Some(largest));
         window.request_redraw();
         let swapchain = Swapchain::new(device, window.clone(), true)?;
-        Ok(Self { swapchain, input, painter: Painter::default(), window, title, last_frame: Instant::now() })
+        Ok(Self { swapchain, input, window, title, last_frame: Instant::now() })
     }
 
     fn redraw(&mut self, viewer: &mut Viewer) -> Result<()> {
+        self.last_frame = Instant::now();
+        viewer.perform_actions();
         let size = uvec2(self.window.inner_size().width, self.window.inner_size().height);
-        if size.min_element() == 0 || self.window.is_minimized() == Some(true) {
+        if size.min_element() == 0 || self.window.is_minimized() == Some(true) || viewer.has_quit {
             return Ok(());
         }
-        viewer.perform_actions();
-        let step = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed().min(LONGEST_STEP);
-        if viewer.is_playing {
-            viewer.session.set_time(viewer.session.world.time() + step.as_secs_f32());
-        }
 
-        let context = self.input.egui_ctx().clone();
-        let output = context.run_ui(self.input.take_egui_input(&self.window), |ui| viewer.show(ui));
+        let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.window));
+        let has_input = !input.events.is_empty();
+        let mut output = context.run_ui(input, |ui| viewer.show(ui));
+        viewer.screen.painter.take(&context, &mut output);
         self.input.handle_platform_output(&self.window, output.platform_output);
-        self.painter.update_atlas(output.textures_delta);
-        let shapes =
-            UiShapes::new(&context.tessellate(output.shapes, output.pixels_per_point), size, output.pixels_per_point);
+        if has_input || !viewer.is_idle() || viewer.frame_started.elapsed() >= IDLE_INTERVAL {
+            viewer.start_frame()?;
+        }
         self.window.pre_present_notify();
-        viewer.draw(&mut self.painter, &shapes, &self.swapchain)?;
+        viewer.screen.present(&self.swapchain, size)?;
 
         if std::mem::replace(&mut self.title, viewer.title()) != self.title {
             self.window.set_title(&self.title);
         }
-        if !viewer.is_idle() || context.requested_repaint_last_pass() {
+        let wants_frame = viewer.frame.is_none() && !viewer.is_idle();
+        if wants_frame || !viewer.actions.is_empty() || context.requested_repaint_last_pass() {
             self.window.request_redraw();
         }
         Ok(())
     }
+}
+
+/// The usual size, or what fits a smaller screen.
+fn default_size(events: &ActiveEventLoop) -> LogicalSize<u32> {
+    let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
+    let screen = monitor.map(|monitor| monitor.size().to_logical::<u32>(monitor.scale_factor()));
+    let screen = screen.filter(|screen| screen.width > 0 && screen.height > 0).unwrap_or(DEFAULT_SIZE);
+    LogicalSize::new(DEFAULT_SIZE.width.min(screen.width), DEFAULT_SIZE.height.min(screen.height))
 }

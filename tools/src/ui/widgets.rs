@@ -1,12 +1,12 @@
 //! The viewer's look, and the small widgets that its panels share.
 
-use egui::{Color32, CornerRadius, DragValue, Frame, Grid, Margin, Theme, Ui};
+use egui::{CollapsingHeader, Color32, CornerRadius, DragValue, Frame, Grid, Margin, RichText, Theme, Ui};
 use glam::Vec3;
 
-pub(super) const ACCENT: Color32 = Color32::from_rgb(255, 184, 92);
-pub(super) const ERROR: Color32 = Color32::from_rgb(255, 128, 112);
+pub(crate) const ACCENT: Color32 = Color32::from_rgb(255, 184, 92);
+pub(crate) const ERROR: Color32 = Color32::from_rgb(255, 128, 112);
 
-pub(super) fn apply_theme(context: &egui::Context) {
+pub(crate) fn apply_theme(context: &egui::Context) {
     context.set_theme(Theme::Dark);
     context.global_style_mut(|style| {
         style.spacing.item_spacing = egui::vec2(6.0, 5.0);
@@ -24,16 +24,22 @@ pub(super) fn apply_theme(context: &egui::Context) {
 }
 
 /// The background of anything that lies over the image.
-pub(super) fn card() -> Frame {
+pub(crate) fn card() -> Frame {
     Frame::new().fill(Color32::from_black_alpha(215)).corner_radius(CornerRadius::same(6)).inner_margin(Margin::same(8))
 }
 
+/// A part of a panel that can be folded away.
+pub(crate) fn section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(RichText::new(title).strong()).default_open(is_open).show_unindented(ui, contents);
+    ui.separator();
+}
+
 /// A table of [`row`]s.
-pub(super) fn table<R>(ui: &mut Ui, id: &str, rows: impl FnOnce(&mut Ui) -> R) -> R {
+pub(crate) fn table<R>(ui: &mut Ui, id: &str, rows: impl FnOnce(&mut Ui) -> R) -> R {
     Grid::new(id).num_columns(2).min_col_width(84.0).show(ui, rows).inner
 }
 
-pub(super) fn row<R>(ui: &mut Ui, name: impl Into<egui::WidgetText>, contents: impl FnOnce(&mut Ui) -> R) -> R {
+pub(crate) fn row<R>(ui: &mut Ui, name: impl Into<egui::WidgetText>, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.label(name);
     let result = ui.horizontal(contents).inner;
     ui.end_row();
@@ -41,7 +47,7 @@ pub(super) fn row<R>(ui: &mut Ui, name: impl Into<egui::WidgetText>, contents: i
 }
 
 /// Edits a colour of any brightness, as a hue and the largest of its channels.
-pub(super) fn bright_color(ui: &mut Ui, color: &mut Vec3) -> bool {
+pub(crate) fn bright_color(ui: &mut Ui, color: &mut Vec3) -> bool {
     let mut strength = color.max_element();
     let mut hue = if strength > 0.0 { *color / strength } else { Vec3::ONE };
     let step = 0.01 * if strength > 0.0 { strength } else { 1.0 };
@@ -53,7 +59,17 @@ pub(super) fn bright_color(ui: &mut Ui, color: &mut Vec3) -> bool {
     changed
 }
 
+/// Three numbers that change by `step` for each point that they are dragged. Says whether one did.
+pub(crate) fn vector(ui: &mut Ui, vector: &mut Vec3, step: f32) -> bool {
+    const WIDTH: f32 = 58.0;
+    let mut changed = false;
+    for number in vector.as_mut() {
+        changed |= ui.add_sized([WIDTH, ui.spacing().interact_size.y], DragValue::new(number).speed(step)).changed();
+    }
+    changed
+}
+
 /// A button for each choice. Says whether another was chosen.
-pub(super) fn choice<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, choices: &[(T, &str)]) -> bool {
+pub(crate) fn choice<T: Copy + PartialEq>(ui: &mut Ui, value: &mut T, choices: &[(T, &str)]) -> bool {
     choices.iter().fold(false, |any, &(choice, name)| any | ui.selectable_value(value, choice, name).changed())
 }

@@ -1,21 +1,27 @@
 //! From a command's options to a device, a world and a renderer, and from those to frames.
 
+mod checks;
+mod time;
+
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use lucerna_content::{Film, Reads, Scene, Unsupported, Warning, record_reads};
 use lucerna_engine::World;
 use lucerna_engine::tracing::Tracer;
 use lucerna_framegraph::{Gpu, Graph};
 use lucerna_passes::post::post;
 use lucerna_passes::progressive::accumulate;
-use lucerna_passes::{Frame, Output, Pipeline, Point, Progressive, Renderer};
+use lucerna_passes::{Controls, Frame, Options, Output, Pipeline, Point, Progressive, Renderer};
 
 use crate::console::{one_line, tell};
-use crate::controls::{check_controls, set_controls};
+use crate::controls::set_controls;
+use crate::editing::edits::Edits;
 use crate::options::ChosenNumbers;
+use crate::play::sketch::SketchPass;
 use crate::show::show_instead;
 use crate::{App, SceneOptions};
 
@@ -44,18 +50,23 @@ pub struct Session {
     /// The bytes that [`open`](Self::open) read, and the camera and the clip that it chose.
     pub(crate) reads: Reads,
     pub(crate) chosen: ChosenNumbers,
-    /// Whether `--time` holds the scene at one moment.
     pub(crate) is_time_pinned: bool,
     /// Takes the samples in place of the mode's own progressive pipeline, which it wraps.
     pub(crate) wrapped_progressive: Option<Rc<dyn Progressive>>,
-    /// The `--post` shaders, even those that are switched off.
-    post_files: Vec<PathBuf>,
+    /// How the world differs from its scene.
+    pub(crate) edits: Edits,
+    /// How many fixed steps the systems that run in every frame have taken, and what they last drew.
+    ticks: u64,
+    pub(crate) sketch: Rc<RefCell<SketchPass>>,
+    /// What it was opened with, over those of a saved view.
+    pub(crate) options: SceneOptions,
     pub(crate) app: App,
 }
 
 impl Session {
     /// Opens the device while the scene loads. `default_mode` applies if neither the options nor the app choose one.
     pub fn open(app: &App, options: &SceneOptions, default_mode: &str) -> Result<Self> {
+        let options = &options.over_saved()?;
         let mode = app.mode(options, default_mode)?;
         let fallback = &*app.scene;
         let load = || {
@@ -69,33 +80,25 @@ impl Session {
             (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
         let ((scene, chosen), reads, load_time) = loaded?;
-        scene.warnings.iter().for_each(|warning| tell(format_args!("warning: {}", one_line(warning))));
         let mut session =
             Self { load_seconds: load_time.as_secs_f64(), reads, chosen, ..Self::new(app, options, mode, gpu?)? };
-        session.open_scene(options, scene);
+        session.open_saved_scene(options, scene)?;
+        session.warnings.iter().for_each(|warning| tell(format_args!("warning: {}", one_line(warning))));
         session.renderer.options.check_size(session.gpu.device())?;
         Ok(session)
     }
 
     /// A session with an empty world.
-    pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, mut gpu: Gpu) -> Result<Self> {
-        let mut renderer = Renderer::new(options.render_options(&Film::default()));
-        renderer.extensions = app.extensions.clone();
+    pub(crate) fn new(app: &App, options: &SceneOptions, mode: String, gpu: Gpu) -> Result<Self> {
+        let mut renderer = Renderer::new(Options::default());
         app.mirrors.iter().for_each(|add_buffer| add_buffer(renderer.scene_mut()));
-        for path in &options.post {
-            let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
-            renderer.extensions.add(Point::Hdr, move |frame, source| post(frame, source, &path));
-        }
-        set_controls(&mut renderer.controls, options);
-        options.debug.apply(&mut gpu, &mut renderer)?;
-        let (world, shown, app) = (World::new(), options.show.clone(), app.clone());
         let (unsupported, unsupported_in_hybrid, warnings, files, reads) = Default::default();
-        Ok(Self {
-            world,
+        let mut session = Self {
+            world: World::new(),
             renderer,
             gpu,
             mode,
-            shown,
+            shown: options.show.clone(),
             unsupported,
             unsupported_in_hybrid,
             warnings,
@@ -105,32 +108,66 @@ impl Session {
             chosen: ChosenNumbers::default(),
             is_time_pinned: options.time.is_some(),
             wrapped_progressive: None,
-            post_files: options.post.clone(),
-            app,
-        })
+            edits: Edits::default(),
+            ticks: 0,
+            sketch: Rc::default(),
+            options: options.clone(),
+            app: app.clone(),
+        };
+        session.set_up_passes(options)?;
+        options.debug.apply(&mut session.gpu, &mut session.renderer)?;
+        Ok(session)
+    }
+
+    /// Replaces the renderer's options, controls and extensions.
+    pub(crate) fn set_up_passes(&mut self, options: &SceneOptions) -> Result<()> {
+        let mut extensions = self.app.extensions.clone();
+        for path in &options.post {
+            let path = path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?;
+            extensions.add(Point::Hdr, move |frame, source| post(frame, source, &path));
+        }
+        if !self.app.frame_systems.is_empty() {
+            let sketch = self.sketch.clone();
+            extensions.add(Point::Display, move |frame, display| sketch.borrow_mut().draw(frame, display));
+        }
+        let renderer = &mut self.renderer;
+        (renderer.extensions, renderer.controls) = (extensions, Controls::default());
+        renderer.options = options.render_options(&Film::default());
+        options.saved.as_ref().inspect(|view| view.set_controls(&mut renderer.controls));
+        set_controls(&mut renderer.controls, options);
+        self.options = options.clone();
+        Ok(())
     }
 
     /// Replaces the world and the film. The renderer's other options and its controls stay.
     pub fn open_scene(&mut self, options: &SceneOptions, scene: Scene) {
+        let world = self.app.start_world(&scene);
+        self.take_scene(options, scene, Edits::new(&world), world);
+    }
+
+    /// The same, with the edits and the camera of the options' saved view. If that has a fault, nothing changes.
+    pub(crate) fn open_saved_scene(&mut self, options: &SceneOptions, mut scene: Scene) -> Result<()> {
+        let Some(view) = &options.saved else {
+            self.open_scene(options, scene);
+            return Ok(());
+        };
+        let mut world = self.app.start_world(&scene);
+        let mut edits = Edits::new(&world);
+        scene.warnings.extend(view.edit(&mut world, &mut edits, &self.app.inspectors)?);
+        scene.files.push(view.path.clone());
+        self.take_scene(options, scene, edits, world);
+        self.edits.restore(&mut self.world, &self.app.inspectors);
+        self.warnings.extend(view.aim(&mut self.world, options, &mut self.renderer.options.film));
+        self.reads.hashes.insert(view.path.clone(), [view.scene_hash()].into());
+        Ok(())
+    }
+
+    fn take_scene(&mut self, options: &SceneOptions, scene: Scene, edits: Edits, world: World) {
         self.renderer.options.film = options.film(&scene.film);
-        self.world = World::from_scene(&scene);
+        (self.world, self.edits, self.ticks) = (world, edits, 0);
         (self.unsupported, self.warnings, self.files) = (scene.unsupported, scene.warnings, scene.files);
         self.unsupported_in_hybrid = scene.unsupported_in_hybrid;
-        self.app.startups.iter().for_each(|startup| startup.borrow_mut()(&mut self.world));
         self.set_time(options.time.unwrap_or(0.0));
-    }
-
-    /// Poses the scene's animation, and runs the app's systems.
-    pub fn set_time(&mut self, seconds: f32) {
-        self.world.set_time(seconds);
-        self.app.systems.iter().for_each(|system| system.borrow_mut()(&mut self.world, seconds));
-    }
-
-    /// Brings the world to the next frame, which is `seconds` later. With 0, as while it is paused, the pose stays.
-    pub fn step(&mut self, seconds: f32) {
-        if seconds != 0.0 {
-            self.set_time(self.world.time() + seconds);
-        }
     }
 
     /// The pipeline that [`mode`](Self::mode) names, with the [`shown`](Self::shown) image as its output.
@@ -185,67 +222,12 @@ impl Session {
 
     /// Every file that the scene and the shaders so far were read from.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = PathBuf> {
-        let named = self.files.iter().chain(self.reads.hashes.keys()).chain(&self.post_files);
+        let named = self.files.iter().chain(self.reads.hashes.keys()).chain(&self.options.post);
         named.cloned().chain(self.gpu.shader_files())
     }
 
     /// The tracer in use.
     pub fn tracer(&self) -> Tracer {
         self.renderer.options.tracer.resolve(self.gpu.device())
-    }
-
-    /// The features that are not supported in the present [`mode`](Self::mode).
-    pub fn unsupported_in_mode(&self) -> Vec<Unsupported> {
-        self.unsupported_in([&*self.mode])
-    }
-
-    /// The features that any of these modes does not support.
-    pub(crate) fn unsupported_in<'a>(&self, modes: impl IntoIterator<Item = &'a str>) -> Vec<Unsupported> {
-        let mut features = self.unsupported.clone();
-        if modes.into_iter().any(|mode| self.app.is_hybrid(mode)) {
-            features.extend(self.unsupported_in_hybrid.iter().map(|gap| Unsupported {
-                feature: format!("{}, which needs --mode path", gap.feature),
-                ..gap.clone()
-            }));
-        }
-        features
-    }
-
-    /// Lists the features that are not supported: as an error, or if `allowed` as a warning.
-    pub fn check_supported(&self, allowed: bool) -> Result<()> {
-        self.check_supported_in(&[&self.mode], allowed)
-    }
-
-    /// The same for a command that runs several modes.
-    pub(crate) fn check_supported_in(&self, modes: &[&str], allowed: bool) -> Result<()> {
-        let line = |Unsupported { location, feature }: &_| format!("\n  {}: {}", one_line(location), one_line(feature));
-        let list: String = self.unsupported_in(modes.iter().copied()).iter().map(line).collect();
-        if !allowed && !list.is_empty() {
-            bail!(
-                "the scene uses features that are not supported:{list}\n--allow-unsupported renders it with stand-ins"
-            );
-        } else if !list.is_empty() {
-            tell(format_args!("warning: stand-ins replace these features:{list}"));
-        }
-        Ok(())
-    }
-
-    /// Fails if the last frame did not come to a `--post` shader.
-    pub(crate) fn check_posts(&self) -> Result<()> {
-        let is_offered = |stem: &str| {
-            self.renderer.controls.switches().iter().any(|(name, _)| name.rsplit('/').next() == Some(stem))
-        };
-        for path in &self.post_files {
-            if !is_offered(&path.canonicalize()?.file_stem().unwrap_or_default().to_string_lossy()) {
-                let (path, mode) = (path.display(), &self.mode);
-                bail!("{path} would not run: the pipeline `{mode}` does not come to `Point::Hdr` in its main view");
-            }
-        }
-        Ok(())
-    }
-
-    /// Fails if `--disable` or `--set` names something that no pass of the last frame has.
-    pub fn check_controls(&self) -> Result<()> {
-        check_controls(&self.renderer.controls)
     }
 }

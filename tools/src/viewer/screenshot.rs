@@ -1,0 +1,56 @@
+//! Saves the frame on screen: as an image, or as a capture for RenderDoc.
+
+use anyhow::Result;
+use lucerna_framegraph::Graph;
+use lucerna_passes::Output;
+
+use super::Viewer;
+use crate::Session;
+use crate::files::{ImageFormat, OutputFile, Roster};
+use crate::inspect::capture::capture;
+use crate::nan::name_pass;
+use crate::transfer::Print;
+
+/// A frame's image, on its way to a file.
+pub(super) struct Screenshot {
+    format: ImageFormat,
+    print: Print,
+}
+
+impl Screenshot {
+    pub fn new(graph: &mut Graph, output: &Output, format: ImageFormat) -> Self {
+        Self { format, print: Print::new(graph, output, format) }
+    }
+}
+
+/// Each method returns what to tell the user.
+impl Viewer {
+    pub(super) fn save_screenshot(&mut self, Screenshot { format, print }: &Screenshot) -> Result<String> {
+        let file = self.new_file(if *format == ImageFormat::Png { "png" } else { "exr" })?;
+        let (picture, bad) = print.wait(&mut self.session.gpu)?;
+        file.write_or_rescue(&picture.encode(*format)?)?;
+        if let Some(bad) = bad {
+            let pipeline = self.session.pipeline();
+            let Session { gpu, renderer, world, .. } = &mut self.session;
+            let found = gpu.find_source_of_nan(|graph| renderer.declare(graph, world, &*pipeline).radiance);
+            self.notices.note(bad.describe(file.path(), &name_pass(found)));
+        }
+        Ok(format!("Saved {}", file.path().display()))
+    }
+
+    pub(super) fn save_capture(&mut self, capture: &[u8]) -> Result<String> {
+        let file = self.new_file("rdc")?;
+        file.write_or_rescue(capture)?;
+        Ok(format!("Wrote {}", file.path().display()))
+    }
+
+    pub(super) fn capture_elsewhere(&mut self) -> Result<String> {
+        let (file, options) = (self.new_file("rdc")?, self.session.options.clone());
+        capture(&mut self.session, &options, &file, &mut Roster::default())
+    }
+
+    /// A name in the working folder that nothing has yet.
+    fn new_file(&self, extension: &str) -> Result<OutputFile> {
+        OutputFile::unused(&self.session.options.file_name(&self.session.mode, extension))
+    }
+}
