@@ -1,10 +1,12 @@
 //! Captures frames through RenderDoc's in-application API.
 
 use std::ffi::c_void;
+use std::path::PathBuf;
 
 use ash::vk::Handle;
 use renderdoc::{RenderDoc, V112};
 
+use crate::libraries::vulkan_prefix;
 use crate::{Error, Gpu, Graph, Result};
 
 impl Gpu {
@@ -35,5 +37,20 @@ impl Gpu {
         ran?;
         let (path, _) = renderdoc.get_capture(index).ok_or_else(|| failed(&"it wrote no file"))?;
         std::fs::read(path).map_err(|error| failed(&error))
+    }
+
+    /// The environment variables that RenderDoc needs in order to replay this device's captures. There are none unless
+    /// it runs on the software driver from `lucerna setup`, which other programs do not find by themselves.
+    pub fn replay_environment(&self) -> Vec<(&'static str, PathBuf)> {
+        const DRIVERS: &str = "VK_ADD_DRIVER_FILES";
+        let (Ok(prefix), Some(added)) = (vulkan_prefix(), std::env::var_os(DRIVERS)) else { return Vec::new() };
+        let manifests = std::env::split_paths(&added).find(|path| path.starts_with(&prefix));
+        let Some(manifests) = manifests.filter(|_| self.device().info().is_software) else { return Vec::new() };
+        let mut variables = vec![(DRIVERS, manifests)];
+        if cfg!(unix) {
+            // RenderDoc's window would load the system's C++ and X libraries first, which may be too old for the driver.
+            variables.push(("LD_LIBRARY_PATH", prefix.join("lib")));
+        }
+        variables
     }
 }

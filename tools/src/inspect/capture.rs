@@ -1,13 +1,13 @@
 //! `lucerna capture`, and the viewer's key: one frame for RenderDoc.
 
 use std::mem::swap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use lucerna_engine::tracing::Tracer;
-use lucerna_framegraph::DeviceOptions;
+use lucerna_framegraph::{DeviceOptions, Gpu};
 
-use super::{WARM_UP_FRAMES, open, warm_up};
+use super::{WARM_UP_FRAMES, advance, open, warm_up};
 use crate::console::print;
 use crate::files::{OutputFile, Roster};
 use crate::{App, SceneOptions, Session};
@@ -17,6 +17,9 @@ pub(crate) struct CaptureArguments {
     /// Where to write the capture
     #[arg(short, long, value_name = "FILE.rdc", default_value = "frame.rdc")]
     output: PathBuf,
+    /// How many frames to run, so that history settles. The last one is captured
+    #[arg(long, value_name = "N", default_value_t = WARM_UP_FRAMES, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
     #[command(flatten)]
     scene: SceneOptions,
 }
@@ -25,16 +28,28 @@ pub(crate) fn run(app: &App, arguments: CaptureArguments) -> Result<()> {
     let mut roster = Roster::default();
     let output = roster.add_output(arguments.output)?;
     let mut session = open(app, &arguments.scene, Some(&mut roster))?;
-    print(capture(&mut session, &arguments.scene, &output, &mut roster)?)
+    print(capture_on_twin(&mut session, &arguments.scene, arguments.frames, &output, &mut roster)?)
 }
 
 /// Captures the session's world as it stands, and returns what to tell the user.
-///
-/// RenderDoc has to be loaded before a device is made, and then slows it and may hide its ray tracing. So it gets a
-/// device of its own, for as long as the capture takes.
 pub(crate) fn capture(
     session: &mut Session,
     options: &SceneOptions,
+    output: &OutputFile,
+    roster: &mut Roster,
+) -> Result<String> {
+    let pinned = SceneOptions { time: Some(session.world.time()), ..options.clone() };
+    capture_on_twin(session, &pinned, WARM_UP_FRAMES, output, roster)
+}
+
+/// Runs this many frames of the session's world, and captures the last.
+///
+/// RenderDoc has to be loaded before a device is made, and then slows it and may hide its ray tracing. So it gets a
+/// device of its own, for as long as the capture takes.
+fn capture_on_twin(
+    session: &mut Session,
+    options: &SceneOptions,
+    frames: u32,
     output: &OutputFile,
     roster: &mut Roster,
 ) -> Result<String> {
@@ -50,19 +65,42 @@ pub(crate) fn capture(
     twin.renderer.options.tracer = if is_hidden { Tracer::Compute } else { wanted };
 
     swap(&mut session.world, &mut twin.world);
-    let captured = capture_steady_frame(&mut twin, roster);
+    let captured = capture_last_frame(&mut twin, frames, roster);
     swap(&mut session.world, &mut twin.world);
     output.write(captured?)?;
 
     let note =
         format!("This RenderDoc hides ray tracing, so the frame uses the `compute` tracer instead of `{wanted}`.\n");
-    Ok(format!("{}Wrote {}; open it in RenderDoc.", if is_hidden { &note } else { "" }, output.path().display()))
+    Ok(format!("{}{}", if is_hidden { &note } else { "" }, describe_capture(&twin.gpu, output.path())))
 }
 
-fn capture_steady_frame(session: &mut Session, roster: &mut Roster) -> Result<Vec<u8>> {
-    warm_up(session, WARM_UP_FRAMES - 1)?;
-    roster.add_inputs(session.inputs())?;
+fn capture_last_frame(session: &mut Session, frames: u32, roster: &mut Roster) -> Result<Vec<u8>> {
+    warm_up(session, frames - 1)?;
+    advance(session);
     let (mut graph, output) = session.declare();
     graph.keep(&output.display);
-    Ok(session.gpu.capture(graph)?)
+    let captured = session.gpu.capture(graph)?;
+    session.check_controls()?;
+    roster.add_inputs(session.inputs())?;
+    Ok(captured)
+}
+
+/// What to tell the user once a capture that `gpu` took is at `path`: how to open it.
+pub(crate) fn describe_capture(gpu: &Gpu, path: &Path) -> String {
+    let variables = gpu.replay_environment();
+    if variables.is_empty() {
+        return format!("Wrote {}; open it in RenderDoc.", path.display());
+    }
+    let assign = |(name, value): &(&str, PathBuf)| {
+        if cfg!(windows) { format!("$env:{name}={}; ", quoted(value)) } else { format!("{name}={} ", quoted(value)) }
+    };
+    let file = quoted(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
+    let command = format!("{}qrenderdoc {file}", String::from_iter(variables.iter().map(assign)));
+    format!("Wrote {}. RenderDoc needs the driver from `lucerna setup`, so open it with:\n{command}", path.display())
+}
+
+/// A path as one word for the shell, or on Windows for PowerShell.
+fn quoted(path: &Path) -> String {
+    let quote_within = if cfg!(windows) { "''" } else { r"'\''" };
+    format!("'{}'", path.display().to_string().replace('\'', quote_within))
 }

@@ -2,7 +2,6 @@
 
 use std::process::Command;
 
-use lucerna::framegraph::toolchain;
 use serde_json::Value;
 
 use crate::support::{Folder, assert_says, printed};
@@ -85,18 +84,17 @@ fn capture_says_how_to_install_renderdoc_where_there_is_none() {
 #[ignore = "needs RenderDoc: tools/test runs it"]
 fn with_renderdoc_a_capture_replays_and_has_its_passes_resources_and_sources_by_name() {
     let folder = Folder::new();
-    let shader = "RWTexture2D<float4> target;\n// Paints it.\n\
-                  [numthreads(8, 8, 1)] void main(uint2 p : SV_DispatchThreadID) { target[p] = float4(1, 2, 3, 4); }";
+    let shader = "#include \"lib/view.hlsl\"\nRWTexture2D<float4> target;\n// Paints it.\n[numthreads(8, 8, 1)] \
+                  void main(uint2 p : SV_DispatchThreadID) { target[p] = float4(1, 2, 3, view.frame + 1); }";
     folder.write("paint.hlsl", shader);
-    let said = folder.run("capture room.pbrt --tracer pipeline --post paint.hlsl -o frame.rdc");
+    let said = folder.run("capture room.pbrt --tracer pipeline --post paint.hlsl --frames 4 -o frame.rdc");
 
-    let mut replay = Command::new("/usr/bin/python3");
-    replay
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/commands/replay.py"))
-        .arg(folder.path("frame.rdc"))
-        .arg("post_paint");
-    let prefix = toolchain::vulkan_prefix().unwrap();
-    replay.env("LD_LIBRARY_PATH", prefix.join("lib")).env("VK_ADD_DRIVER_FILES", prefix.join("share/vulkan/icd.d"));
+    // The command that was printed, if the driver needs one, with a script in the place of RenderDoc's window.
+    let command = said.lines().find(|line| line.contains("qrenderdoc ")).unwrap_or("qrenderdoc frame.rdc");
+    let command = command.replace("qrenderdoc ", "/usr/bin/python3 \"$0\" ") + " post_paint";
+    let mut replay = Command::new("sh");
+    replay.args(["-c", &command, concat!(env!("CARGO_MANIFEST_DIR"), "/tests/commands/replay.py")]);
+    replay.current_dir(folder.path(""));
     let output = replay.output().unwrap();
     let found: Value =
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", printed(0, output.clone())));
