@@ -27,7 +27,12 @@ impl Download {
     }
 
     pub fn wait(&self, gpu: &mut Gpu) -> Result<Picture> {
-        Ok(Picture::new(self.size, &self.pixels.wait_texels(gpu)?))
+        Ok(Picture::new(self.size, &self.wait_texels(gpu)?))
+    }
+
+    /// All four channels of each pixel.
+    pub fn wait_texels(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
+        Ok(self.pixels.wait_texels(gpu)?)
     }
 }
 

@@ -19,4 +19,5 @@ mod pbrt_structure;
 mod pbrt_warnings;
 mod saved_files;
 mod scene_data;
+mod shots;
 mod support;

@@ -10,10 +10,12 @@ use exr::prelude::{
     read_first_flat_layer_from_file,
 };
 use glam::{UVec2, Vec4};
+use png::ColorType;
 
 use super::completion::Completion;
 
 const COLOR: [&str; 3] = ["R", "G", "B"];
+const ALPHA: &str = "A";
 
 /// The kinds of image file that Lucerna writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +78,16 @@ impl Picture {
         self.pixels_of(&COLOR).expect("a picture has colour channels")
     }
 
+    /// The channel `A`: how much of each pixel is covered.
+    pub fn alpha(&self) -> Option<&[f32]> {
+        self.channels.get(ALPHA).map(Vec::as_slice)
+    }
+
+    /// Adds that channel. By custom, an EXR's colours are multiplied by it, and a PNG's are not. A PFM leaves it out.
+    pub fn set_alpha(&mut self, alpha: Vec<f32>) {
+        self.channels.insert(ALPHA.into(), alpha);
+    }
+
     /// The bytes of a file. For PNG, the values must be as a screen takes them already: tonemapped and encoded.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
         self.encode_with(format, None)
@@ -86,13 +98,19 @@ impl Picture {
         match format {
             ImageFormat::Exr => self.encode_exr(completion.map(Completion::exr_attribute).into_iter().collect()),
             ImageFormat::Pfm => Ok(self.encode_pfm()),
-            ImageFormat::Png => png_with(self.size, &self.to_bytes(), completion),
+            ImageFormat::Png => match self.pixels_of(&[&COLOR[..], &[ALPHA]].concat()) {
+                Some(pixels) => {
+                    let bytes = Vec::from_iter(pixels.iter().flat_map(Vec4::to_array).map(to_byte));
+                    png_with(self.size, ColorType::Rgba, &bytes, completion)
+                }
+                None => png_with(self.size, ColorType::Rgb, &self.to_bytes(), completion),
+            },
         }
     }
 
     /// Red, green and blue, from 0..1 to 0..255.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.color().iter().flat_map(|pixel| pixel.truncate().to_array()).map(|v| (v * 255.0).round() as u8).collect()
+        self.color().iter().flat_map(|pixel| pixel.truncate().to_array()).map(to_byte).collect()
     }
 
     pub(crate) fn encode_exr(&self, header: HashMap<Text, AttributeValue>) -> Result<Vec<u8>> {
@@ -133,21 +151,25 @@ impl Picture {
     }
 }
 
-/// The bytes of a PNG file, from three bytes a pixel.
-pub fn encode_png(size: UVec2, rgb: &[u8]) -> Result<Vec<u8>> {
-    png_with(size, rgb, None)
+fn to_byte(value: f32) -> u8 {
+    (value * 255.0).round() as u8
 }
 
-fn png_with(size: UVec2, rgb: &[u8], completion: Option<&Completion>) -> Result<Vec<u8>> {
+/// The bytes of a PNG file, from three bytes a pixel.
+pub fn encode_png(size: UVec2, rgb: &[u8]) -> Result<Vec<u8>> {
+    png_with(size, ColorType::Rgb, rgb, None)
+}
+
+fn png_with(size: UVec2, color_type: ColorType, pixels: &[u8], completion: Option<&Completion>) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, size.x, size.y);
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(color_type);
     encoder.set_compression(png::Compression::Fast);
     if let Some(completion) = completion {
         encoder.add_text_chunk(Completion::KEY.into(), completion.to_string())?;
     }
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(rgb)?;
+    writer.write_image_data(pixels)?;
     writer.finish()?;
     Ok(bytes)
 }

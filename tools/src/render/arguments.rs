@@ -5,24 +5,35 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use clap::ArgAction;
 
 use super::layers::OutputLayer;
+use super::output_kind::OutputKind;
 use super::part::Shard;
-use crate::SceneOptions;
+use super::shown::AllShown;
+use crate::app::PATH;
 use crate::files::ImageFormat;
 use crate::options::{parse_number, parse_positive};
 use crate::usage_error::UsageError;
+use crate::{App, SceneOptions};
 
 const LONG_RENDERS: &str = "Long renders";
 
 /// Enough for the hybrid pipeline's history to settle.
 const DEFAULT_FRAMES: u32 = 64;
 
+/// The frame rate of a video, or of a turntable's numbered images.
+const DEFAULT_FPS: f32 = 24.0;
+
 #[derive(Clone, Default, clap::Args)]
+#[command(mut_arg("show", |show| show.action(ArgAction::Append)))]
 pub(crate) struct RenderArguments {
-    /// The image to write. .exr, .pfm: linear radiance; .png: as shown
+    /// The file to write. .exr, .pfm: linear radiance; .png: as shown; .mp4: a video; .csv, .txt: a buffer's rows
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
+    // This comes before `scene`, which takes `--show` out of the parsed options.
+    #[command(flatten)]
+    pub all_shown: AllShown,
     #[command(flatten)]
     pub scene: SceneOptions,
     /// How many frames the hybrid pipeline runs to make an image [default: 64]
@@ -34,15 +45,18 @@ pub(crate) struct RenderArguments {
     /// Add these layers to the EXR
     #[arg(long, value_name = "LAYER", value_delimiter = ',')]
     pub layers: Vec<OutputLayer>,
+    /// Make the background transparent, in an .exr or a .png
+    #[arg(long)]
+    pub alpha: bool,
     /// Write the device's name and the render's times to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
 
-    /// Render an animation at this frame rate. The frame's number replaces #### in the output's name
+    /// Render an animation at this frame rate. The frame's number replaces #### in the output's name [default for .mp4: 24]
     #[arg(long, value_name = "N", value_parser = parse_positive, help_heading = LONG_RENDERS)]
     pub fps: Option<f32>,
-    /// End the animation at this time [default: the end of its longest clip]
-    #[arg(long, value_name = "SECONDS", value_parser = parse_number, requires = "fps", help_heading = LONG_RENDERS)]
+    /// End the animation at this time [default: after one turn of --turntable, or else at the end of its longest clip]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_number, help_heading = LONG_RENDERS)]
     pub until: Option<f32>,
     /// Stop this long after the command started, and save what is there
     #[arg(long, value_name = "SECONDS", value_parser = parse_duration, help_heading = LONG_RENDERS)]
@@ -81,13 +95,65 @@ impl RenderArguments {
         self.shard.is_some() && self.fps.is_none()
     }
 
+    pub(super) fn kind(&self) -> Result<OutputKind, UsageError> {
+        OutputKind::of(&self.output)
+    }
+
+    pub(super) fn writes_a_video(&self) -> bool {
+        matches!(self.kind(), Ok(OutputKind::Video))
+    }
+
+    /// Whether the output's name stands for a file for each frame.
+    pub(super) fn writes_numbered_files(&self) -> bool {
+        self.fps.is_some() && !self.writes_a_video()
+    }
+
+    fn has_place_for_number(&self) -> bool {
+        self.output.file_name().unwrap_or_default().to_string_lossy().contains('#')
+    }
+
+    /// Each `--show`, in order.
+    pub(super) fn shown(&self) -> &[String] {
+        if self.all_shown.0.is_empty() { self.scene.show.as_slice() } else { &self.all_shown.0 }
+    }
+
+    /// The same, with a frame rate if only an animation makes sense of the others.
+    pub(super) fn with_implied_fps(&self) -> Self {
+        let is_animation = self.writes_a_video() || self.scene.shot.turntable.is_some() && self.has_place_for_number();
+        Self { fps: self.fps.or(is_animation.then_some(DEFAULT_FPS)), ..self.clone() }
+    }
+
     /// Refuses options that would otherwise have no effect, or a surprising one.
-    pub(super) fn check(&self, is_progressive: bool) -> Result<()> {
-        let is_exr = ImageFormat::of(&self.output).map_err(|error| UsageError(error.to_string()))? == ImageFormat::Exr;
+    pub(super) fn check(&self, app: &App) -> Result<()> {
+        let (kind, mode) = (self.kind()?, app.mode(&self.scene, PATH)?);
+        let is_progressive = app.find_progressive(&mode).is_some();
+        let is_exr = kind == OutputKind::Image(ImageFormat::Exr);
         let is_still = self.fps.is_none();
         let is_finished =
             self.denoise || !self.layers.is_empty() || !self.scene.post.is_empty() || self.scene.show.is_some();
+        let keeps_work = self.resume.is_some() || self.shard.is_some() || self.checkpoint_every.is_some();
         let rules = [
+            (!is_exr && self.shown().len() > 1, "only an .exr file can hold more than one --show"),
+            (kind.is_table() && self.scene.show.is_none(), "a .csv or .txt file holds the buffer that --show names"),
+            (
+                self.alpha && !is_exr && kind != OutputKind::Image(ImageFormat::Png),
+                "only an .exr or a .png file can hold --alpha",
+            ),
+            (self.alpha && self.scene.show.is_some(), "--alpha is for the rendered image, which --show replaces"),
+            (
+                self.alpha && !is_progressive && !app.is_hybrid(&mode),
+                "--alpha is for --mode hybrid, --mode path and other progressive pipelines",
+            ),
+            (is_still && self.until.is_some(), "--until ends an animation, so it needs --fps"),
+            (
+                is_still && self.scene.shot.turntable.is_some() && self.scene.time.is_none(),
+                "--turntable needs an .mp4 file, #### in the output's name for the frame's number, or --time for a still",
+            ),
+            (
+                self.writes_a_video() && keeps_work,
+                "a video is encoded in one go. For --resume, --shard or --checkpoint-every, write numbered images, as \
+                 with -o frame-####.png, and then run `ffmpeg -framerate 24 -i frame-%04d.png -pix_fmt yuv420p NAME.mp4`",
+            ),
             (!is_exr && !self.layers.is_empty(), "only an .exr file can hold --layers"),
             (!is_progressive && self.denoise, "--denoise is for --mode path and other progressive pipelines"),
             (
@@ -99,7 +165,7 @@ impl RenderArguments {
                 "--resume is for --mode path and other progressive pipelines, or for the frames of --fps",
             ),
             (
-                !is_still && !self.output.file_name().unwrap_or_default().to_string_lossy().contains('#'),
+                self.writes_numbered_files() && !self.has_place_for_number(),
                 "with --fps, the output's name needs #### for the frame's number",
             ),
             (

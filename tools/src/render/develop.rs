@@ -8,19 +8,34 @@ use lucerna_passes::{Frame, Output};
 
 use super::RenderArguments;
 use super::layers::{LayerReadback, OutputLayer};
+use super::matte;
+use super::output_kind::OutputKind;
+use super::shown::{ShownReadback, ShownResources, printed};
 use super::stats::Stats;
+use super::video::with_even_size;
 use crate::Session;
+use crate::console::print;
 use crate::denoise::Denoiser;
-use crate::files::{Completion, ImageFormat, Picture};
+use crate::files::{Completion, Picture};
 use crate::nan::{BadPixels, name_pass};
-use crate::show::show_instead;
-use crate::transfer::{Print, upload};
+use crate::show::{BufferRows, show_instead};
+use crate::transfer::{Download, Print, upload};
 use crate::usage_error::UsageError;
 
 pub(super) struct Developer {
-    format: ImageFormat,
+    kind: OutputKind,
     layers: Vec<OutputLayer>,
+    /// Each `--show`.
+    shown: Vec<String>,
+    has_alpha: bool,
     denoiser: Option<Denoiser>,
+}
+
+/// All that a file needs of an image's last frame, on its way back from the GPU.
+pub(super) struct Proof {
+    print: Print,
+    alpha: Option<Download>,
+    shown: ShownReadback,
 }
 
 pub(super) struct Developed {
@@ -30,17 +45,21 @@ pub(super) struct Developed {
 }
 
 /// Pixels from the CPU that take the place of what a progressive pipeline has on the GPU.
-struct Uploads {
+struct Uploads<'a> {
+    /// The mean of all samples, with their alpha if they have one.
+    mean: &'a Picture,
     /// What the later passes get as their input.
     substitute: Vec<Vec4>,
-    /// The mean and the count of all samples, if the GPU lacks some. `--show` and `--post` can read the sums by name.
-    stored: Option<(Vec<Vec4>, u32)>,
+    /// The count of all samples, if the GPU lacks some. `--show` and `--post` can read the sums by name.
+    stored_count: Option<u32>,
 }
 
 impl Developer {
     pub fn new(arguments: &RenderArguments) -> Result<Self> {
         Ok(Self {
-            format: ImageFormat::of(&arguments.output)?,
+            kind: arguments.kind()?,
+            shown: arguments.shown().into(),
+            has_alpha: arguments.alpha,
             layers: arguments.layers.clone(),
             denoiser: arguments.denoise.then(Denoiser::new).transpose()?,
         })
@@ -58,9 +77,16 @@ impl Developer {
         session.renderer.progress_mut().batch = 0;
         let (mut graph, output) = session.declare();
         graph.keep(&output.display);
+        let shown = self.find_shown(&mut graph);
         session.gpu.submit(graph)?;
+        shown?;
         session.check_controls()?;
         self.check_output(session, &output)
+    }
+
+    /// Fails if the file cannot hold what `--show` names in this frame.
+    pub fn find_shown(&self, graph: &mut Graph) -> Result<ShownResources> {
+        ShownResources::find(graph, &self.shown, self.kind, &self.layers)
     }
 
     /// Fails if the options cannot make a file of a pipeline's output.
@@ -68,6 +94,9 @@ impl Developer {
         let (UVec2 { x, y }, frame) = (output.radiance.extent(), session.renderer.view().map(|view| view.size));
         let refusal = UsageError(format!("--layers cannot join an image of {x}x{y}, which is not the frame's size"));
         ensure!(self.layers.is_empty() || frame == Some(output.radiance.extent()), refusal);
+        let is_resized = frame != Some(output.radiance.extent()) || frame != Some(output.display.extent());
+        let refusal = UsageError("--alpha cannot join an image that is not of the frame's size".into());
+        ensure!(!(self.has_alpha && is_resized), refusal);
         session.check_posts()
     }
 
@@ -81,19 +110,19 @@ impl Developer {
         completion: &Completion,
         stats: &mut Stats,
     ) -> Result<Developed> {
-        let stored = is_resumed.then(|| (mean.color(), completion.done));
         let mut source = BadPixels::of(mean).map(|_| "the samples");
         let substitute = match &self.denoiser {
             Some(denoiser) => {
                 let mut guided = mean.clone();
                 add_layers(session, &mut guided, &OutputLayer::GUIDES)?;
-                let denoised = denoiser.denoise(&guided)?;
+                let mut denoised = denoiser.denoise(&guided)?;
+                matte::clear_uncovered(&mut denoised, mean);
                 source = source.or(denoised.iter().any(|pixel| !pixel.is_finite()).then_some("the denoiser"));
                 denoised
             }
             None => mean.color(),
         };
-        let uploads = Uploads { substitute, stored };
+        let uploads = Uploads { mean, substitute, stored_count: is_resumed.then_some(completion.done) };
 
         // Each image is metered alone, and not against the one before.
         session.renderer.controls.set("auto-exposure.adaptation", 1.0);
@@ -101,38 +130,59 @@ impl Developer {
         session.renderer.progress_mut().batch = 0;
         let (mut graph, pipeline) = (session.gpu.graph(), pipeline_with(session, Some(&uploads)));
         let output = session.renderer.declare(&mut graph, &mut session.world, pipeline);
-        let print = self.read_back(&mut graph, &output);
+        let proof = self.read_back(&mut graph, &output)?;
         session.gpu.submit(graph)?;
         session.gpu.wait_idle()?;
         stats.collect(&mut session.gpu);
-        self.encode(session, print, completion, Some(&uploads), source)
+        self.encode(session, proof, completion, Some(&uploads), source)
     }
 
-    pub fn read_back(&self, graph: &mut Graph, output: &Output) -> Print {
-        Print::new(graph, output, self.format)
+    pub fn read_back(&self, graph: &mut Graph, output: &Output) -> Result<Proof> {
+        let alpha = matte::find_alpha(graph).filter(|_| self.has_alpha).map(|image| Download::new(graph, &image));
+        let shown = self.find_shown(graph)?.read_back(graph);
+        Ok(Proof { print: Print::new(graph, output, self.kind.image_format()), alpha, shown })
     }
 
     /// The file for the last frame of a real-time pipeline.
-    pub fn finish(&self, session: &mut Session, print: Print, completion: &Completion) -> Result<Developed> {
-        self.encode(session, print, completion, None, None)
+    pub fn finish(&self, session: &mut Session, proof: Proof, completion: &Completion) -> Result<Developed> {
+        self.encode(session, proof, completion, None, None)
     }
 
     /// `source` is what spoilt the uploads, if anything did.
     fn encode(
         &self,
         session: &mut Session,
-        print: Print,
+        proof: Proof,
         completion: &Completion,
         uploads: Option<&Uploads>,
         source: Option<&str>,
     ) -> Result<Developed> {
-        let (mut picture, bad) = print.wait(&mut session.gpu)?;
+        let (mut picture, bad) = proof.print.wait(&mut session.gpu)?;
         let mut bad = bad.map(|bad| (bad, source.map_or_else(|| blame(session, uploads), Into::into)));
         if !self.layers.is_empty() {
             add_layers(session, &mut picture, &self.layers)?;
             bad = bad.or_else(|| Some((BadPixels::of(&picture)?, "the pass `first_hit`".into())));
         }
-        Ok(Developed { bytes: picture.encode_with(self.format, Some(completion))?, bad })
+        if let Some(alpha) = proof.alpha {
+            picture.set_alpha(alpha.wait_texels(&mut session.gpu)?.iter().map(|texel| texel.x).collect());
+        }
+        proof.shown.add_layers_to(&mut picture, &mut session.gpu)?;
+        let rows = proof.shown.rows(&mut session.gpu)?;
+        Ok(Developed { bytes: self.to_bytes(&picture, rows, completion)?, bad })
+    }
+
+    /// Rows that the file has no room for are printed.
+    fn to_bytes(&self, picture: &Picture, rows: Option<BufferRows>, completion: &Completion) -> Result<Vec<u8>> {
+        match (self.kind, rows) {
+            (OutputKind::Csv, Some(rows)) => return Ok(rows.to_csv().into()),
+            (OutputKind::Text, Some(rows)) => return Ok(rows.to_text().into()),
+            (_, Some(rows)) => print(printed(&rows))?,
+            (_, None) => {}
+        }
+        match self.kind {
+            OutputKind::Video => with_even_size(picture).encode(self.kind.image_format()),
+            _ => picture.encode_with(self.kind.image_format(), Some(completion)),
+        }
     }
 }
 
@@ -146,14 +196,15 @@ fn blame(session: &mut Session, uploads: Option<&Uploads>) -> String {
 }
 
 /// The session's pipeline, which goes on from `uploads` if there are any.
-fn pipeline_with<'a>(session: &Session, uploads: Option<&'a Uploads>) -> impl Fn(&mut Frame) -> Output + use<'a> {
+fn pipeline_with<'a>(session: &Session, uploads: Option<&'a Uploads<'a>>) -> impl Fn(&mut Frame) -> Output + use<'a> {
     let (whole, progressive, shown) = (session.pipeline(), session.progressive(), session.shown.clone());
     move |frame| {
         let Some((pipeline, uploads)) = progressive.as_deref().zip(uploads) else { return whole(frame) };
         let mut accumulated = accumulate(frame, pipeline);
-        if let Some((radiance, count)) = &uploads.stored {
-            accumulated.overwrite(frame, radiance, *count);
+        if let Some(count) = uploads.stored_count {
+            accumulated.overwrite(frame, &uploads.mean.color(), count);
         }
+        matte::upload_alpha(frame.graph, uploads.mean);
         let radiance = upload(frame.graph, "all samples", frame.size(), &uploads.substitute);
         let output = present(frame, pipeline, radiance);
         show_instead(frame.graph, shown.as_deref(), output)

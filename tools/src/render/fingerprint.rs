@@ -70,6 +70,7 @@ pub(super) fn note_shot(identity: &mut Identity, arguments: &RenderArguments, se
         ("--fov", shot.fov.map(|degrees| degrees.to_string())),
         ("--sun", shot.sun().map(|sun| format!("{},{}", sun.elevation + 0.0, sun.azimuth + 0.0))),
         ("--clip", session.chosen.clip.map(|number| number.to_string())),
+        ("--alpha", arguments.alpha.then(|| "on".into())),
         ("--turntable", shot.turntable.map(|seconds| seconds.to_string())),
     ];
     for (name, value) in entries {
@@ -121,7 +122,7 @@ fn note_files(identity: &mut Identity, reads: &Reads, environment: Option<&PathB
 
 /// Whether the display passes reach the output.
 fn is_shown(arguments: &RenderArguments) -> bool {
-    arguments.scene.show.is_some() || matches!(ImageFormat::of(&arguments.output), Ok(ImageFormat::Png))
+    arguments.scene.show.is_some() || arguments.kind().is_ok_and(|kind| kind.image_format() == ImageFormat::Png)
 }
 
 fn note_look(identity: &mut Identity, arguments: &RenderArguments, session: &Session) {
@@ -142,7 +143,7 @@ fn note_look(identity: &mut Identity, arguments: &RenderArguments, session: &Ses
     let layers: BTreeSet<_> = arguments.layers.iter().map(|layer| layer.image()).collect();
     let posts = arguments.scene.post.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy());
     let optional = [
-        ("--show", arguments.scene.show.clone().unwrap_or_default()),
+        ("--show", arguments.shown().join(",")),
         ("--denoise", if arguments.denoise { "on" } else { "" }.into()),
         ("--layers", Vec::from_iter(layers).join(",")),
         ("--post", Vec::from_iter(posts).join(",")),

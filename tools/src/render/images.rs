@@ -7,18 +7,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::RenderArguments;
+use super::output_kind::OutputKind;
 use super::sequence::numbered;
 use crate::console::tell;
-use crate::files::{Completion, ImageFormat, OutputFile, Roster, move_aside, short_hash_of};
+use crate::files::{Completion, OutputFile, Roster, move_aside, short_hash_of};
 
 pub(super) struct RenderedImages {
     /// One for each frame, from `first_frame` on.
     files: Vec<OutputFile>,
     first_frame: u32,
-    /// For a still, where the image so far goes if a better one has the output's name.
+    /// For a still or a video, where the image so far goes if a better one has the output's name.
     spare: Option<OutputFile>,
     is_resumed: bool,
-    /// The hash of the unfinished image that was last written. It marks a PFM file, which cannot state its [`Completion`].
+    /// The hash of the unfinished image that was last written. It marks a PFM file or a table, which cannot state its [`Completion`].
     pub unfinished: Option<String>,
 }
 
@@ -35,7 +36,7 @@ impl RenderedImages {
     pub fn open(arguments: &RenderArguments, roster: &mut Roster) -> Result<Self> {
         let is_resumed = arguments.resume.is_some();
         let mut images = Self { files: Vec::new(), first_frame: 0, spare: None, is_resumed, unfinished: None };
-        if arguments.fps.is_some() {
+        if arguments.writes_numbered_files() {
             // This checks the folder, before a scene is loaded for nothing.
             OutputFile::new(&arguments.output)?;
         } else {
@@ -61,11 +62,9 @@ impl RenderedImages {
         &self.files[(frame - self.first_frame) as usize]
     }
 
-    /// Fails if a resumed render would end by replacing a better image.
+    /// Fails if the render would end by replacing a better image, which one that is resumed must not.
     pub fn check(&self, frame: u32, finished: &Completion) -> Result<()> {
-        if self.is_resumed
-            && let Occupant::Better(found) = self.occupant(self.file(frame), finished)
-        {
+        if let Occupant::Better(found) = self.occupant(self.file(frame), finished) {
             let (path, Completion { done, unit, .. }) = (self.path(frame).display(), found);
             let advice = "Choose another output, or leave out --resume to replace it";
             bail!("{path} holds {done} {unit}, and this render only {}\n{advice}", finished.done);
@@ -89,7 +88,7 @@ impl RenderedImages {
             None => &file,
         };
         file.write_or_rescue(bytes)?;
-        self.unfinished = (ImageFormat::of(file.path())? == ImageFormat::Pfm).then(|| short_hash_of(bytes));
+        self.unfinished = OutputKind::of(file.path())?.is_marked_by_hash().then(|| short_hash_of(bytes));
         Ok(file.path().into())
     }
 

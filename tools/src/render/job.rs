@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::{UVec2, Vec4};
 
 use super::RenderArguments;
@@ -17,6 +17,7 @@ use super::sampling::{self, Sampler};
 use super::sequence::Sequence;
 use super::settling::{self, FirstFrame};
 use super::stats::Stats;
+use super::video::VideoEncoder;
 use crate::Session;
 use crate::console::tell;
 use crate::files::{Completion, Picture};
@@ -37,6 +38,8 @@ pub(super) struct RenderJob<'a> {
     /// What the first image goes on from: stored samples, or a real-time pipeline's rehearsed frame.
     pub resumed: Option<Part>,
     pub rehearsed: Option<FirstFrame>,
+    /// Takes the frames, if they are not to be files.
+    pub video: Option<VideoEncoder>,
 }
 
 impl RenderJob<'_> {
@@ -133,7 +136,7 @@ impl RenderJob<'_> {
     fn settle(&mut self, frame: u32) -> Result<Option<Stop>> {
         let first = self.rehearsed.take().map_or_else(|| settling::first_frame(&mut self.session), Ok)?;
         let (due, is_animation) = (self.arguments.frames(), self.arguments.fps.is_some());
-        let (print, done) =
+        let (proof, done) =
             settling::run_frames(first, due, &mut self.session, &self.developer, &self.clock, &mut self.stats)?;
         let stop = self.clock.stop().filter(|_| done < due || is_animation);
         if is_animation && (stop.is_some() || self.clock.is_checkpoint_due()) {
@@ -143,7 +146,7 @@ impl RenderJob<'_> {
         }
         if stop.is_none() || !is_animation {
             let completion = Completion::frames(done, due);
-            let developed = self.developer.finish(&mut self.session, print, &completion)?;
+            let developed = self.developer.finish(&mut self.session, proof, &completion)?;
             self.write(frame, developed, &completion)?;
         }
         Ok(stop)
@@ -151,10 +154,31 @@ impl RenderJob<'_> {
 
     /// Returns where the image went.
     fn write(&mut self, frame: u32, developed: Developed, completion: &Completion) -> Result<PathBuf> {
-        let path = self.files.images.write(frame, &developed.bytes, completion)?;
-        tell(format_args!("Wrote {} ({})", path.display(), self.stats.summary()));
+        let path = if let Some(video) = &mut self.video {
+            video.add_frame(&developed.bytes)?;
+            tell(format_args!("Rendered frame {frame} ({})", self.stats.summary()));
+            self.arguments.output.clone()
+        } else {
+            let path = self.files.images.write(frame, &developed.bytes, completion)?;
+            tell(format_args!("Wrote {} ({})", path.display(), self.stats.summary()));
+            path
+        };
         developed.bad.inspect(|(bad, source)| tell(bad.describe(&path, source)));
         Ok(path)
+    }
+
+    /// Ends the video, if the output is one, with however many of its `due` frames it has been given.
+    pub fn write_video(&mut self, due: u32) -> Result<()> {
+        let Some(video) = self.video.take() else { return Ok(()) };
+        let completion = Completion::frames(video.frames, due);
+        ensure!(video.frames > 0, "the render stopped before its first frame was finished, so there is no video");
+        let mut bytes = video.finish()?;
+        if !completion.is_finished() {
+            bytes.extend(completion.mp4_box());
+        }
+        let path = self.files.images.write(0, &bytes, &completion)?;
+        tell(format_args!("Wrote {} ({completion})", path.display()));
+        Ok(())
     }
 
     fn part(&mut self, frame: u32, samples: Range<u32>, picture: Picture) -> Part {
@@ -165,7 +189,11 @@ impl RenderJob<'_> {
         Part { header, picture }
     }
 
+    /// Does nothing for a video, which cannot be resumed.
     fn save(&mut self, part: &Part) {
+        if self.video.is_some() {
+            return self.clock.note_checkpoint();
+        }
         let mut part = part.clone();
         part.header.unfinished_image.clone_from(&self.files.images.unfinished);
         self.files.checkpoint.save(&part);

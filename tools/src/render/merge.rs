@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use lucerna_content::Scene;
 use lucerna_passes::display;
 
+use super::matte;
 use super::part::{Header, Part, Shard};
 use crate::app::PATH;
 use crate::console::tell;
@@ -38,6 +39,8 @@ pub(crate) fn run(arguments: MergeArguments) -> Result<()> {
     let output = roster.add_output(arguments.output)?;
     let _lock = WriteLock::take(output.path())?;
     let whole = merge(&arguments.parts, arguments.assume_same_scene)?;
+    let loses_alpha = format == ImageFormat::Pfm && whole.picture.alpha().is_some();
+    ensure!(!loses_alpha, UsageError("the parts have --alpha, which only an .exr or a .png file can hold".into()));
     output.write(match format {
         ImageFormat::Exr => whole.encode()?,
         ImageFormat::Pfm => whole.picture.encode(format)?,
@@ -54,11 +57,17 @@ fn as_shown(radiance: &Picture) -> Result<Picture> {
     let options = SceneOptions { size: Some(radiance.size), ..SceneOptions::default() };
     let mut session = Session::open(&App::new().scene(Scene::default), &options, PATH)?;
     let download = session.submit(|frame| {
-        let image = upload(frame.graph, "merged", radiance.size, &radiance.color());
+        let mut image = upload(frame.graph, "merged", radiance.size, &radiance.color());
+        if radiance.alpha().is_some() {
+            matte::upload_alpha(frame.graph, radiance);
+            image = matte::unpremultiply(frame, image);
+        }
         let output = display::finish(frame, image);
         Download::new(frame.graph, &output.display)
     })?;
-    download.wait(&mut session.gpu)
+    let mut shown = download.wait(&mut session.gpu)?;
+    radiance.alpha().inspect(|alpha| shown.set_alpha(alpha.to_vec()));
+    Ok(shown)
 }
 
 /// Reads the parts twice, to check them and to add them, so that memory does not grow with their number.

@@ -11,7 +11,9 @@ mod identity;
 mod images;
 mod job;
 pub(crate) mod layers;
+mod matte;
 pub(crate) mod merge;
+mod output_kind;
 pub(crate) mod pacing;
 mod part;
 mod render_files;
@@ -19,8 +21,10 @@ mod resume;
 mod sampling;
 mod sequence;
 mod settling;
+mod shown;
 mod signals;
 mod stats;
+mod video;
 
 use std::time::Instant;
 
@@ -38,6 +42,7 @@ use resume::PendingLineage;
 use sequence::Sequence;
 use settling::FirstFrame;
 use stats::Stats;
+use video::VideoEncoder;
 
 use crate::app::PATH;
 use crate::console::tell;
@@ -47,7 +52,11 @@ use crate::{App, Session};
 /// Each thing that can be refused is, before the first sample.
 pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     let start = Instant::now();
-    arguments.check(app.find_progressive(&app.mode(&arguments.scene, PATH)?).is_some())?;
+    let arguments = &arguments.with_implied_fps();
+    arguments.check(app)?;
+    if arguments.writes_a_video() {
+        VideoEncoder::check_installed()?;
+    }
     let mut files = RenderFiles::open(arguments)?;
     let stored = files.source.as_deref().map(Part::read).transpose()?;
     let mut arguments = resume::completed(arguments, stored.as_ref());
@@ -55,6 +64,9 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
 
     let mut session = Session::open(app, &arguments.scene, PATH)?;
     session.check_supported(arguments.scene.allow_unsupported)?;
+    if arguments.alpha {
+        matte::install(&mut session, arguments.kind()?.image_format());
+    }
     if let Some(lineage) = stored.as_ref().map(|part| &part.header.lineage).filter(|it| it.is_of_first_release()) {
         arguments.until.get_or_insert(first_release::until(&lineage.identity, &session));
     }
@@ -81,12 +93,19 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
         );
     }
     let finished = when_finished(arguments, &session);
-    frames.iter().try_for_each(|&frame| files.images.check(frame, &finished))?;
+    if arguments.resume.is_some() {
+        frames.iter().try_for_each(|&frame| files.images.check(frame, &finished))?;
+    }
 
     let lineage = PendingLineage::new(identity, resumed.as_ref(), arguments, &session);
     let (clock, stats) = (Clock::new(start, arguments)?, Stats::new(start));
-    let mut job = RenderJob { arguments, session, developer, lineage, files, clock, stats, resumed, rehearsed };
-    let stop = job.render(&sequence, &frames).map_err(|error| job.files.checkpoint.with_advice(error))?;
+    let video = arguments.fps.filter(|_| arguments.writes_a_video()).map(VideoEncoder::start).transpose()?;
+    let mut job = RenderJob { arguments, session, developer, lineage, files, clock, stats, resumed, rehearsed, video };
+    let stop = job.render(&sequence, &frames).map_err(|error| job.files.checkpoint.with_advice(error));
+    // The frames so far are kept, whatever ended the render.
+    let video = job.write_video(frames.len() as u32);
+    let stop = stop?;
+    video?;
     conclude(job, stop)
 }
 
@@ -98,7 +117,8 @@ fn rehearse(
     developer: &Developer,
 ) -> Result<(Option<FirstFrame>, KeptWork)> {
     if !session.is_progressive() {
-        let first = settling::first_frame(session)?;
+        let mut first = settling::first_frame(session)?;
+        developer.find_shown(&mut first.graph)?;
         developer.check_output(session, &first.output)?;
         return Ok((Some(first), KeptWork::so_far(session)));
     }
@@ -154,7 +174,10 @@ fn conclude(mut job: RenderJob, stop: Option<Stop>) -> Result<()> {
     if let Some(file) = &job.files.stats {
         file.write(job.stats.to_json(&job.session)).map_err(|error| checkpoint.with_advice(error))?;
     }
-    let is_resumable = job.session.is_progressive() || job.arguments.fps.is_some();
+    let is_resumable = match job.arguments.fps {
+        Some(_) => job.arguments.writes_numbered_files(),
+        None => job.session.is_progressive(),
+    };
     match stop {
         None => Ok(()),
         Some(Stop::Signal) => Err(checkpoint.with_advice(anyhow!("interrupted"))),

@@ -11,7 +11,7 @@ use super::checkpoint::Checkpoint;
 use super::images::RenderedImages;
 use super::part::Part;
 use crate::Session;
-use crate::files::{ImageFormat, OutputFile, Roster, WriteLock, is_same_file};
+use crate::files::{OutputFile, Roster, WriteLock, is_same_file};
 
 /// Knows them all before the first sample.
 pub(super) struct RenderFiles {
@@ -44,7 +44,7 @@ impl RenderFiles {
             is_same_file(source, &path) || arguments.writes_a_part() && is_same_file(source, &arguments.output)
         };
         roster.add_inputs(source.iter().filter(|source| !grows(source)))?;
-        if path.is_file() && ImageFormat::of(&arguments.output)? == ImageFormat::Pfm {
+        if path.is_file() && arguments.kind()?.is_marked_by_hash() {
             images.unfinished = Part::read(&path).ok().and_then(|part| part.header.unfinished_image);
         }
         Ok(Self { images, checkpoint, stats, source, roster, checkpoint_stamp, locks: Vec::new() })
@@ -52,7 +52,7 @@ impl RenderFiles {
 
     /// Adds an animation's frames, once the scene has said how many there are.
     pub fn add_frames(&mut self, arguments: &RenderArguments, mut frames: Range<u32>) -> Result<()> {
-        if arguments.fps.is_some() {
+        if arguments.writes_numbered_files() {
             self.images.add_frames(&arguments.output, frames.clone(), &mut self.roster)?;
             frames.next().inspect(|&first| self.checkpoint.guard_like(self.images.path(first)));
         }
@@ -80,8 +80,8 @@ impl RenderFiles {
 
 /// The shards of an animation write different frames, so there only the checkpoint is locked.
 fn take_locks(arguments: &RenderArguments) -> Result<Vec<WriteLock>> {
-    let still = Some(arguments.output.clone()).filter(|_| arguments.fps.is_none());
-    let paths = still.into_iter().chain([Checkpoint::path_for(arguments)]);
+    let single = Some(arguments.output.clone()).filter(|_| !arguments.writes_numbered_files());
+    let paths = single.into_iter().chain([Checkpoint::path_for(arguments)]);
     paths.filter_map(|path| WriteLock::take(&path).transpose()).collect()
 }
 

@@ -34,7 +34,9 @@ pub(super) fn check(part: &Part, identity: &Identity, arguments: &RenderArgument
         let (film, samples) = (&session.renderer.options.film, &header.samples);
         let (size, share) = (lucerna_engine::view::cropped(film).1, arguments.share_of(film.samples));
         ensure!(picture.size == size, "its image is {}x{}, not {}x{}", picture.size.x, picture.size.y, size.x, size.y);
-        ensure!(picture.channels.len() == 3, "it has channels other than R, G and B");
+        let (count, names) = if arguments.alpha { (4, "R, G, B and A") } else { (3, "R, G and B") };
+        let has_channels = picture.channels.len() == count && picture.alpha().is_some() == arguments.alpha;
+        ensure!(has_channels, "it has channels other than {names}");
         ensure!(
             samples.start == share.start && samples.end <= share.end,
             "its samples {samples:?} do not begin {share:?}"

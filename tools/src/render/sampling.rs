@@ -8,6 +8,7 @@ use lucerna_framegraph::FRAMES_IN_FLIGHT;
 use lucerna_passes::progressive::accumulate;
 
 use super::dropped::DroppedTally;
+use super::matte;
 use super::pacing::Pacer;
 use crate::Session;
 use crate::console::progress_bar;
@@ -32,11 +33,16 @@ pub(super) fn warm_up(session: &mut Session) -> Result<()> {
 pub(super) fn read_mean(session: &mut Session) -> Result<(Picture, Option<DroppedTally>)> {
     let pipeline = session.progressive().expect("only a progressive pipeline has samples");
     session.renderer.progress_mut().batch = 0;
-    let (mean, dropped) = session.submit(|frame| {
+    let (mean, dropped, background) = session.submit(|frame| {
         let accumulated = accumulate(frame, &*pipeline);
-        (Download::new(frame.graph, &accumulated.radiance), frame.graph.read_back(accumulated.dropped()))
+        let background = matte::find_background(frame.graph).map(|image| Download::new(frame.graph, &image));
+        (Download::new(frame.graph, &accumulated.radiance), frame.graph.read_back(accumulated.dropped()), background)
     })?;
-    let mean = mean.wait(&mut session.gpu)?;
+    let mut mean = mean.wait(&mut session.gpu)?;
+    if let Some(background) = background {
+        let scale = session.renderer.options.film.scale;
+        mean = matte::remove_background(&mean, &background.wait_texels(&mut session.gpu)?, scale);
+    }
     let dropped = DroppedTally::of(dropped.wait(&mut session.gpu)?[0], mean.size.x);
     Ok((mean, dropped))
 }

@@ -31,11 +31,14 @@ impl Sequence {
         let Some(fps) = arguments.fps.map(f64::from) else { return Ok(Self { frames: 0..1, start, fps: 1.0 }) };
         warn_of_idle_clips(&session.world);
         let longest_clip = session.world.animations().map(Animation::duration).fold(0.0, f32::max);
-        let end = f64::from(arguments.until.unwrap_or(longest_clip));
+        let after_one_turn = arguments.scene.shot.turntable.map(|seconds| start + f64::from(seconds));
+        let end = arguments.until.map(f64::from).or(after_one_turn).unwrap_or(longest_clip.into());
         let count = ((end - start) * fps - FRAME_TOLERANCE).ceil() as u32;
         ensure!(
             count > 0,
-            UsageError(format!("there are no frames from {start} s to {end} s: set --time and --until"))
+            UsageError(format!(
+                "there are no frames from {start} s to {end} s: set --time and --until, or --turntable"
+            ))
         );
         let frames = arguments.shard().of(count);
         let too_many =
@@ -54,7 +57,9 @@ fn warn_of_idle_clips(world: &World) {
     let labels = Vec::from_iter(idle.into_iter().map(|number| format!("{number} {:?}", clips[number].name)));
     if !labels.is_empty() {
         let labels = labels.join(", ");
-        tell(format_args!("warning: these clips move what an earlier clip moves, and are not played: {labels}"));
+        tell(format_args!(
+            "warning: these clips move what an earlier clip moves, and are not played: {labels}. --clip picks one"
+        ));
     }
 }
 

@@ -5,15 +5,14 @@ use lucerna_framegraph::Graph;
 use lucerna_passes::Output;
 
 use super::clock::Clock;
-use super::develop::Developer;
+use super::develop::{Developer, Proof};
 use super::stats::Stats;
 use crate::Session;
 use crate::console::progress_bar;
-use crate::transfer::Print;
 
 /// An image's first frame: declared and compiled, and not yet run.
 pub(super) struct FirstFrame {
-    graph: Graph,
+    pub graph: Graph,
     pub output: Output,
 }
 
@@ -35,7 +34,7 @@ pub(super) fn run_frames(
     developer: &Developer,
     clock: &Clock,
     stats: &mut Stats,
-) -> Result<(Print, u32)> {
+) -> Result<(Proof, u32)> {
     let bar = progress_bar(due, "frames");
     let start = stats.start_image();
     let mut done = 1;
@@ -47,9 +46,9 @@ pub(super) fn run_frames(
         (graph, output) = session.declare();
         done += 1;
     }
-    let print = developer.read_back(&mut graph, &output);
+    let proof = developer.read_back(&mut graph, &output)?;
     session.gpu.submit(graph)?;
     session.gpu.wait_idle()?;
     stats.finish_image(&mut session.gpu, start, done, "frames");
-    Ok((print, done))
+    Ok((proof, done))
 }

@@ -58,6 +58,20 @@ fn an_animation_lasts_as_long_as_its_longest_clip_and_names_those_left_out() {
     std::fs::create_dir(folder.path("out")).unwrap();
     assert_says(&folder.run("render a.gltf --size 8x8 --spp 1 --fps 1 -o out/#.png"), "not played: 1 \"run\"");
     assert_eq!(folder.list("out"), ["0.png", "1.png", "2.png"]);
+    folder.run("render a.gltf --size 8x8 --spp 1 --fps 1 --clip walk -o out/walk-#.png");
+    assert_eq!(folder.list("out")[3..], ["walk-0.png"]);
+}
+
+#[test]
+fn graph_plays_the_animation_unless_the_time_is_pinned() {
+    let folder = Folder::new();
+    let mut document = document(&folder);
+    let channel = json!({"sampler": 0, "target": {"node": 0, "path": "translation"}});
+    document["animations"] = json!([{"samplers": [{"input": 1, "output": 0}], "channels": [channel]}]);
+    folder.write("a.gltf", &document.to_string());
+    let graph = "graph a.gltf --size 8x8 --disable lighting --format dot";
+    assert_says(&folder.run(graph), "upload instances");
+    assert!(!folder.run(&format!("{graph} --time 0.5")).contains("upload instances"));
 }
 
 #[test]

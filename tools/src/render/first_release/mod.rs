@@ -104,7 +104,7 @@ fn look(arguments: &RenderArguments) -> String {
         option(options.exposure.map(exposure)),
         list(options.set.iter().map(setting).collect()),
         list(options.disable.iter().map(quoted).collect()),
-        option(options.show.as_ref().map(quoted)),
+        option(options.show.as_ref().map(|_| quoted(&arguments.shown().join(",")))),
     ];
     let frames = option(arguments.frames.map(|frames| frames.to_string()));
     let layers = list(arguments.layers.iter().map(|layer| variant(layer.image())).collect());
