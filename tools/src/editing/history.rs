@@ -69,3 +69,42 @@ fn take_back<'a>(
     to.push(change);
     to.last()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use glam::{UVec2, Vec3};
+    use lucerna_content::{self as content, Bitmap, Channel, ImageTexture, MaterialKind, TextureNode, Wrap};
+    use lucerna_engine::Material;
+
+    use super::*;
+    use crate::editing::stock::inspectors;
+
+    #[test]
+    fn a_gesture_is_one_step_and_a_tint_of_zero_keeps_its_texture() {
+        let image = Arc::new(Bitmap::from_fn("grey", UVec2::ONE, |_| Vec3::splat(0.5)));
+        let (channel, wrap) = (Channel::Rgb, [Wrap::Repeat; 2]);
+        let texture = TextureNode::Image(ImageTexture { image, channel, mapping: <_>::default(), wrap, nearest: false });
+        let mut world = World::new();
+        let entity = world.spawn((Material::new(content::Material::new(MaterialKind::Unlit { color: texture.into() })),));
+        let (mut history, mut edits, inspector) = (History::default(), Edits::new(&world), &inspectors()[1]);
+        let mean = |world: &World| world.get::<Material>(entity).unwrap().0.textures()[0].average();
+
+        for (tint, ends_gesture) in [("[1, 0.5, 1]", false), ("[0, 0, 0]", true), ("[2, 0, 0]", true)] {
+            let values = format!("'colour tint' = {tint}").parse().unwrap();
+            let change = Change::watch(&mut world, entity, inspector, |world| inspector.write(world, entity, &values));
+            history.record(&mut edits, change.unwrap());
+            if ends_gesture {
+                history.end_gesture();
+            }
+        }
+        assert_eq!(mean(&world), Vec3::X);
+        history.undo(&mut world, &mut edits);
+        assert_eq!(mean(&world), Vec3::ZERO);
+        history.undo(&mut world, &mut edits);
+        assert!(mean(&world) == Vec3::splat(0.5) && edits.differences().is_empty() && !history.can_undo());
+        history.redo(&mut world, &mut edits);
+        assert!(mean(&world) == Vec3::ZERO && edits.differences().len() == 1);
+    }
+}

@@ -72,6 +72,11 @@ impl Input {
         !self.asked.borrow().contains(&button.into())
     }
 
+    /// Whether a key that the viewer may act on is down. One that went down with Ctrl is not, even after Ctrl is let go.
+    pub(crate) fn is_held_for_viewer(&self, key: Key) -> bool {
+        self.is_free(key) && self.held.contains(&key.into())
+    }
+
     /// Adds one frame of the interface. There may be several to a tick.
     pub(crate) fn gather(&mut self, image: &Response, projector: Option<&Projector>) {
         let in_shares = |at: egui::Pos2| (at - image.rect.min) / image.rect.size();

@@ -1,6 +1,6 @@
 //! The viewer's look, and the small widgets that its panels share.
 
-use egui::{CollapsingHeader, Color32, CornerRadius, DragValue, Frame, Grid, Margin, RichText, Theme, Ui};
+use egui::{CollapsingHeader, Color32, CornerRadius, DragValue, Frame, Grid, Margin, RichText, Stroke, Theme, Ui};
 use glam::Vec3;
 
 pub(crate) const ACCENT: Color32 = Color32::from_rgb(255, 184, 92);
@@ -25,7 +25,7 @@ pub(crate) fn apply_theme(context: &egui::Context) {
 
 /// The background of anything that lies over the image.
 pub(crate) fn card() -> Frame {
-    Frame::new().fill(Color32::from_black_alpha(215)).corner_radius(CornerRadius::same(6)).inner_margin(Margin::same(8))
+    Frame::new().fill(Color32::from_rgba_unmultiplied(18, 19, 22, 240)).stroke(Stroke::new(1.0, Color32::from_gray(60))).corner_radius(CornerRadius::same(6)).inner_margin(Margin::same(8))
 }
 
 /// A part of a panel that can be folded away.
@@ -62,9 +62,10 @@ pub(crate) fn bright_color(ui: &mut Ui, color: &mut Vec3) -> bool {
 /// Three numbers that change by `step` for each point that they are dragged. Says whether one did.
 pub(crate) fn vector(ui: &mut Ui, vector: &mut Vec3, step: f32) -> bool {
     const WIDTH: f32 = 58.0;
+    ui.spacing_mut().interact_size.x = WIDTH;
     let mut changed = false;
     for number in vector.as_mut() {
-        changed |= ui.add_sized([WIDTH, ui.spacing().interact_size.y], DragValue::new(number).speed(step)).changed();
+        changed |= ui.add(DragValue::new(number).speed(step)).changed();
     }
     changed
 }

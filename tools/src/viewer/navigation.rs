@@ -51,8 +51,8 @@ impl Navigation {
         if image.hovered() && scroll != 0.0 {
             self.approach((-scroll / ZOOM_SCROLL).exp());
         }
-        let step = image.ctx.input(|input| flight(input, program));
-        if step != Vec3::ZERO && !image.ctx.text_edit_focused() {
+        let step = flight(program) * image.ctx.input(|input| input.stable_dt).min(LONGEST_STEP);
+        if step != Vec3::ZERO {
             self.shift(step * self.distance * if shift { SPRINT } else { 1.0 });
             image.ctx.request_repaint();
         }
@@ -115,11 +115,11 @@ fn axis(transform: &Affine3A, direction: Vec3) -> Vec3 {
     transform.transform_vector3(direction).normalize_or(direction)
 }
 
-/// This frame's flight along the camera's axes, as a share of the distance to the pivot.
-fn flight(input: &egui::InputState, program: &Input) -> Vec3 {
-    let held = |key| f32::from(input.key_down(key) && !input.modifiers.command && program.is_free(key));
+/// The velocity along the camera's axes, in distances to the pivot for each second.
+fn flight(input: &Input) -> Vec3 {
+    let held = |key| f32::from(input.is_held_for_viewer(key));
     let along = |positive, negative| held(positive) - held(negative);
-    Vec3::new(along(Key::D, Key::A), along(Key::E, Key::Q), along(Key::S, Key::W)) * input.stable_dt.min(LONGEST_STEP)
+    Vec3::new(along(Key::D, Key::A), along(Key::E, Key::Q), along(Key::S, Key::W))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ const PATIENCE_WITH_SHADERS: Duration = Duration::from_millis(200);
 const PATIENCE: Duration = Duration::from_secs(2);
 const BAR_WIDTH: f32 = 300.0;
 
-const MOUSE_HELP: [(&str, &str); 7] = [
+const MOUSE_HELP: [(&str, &str); 8] = [
     ("Drag", "Orbit"),
     ("Right drag", "Look around"),
     ("Middle or Shift drag", "Pan"),
@@ -21,6 +21,7 @@ const MOUSE_HELP: [(&str, &str); 7] = [
     ("W A S D, Q E", "Fly; faster with Shift"),
     ("Click", "Select an entity"),
     ("Double click", "Orbit around that point"),
+    ("Ctrl click", "Pick the pixel that `printf` prints for"),
 ];
 
 impl Viewer {
@@ -76,6 +77,7 @@ fn show_help(ui: &mut Ui) {
     ui.spacing_mut().item_spacing = egui::vec2(12.0, 2.0);
     ui.horizontal_top(|ui| {
         for column in entries.chunks(entries.len().div_ceil(2)) {
+            ui.add_space(8.0);
             table(ui, &column[0].0, |ui| {
                 for (input, meaning) in column {
                     row(ui, egui::RichText::new(input).color(ACCENT), |ui| ui.label(*meaning));

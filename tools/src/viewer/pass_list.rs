@@ -71,7 +71,7 @@ impl PassTimes {
     /// A bar for each pass, as long as its share of the slowest one's time.
     pub fn show(&self, ui: &mut Ui) {
         let longest = self.passes.values().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let total = ("all passes", self.passes.values().sum());
+        let total = ("all passes", self.passes.values().fold(0.0, |sum, time| sum + time));
         let passes = self.passes.iter().map(|(name, &time)| (&**name, time));
         ui.spacing_mut().item_spacing.y = 1.0;
         for (index, (name, time)) in std::iter::once(total).chain(passes).enumerate() {

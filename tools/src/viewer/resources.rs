@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use egui::{Align2, ComboBox, DragValue, FontId, ScrollArea, Sense, Slider, Ui, pos2, vec2};
+use egui::{Align2, ComboBox, DragValue, FontId, PopupCloseBehavior, ScrollArea, Sense, Slider, TextEdit, Ui, pos2, vec2};
 use lucerna_framegraph::{Graph, Result};
 use lucerna_passes::Output;
 
 use crate::show::{BufferRows, FrameResource, ResourceShape, RowsReadback, Selected, ShowChoice, select, show};
 use crate::ui::widgets::ACCENT;
 
+const LIST_WIDTH: f32 = 380.0;
+const LIST_HEIGHT: f32 = 520.0;
 const ROW_HEIGHT: f32 = 17.0;
 const CELL_TEXT: f32 = 12.0;
 /// A column has room for at least this many characters.
@@ -20,6 +22,7 @@ const SPARE_ROWS: u32 = 64;
 pub(super) struct Resources {
     /// Those of the last frame.
     all: Vec<FrameResource>,
+    search: String,
     pub choice: Option<ShowChoice>,
     /// Of a buffer: the rows in view, those on their way from the GPU, and the last that came.
     visible_rows: Range<u32>,
@@ -69,19 +72,21 @@ impl Resources {
     pub fn show_list(&mut self, ui: &mut Ui) {
         let before = self.choice.as_ref().map(|choice| choice.name.clone());
         let mut chosen = before.clone();
-        ComboBox::from_id_salt("show").height(560.0).selected_text(before.as_deref().unwrap_or("the image")).show_ui(
-            ui,
-            |ui| {
-                ui.set_min_width(340.0);
-                ui.selectable_value(&mut chosen, None, "the image");
-                for FrameResource { name, shape } in &self.all {
-                    let entry = egui::Button::selectable(before.as_ref() == Some(name), name);
-                    if ui.add(entry.right_text(egui::RichText::new(shape.to_string()).weak().small())).clicked() {
-                        chosen = Some(name.clone());
-                    }
+        let list = ComboBox::from_id_salt("show").height(LIST_HEIGHT).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        list.selected_text(before.as_deref().unwrap_or("the image")).truncate().show_ui(ui, |ui| {
+            ui.set_min_width(LIST_WIDTH);
+            ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(LIST_WIDTH)).request_focus();
+            ui.selectable_value(&mut chosen, None, "the image");
+            for FrameResource { name, shape } in self.all.iter().filter(|one| one.name.contains(self.search.trim())) {
+                let entry = egui::Button::selectable(before.as_ref() == Some(name), name);
+                if ui.add(entry.right_text(egui::RichText::new(shape.to_string()).weak().size(11.0))).clicked() {
+                    chosen = Some(name.clone());
                 }
-            },
-        );
+            }
+            if chosen != before {
+                ui.close();
+            }
+        });
         if chosen != before {
             *self = Self { all: std::mem::take(&mut self.all), ..Self::new(chosen.as_deref().map(ShowChoice::new)) };
         }

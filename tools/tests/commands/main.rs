@@ -14,6 +14,7 @@ mod progressive;
 mod render;
 #[cfg(unix)]
 mod running;
+mod saved;
 mod shots;
 mod stages;
 mod stored;

@@ -1,91 +1,13 @@
 //! Drives the real window on a virtual X server, under the validation layers.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
+mod desktop;
+mod workbench;
+
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use lucerna::glam::{UVec2, Vec3};
-
-use crate::running::Running;
+use self::desktop::{Desktop, start_server};
 use crate::support::{Folder, printed};
-
-struct Desktop<'a> {
-    viewer: Running,
-    _server: Running,
-    display: String,
-    folder: &'a Folder,
-    /// How much of the viewer's output has been matched.
-    seen: usize,
-}
-
-/// An X server, and its name for `DISPLAY`.
-fn start_server() -> (Running, String) {
-    let mut xvfb = Command::new("Xvfb");
-    xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "800x600x24"]);
-    let mut server = Running(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
-    let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-    (server, display)
-}
-
-impl<'a> Desktop<'a> {
-    fn open(folder: &'a Folder, arguments: &str) -> Self {
-        Self::launch(folder, folder.command(arguments))
-    }
-
-    fn launch(folder: &'a Folder, mut command: Command) -> Self {
-        let (server, display) = start_server();
-        // Twice the usual density, as on a high-DPI screen.
-        command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "2");
-        let viewer = Running(command.stderr(File::create(folder.path("log")).unwrap()).spawn().unwrap());
-        let mut desktop = Self { viewer, _server: server, display, folder, seen: 0 };
-        desktop.expect("Opened");
-        desktop.send("search --name Lucerna windowfocus --sync");
-        desktop
-    }
-
-    fn send(&self, arguments: &str) -> String {
-        printed(0, Command::new("xdotool").env("DISPLAY", &self.display).args(arguments.split(' ')).output().unwrap())
-    }
-
-    /// Waits for the viewer to print `text`, and returns the rest of that line.
-    #[track_caller]
-    fn expect(&mut self, text: &str) -> String {
-        let (folder, seen) = (self.folder, self.seen);
-        let rest = || Some(folder.read("log")[seen..].split_once(text)?.1.split_once('\n')?.0.to_owned());
-        self.viewer.wait_until(text, || rest().is_some());
-        let rest = rest().unwrap();
-        self.seen += folder.read("log")[seen..].find(text).unwrap() + text.len();
-        rest
-    }
-
-    /// The file's name, and its size and mean colour.
-    fn screenshot(&mut self) -> (String, UVec2, Vec3) {
-        self.send("key p");
-        let name = self.expect("Saved ");
-        let image = self.folder.image(&name);
-        (name, image.size, image.average().truncate())
-    }
-
-    /// How noisy a screenshot is.
-    fn roughness(&mut self) -> f32 {
-        let pixels = self.folder.pixels(&self.screenshot().0);
-        pixels.windows(3).map(|row| (row[0].y - 2.0 * row[1].y + row[2].y).abs()).sum()
-    }
-
-    fn open_file(&mut self, name: &str) {
-        self.send("key ctrl+o");
-        self.send("search --sync --name ^Open");
-        self.send(&format!("type {name}"));
-        self.send("key Return");
-    }
-}
-
-impl Drop for Desktop<'_> {
-    fn drop(&mut self) {
-        println!("The viewer printed:\n{}", self.folder.read("log"));
-    }
-}
 
 #[test]
 #[ignore = "needs Xvfb and xdotool: tools/test runs it"]
@@ -118,13 +40,7 @@ fn with_xvfb_the_window_survives_keys_resizes_reloads_and_bad_files() {
     desktop.expect("broken.pbrt:2");
     assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "the last scene stays");
 
-    // Each screenshot also waits for the viewer to have seen the input before it.
-    for input in
-        ["key Escape", "mousemove 100 150", "mousedown 1", "mousemove 100 200", "mousemove 100 290", "mouseup 1"]
-    {
-        desktop.send(input);
-        desktop.screenshot();
-    }
+    desktop.act(&["key Escape", "mousemove 100 150", "mousedown 1", "mousemove 100 200", "mousemove 100 290", "mouseup 1"]);
     let turned = desktop.screenshot().2;
     assert!(!turned.abs_diff_eq(red, 0.025), "a drag orbits the camera: {red} to {turned}");
     desktop.send("key r");
@@ -158,7 +74,7 @@ fn with_xvfb_an_integrator_of_the_users_own_converges() {
     folder.write("room.pbrt", &(folder.read("room.pbrt") + "LightSource \"infinite\" \"rgb L\" [0.1 0.1 0.1]"));
     let open = |samples: u32| {
         let arguments = format!("view room.pbrt --size 320x240 --exposure 0 --spp {samples}");
-        Desktop::launch(&folder, folder.example("integrator", &arguments))
+        Desktop::launch(&folder, folder.example("integrator", &arguments), 2)
     };
     let noisy = open(1).roughness();
     let mut desktop = open(1024);
@@ -168,7 +84,8 @@ fn with_xvfb_an_integrator_of_the_users_own_converges() {
 #[test]
 #[ignore = "needs Xvfb: tools/test runs it"]
 fn with_xvfb_a_program_with_its_own_loop_shows_what_render_does() {
-    let (folder, (_server, display)) = (Folder::new(), start_server());
+    let folder = Folder::new();
+    let (_server, display) = start_server(&folder);
     let mut command =
         Command::new(Path::new(env!("CARGO_BIN_EXE_lucerna")).with_file_name("examples").join("embedded"));
     command.current_dir(folder.path("")).args(["room.pbrt", "own.png"]);
