@@ -85,9 +85,11 @@ mod tests {
     fn a_gesture_is_one_step_and_a_tint_of_zero_keeps_its_texture() {
         let image = Arc::new(Bitmap::from_fn("grey", UVec2::ONE, |_| Vec3::splat(0.5)));
         let (channel, wrap) = (Channel::Rgb, [Wrap::Repeat; 2]);
-        let texture = TextureNode::Image(ImageTexture { image, channel, mapping: <_>::default(), wrap, nearest: false });
+        let texture =
+            TextureNode::Image(ImageTexture { image, channel, mapping: <_>::default(), wrap, nearest: false });
         let mut world = World::new();
-        let entity = world.spawn((Material::new(content::Material::new(MaterialKind::Unlit { color: texture.into() })),));
+        let entity =
+            world.spawn((Material::new(content::Material::new(MaterialKind::Unlit { color: texture.into() })),));
         let (mut history, mut edits, inspector) = (History::default(), Edits::new(&world), &inspectors()[1]);
         let mean = |world: &World| world.get::<Material>(entity).unwrap().0.textures()[0].average();
 

@@ -1,5 +1,4 @@
 //! The images and buffers of a frame, with their shapes.
-#![cfg_attr(not(test), allow(dead_code, reason = "the viewer's list reads it"))]
 
 use std::collections::HashSet;
 

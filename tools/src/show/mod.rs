@@ -14,7 +14,6 @@ use lucerna_framegraph::{Error, Graph, Result};
 use lucerna_passes::Output;
 
 pub(crate) use choice::ShowChoice;
-#[cfg_attr(not(test), allow(unused_imports, reason = "the viewer lists them"))]
 pub(crate) use listing::{FrameResource, ResourceShape};
 pub(crate) use probe::Probe;
 pub(crate) use rows::{BufferRows, RowsReadback};

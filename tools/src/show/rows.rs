@@ -44,7 +44,6 @@ impl RowsReadback {
     }
 
     /// The rows, if their frame has finished.
-    #[cfg_attr(not(test), allow(dead_code, reason = "the viewer's table reads it"))]
     pub fn poll(&self) -> Option<BufferRows> {
         self.words.poll().map(|bytes| self.filled(bytes))
     }

@@ -25,7 +25,11 @@ pub(crate) fn apply_theme(context: &egui::Context) {
 
 /// The background of anything that lies over the image.
 pub(crate) fn card() -> Frame {
-    Frame::new().fill(Color32::from_rgba_unmultiplied(18, 19, 22, 240)).stroke(Stroke::new(1.0, Color32::from_gray(60))).corner_radius(CornerRadius::same(6)).inner_margin(Margin::same(8))
+    Frame::new()
+        .fill(Color32::from_rgba_unmultiplied(18, 19, 22, 240))
+        .stroke(Stroke::new(1.0, Color32::from_gray(60)))
+        .corner_radius(CornerRadius::same(6))
+        .inner_margin(Margin::same(8))
 }
 
 /// A part of a panel that can be folded away.

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use egui::{Align2, ComboBox, DragValue, FontId, PopupCloseBehavior, ScrollArea, Sense, Slider, TextEdit, Ui, pos2, vec2};
+use egui::{
+    Align2, ComboBox, DragValue, FontId, PopupCloseBehavior, ScrollArea, Sense, Slider, TextEdit, Ui, pos2, vec2,
+};
 use lucerna_framegraph::{Graph, Result};
 use lucerna_passes::Output;
 
@@ -72,10 +74,12 @@ impl Resources {
     pub fn show_list(&mut self, ui: &mut Ui) {
         let before = self.choice.as_ref().map(|choice| choice.name.clone());
         let mut chosen = before.clone();
-        let list = ComboBox::from_id_salt("show").height(LIST_HEIGHT).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        let list =
+            ComboBox::from_id_salt("show").height(LIST_HEIGHT).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         list.selected_text(before.as_deref().unwrap_or("the image")).truncate().show_ui(ui, |ui| {
             ui.set_min_width(LIST_WIDTH);
-            ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(LIST_WIDTH)).request_focus();
+            ui.add(TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(LIST_WIDTH))
+                .request_focus();
             ui.selectable_value(&mut chosen, None, "the image");
             for FrameResource { name, shape } in self.all.iter().filter(|one| one.name.contains(self.search.trim())) {
                 let entry = egui::Button::selectable(before.as_ref() == Some(name), name);

@@ -74,7 +74,11 @@ fn an_edit_whose_entity_has_gone_is_reported_with_its_line() {
 fn each_fault_of_a_saved_view_has_its_line_and_cause() {
     let folder = folder_with_view();
     for (right, wrong, expected) in [
-        ("version = 1", "version = 2\nnovel = true", ":2: this release of Lucerna reads version 1, and the file has version 2"),
+        (
+            "version = 1",
+            "version = 2\nnovel = true",
+            ":2: this release of Lucerna reads version 1, and the file has version 2",
+        ),
         ("version = 1", "", "missing field `version`"),
         ("scene =", "scen =", ":3: unknown field `scen`"),
         ("tiles.gltf", "gone.gltf", "gone.gltf: cannot read"),

@@ -111,4 +111,3 @@ impl Drop for Desktop<'_> {
         println!("The viewer printed:\n{}", self.folder.read("log"));
     }
 }
-

@@ -40,7 +40,14 @@ fn with_xvfb_the_window_survives_keys_resizes_reloads_and_bad_files() {
     desktop.expect("broken.pbrt:2");
     assert!(desktop.screenshot().2.abs_diff_eq(red, 0.02), "the last scene stays");
 
-    desktop.act(&["key Escape", "mousemove 100 150", "mousedown 1", "mousemove 100 200", "mousemove 100 290", "mouseup 1"]);
+    desktop.act(&[
+        "key Escape",
+        "mousemove 100 150",
+        "mousedown 1",
+        "mousemove 100 200",
+        "mousemove 100 290",
+        "mouseup 1",
+    ]);
     let turned = desktop.screenshot().2;
     assert!(!turned.abs_diff_eq(red, 0.025), "a drag orbits the camera: {red} to {turned}");
     desktop.send("key r");

@@ -59,7 +59,10 @@ fn with_xvfb_an_entity_is_found_dragged_undone_redone_and_saved_for_render() {
     desktop.send("key ctrl+q");
     assert!(desktop.viewer.0.wait().unwrap().success());
 
-    assert_eq!((folder.read("tiles.gltf"), folder.read("tiles.lucerna")), (TILES.into(), "someone's earlier work".into()));
+    assert_eq!(
+        (folder.read("tiles.gltf"), folder.read("tiles.lucerna")),
+        (TILES.into(), "someone's earlier work".into())
+    );
     println!("{}", folder.read(&saved));
     folder.run(&format!("render {saved} -o rendered.exr"));
     assert_eq!(folder.image("rendered.exr").size, folder.image(&moved).size);
