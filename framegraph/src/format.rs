@@ -104,6 +104,11 @@ impl Format {
         if self.encoding() == TexelEncoding::Uint { Scalar::Uint } else { Scalar::Float }
     }
 
+    /// Whether a texel can be NaN or infinite. Depth is clamped.
+    pub(crate) fn has_infinity(self) -> bool {
+        matches!(self.encoding(), TexelEncoding::Float | TexelEncoding::PackedFloat) && !self.is_depth()
+    }
+
     pub(crate) fn aspect(self) -> vk::ImageAspectFlags {
         if self.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
     }

@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
+use glam::UVec2;
+
 use crate::compile::Schedule;
 use crate::declare::pass::Pass;
 use crate::declare::retained::Retained;
@@ -16,12 +18,16 @@ use crate::device::{FRAMES_IN_FLIGHT, lock};
 use crate::execute::Recorder;
 use crate::execute::shader_tables::ShaderTables;
 use crate::execute::slot::FrameSlot;
+use crate::feedback::Feedback;
 use crate::pipeline::library::Library;
 use crate::pipeline::reload::Reloader;
 use crate::pipeline::workshop::{Evaluation, Workshop};
 use crate::planner::Planner;
 use crate::shader::cache::DiskCache;
-use crate::{Compilation, CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, Result, ShaderSources, toolchain};
+use crate::{
+    Compilation, CompiledFrame, Device, DeviceOptions, FrameTimings, Graph, PassCounters, PassFacts, PrintedLine,
+    Result, ShaderSources, toolchain,
+};
 
 /// The times of this many frames are kept until they are taken.
 const KEPT_TIMINGS: usize = 1024;
@@ -46,6 +52,8 @@ pub struct Gpu {
     last_taken_timings: FrameTimings,
     timings: VecDeque<FrameTimings>,
     wait_time: Duration,
+    feedback: Feedback,
+    checks_finite: bool,
 }
 
 impl Gpu {
@@ -74,6 +82,8 @@ impl Gpu {
             last_taken_timings: FrameTimings::default(),
             timings: VecDeque::new(),
             wait_time: Duration::ZERO,
+            feedback: Feedback::default(),
+            checks_finite: false,
         })
     }
 
@@ -113,6 +123,9 @@ impl Gpu {
         if let Err(error) = waited {
             graph.fail(error);
         }
+        if self.checks_finite {
+            graph.start_finite_checks();
+        }
         graph
     }
 
@@ -135,7 +148,20 @@ impl Gpu {
     }
 
     /// Runs a frame, without waiting for it, and returns its number, counting from 1. If it fails, none of it runs.
+    ///
+    /// A frame that is [checked for NaN](Self::set_check_finite) is waited for, and may fail after it has run.
     pub fn submit(&mut self, mut graph: Graph) -> Result<u64> {
+        let Some(checks) = graph.finite_checks.take() else { return self.run(graph) };
+        let verdict = graph.read_back(&checks.verdict);
+        let frame = self.run(graph)?;
+        self.wait_idle()?;
+        let Some(error) = verdict.poll().and_then(|verdict| checks.error(verdict[0])) else { return Ok(frame) };
+        // Otherwise the next frame would blame whichever pass first reads the spoilt history.
+        self.forget_history();
+        Err(error)
+    }
+
+    fn run(&mut self, mut graph: Graph) -> Result<u64> {
         self.device.check_owns(&graph.device, "graph")?;
         let declare_time = graph.started.elapsed();
         self.wait_for_free_slot()?;
@@ -147,7 +173,8 @@ impl Gpu {
 
         let mut slot = self.idle_slots.pop().map_or_else(|| FrameSlot::new(&self.device), Ok)?;
         self.tables.begin_frame();
-        let submission = Recorder::begin(&graph, planned, &mut slot, &mut staging, &mut self.tables)?.run()?;
+        let pixel = self.feedback.pixel.filter(|_| !graph.is_rehearsal);
+        let submission = Recorder::begin(&graph, planned, &mut slot, &mut staging, &mut self.tables)?.run(pixel)?;
         self.frame_count += 1;
         let timings = FrameTimings {
             frame: self.frame_count,
@@ -171,6 +198,48 @@ impl Gpu {
     /// The structure and plan of the graph that was last prepared or submitted.
     pub fn last_frame(&self) -> Option<Arc<CompiledFrame>> {
         self.planner.last_frame()
+    }
+
+    /// What each pass that runs in that graph does, in their order. There are none after a graph that failed.
+    pub fn pass_facts(&self) -> &[PassFacts] {
+        self.planner.last_facts()
+    }
+
+    /// Asks the driver for the registers and spills of each shader that is compiled from now on. The code is the same,
+    /// but a driver may not take it from its cache.
+    pub fn keep_shader_statistics(&mut self) {
+        self.device.0.keeps_statistics.store(true, Ordering::Relaxed);
+    }
+
+    /// The counters of each pass that has any, in the newest frame that is known to have finished.
+    pub fn counters(&self) -> &[PassCounters] {
+        &self.feedback.counters
+    }
+
+    /// Chooses the pixel for which shaders' `printf` prints, from the next submit on. Nothing is compiled again.
+    pub fn set_print_pixel(&mut self, pixel: Option<UVec2>) {
+        self.feedback.pixel = pixel;
+    }
+
+    /// That pixel.
+    pub fn print_pixel(&self) -> Option<UVec2> {
+        self.feedback.pixel
+    }
+
+    /// The lines of each frame that has finished since the last call, up to the last 16,384.
+    pub fn take_printed_lines(&mut self) -> Vec<PrintedLine> {
+        self.feedback.lines.drain(..).collect()
+    }
+
+    /// Also hands each line to `listener`, as soon as its frame is seen to have finished.
+    pub fn set_print_listener(&mut self, listener: Option<fn(&PrintedLine)>) {
+        self.feedback.listener = listener;
+    }
+
+    /// Makes each later graph fail at the first pass that writes NaN or infinity to a float image, or to a float in a
+    /// typed buffer. Frames are then much slower, and no pass that writes floats is culled.
+    pub fn set_check_finite(&mut self, on: bool) {
+        self.checks_finite = on;
     }
 
     /// Drops every persistent and history resource, so that the next frame is like a first one.
@@ -247,11 +316,12 @@ impl Gpu {
         let start = Instant::now();
         let completed = self.device.wait(submission)?;
         self.wait_time += start.elapsed();
-        while let Some(InFlight { slot, mut timings, .. }) =
+        while let Some(InFlight { mut slot, mut timings, .. }) =
             self.in_flight.pop_front_if(|oldest| oldest.submission <= completed)
         {
             (timings.gpu_start_ms, timings.passes) = slot.timings()?;
             timings.gpu_ms = timings.passes.iter().map(|pass| pass.gpu_ms).sum();
+            slot.reports.collect(timings.frame, &mut self.feedback);
             self.idle_slots.push(slot);
             if self.timings.len() == KEPT_TIMINGS {
                 self.timings.pop_front();

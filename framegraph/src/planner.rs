@@ -12,7 +12,7 @@ use crate::device::lock;
 use crate::execute::transients::Transients;
 use crate::pipeline::library::Library;
 use crate::resolve::{Call, check_builds, resolve, signature};
-use crate::{CompiledFrame, Graph, Result};
+use crate::{CompiledFrame, Graph, PassFacts, Result, facts};
 
 /// The plans of this many different frames are kept.
 const KEPT_PLANS: usize = 8;
@@ -25,6 +25,7 @@ pub(crate) struct Planned {
     pub calls: Vec<Option<Call>>,
     /// For each transient resource in use, the object that stands for it.
     pub transients: Vec<Option<Storage>>,
+    facts: Vec<PassFacts>,
 }
 
 #[derive(Default)]
@@ -46,6 +47,10 @@ impl Planner {
         self.plans.front().cloned()
     }
 
+    pub fn last_facts(&self) -> &[PassFacts] {
+        self.last.as_ref().map_or(&[], |planned| &planned.facts)
+    }
+
     pub fn plan(&mut self, graph: &Graph, library: &Library) -> Result<&Planned> {
         if let Some(mistake) = &graph.mistake {
             return Err(mistake.clone());
@@ -61,7 +66,8 @@ impl Planner {
                 let resolved = resolve(graph, library, &mut self.transients.footprints)?;
                 let compiled = self.compile(resolved.frame, graph.device.info().limits.allocation_bytes)?;
                 let transients = self.transients.realize(graph, &resolved.image_usages, &compiled.plan)?;
-                Planned { signature, compiled, calls: resolved.calls, transients }
+                let facts = facts::gather(graph, &compiled, &resolved.calls);
+                Planned { signature, compiled, calls: resolved.calls, transients, facts }
             }
         };
         Ok(self.last.insert(planned))

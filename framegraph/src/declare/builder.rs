@@ -74,6 +74,7 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
             variant: Default::default(),
             constants: None,
             has_reflected_constants: false,
+            is_lone: false,
             launch: None,
         };
         graph.add_pass(name, Vec::new(), Work::Shader(Box::new(work)));
@@ -183,6 +184,11 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
         (buffer.handle.resource, offset)
     }
 
+    pub(super) fn launch(mut self, launch: Launch) {
+        self.work().launch = Some(launch);
+        self.graph.check_last_pass();
+    }
+
     pub(super) fn fail(&mut self, problem: String) {
         let error = Error::pass(&self.pass().name, problem);
         self.graph.fail(error);
@@ -202,14 +208,14 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
 
 impl ComputePass<'_> {
     /// Runs at least this many threads, in whole groups, or exactly this many ray-generation shaders.
-    pub fn dispatch(mut self, threads: impl Threads) {
-        self.work().launch = Some(Launch::Threads(threads.along_axes()));
+    pub fn dispatch(self, threads: impl Threads) {
+        self.launch(Launch::Threads(threads.along_axes()));
     }
 
     /// Takes the size from three `uint`s at a byte offset in `buffer`: groups for a compute pass, threads for a
     /// ray-tracing pass.
     pub fn dispatch_indirect(mut self, buffer: &Buffer, offset: u64) {
         let place = self.arguments(buffer, offset, size_of::<UVec3>() as u64);
-        self.work().launch = Some(Launch::Indirect(place));
+        self.launch(Launch::Indirect(place));
     }
 }

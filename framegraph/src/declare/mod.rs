@@ -3,11 +3,13 @@
 pub(crate) mod acceleration;
 pub(crate) mod bindings;
 pub(crate) mod builder;
+pub(crate) mod finite;
 pub(crate) mod handle;
 mod listing;
 pub(crate) mod pass;
 pub(crate) mod raster;
 pub(crate) mod raster_state;
+pub(crate) mod reflection;
 mod resource;
 pub(crate) mod retained;
 pub(crate) mod shader_table;
@@ -23,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
 
 use self::bindings::Bound;
+use self::finite::FiniteChecks;
 use self::handle::Handle;
 use self::pass::{Pass, Use, Work};
 pub(crate) use self::resource::{Declared, Storage};
@@ -31,6 +34,8 @@ use self::textures::TextureUpload;
 use crate::compile::{Effect, Subresources, Usage};
 use crate::device::lock;
 use crate::device::staging::Staging;
+use crate::layout::floats::floats_of;
+use crate::pipeline::ShaderPipeline;
 use crate::pipeline::library::Library;
 use crate::{
     Bindings, Buffer, Device, DeviceBuffer, DeviceImage, Error, GpuType, Image, ImageDesc, Layout, RawSignal, Result,
@@ -58,6 +63,11 @@ pub struct Graph {
     pub(crate) bottom_levels: Option<u32>,
     pub(crate) started: Instant,
     pub(crate) is_submitted: bool,
+    pub(crate) is_rehearsal: bool,
+    /// Present in a frame that is searched for NaN and infinity.
+    pub(crate) finite_checks: Option<FiniteChecks>,
+    /// The pipelines whose resources the caller has been told.
+    pub(crate) reflected: Vec<Arc<ShaderPipeline>>,
     /// Those in use, which keep their bottom levels alive.
     top_levels: Vec<Tlas>,
     /// The addresses of the bottom levels in the last batch of builds.
@@ -69,6 +79,7 @@ pub struct Graph {
     /// The index of the first pass in the unbroken run of buffer writes that ends the list.
     first_mergeable_write: usize,
     prefix: String,
+    stage: SmolStr,
 }
 
 impl Graph {
@@ -90,6 +101,9 @@ impl Graph {
             bottom_levels: None,
             started: Instant::now(),
             is_submitted: false,
+            is_rehearsal: false,
+            finite_checks: None,
+            reflected: Vec::new(),
             top_levels: Vec::new(),
             batched_structures: FxHashSet::default(),
             library: library.clone(),
@@ -97,6 +111,7 @@ impl Graph {
             imports: FxHashMap::default(),
             first_mergeable_write: 0,
             prefix: String::new(),
+            stage: SmolStr::default(),
         }
     }
 
@@ -115,7 +130,12 @@ impl Graph {
     pub fn image(&mut self, name: &str, desc: ImageDesc) -> Image {
         self.or_fail(self.device.check_image(name, &desc));
         let index = self.add_resource(self.scoped(name), Storage::TransientImage(desc), None, true);
-        Image { handle: self.resources[index].latest, whole: desc, fresh: true }
+        let mut image = Image { handle: self.resources[index].latest, whole: desc, fresh: true };
+        // What is undefined could be taken for NaN.
+        if self.finite_checks.is_some() && desc.format.has_infinity() {
+            self.clear(&mut image);
+        }
+        image
     }
 
     /// A buffer of `count` elements that lives for this frame only, and shares memory with others. It starts undefined.
@@ -123,7 +143,11 @@ impl Graph {
         let size = (count as u64).saturating_mul(size_of::<T>() as u64);
         self.or_fail(self.device.check_buffer(name, size));
         let index = self.add_resource(self.scoped(name), Storage::TransientBuffer(size), Some(T::LAYOUT), true);
-        Buffer { handle: self.resources[index].latest, size, fresh: true }
+        let mut buffer = Buffer { handle: self.resources[index].latest, size, fresh: true };
+        if self.finite_checks.is_some() && !floats_of(T::LAYOUT).is_empty() {
+            self.clear(&mut buffer);
+        }
+        buffer
     }
 
     /// Brings in an image that the caller owns. Importing it again gives the newest handle.
@@ -158,6 +182,17 @@ impl Graph {
         let result = declare(self);
         self.prefix.truncate(outer_length);
         result
+    }
+
+    /// Files the passes that follow under `stage`, by which profiles group them. Returns the stage until now.
+    pub fn set_stage(&mut self, stage: &str) -> SmolStr {
+        std::mem::replace(&mut self.stage, stage.into())
+    }
+
+    /// Says that this frame runs only to compile its shaders and find mistakes, on data that means nothing. It then
+    /// prints nothing, and may hold NaN.
+    pub fn mark_as_rehearsal(&mut self) {
+        (self.is_rehearsal, self.finite_checks) = (true, None);
     }
 
     /// The newest handle to the image called `name`, in this scope or else by its full name.
@@ -231,7 +266,7 @@ impl Graph {
         if !matches!(work, Work::WriteBuffer(_)) {
             self.first_mergeable_write = self.passes.len() + 1;
         }
-        self.passes.push(Pass { name, uses, work, after: Vec::new() });
+        self.passes.push(Pass { name, stage: self.stage.clone(), uses, work, after: Vec::new() });
     }
 
     /// Adds a pass named after what it does to `subject`, as in "clear depth".

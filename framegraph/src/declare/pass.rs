@@ -13,10 +13,11 @@ use super::shader_table::ShaderTable;
 use crate::compile::{Effect, PassKind, Usage};
 use crate::device::readback_target::ReadbackTarget;
 use crate::device::staging::Staged;
-use crate::{Blas, BlasGeometry, BlasTable, Swapchain, Tlas};
+use crate::{Blas, BlasGeometry, BlasTable, Error, Swapchain, Tlas};
 
 pub(crate) struct Pass {
     pub name: SmolStr,
+    pub stage: SmolStr,
     /// What the pass touches apart from shader bindings: attachments, arguments, copies.
     pub uses: Vec<Use>,
     pub work: Work,
@@ -87,6 +88,8 @@ pub(crate) struct ShaderWork {
     pub constants: Option<Constants>,
     /// Whether those are found by reflection, so that their initialisers count.
     pub has_reflected_constants: bool,
+    /// Whether the shader's author writes no Rust.
+    pub is_lone: bool,
     /// Absent until the builder is finished.
     pub launch: Option<Launch>,
 }
@@ -155,6 +158,14 @@ impl Pass {
             },
             Work::BuildBlas(_) | Work::BuildTlas(_) => PassKind::Build,
             _ => PassKind::Transfer,
+        }
+    }
+
+    /// Says that a shader's error belongs to this pass.
+    pub fn own(&self, error: Error) -> Error {
+        match error {
+            Error::Shader { .. } => Error::pass(&self.name, error.to_string()),
+            other => other,
         }
     }
 

@@ -105,8 +105,8 @@ impl RasterPass<'_> {
     }
 
     /// Makes several draws, each with its own ranges and scissor.
-    pub fn draw_each(mut self, draws: impl IntoIterator<Item = Draw>) {
-        self.work().launch = Some(Launch::Draws(draws.into_iter().collect()));
+    pub fn draw_each(self, draws: impl IntoIterator<Item = Draw>) {
+        self.launch(Launch::Draws(draws.into_iter().collect()));
     }
 
     /// Makes `count` draws from tightly packed commands at a byte offset: `VkDrawIndexedIndirectCommand` (5 words) if
@@ -125,7 +125,7 @@ impl RasterPass<'_> {
         let bytes = u64::from(max_draws) * u64::from(command_bytes(self.raster().indices.is_some()));
         let commands = self.arguments(commands.0, commands.1, bytes);
         let count = count.map(|(buffer, offset)| self.arguments(buffer, offset, 4));
-        self.work().launch = Some(Launch::DrawIndirect { commands, count, max_draws });
+        self.launch(Launch::DrawIndirect { commands, count, max_draws });
     }
 
     fn attach(&mut self, image: &mut Image, usage: Usage, load: Load) -> Use {

@@ -124,6 +124,7 @@ impl Graph {
             }
         }
         self.add_copy(from, to, Effect::Overwrite, Work::CopyImage);
+        self.check_last_pass();
     }
 
     /// Brings a buffer, or the first mip level that an image covers, to the CPU once the frame has run.

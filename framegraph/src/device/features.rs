@@ -21,6 +21,7 @@ pub(crate) struct Features {
     pub ray_pipeline: vk::PhysicalDeviceRayTracingPipelineFeaturesKHR<'static>,
     pub ray_query: vk::PhysicalDeviceRayQueryFeaturesKHR<'static>,
     pub barycentrics: vk::PhysicalDeviceFragmentShaderBarycentricFeaturesKHR<'static>,
+    pub executables: vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR<'static>,
 }
 
 /// What a program must switch on in a device of its own, for [`Device::from_raw`](crate::Device::from_raw).
@@ -94,6 +95,7 @@ impl Features {
             (khr::ray_tracing_pipeline::NAME, &mut self.ray_pipeline),
             (khr::ray_query::NAME, &mut self.ray_query),
             (khr::fragment_shader_barycentric::NAME, &mut self.barycentrics),
+            (khr::pipeline_executable_properties::NAME, &mut self.executables),
         ];
         for (_, features) in optional.into_iter().filter(|(name, _)| extensions.contains(name)) {
             chain = chain.push_next(features);
@@ -129,6 +131,7 @@ impl Features {
             ray_pipeline: [] [ray_tracing_pipeline ray_tracing_pipeline_trace_rays_indirect]
             ray_query: [] [ray_query]
             barycentrics: [] [fragment_shader_barycentric]
+            executables: [] [pipeline_executable_info]
         }
         (enabled, absent)
     }
@@ -152,9 +155,10 @@ pub(super) const RAY_TRACING_EXTENSIONS: [&CStr; 4] = [
     khr::ray_query::NAME,
 ];
 
-pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 4] = [
+pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 5] = [
     ext::pipeline_robustness::NAME,
     ext::robustness2::NAME,
     khr::fragment_shader_barycentric::NAME,
+    khr::pipeline_executable_properties::NAME,
     khr::swapchain::NAME,
 ];

@@ -15,6 +15,7 @@ pub(crate) mod raw_device;
 pub(crate) mod raw_resources;
 pub(crate) mod readback_target;
 pub(crate) mod staging;
+pub(crate) mod statistics;
 pub(crate) mod swapchain;
 
 use std::any::Any;
@@ -80,6 +81,8 @@ pub(crate) struct Shared {
     pub options: DeviceOptions,
     /// Whether a validation message that nobody has collected makes the last drop panic.
     pub is_strict: AtomicBool,
+    /// Whether new pipelines are to have their statistics.
+    pub keeps_statistics: AtomicBool,
     pub allocations: AtomicU64,
     /// Each with the submission that must finish first.
     destructors: Mutex<Vec<(u64, Destructor)>>,

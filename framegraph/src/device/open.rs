@@ -62,6 +62,7 @@ impl Device {
             staging: Mutex::default(),
             options: options.clone(),
             is_strict: AtomicBool::new(false),
+            keeps_statistics: AtomicBool::new(false),
             allocations: AtomicU64::new(0),
             destructors: Mutex::default(),
             open_graphs: Mutex::default(),

@@ -9,6 +9,7 @@ use std::ffi::CString;
 use ash::vk;
 use glam::Vec4;
 
+use super::TRANSFER_WRITE;
 use crate::compile::{Scope, Subresources};
 use crate::device::image::mip_extent;
 use crate::device::staging::Staged;
@@ -94,6 +95,11 @@ impl<'a> Commands<'a> {
         let info = vk::DependencyInfo::default().memory_barriers(&memory).image_memory_barriers(transitions);
         // SAFETY: see the top of this file.
         unsafe { self.vulkan().cmd_pipeline_barrier2(self.raw, &info) };
+    }
+
+    pub fn show_copies_to_host(&self) {
+        let host = Scope { stages: vk::PipelineStageFlags2::HOST, access: vk::AccessFlags2::HOST_READ };
+        self.barrier(TRANSFER_WRITE, host, &[]);
     }
 
     pub fn fill_buffer(&self, buffer: vk::Buffer, word: u32) {

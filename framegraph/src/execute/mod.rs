@@ -4,6 +4,7 @@ mod build;
 mod commands;
 mod prologue;
 mod raster;
+mod reports;
 mod shader;
 pub(crate) mod shader_tables;
 pub(crate) mod slot;
@@ -14,6 +15,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use ash::vk;
+use glam::UVec2;
 use rustc_hash::FxHashMap;
 
 use self::commands::Commands;
@@ -63,11 +65,12 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// Records and submits the frame, and returns the number of the submission.
-    pub fn run(mut self) -> Result<u64> {
+    /// Records and submits the frame, and returns the number of the submission. Its shaders print for `pixel`.
+    pub fn run(mut self, pixel: Option<UVec2>) -> Result<u64> {
         let (plan, calls) = (&self.planned.compiled.plan, &self.planned.calls);
         self.commands.barrier(Scope::EVERYTHING, Scope::EVERYTHING, &[]);
         self.prologue()?;
+        self.slot.reports.begin(self.commands, self.planned, pixel)?;
         self.slot.start_timing();
         let mut start = Instant::now();
         for step in &plan.steps {
@@ -80,6 +83,7 @@ impl<'a> Recorder<'a> {
             self.slot.end_pass(&pass.name, end - std::mem::replace(&mut start, end));
         }
         self.barriers(plan.closing_barriers());
+        self.slot.reports.end(self.commands)?;
         let submission = self.slot.submit(&self.acquired, &self.graph.waits, &self.graph.signals)?;
         self.note_effects(submission);
         self.acquired.into_iter().try_for_each(Acquired::present)?;
@@ -133,6 +137,7 @@ impl<'a> Recorder<'a> {
     fn note_effects(&mut self, submission: u64) {
         let CompiledFrame { frame, plan } = &*self.planned.compiled;
         self.tables.note_submission(submission);
+        self.slot.reports.note_submission(submission);
         for step in &plan.steps {
             for access in &frame.passes[step.pass].accesses {
                 match &self.graph.resources[access.resource as usize].storage {

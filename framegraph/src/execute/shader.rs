@@ -128,6 +128,8 @@ impl Recorder<'_> {
             (SlotKind::Structure, &Argument::Resource(resource, _)) => {
                 Descriptor::Structure([self.buffer(resource).0.structure.unwrap_or_default()])
             }
+            (_, Argument::Report) => Descriptor::Buffer([self.slot.reports.bind_next()]),
+            (SlotKind::Report(_), _) => unreachable!("nothing else is bound to a report"),
             (_, Argument::Constants) => unreachable!("constants are bound only to constant buffers"),
         })
     }

@@ -1,4 +1,4 @@
-//! What each frame in flight has to itself: a command buffer, descriptor sets and timers.
+//! What each frame in flight has to itself: a command buffer, descriptor sets, timers and reports.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use ash::vk;
 use smol_str::SmolStr;
 
+use super::reports::Reports;
 use crate::device::lock;
 use crate::device::swapchain::Acquired;
 use crate::{Device, PassTiming, RawSignal, Result};
@@ -27,6 +28,7 @@ pub(crate) struct FrameSlot {
     timestamp_capacity: u32,
     /// Each recorded pass, with the time that recording it took.
     passes: Vec<(SmolStr, Duration)>,
+    pub reports: Reports,
 }
 
 impl FrameSlot {
@@ -38,7 +40,7 @@ impl FrameSlot {
             let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
             (pool, device.raw().allocate_command_buffers(&info)?[0])
         };
-        let (descriptor_pools, taken, timestamps, passes) = Default::default();
+        let (descriptor_pools, taken, timestamps, passes, reports) = Default::default();
         Ok(Self {
             device: device.clone(),
             command_pool,
@@ -48,6 +50,7 @@ impl FrameSlot {
             timestamps,
             timestamp_capacity: 0,
             passes,
+            reports,
         })
     }
 

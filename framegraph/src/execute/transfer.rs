@@ -95,8 +95,7 @@ impl Recorder<'_> {
             let region = vk::BufferCopy::default().size(target.size);
             self.commands.copy_buffer(self.buffer(source.resource).0.raw, target.buffer(), &[region]);
         }
-        let host = Scope { stages: vk::PipelineStageFlags2::HOST, access: vk::AccessFlags2::HOST_READ };
-        self.commands.barrier(TRANSFER_WRITE, host, &[]);
+        self.commands.show_copies_to_host();
     }
 
     pub(super) fn present(&mut self, source: &Handle, swapchain: &Swapchain) -> Result<()> {

@@ -2,6 +2,7 @@
 //! shader compiler really emitted.
 
 pub(crate) mod check;
+pub(crate) mod floats;
 pub(crate) mod hlsl;
 mod macros;
 pub(crate) mod members;

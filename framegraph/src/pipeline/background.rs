@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
 
-use super::library::{Library, Tally};
+use super::library::{BuildTally, Library};
 use crate::declare::pass::ShaderWork;
 
 /// Shaders that are being compiled for [`Gpu::compile_in_background`](crate::Gpu::compile_in_background).
@@ -12,7 +12,7 @@ use crate::declare::pass::ShaderWork;
 /// Dropping it waits for those that have been started, and leaves out the rest.
 pub struct Compilation {
     total: usize,
-    tally: Arc<Tally>,
+    tally: Arc<BuildTally>,
     thread: Option<JoinHandle<()>>,
 }
 

@@ -13,6 +13,7 @@ use super::{Recipe, RecipeKind, ShaderPipeline};
 use crate::error::suggestion;
 use crate::shader::dxc::{self, CompileTarget};
 use crate::shader::includes::Unit;
+use crate::shader::printf::PrintSites;
 use crate::shader::reflect::{Interface, SlotKind};
 use crate::shader::spirv;
 use crate::shader::watched::Watched;
@@ -32,6 +33,7 @@ pub(super) struct PipelineBuilder<'a> {
     pub workshop: &'a Workshop,
     pub recipe: &'a Recipe,
     pub pipeline: ShaderPipeline,
+    pub flags: vk::PipelineCreateFlags,
     is_checked: bool,
     modules: Vec<ShaderModule<'a>>,
 }
@@ -70,11 +72,14 @@ pub(super) fn create(workshop: &Workshop, recipe: &Recipe, watched: &mut Watched
     };
     let (has_vulkan_1_3, debug) = (device.0.adapter.has_vulkan_1_3(), device.0.options.capture);
     let mut interface = Interface::default();
-    let mut modules = Vec::new();
+    let (mut modules, mut print_sites) = (Vec::new(), PrintSites::default());
     for (profile, entry) in targets {
         let compiled =
             dxc::compile(&recipe.file, &unit, CompileTarget { profile, entry, has_vulkan_1_3, debug }, &workshop.disk)?;
         interface.add(&compiled.words).map_err(invalid)?;
+        if !unit.prelude.is_empty() {
+            print_sites.extend(spirv::print_sites(&compiled.words).map_err(invalid)?);
+        }
         modules.push(compiled);
     }
 
@@ -86,7 +91,7 @@ pub(super) fn create(workshop: &Workshop, recipe: &Recipe, watched: &mut Watched
         }
     }
 
-    let (set_layout, layout, raw, group_handles) = Default::default();
+    let (set_layout, layout, raw, group_handles, statistics) = Default::default();
     let (device, declared, own_text_hash) = (device.clone(), unit.declared_resources(), unit.own_text_hash());
     let pipeline = ShaderPipeline {
         device,
@@ -99,6 +104,8 @@ pub(super) fn create(workshop: &Workshop, recipe: &Recipe, watched: &mut Watched
         members,
         own_text_hash,
         group_handles,
+        print_sites,
+        statistics,
     };
     let is_checked = unit.is_checked() && workshop.device.info().bounds_checks;
     if unit.is_checked() && !is_checked && pipeline.own_text_hash.is_some() {
@@ -108,7 +115,8 @@ pub(super) fn create(workshop: &Workshop, recipe: &Recipe, watched: &mut Watched
             tracing::warn!("{name} lacks VK_EXT_pipeline_robustness, so your shaders' buffer indices are not checked")
         });
     }
-    let mut builder = PipelineBuilder { workshop, recipe, pipeline, is_checked, modules: Vec::new() };
+    let flags = workshop.device.pipeline_flags();
+    let mut builder = PipelineBuilder { workshop, recipe, pipeline, flags, is_checked, modules: Vec::new() };
     for compiled in modules {
         let edits = spirv::Edits { places: builder.pipeline.interface.places(), sources: debug.then_some(&unit) };
         builder.add_module(&edits.apply(&compiled, &workshop.disk).map_err(invalid)?)?;
@@ -120,6 +128,8 @@ pub(super) fn create(workshop: &Workshop, recipe: &Recipe, watched: &mut Watched
         RecipeKind::RayTracing(shaders) => builder.ray_tracing(shaders)?,
     }
     workshop.device.name_object(builder.pipeline.raw, &recipe.file);
+    // SAFETY: the builder has just made the pipeline, with these flags.
+    builder.pipeline.statistics = unsafe { workshop.device.statistics_of(builder.pipeline.raw, flags) }?;
     Ok(builder.pipeline)
 }
 
@@ -212,7 +222,8 @@ impl PipelineBuilder<'_> {
 
     fn compute(&mut self) -> Result<()> {
         let mut stage = self.stage(0, &self.recipe.entry, ExecutionModel::GLCompute)?;
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage.info()).layout(self.pipeline.layout);
+        let info =
+            vk::ComputePipelineCreateInfo::default().flags(self.flags).stage(stage.info()).layout(self.pipeline.layout);
         // SAFETY: the layout was made from this module's reflection.
         self.keep(unsafe {
             self.workshop.device.raw().create_compute_pipelines(self.workshop.driver.raw(), &[info], None)

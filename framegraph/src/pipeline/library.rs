@@ -12,8 +12,9 @@ use super::workshop::Workshop;
 use super::{Recipe, ShaderPipeline, create};
 use crate::declare::pass::ShaderWork;
 use crate::device::lock;
+use crate::shader::files::KnownFiles;
 use crate::shader::watched::Watched;
-use crate::{Error, Member, Result};
+use crate::{Error, Member, Result, ShaderFile};
 
 /// DXC and the drivers' compilers recurse deeply on large shaders.
 const COMPILER_STACK_BYTES: usize = 64 << 20;
@@ -46,7 +47,7 @@ pub(crate) struct Shelf {
 
 /// How far the threads have come through a list of recipes.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct BuildTally {
     /// The index of the next recipe to take. Setting it past the end calls the rest off.
     pub started: AtomicUsize,
     pub finished: AtomicUsize,
@@ -55,11 +56,12 @@ pub(super) struct Tally {
 pub(crate) struct Library {
     workshop: Workshop,
     pub shelf: Mutex<Shelf>,
+    files: Mutex<KnownFiles>,
 }
 
 impl Library {
     pub fn new(workshop: Workshop) -> Self {
-        Self { workshop, shelf: Mutex::default() }
+        Self { workshop, shelf: Mutex::default(), files: Mutex::default() }
     }
 
     /// Makes sure that the shelf has an entry, good or failed, for each of `works`, and returns their keys.
@@ -67,7 +69,7 @@ impl Library {
         let (keys, missing) = self.look_up(works);
         if !missing.is_empty() {
             let start = Instant::now();
-            self.shelve(self.build(&missing, &Tally::default()));
+            self.shelve(self.build(&missing, &BuildTally::default()));
             lock(&self.shelf).compile_time += start.elapsed();
         }
         keys
@@ -99,18 +101,27 @@ impl Library {
         shelf.drop_oldest();
     }
 
-    /// The members of the first constant buffer that `work` does not bind by name, or none if its shader is broken.
-    pub fn unbound_members(&self, work: &ShaderWork) -> Result<Vec<Member>> {
+    pub fn files_of(&self, shader: &str) -> Arc<[ShaderFile]> {
+        lock(&self.files).of(&self.workshop.sources, shader)
+    }
+
+    /// The pipeline for `work`, after the one that an edit is about to replace it with, if there is one.
+    pub fn versions(&self, work: &ShaderWork) -> Result<Vec<Arc<ShaderPipeline>>> {
         let key = self.require([work].into_iter())[0];
         let shelf = lock(&self.shelf);
         let entry = &shelf.entries[&key];
-        let Some(pipeline) = entry.edited.as_ref().or(entry.current.as_ref().ok()) else { return Ok(Vec::new()) };
-        let unbound = pipeline.members.iter().find(|(buffer, _)| work.find(buffer).is_none());
+        Ok(entry.edited.iter().cloned().chain([entry.current.clone()?]).collect())
+    }
+
+    /// The members of the first constant buffer that `work` does not bind by name, or none if its shader is broken.
+    pub fn unbound_members(&self, work: &ShaderWork) -> Result<Vec<Member>> {
+        let Ok(versions) = self.versions(work) else { return Ok(Vec::new()) };
+        let unbound = versions[0].members.iter().find(|(buffer, _)| work.find(buffer).is_none());
         unbound.map_or(Ok(Vec::new()), |(_, members)| members.clone())
     }
 
     /// Builds each recipe, on as many threads as there are processors.
-    pub(super) fn build(&self, recipes: &[(u64, Arc<Recipe>)], tally: &Tally) -> Vec<(u64, ShelfEntry)> {
+    pub(super) fn build(&self, recipes: &[(u64, Arc<Recipe>)], tally: &BuildTally) -> Vec<(u64, ShelfEntry)> {
         let built = Mutex::new(Vec::new());
         let work = || {
             while let Some((key, recipe)) = recipes.get(tally.started.fetch_add(1, Ordering::Relaxed)) {

@@ -21,8 +21,9 @@ use crate::declare::bindings::Variant;
 use crate::declare::pass::{ShaderWork, Stages};
 use crate::declare::raster_state::RasterState;
 use crate::declare::shader_table::RayShaders;
+use crate::shader::printf::PrintSites;
 use crate::shader::reflect::Interface;
-use crate::{Device, Member, Result};
+use crate::{Device, Member, Result, ShaderStatistics};
 
 /// Everything that a pipeline is made from, apart from the text of its files.
 pub(crate) struct Recipe {
@@ -89,6 +90,8 @@ pub(crate) struct ShaderPipeline {
     pub own_text_hash: Option<String>,
     /// The handles of ray generation, then of the miss shaders, then of the hit groups.
     pub group_handles: Vec<u8>,
+    pub print_sites: PrintSites,
+    pub statistics: Vec<ShaderStatistics>,
 }
 
 impl ShaderPipeline {

@@ -52,6 +52,7 @@ impl PipelineBuilder<'_> {
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.flags)
             .stages(&stages)
             .vertex_input_state(&no_inputs)
             .input_assembly_state(&assembly)

@@ -42,7 +42,7 @@ impl PipelineBuilder<'_> {
             );
         }
         let stages: Vec<_> = stages.iter_mut().map(ShaderStage::info).collect();
-        let info = vk::RayTracingPipelineCreateInfoKHR::default().stages(&stages).groups(&groups);
+        let info = vk::RayTracingPipelineCreateInfoKHR::default().flags(self.flags).stages(&stages).groups(&groups);
         let info = info.max_pipeline_ray_recursion_depth(1).layout(self.pipeline.layout);
         let device = &self.workshop.device.0;
         // SAFETY: the layout was made from this module's reflection, and each group names stages of the right kinds.

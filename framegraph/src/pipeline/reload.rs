@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::library::{Library, Tally};
+use super::library::{BuildTally, Library};
 use crate::device::lock;
 
 /// Polling sees every kind of save on every file system, including a new file renamed over the old one.
@@ -47,7 +47,7 @@ fn rebuild_changed(library: &Library) {
         .collect();
     let changed =
         in_use.into_iter().filter(|(.., watched)| watched.has_changed()).map(|(key, recipe, _)| (key, recipe));
-    let rebuilt = library.build(&Vec::from_iter(changed), &Tally::default());
+    let rebuilt = library.build(&Vec::from_iter(changed), &BuildTally::default());
     if let Some(error) = rebuilt.iter().find_map(|(_, new)| new.current.as_ref().err()) {
         tracing::error!("{error}");
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use ash::vk;
 
-use super::{Call, Resolver, first_mip};
+use super::{Call, Resolver, advice, first_mip};
 use crate::compile::{Access, Effect, Subresources, Usage};
 use crate::declare::bindings::{Bound, Constants};
 use crate::declare::handle::Handle;
@@ -22,6 +22,8 @@ pub(crate) enum Argument {
     Resource(u32, Subresources),
     /// The pass's constants of the slot's name, or else those with no name.
     Constants,
+    /// A region of the frame's reports.
+    Report,
 }
 
 impl Resolver<'_> {
@@ -41,19 +43,23 @@ impl Resolver<'_> {
         for slot in slots {
             let found = work.find(&slot.name);
             arguments.push(match (found, &slot.kind) {
+                (None, SlotKind::Report(_)) => Argument::Report,
+                (Some(_), SlotKind::Report(_)) => {
+                    return Err(format!("the graph binds `{}` by itself; give your own another name", slot.name));
+                }
                 (Some((Bound::Resource(handle, effect), is_own)), _) => {
-                    let access = self.bind_resource(slot, handle, *effect, is_own)?;
+                    let access = self.bind_resource(work, slot, handle, *effect, is_own)?;
                     accesses.push(access);
                     if let Some(resource) = self.graph.bottom_levels.filter(|_| access.usage == Usage::Traced) {
                         accesses.push(Access { resource, ..access });
                     }
                     Argument::Resource(access.resource, access.range)
                 }
-                (Some((Bound::Constants(constants), _)), _) => bind_constants(slot, constants)?,
+                (Some((Bound::Constants(constants), _)), _) => bind_constants(work, slot, constants)?,
                 (None, SlotKind::Constants(_)) if let Some(constants) = unnamed_constants.take() => {
-                    bind_constants(slot, constants)?
+                    bind_constants(work, slot, constants)?
                 }
-                (None, _) => return Err(unbound(work, slot)),
+                (None, _) => return Err(advice::unbound(work, slot)),
             });
         }
         if pipeline.interface.uses_textures {
@@ -66,26 +72,33 @@ impl Resolver<'_> {
         Ok(Call { pipeline, arguments })
     }
 
-    fn bind_resource(&self, slot: &Slot, handle: &Handle, effect: Effect, is_own: bool) -> Result<Access, String> {
+    fn bind_resource(
+        &self,
+        work: &ShaderWork,
+        slot: &Slot,
+        handle: &Handle,
+        effect: Effect,
+        is_own: bool,
+    ) -> Result<Access, String> {
         self.check_handle(handle).map_err(|problem| format!("at `{}`, {problem}", slot.name))?;
         let declared = &self.graph.resources[handle.resource as usize];
         let mismatch = |but: String| format!("the shader declares `{}` as {}, but {but}", slot.name, slot.type_name());
         let name = &declared.name;
         let usage = match (&slot.kind, declared.image_desc(), is_structure(declared)) {
             (&SlotKind::Image { view, scalar, channels }, Some(desc), _) => {
-                check_image(&desc, handle.range, view, scalar, channels)
+                check_image(work, &desc, handle.range, view, scalar, channels)
                     .map_err(|problem| mismatch(format!("`{name}` {problem}")))?;
                 if slot.writable { Usage::Storage } else { Usage::Sampled }
             }
             (SlotKind::Buffer(element), None, false) => {
                 if let Some((shader, rust)) = element.as_ref().zip(handle.element) {
-                    check_layout(slot, rust, shader, check_elements)?;
+                    check_layout(work, slot, rust, shader, check_elements)?;
                 }
                 if slot.writable { Usage::Storage } else { Usage::StorageRead }
             }
             (SlotKind::Constants(shader), None, false) => {
                 if let Some(rust) = handle.element {
-                    check_layout(slot, rust, shader, check_constants)?;
+                    check_layout(work, slot, rust, shader, check_constants)?;
                 }
                 let size = declared.buffer_size().unwrap_or(0);
                 if size.next_multiple_of(16) < shader.size as u64 {
@@ -137,21 +150,7 @@ fn check_names_exist(work: &ShaderWork, pipeline: &ShaderPipeline) -> Result<(),
     Err(format!("it binds `{name}`, but {} declares no such resource{hint}", work.file))
 }
 
-fn unbound(work: &ShaderWork, slot: &Slot) -> String {
-    let uniforms = work.named.iter().filter(|(_, bound)| matches!(bound, Bound::Constants(_))).map(|(name, _)| name);
-    let offered = work.bags.iter().flat_map(|bag| bag.0.named.keys()).chain(uniforms).map(|name| &**name);
-    let hint = match (suggestion(&slot.name, offered), &slot.kind) {
-        (_, SlotKind::Constants(_)) if work.constants.is_none() => "; add `.constants(..)`".to_owned(),
-        (hint, _) if !hint.is_empty() => hint,
-        (_, SlotKind::Constants(_)) => {
-            format!("; `constants` fills one buffer, so add `.uniform(\"{}\", ..)`", slot.name)
-        }
-        _ => format!("; add `.{}(\"{}\", ..)`", if slot.writable { "write" } else { "read" }, slot.name),
-    };
-    format!("{} uses the {} `{}`, but nothing is bound to it{hint}", work.file, slot.type_name(), slot.name)
-}
-
-fn bind_constants(slot: &Slot, constants: &Constants) -> Result<Argument, String> {
+fn bind_constants(work: &ShaderWork, slot: &Slot, constants: &Constants) -> Result<Argument, String> {
     let SlotKind::Constants(shader) = &slot.kind else {
         return Err(format!(
             "the shader declares `{}` as {}, but it is bound to constants",
@@ -160,12 +159,13 @@ fn bind_constants(slot: &Slot, constants: &Constants) -> Result<Argument, String
         ));
     };
     if let Constants::Typed(_, rust) = constants {
-        check_layout(slot, rust, shader, check_constants)?;
+        check_layout(work, slot, rust, shader, check_constants)?;
     }
     Ok(Argument::Constants)
 }
 
 fn check_layout(
+    work: &ShaderWork,
     slot: &Slot,
     rust: &'static Layout,
     shader: &ShaderLayout,
@@ -173,8 +173,7 @@ fn check_layout(
 ) -> Result<(), String> {
     let address = std::ptr::from_ref(rust).addr();
     if slot.checked.load(Ordering::Relaxed) != address {
-        check(rust, shader)
-            .map_err(|table| format!("the layout of `{}` differs between Rust and HLSL:{table}", slot.name))?;
+        check(rust, shader).map_err(|table| advice::other_layout(work, slot, &table))?;
         slot.checked.store(address, Ordering::Relaxed);
     }
     Ok(())
@@ -182,6 +181,7 @@ fn check_layout(
 
 /// The error continues a sentence whose subject is the image.
 fn check_image(
+    work: &ShaderWork,
     desc: &ImageDesc,
     range: Subresources,
     view: vk::ImageViewType,
@@ -192,7 +192,7 @@ fn check_image(
     if (view == vk::ImageViewType::TYPE_3D) != (desc.depth > 1) {
         Err(format!("has {} dimensions", if desc.depth > 1 { "three" } else { "two" }))
     } else if view == vk::ImageViewType::TYPE_2D && range.layer_count > 1 {
-        Err(format!("has {} layers; bind `layer(i)`", range.layer_count))
+        Err(format!("has {} layers; {}", range.layer_count, advice::one_layer(work)))
     } else if scalar != format.scalar() {
         Err(format!("is {format:?}, whose texels are {}, not {}", format.scalar().hlsl(1), scalar.hlsl(1)))
     } else if channels < format.channels() {

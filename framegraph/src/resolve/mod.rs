@@ -1,6 +1,7 @@
 //! Between declaring and compiling: matches each pass with its shader, which shows what it really uses, and reduces the
 //! graph to its structure.
 
+mod advice;
 mod bind;
 mod builds;
 mod fixed;
@@ -65,7 +66,8 @@ pub(crate) fn resolve(graph: &Graph, library: &Library, footprints: &mut Footpri
             Some(work) => {
                 let entry = keys.next().and_then(|key| shelf.entries.get_mut(&key)).expect("each shader was required");
                 shelf.reload_count += u64::from(resolver.adopt_edit(pass, work, entry));
-                let pipeline = entry.current.clone().map_err(|error| name_pass(pass, error))?;
+                shelf.has_edits |= entry.edited.is_some();
+                let pipeline = entry.current.clone().map_err(|error| pass.own(error))?;
                 Some(resolver.bind(work, pipeline, &mut accesses).map_err(in_pass)?)
             }
             None => None,
@@ -85,18 +87,14 @@ pub(crate) fn resolve(graph: &Graph, library: &Library, footprints: &mut Footpri
     Ok(Resolved { frame: FrameOutline { passes, resources }, calls, image_usages: resolver.image_usages })
 }
 
-/// Says which pass a shader's error belongs to.
-fn name_pass(pass: &Pass, error: Error) -> Error {
-    match error {
-        Error::Shader { .. } => Error::pass(&pass.name, error.to_string()),
-        other => other,
-    }
-}
-
 impl Resolver<'_> {
     /// Switches to a pipeline built after an edit, unless the pass does not fit it. Returns whether it switched.
     fn adopt_edit(&self, pass: &Pass, work: &ShaderWork, entry: &mut ShelfEntry) -> bool {
-        let Some(edited) = entry.edited.take() else { return false };
+        // A lone shader's bindings follow from the shader, so they cannot fit an edit that came after they were made.
+        let is_due = |edited: &mut Arc<ShaderPipeline>| {
+            !work.is_lone || self.graph.reflected.iter().any(|seen| Arc::ptr_eq(seen, edited))
+        };
+        let Some(edited) = entry.edited.take_if(is_due) else { return false };
         match self.bind(work, edited.clone(), &mut Vec::new()) {
             Ok(_) => entry.current = Ok(edited),
             Err(problem) => {

@@ -39,7 +39,7 @@ pub(crate) fn signature(graph: &Graph) -> Option<u64> {
         }
     }
     for pass in &graph.passes {
-        signer.add((&pass.name, &pass.after, std::mem::discriminant(&pass.work), pass.uses.len()));
+        signer.add((&pass.name, &pass.stage, &pass.after, std::mem::discriminant(&pass.work), pass.uses.len()));
         for used in &pass.uses {
             signer.handle(&used.handle);
             signer.add((used.usage, used.effect));
@@ -85,10 +85,19 @@ impl Signer {
     }
 
     fn shader(&mut self, work: &ShaderWork) {
-        // A frame with reflected constants has no signature.
-        let ShaderWork { file, entry, stages, named, bags, variant, constants, has_reflected_constants: _, launch } =
-            work;
-        self.add((file, entry, variant.fingerprint, bags.len(), constants.is_some()));
+        let ShaderWork {
+            file,
+            entry,
+            stages,
+            named,
+            bags,
+            variant,
+            constants,
+            has_reflected_constants,
+            is_lone,
+            launch,
+        } = work;
+        self.add((file, entry, has_reflected_constants, is_lone, variant.fingerprint, bags.len(), constants.is_some()));
         constants.iter().for_each(|constants| self.constants(constants));
         self.bindings(named.iter().map(|(name, bound)| (name, bound)));
         for bag in bags {

@@ -73,7 +73,9 @@ pub(crate) fn compile(file: &str, unit: &Unit, target: CompileTarget, cache: &Di
 
     let settings =
         [&*dxc.identity, target.profile, target.entry, &unit.defines].into_iter().chain(arguments.iter().copied());
-    let names = unit.files.iter().filter(|_| target.debug).map(|file| &*file.name);
+    let prelude = Some(&*unit.prelude).filter(|prelude| !prelude.is_empty());
+    // The code of a shader that prints holds the names of its files, as it does for a debugger.
+    let names = unit.files.iter().filter(|_| target.debug || prelude.is_some()).map(|file| &*file.name).chain(prelude);
     let key = cache::key(settings.chain(names).chain(unit.files.iter().map(|file| &*file.linked)).map(str::as_bytes));
     if let Some(bytes) = cache.load(&key) {
         return Ok(CompiledShader { words: bytemuck::pod_collect_to_vec(&bytes), key });
@@ -94,7 +96,8 @@ pub(crate) fn preprocess(unit: &Unit, cache: &DiskCache) -> Result<String> {
     let texts = unit.files.iter().map(|file| &*file.linked);
     let key = cache::key(["preprocessed", &*dxc.identity, &unit.defines].into_iter().chain(texts).map(str::as_bytes));
     let expand = |loaded: &Dxc| {
-        let (compiler, library, text) = (loaded.create_compiler()?, loaded.create_library()?, unit.input(0));
+        let (compiler, library, text) =
+            (loaded.create_compiler()?, loaded.create_library()?, unit.input_without_prelude(0));
         let blob = library.create_blob_with_encoding_from_str(&text)?;
         let result = compiler.preprocess(&blob, &alias(0), &ARGUMENTS, Some(&mut Includes(unit)), &[]);
         Ok(result.map_err(|(_, status)| HassleError::Win32Error(status))?.get_result()?.to_vec())

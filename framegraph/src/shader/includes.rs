@@ -7,15 +7,17 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::cache;
 use super::sources::{ShaderSources, SourceFile};
 use super::text::{code_lines, is_word};
 use super::watched::Watched;
+use super::{cache, printf};
 use crate::declare::bindings::Variant;
 use crate::layout::hlsl::generated_include;
 
 /// One file of a [`Unit`].
 pub(crate) struct File {
+    /// Its path among the sources.
+    pub path: String,
     /// What messages call it: its path on disk if it has one.
     pub name: String,
     /// As written.
@@ -31,6 +33,8 @@ pub(crate) struct File {
 /// A shader with its defines and includes. The shader itself is the first file.
 pub(crate) struct Unit {
     pub defines: String,
+    /// What makes `printf` work, if any file calls it.
+    pub prelude: String,
     pub files: Vec<File>,
 }
 
@@ -43,8 +47,6 @@ struct Gatherer<'a> {
     sources: &'a ShaderSources,
     variant: &'a Variant,
     watched: &'a mut Watched,
-    /// Each file's path among the sources, in the order of `files`.
-    paths: Vec<String>,
     files: Vec<File>,
 }
 
@@ -56,7 +58,7 @@ impl Unit {
         variant: &Variant,
         watched: &mut Watched,
     ) -> Result<Self, String> {
-        let mut gatherer = Gatherer { sources, variant, watched, paths: Vec::new(), files: Vec::new() };
+        let mut gatherer = Gatherer { sources, variant, watched, files: Vec::new() };
         gatherer
             .open(normalize(file))
             .map_err(|_| format!("there is no such file{}", sources.describe_search(file)))?;
@@ -67,11 +69,19 @@ impl Unit {
         }
         let defines =
             variant.defines.iter().map(|(name, value)| format!("#undef {name}\n#define {name} {value}\n")).collect();
-        Ok(Self { defines, files: gatherer.files })
+        let prints = gatherer.files.iter().any(|file| printf::calls_printf(&file.text));
+        let prelude = if prints { printf::prelude() } else { String::new() };
+        Ok(Self { defines, prelude, files: gatherer.files })
     }
 
     /// What DXC compiles for the file at `index`.
     pub fn input(&self, index: usize) -> String {
+        let prelude = if index == 0 { &self.prelude } else { "" };
+        format!("{prelude}{}", self.input_without_prelude(index))
+    }
+
+    /// The same, for text that is to be made into another shader, which gets a prelude of its own.
+    pub fn input_without_prelude(&self, index: usize) -> String {
         let File { name, linked, .. } = &self.files[index];
         let defines = if index == 0 { &self.defines } else { "" };
         format!("{defines}#line 1 \"{name}\"\n{linked}")
@@ -123,13 +133,13 @@ impl Gatherer<'_> {
     }
 
     fn resolve(&mut self, from: usize, path: &str) -> Result<usize, String> {
-        let beside = Path::new(&self.paths[from]).with_file_name("").join(path);
+        let beside = Path::new(&self.files[from].path).with_file_name("").join(path);
         self.open(normalize(&beside.to_string_lossy())).or_else(|_| self.open(normalize(path)))
     }
 
     /// The index of the file at `path`, which is read if it is new.
     fn open(&mut self, path: String) -> Result<usize, String> {
-        if let Some(index) = self.paths.iter().position(|known| *known == path) {
+        if let Some(index) = self.files.iter().position(|known| known.path == path) {
             return Ok(index);
         }
         let given = self.variant.includes.iter().rev().find(|(name, _)| *name == path);
@@ -153,8 +163,7 @@ impl Gatherer<'_> {
         let (is_checked, is_on_disk) = (source.is_checked, source.path.is_some());
         let name = source.path.map_or_else(|| path.clone(), |path| path.to_string_lossy().into_owned());
         let name = name.replace('\\', "/").replace(['"', '\n'], "_");
-        self.files.push(File { name, text: source.text, linked: String::new(), is_checked, is_on_disk });
-        self.paths.push(path);
+        self.files.push(File { path, name, text: source.text, linked: String::new(), is_checked, is_on_disk });
         Ok(self.files.len() - 1)
     }
 }

@@ -34,6 +34,14 @@ pub(crate) enum SlotKind {
     Buffer(Option<ShaderLayout>),
     Constants(ShaderLayout),
     Structure,
+    /// A buffer that the graph binds by itself, and reads back.
+    Report(ReportKind),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ReportKind {
+    PrintLog,
+    Counters,
 }
 
 impl Slot {
@@ -41,7 +49,7 @@ impl Slot {
         match self.kind {
             SlotKind::Image { .. } if self.writable => vk::DescriptorType::STORAGE_IMAGE,
             SlotKind::Image { .. } => vk::DescriptorType::SAMPLED_IMAGE,
-            SlotKind::Buffer(_) => vk::DescriptorType::STORAGE_BUFFER,
+            SlotKind::Buffer(_) | SlotKind::Report(_) => vk::DescriptorType::STORAGE_BUFFER,
             SlotKind::Constants(_) => vk::DescriptorType::UNIFORM_BUFFER,
             SlotKind::Structure => vk::DescriptorType::ACCELERATION_STRUCTURE_KHR,
         }
@@ -53,7 +61,7 @@ impl Slot {
             SlotKind::Image { view: vk::ImageViewType::TYPE_3D, .. } => "Texture3D",
             SlotKind::Image { view: vk::ImageViewType::TYPE_2D_ARRAY, .. } => "Texture2DArray",
             SlotKind::Image { .. } => "Texture2D",
-            SlotKind::Buffer(Some(_)) => "StructuredBuffer",
+            SlotKind::Buffer(Some(_)) | SlotKind::Report(_) => "StructuredBuffer",
             SlotKind::Buffer(None) => "ByteAddressBuffer",
             SlotKind::Constants(_) => "ConstantBuffer",
             SlotKind::Structure => "RaytracingAccelerationStructure",
@@ -165,6 +173,12 @@ fn classify(
         }
         (DescriptorType::UniformBuffer(), Type::Struct(block)) => {
             (SlotKind::Constants(layout(ty, block.nbyte().unwrap_or(0).next_multiple_of(16))), false)
+        }
+        (DescriptorType::StorageBuffer(_), _) if name == "lucerna_print_log" => {
+            (SlotKind::Report(ReportKind::PrintLog), true)
+        }
+        (DescriptorType::StorageBuffer(_), _) if name == "pass_counters" => {
+            (SlotKind::Report(ReportKind::Counters), true)
         }
         (DescriptorType::StorageBuffer(access), Type::Struct(block)) => {
             (SlotKind::Buffer(element(block)), *access != AccessType::ReadOnly)

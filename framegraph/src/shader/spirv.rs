@@ -8,12 +8,16 @@ use rustc_hash::FxHashMap;
 use super::cache::{self, DiskCache};
 use super::dxc::CompiledShader;
 use super::includes::Unit;
+use super::printf::PrintSites;
 
 /// An instruction's length is a 16-bit count of words, so long source text is split into pieces of this many bytes.
 const SOURCE_PIECE_BYTES: usize = 200_000;
 
 /// The `Sampled` operand of an image type that is read and written with no sampler.
 const STORAGE_IMAGE: u32 = 2;
+
+/// The instruction set of the compiler's own `printf`.
+const PRINTF_SET: &str = "NonSemantic.DebugPrintf";
 
 /// What the edits depend on, besides the module.
 pub(crate) struct Edits<'a> {
@@ -35,13 +39,13 @@ impl Edits<'_> {
             return Ok(bytemuck::pod_collect_to_vec(&bytes));
         }
 
-        let mut module = SpirvModule::default();
-        parse_words(&compiled.words, &mut module).map_err(|error| format!("its SPIR-V cannot be read: {error}"))?;
+        let mut module = SpirvModule::parse(&compiled.words)?;
         module.check_tracing()?;
         module.assign_bindings(&self.places);
         module.clear_image_formats();
         module.merge_equal_image_types();
         module.drop_unused_ray_queries();
+        module.drop_printf_calls();
         if let Some(unit) = self.sources {
             module.embed_sources(unit);
         }
@@ -56,6 +60,30 @@ pub(crate) fn capabilities(words: &[u32]) -> Vec<Capability> {
     let mut opening = SpirvModule { only_capabilities: true, ..Default::default() };
     let _stopped = parse_words(words, &mut opening);
     opening.capabilities().collect()
+}
+
+/// The format and the number of each call that the prelude of `printf` has marked.
+pub(crate) fn print_sites(words: &[u32]) -> Result<PrintSites, String> {
+    let module = SpirvModule::parse(words)?;
+    let value_of = |id: &Operand| {
+        let definition = module.instructions.iter().find(|instruction| instruction.result_id == id.id_ref_any());
+        definition?.operands.first()
+    };
+    let mut sites = PrintSites::default();
+    let set = module.printf_set();
+    for call in module.instructions.iter().filter(|instruction| is_call_into(instruction, set)) {
+        if let [_, _, format, number] = &call.operands[..]
+            && let Some(Operand::LiteralString(format)) = value_of(format)
+            && let Some(&Operand::LiteralBit32(number)) = value_of(number)
+        {
+            sites.insert(number, format.clone());
+        }
+    }
+    Ok(sites)
+}
+
+fn is_call_into(instruction: &Instruction, set: Option<u32>) -> bool {
+    instruction.class.opcode == Op::ExtInst && instruction.operands[0].id_ref_any() == set
 }
 
 /// A module that DXC has validated, with its instructions in their order.
@@ -90,6 +118,12 @@ impl Consumer for SpirvModule {
 }
 
 impl SpirvModule {
+    fn parse(words: &[u32]) -> Result<Self, String> {
+        let mut module = Self::default();
+        parse_words(words, &mut module).map_err(|error| format!("its SPIR-V cannot be read: {error}"))?;
+        Ok(module)
+    }
+
     fn words(&self) -> Vec<u32> {
         let mut words = self.header.as_ref().map_or(Vec::new(), Assemble::assemble);
         self.instructions.iter().for_each(|instruction| instruction.assemble_into(&mut words));
@@ -202,6 +236,16 @@ impl SpirvModule {
                 _ => true,
             });
         }
+    }
+
+    fn printf_set(&self) -> Option<u32> {
+        self.all(Op::ExtInstImport).find(|import| import.operands[0].unwrap_literal_string() == PRINTF_SET)?.result_id
+    }
+
+    /// They only mark where the shader writes to its log, so no layer or debugger should print them.
+    fn drop_printf_calls(&mut self) {
+        let set = self.printf_set();
+        self.instructions.retain(|instruction| !is_call_into(instruction, set));
     }
 
     /// Puts each file's text in the module, for debuggers. DXC would look for the files on disk, where many are not.

@@ -3,8 +3,10 @@
 mod background;
 mod cache;
 mod compute;
+mod finite;
 mod layouts;
 mod mistakes;
+mod printing;
 mod properties;
 mod raster;
 mod raw;
