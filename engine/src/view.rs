@@ -80,8 +80,8 @@ gpu_struct! {
         pub lens_point: Vec2,
         /// The depth before which nothing is drawn.
         pub near: f32,
-        /// Unused.
-        pub _pad: u32,
+        /// The world's time, in seconds. A change to it alone does not restart a progressive pipeline.
+        pub time: f32,
     }
 }
 

@@ -12,8 +12,10 @@ pub struct Setting {
     pub value: f32,
     /// What it gets if nobody sets it.
     pub default: f32,
-    /// What a slider spans. Values outside it may still be set.
+    /// What a slider spans.
     pub range: RangeInclusive<f32>,
+    /// What may be set: `range`, unless that is only a guess. For any other value, the pass gets the nearest of these.
+    pub limits: RangeInclusive<f32>,
 }
 
 /// How one view names its switches and settings, and what they are in it unless the user chooses.
@@ -113,6 +115,13 @@ impl Controls {
         self.chosen_values.iter().map(|(name, _)| name.as_str()).filter(move |name| !is_known(name))
     }
 
+    /// The last frame's settings that were set outside their limits, each with that value.
+    pub fn settings_out_of_range(&self) -> impl Iterator<Item = (&Setting, f32)> {
+        let chosen =
+            self.settings.iter().filter_map(|setting| Some((setting, find(&self.chosen_values, &setting.name)?)));
+        chosen.filter(|(setting, value)| *value != setting.value)
+    }
+
     pub(crate) fn begin_frame(&mut self) {
         self.switches.clear();
         self.settings.clear();
@@ -166,12 +175,21 @@ impl Controls {
         on
     }
 
-    pub(crate) fn offer_setting(&mut self, name: &str, default: f32, range: RangeInclusive<f32>) -> f32 {
+    pub(crate) fn offer_setting(
+        &mut self,
+        name: &str,
+        default: f32,
+        range: RangeInclusive<f32>,
+        limits: RangeInclusive<f32>,
+    ) -> f32 {
         let default = find(&self.view.defaults, name).unwrap_or(default);
         let name = &*self.ask(name);
-        let value = find(&self.chosen_values, name).unwrap_or(default);
+        let value = match find(&self.chosen_values, name) {
+            Some(chosen) if chosen != default => chosen.max(*limits.start()).min(*limits.end()),
+            _ => default,
+        };
         if self.settings.iter().all(|setting| setting.name != name) {
-            self.settings.push(Setting { name: name.to_owned(), value, default, range });
+            self.settings.push(Setting { name: name.to_owned(), value, default, range, limits });
         }
         value
     }

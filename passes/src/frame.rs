@@ -29,6 +29,9 @@ impl OnDemand {
     }
 }
 
+/// The stage of the passes that bring the scene, its trees and its lights up to date.
+pub(crate) const SCENE_STAGE: &str = "scene";
+
 /// Runs the passes that users have added at a point.
 pub(crate) type RunExtensions<'a> = &'a dyn Fn(&mut Frame, Point, Image) -> Image;
 
@@ -51,6 +54,7 @@ pub struct Frame<'a> {
     pub(crate) views: &'a mut ViewStates,
     /// What the names of this view's resources start with.
     pub(crate) prefix: &'a str,
+    pub(crate) counts_rays: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -102,21 +106,24 @@ impl<'a> Frame<'a> {
     /// Starts a pass that may also include `lib/trace.hlsl` and `lib/light.hlsl`, on whichever tracer is in use.
     pub fn trace(&mut self, file: &str) -> ComputePass<'_> {
         let lights = self.lights();
-        let Self { graph, scene, on_demand, options, .. } = self;
-        let traced =
-            on_demand.traced.get_or_insert_with(|| on_demand.tracing.update(graph, &scene.snapshot(), options.tracer));
-        traced.pass(graph, file).bind(scene.bindings()).bind(&lights).uniform("view", self.view)
+        let traced = self.in_stage(SCENE_STAGE, |Frame { graph, scene, on_demand, options, .. }| {
+            let update = || on_demand.tracing.update(graph, &scene.snapshot(), options.tracer);
+            on_demand.traced.get_or_insert_with(update).clone()
+        });
+        let pass = traced.pass(self.graph, file).bind(self.scene.bindings()).bind(&lights).uniform("view", self.view);
+        if self.counts_rays { pass.define("COUNT_RAYS", true) } else { pass }
     }
 
     /// What `lib/light.hlsl` needs, for a pass that does not trace.
     pub fn lights(&mut self) -> Bindings {
-        let Self { graph, scene, on_demand, .. } = self;
-        on_demand.lit.get_or_insert_with(|| on_demand.lights.update(graph, &scene.snapshot())).clone()
+        self.in_stage(SCENE_STAGE, |Frame { graph, scene, on_demand, .. }| {
+            on_demand.lit.get_or_insert_with(|| on_demand.lights.update(graph, &scene.snapshot())).clone()
+        })
     }
 
     /// What `lib/light/punctual.hlsl` and `lib/light/environment.hlsl` need. It builds no light tree.
     pub fn light_lists(&mut self) -> Bindings {
-        self.on_demand.lights.lists(self.graph, &self.scene.snapshot())
+        self.in_stage(SCENE_STAGE, |frame| frame.on_demand.lights.lists(frame.graph, &frame.scene.snapshot()))
     }
 
     /// Shows `image`, scaled to fit, wherever the scene uses `texture`: in the passes that follow, and in later frames.
@@ -129,17 +136,25 @@ impl<'a> Frame<'a> {
         self.controls.offer_switch(name)
     }
 
-    /// Offers a number to `--set` and the viewer's sliders, and gives its value.
+    /// Offers a number to `--set` and the viewer's sliders, and gives its value. Users can set it only within `range`.
     pub fn setting(&mut self, name: &str, default: f32, range: RangeInclusive<f32>) -> f32 {
-        self.controls.offer_setting(name, default, range)
+        self.controls.offer_setting(name, default, range.clone(), range)
     }
 
     /// Runs the passes that users have added at `point`, if they apply to this view.
     pub fn extend(&mut self, point: Point, image: Image) -> Image {
         match self.extensions {
-            Some(run) => run(self, point, image),
+            Some(run) => self.in_stage("extensions", |frame| run(frame, point, image)),
             None => image,
         }
+    }
+
+    /// Declares passes that profiles list together, under `stage`. Where stages nest, the innermost counts.
+    pub fn in_stage<R>(&mut self, stage: &str, declare: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.graph.set_stage(stage);
+        let declared = declare(self);
+        self.graph.set_stage(&outer);
+        declared
     }
 
     /// Declares passes whose resources, history and [state](Self::view_state) are apart from all others, so that several

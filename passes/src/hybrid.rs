@@ -18,9 +18,9 @@ pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
     let visibility = stages.visibility.run(frame, ());
     let gbuffer = stages.gbuffer.run(frame, visibility);
 
-    let lighting = Lighting::new(frame, gbuffer);
+    let lighting = frame.in_stage("surfaces", |frame| Lighting::new(frame, gbuffer));
     let transparent = stages.transparency.run(frame, lighting.clone());
-    let opaque = lighting::opaque_layer(frame, &lighting, transparent.first());
+    let opaque = frame.in_stage("surfaces", |frame| lighting::opaque_layer(frame, &lighting, transparent.first()));
     let lights = [opaque].into_iter().chain(transparent).map(|layer| light_directly(frame, stages, layer)).collect();
     let mut lights = stages.gathering.run(frame, lights).into_iter();
 
@@ -32,7 +32,7 @@ pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
     }
 
     if let Some(lens) = &lens {
-        lit.radiance = lens.close(frame, &lit);
+        lit.radiance = frame.in_stage("depth of field", |frame| lens.close(frame, &lit));
     }
     let (samples_lens, changes) = (lens.is_some_and(|lens| lens.is_sampled()), lighting.changes.clone());
     let radiance = stages.anti_aliasing.run(frame, Aliased { lit, jitter, samples_lens, changes });

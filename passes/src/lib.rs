@@ -37,6 +37,7 @@ mod renderer;
 mod stages;
 mod subview;
 pub mod testing;
+mod traversal_cost;
 mod view_state;
 
 pub mod display;
@@ -55,6 +56,7 @@ pub use progressive::{Progressive, SampleBatch, SampleProgress};
 pub use renderer::Renderer;
 pub use stages::{HybridStage, HybridStages};
 pub use subview::Subview;
+pub use traversal_cost::traversal_cost;
 
 /// What a pipeline makes.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use lucerna_engine::view::View;
 use lucerna_engine::{GpuScene, World};
 use lucerna_framegraph::{Graph, Image};
 
-use crate::frame::OnDemand;
+use crate::frame::{OnDemand, SCENE_STAGE};
 use crate::view_state::{MAIN_VIEW, ViewState, ViewStates, look};
 use crate::{Controls, Extensions, Frame, Options, Point, SampleProgress};
 
@@ -16,6 +16,9 @@ pub struct Renderer {
     pub controls: Controls,
     /// Users' passes, which run in the main view.
     pub extensions: Extensions,
+    /// Whether tracing passes count their rays, for [`RayCounts`](lucerna_engine::tracing::RayCounts). That takes
+    /// other shaders, which are slower.
+    pub counts_rays: bool,
     scene: GpuScene,
     on_demand: OnDemand,
     views: ViewStates,
@@ -29,6 +32,7 @@ impl Renderer {
             options,
             controls: Controls::default(),
             extensions: Extensions::default(),
+            counts_rays: false,
             scene: GpuScene::default(),
             on_demand: OnDemand::default(),
             views: ViewStates::default(),
@@ -43,7 +47,9 @@ impl Renderer {
             // A frame never ran, so its uploads are lost.
             self.on_demand = OnDemand::default();
         }
+        let outer_stage = graph.set_stage(SCENE_STAGE);
         self.scene.update(graph, world);
+        graph.set_stage(&outer_stage);
         self.controls.begin_frame();
         self.views.begin_frame();
         let camera = world.camera();
@@ -62,6 +68,7 @@ impl Renderer {
             camera,
             views: &mut self.views,
             prefix: MAIN_VIEW,
+            counts_rays: self.counts_rays,
         });
         self.on_demand.end_frame();
         declared

@@ -90,7 +90,8 @@ pub(crate) fn look(graph: &mut Graph, world: &World, camera: Option<Entity>, opt
     let placed =
         camera.and_then(|entity| Some(((*world.get::<Camera>(entity).ok()?).clone(), world.world_transform(entity))));
     let (camera, transform) = placed.unwrap_or((Camera::perspective(FRAC_PI_4), Affine3A::IDENTITY));
-    let mut view = View { seed: options.seed, ..View::new(&camera, transform, &options.film, scene) };
+    let mut view =
+        View { seed: options.seed, time: world.time(), ..View::new(&camera, transform, &options.film, scene) };
     if let Err(error) = options.check_size(graph.device()) {
         graph.fail(error);
         // Declaring the passes for all those pixels could take minutes.

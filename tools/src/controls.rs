@@ -1,7 +1,7 @@
 //! `--disable` and `--set`: from the command line to the passes' controls.
 
 use anyhow::{Result, bail};
-use lucerna_passes::Controls;
+use lucerna_passes::{Controls, Setting};
 
 use crate::SceneOptions;
 use crate::usage_error::UsageError;
@@ -22,6 +22,13 @@ pub(crate) fn check_controls(controls: &Controls) -> Result<()> {
     }
     if let Some(name) = controls.unknown_settings().next() {
         bail!(UsageError::unknown("setting", name, controls.settings().iter().map(|setting| &*setting.name)));
+    }
+    if let Some((Setting { name, limits, .. }, value)) = controls.settings_out_of_range().next() {
+        bail!(UsageError(format!(
+            "`{name}` must be from {} to {}, and is set to {value}",
+            limits.start(),
+            limits.end()
+        )));
     }
     Ok(())
 }

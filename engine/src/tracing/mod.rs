@@ -1,6 +1,7 @@
 //! Acceleration structures for the three tracers behind `hlsl/lib/trace.hlsl`.
 
 mod compute;
+mod counts;
 mod hardware;
 mod shader_table;
 
@@ -9,6 +10,7 @@ use std::str::FromStr;
 
 use lucerna_framegraph::{Bindings, ComputePass, Device, Error, Graph, ShaderTable};
 
+pub use self::counts::RayCounts;
 use crate::Snapshot;
 
 /// How rays are traced. A pass gives the same image on each.

@@ -4,6 +4,7 @@
 #include "gpu/BvhLeaf.hlsl"
 #include "gpu/LeafFlags.hlsl"
 #include "lib/trace/candidate.hlsl"
+#include "lib/trace/counts.hlsl"
 #include "lib/trace/triangle.hlsl"
 #include "lib/trace/wide_node.hlsl"
 
@@ -94,6 +95,7 @@ struct Traversal {
     }
 
     void visit_node() {
+        count_traced(COUNTED_NODES);
         BvhNode node = bvh_nodes[take_node(nodes, local.box.octant)];
         if (nodes.y > PRIMITIVE_BITS) traversal_stack[depth++] = nodes;
         uint hits = intersect_children(node, local.box, hit.t);
@@ -102,6 +104,7 @@ struct Traversal {
     }
 
     void visit_leaf() {
+        count_traced(COUNTED_LEAVES);
         BvhLeaf leaf = bvh_leaves[leaves.x + firstbitlow(leaves.y)];
         leaves.y &= leaves.y - 1;
         if (HAS_INTERFACES && shadow && (leaf.flags & INSTANCE_INTERFACE)) return;
@@ -135,6 +138,7 @@ struct Traversal {
 
 // A thread has one stack, so it can have only one traversal under way.
 Traversal begin_traversal(Ray ray, bool shadow) {
+    count_ray(shadow);
     LocalRay local = local_ray(ray.origin, ray.direction, NONE, 0);
     Traversal traversal = {
         ray, shadow, no_hit(ray), local, root_group(0, TRACE_ROOTS, local.box.octant), Group(0, 0), 0, 0

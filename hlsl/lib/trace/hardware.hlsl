@@ -2,6 +2,7 @@
 #pragma once
 #include "gpu/RayTypes.hlsl"
 #include "lib/trace/candidate.hlsl"
+#include "lib/trace/counts.hlsl"
 
 RaytracingAccelerationStructure top_level;
 

@@ -68,6 +68,7 @@ void report_shape(bool shadow) {
 [shader("intersection")] void shadow_shape() { report_shape(true); }
 
 Hit trace_closest(Ray ray) {
+    count_ray(false);
     RadiancePayload payload = { no_hit(ray) };
     TraceRay(top_level, closest_flags(ray), 1u << RAY_RADIANCE, RAY_RADIANCE, RAY_TYPES, RAY_RADIANCE, describe(ray),
             payload);
@@ -75,6 +76,7 @@ Hit trace_closest(Ray ray) {
 }
 
 bool trace_shadow(Ray ray) {
+    count_ray(true);
     ShadowPayload payload = { true };
     uint flags = RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH | RAY_FLAG_SKIP_CLOSEST_HIT_SHADER;
     TraceRay(top_level, flags, 1u << RAY_SHADOW, RAY_SHADOW, RAY_TYPES, RAY_SHADOW, describe(ray), payload);

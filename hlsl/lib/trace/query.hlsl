@@ -3,6 +3,7 @@
 #include "lib/trace/hardware.hlsl"
 
 Hit run_query(Ray ray, bool shadow) {
+    count_ray(shadow);
     RayQuery<RAY_FLAG_NONE> query;
     uint flags = shadow ? RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH : closest_flags(ray);
     query.TraceRayInline(top_level, flags, 1u << (shadow ? RAY_SHADOW : RAY_RADIANCE), describe(ray));

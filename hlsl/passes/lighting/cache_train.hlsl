@@ -1,5 +1,6 @@
 // Traces a path on from each hit that asked for one, and adds the light that it finds to the hit's cell.
 #define WALK_SCATTERS 1
+#include "lib/print.hlsl"
 #include "passes/lighting/lib/cache.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 #include "passes/lighting/lib/walk.hlsl"
@@ -34,6 +35,7 @@ bool end_in_cache(inout Walk walk, Surface s) {
 KERNEL(uint2 thread) {
     uint index = thread.y * cache.request_columns + thread.x;
     if (thread.x >= cache.request_columns || index >= min(cache_request_count[0], cache.max_requests)) return;
+    print_for_no_pixel();
     CacheRequest request = cache_requests[index];
     Hit hit = { request.instance, request.primitive, request.barycentrics, 0 };
     Surface s = surface_at(hit);

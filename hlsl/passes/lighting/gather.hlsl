@@ -6,6 +6,7 @@
 #include "passes/lighting/lib/cache.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
 #include "lib/layer.hlsl"
+#include "lib/print.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 #include "passes/lighting/lib/rays.hlsl"
 #include "passes/lighting/lib/walk.hlsl"
@@ -74,6 +75,7 @@ uint cell_for(ShadingPoint p, Walk walk, Hit hit, Surface s, inout Random random
 KERNEL(uint2 thread) {
     uint2 pixel = pixel_of_ray(thread);
     if (any(pixel >= view.size) || thread.y >= view.size.y * ray_grid.rays) return;
+    print_for_pixel(pixel);
     ShadingPoint p = load_point(pixel);
     if (!has_lobe(p)) return;
 

@@ -6,6 +6,7 @@
 void main(uint first_slot : SV_DispatchThreadID) {
     uint2 pixel = slot_pixel(first_slot);
     if (first_slot >= slots_per_sample() || pixel.y >= view.size.y) return;
+    print_for_pixel(pixel);
     PixelSum sum = load_sum(pixel);
     for (uint i = 0; i < batch.count; i++) sum.add(slot_radiance[first_slot + i * slots_per_sample()].rgb);
     sum.store();

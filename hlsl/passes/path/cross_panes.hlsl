@@ -8,6 +8,7 @@ TRACE_KERNEL(uint2 thread) {
     uint count = queued_crossings();
     for (uint index = thread_index(thread); index < count; index += wave.threads) {
         uint place = crossing_light(index);
+        print_for_light(place);
         add_light(place, light_passage(light_ray(place), light_interior(place)).share);
     }
 }

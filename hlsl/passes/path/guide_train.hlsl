@@ -1,6 +1,7 @@
 // Traces paths of its own, and tallies what each vertex's light sample and direction gave to the image.
 // The tallies are integers, so they do not depend on the order in which threads run.
 #include "gpu/GuideRound.hlsl"
+#include "lib/print.hlsl"
 #include "passes/path/guide_tallies.hlsl"
 #include "passes/path/walk.hlsl"
 
@@ -33,6 +34,7 @@ void tally(uint place, float units, float u) {
 
 TRACE_KERNEL(uint2 thread) {
     if (any(thread >= training.threads)) return;
+    print_for_no_pixel();
     Random random = random_from(hash(uint4(thread, training.index, ~view.seed)));
     bool learns = training.index > 0;
     float unit = learns ? tally_unit() : 1;

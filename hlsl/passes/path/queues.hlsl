@@ -62,6 +62,7 @@ Path load_path(uint place) {
     path.random.reversed_index = ids.x;
     path.random.state = ids.y;
     path.slot = ids.z;
+    print_for_pixel(slot_pixel(path.slot));
     path.last.sampling.cell = ids.w;
     path.cone_width = asfloat(state.x);
     path.cone_spread = asfloat(state.y);
@@ -79,6 +80,9 @@ Path load_path(uint place) {
     path.crossings = horizon.w;
     return path;
 }
+
+void print_for_path(uint place) { print_for_pixel(slot_pixel(paths[part(place, 3)].z)); }
+void print_for_light(uint place) { print_for_pixel(slot_pixel(light_samples[part(place, 2)].w)); }
 
 void store_hit(uint place, Hit hit) {
     hits[part(place, 0)] = uint4(hit.instance, hit.primitive, asuint(hit.barycentrics));

@@ -5,6 +5,10 @@
 
 // Jobs count through the paths, and then through the light samples.
 Ray job_ray(uint job, uint path_count) {
+#if HAS_PRINTF
+    if (job < path_count) print_for_path(job);
+    else print_for_light(job - path_count);
+#endif
     if (job < path_count) return load_ray(paths, job);
     return load_ray(light_samples, job - path_count);
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "gpu/Wave.hlsl"
 #include "gpu/WaveConstants.hlsl"
+#include "lib/print.hlsl"
 #include "lib/view.hlsl"
 
 ConstantBuffer<Wave> wave;

@@ -18,14 +18,21 @@ pub use tonemap::tonemap;
 
 use crate::{Frame, Output, Point};
 
+/// What profiles call these passes.
+const STAGE: &str = "display";
+
 /// Applies the film's scale, users' passes, exposure, bloom and the tone curve, and resizes the result for the display.
 pub fn finish(frame: &mut Frame, radiance: Image) -> Output {
-    let radiance = film_scale(frame, radiance);
+    let radiance = frame.in_stage(STAGE, |frame| film_scale(frame, radiance));
     finish_scaled(frame, radiance)
 }
 
 /// The same for radiance that has the film's scale already.
 pub fn finish_scaled(frame: &mut Frame, radiance: Image) -> Output {
+    frame.in_stage(STAGE, |frame| show_radiance(frame, radiance))
+}
+
+fn show_radiance(frame: &mut Frame, radiance: Image) -> Output {
     let radiance = frame.extend(Point::Hdr, radiance);
     let exposure = exposure(frame, &radiance);
     let bloom = frame.enabled("bloom").then(|| bloom(frame, &radiance, &exposure));

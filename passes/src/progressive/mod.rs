@@ -51,6 +51,9 @@ pub trait Progressive {
 /// Takes the view's next samples, and shows the mean of all so far.
 pub fn converge(frame: &mut Frame, pipeline: &dyn Progressive) -> Output {
     let radiance = accumulate(frame, pipeline).radiance;
+    if frame.view_state::<SampleProgress>().done() == 0 {
+        frame.graph.mark_as_rehearsal();
+    }
     present(frame, pipeline, radiance)
 }
 
@@ -68,16 +71,16 @@ pub fn accumulate(frame: &mut Frame, pipeline: &dyn Progressive) -> Accumulated 
     let batch = sums.open(frame, samples, all_samples);
 
     let outer = frame.controls.start_watching();
-    pipeline.sample(frame, &batch);
+    frame.in_stage("sampling", |frame| pipeline.sample(frame, &batch));
     subject.choices = frame.controls.stop_watching(outer);
     subject.choices.retain(|choice| !is_among(choice.own_name(), pipeline.unbiased_controls()));
     *frame.view_state() = Some(subject);
-    batch.resolve(frame)
+    frame.in_stage("resolving", |frame| batch.resolve(frame))
 }
 
 /// Resolves and shows [`Accumulated::radiance`], or an image that stands in for it.
 pub fn present(frame: &mut Frame, pipeline: &dyn Progressive, radiance: Image) -> Output {
-    let radiance = pipeline.resolve(frame, radiance);
+    let radiance = frame.in_stage("resolving", |frame| pipeline.resolve(frame, radiance));
     display::finish_scaled(frame, radiance)
 }
 

@@ -42,16 +42,16 @@ pub struct HybridStages {
 impl Default for HybridStages {
     fn default() -> Self {
         Self {
-            jitter: HybridStage::new(|frame, ()| lighting::jitter(frame)),
-            visibility: HybridStage::new(|frame, ()| geometry::visibility(frame)),
-            gbuffer: HybridStage::new(geometry::fill_gbuffer),
-            transparency: HybridStage::new(lighting::transparent_layers),
-            direct_light: HybridStage::new(lighting::direct_light),
-            shadows: HybridStage::new(lighting::shadows),
-            gathering: HybridStage::new(lighting::gather),
-            denoising: HybridStage::new(lighting::denoise),
-            composition: HybridStage::new(lighting::compose),
-            anti_aliasing: HybridStage::new(lighting::taa),
+            jitter: HybridStage::new("jitter", |frame, ()| lighting::jitter(frame)),
+            visibility: HybridStage::new("visibility", |frame, ()| geometry::visibility(frame)),
+            gbuffer: HybridStage::new("gbuffer", geometry::fill_gbuffer),
+            transparency: HybridStage::new("transparency", lighting::transparent_layers),
+            direct_light: HybridStage::new("direct light", lighting::direct_light),
+            shadows: HybridStage::new("shadows", lighting::shadows),
+            gathering: HybridStage::new("gathering", lighting::gather),
+            denoising: HybridStage::new("denoising", lighting::denoise),
+            composition: HybridStage::new("composition", lighting::compose),
+            anti_aliasing: HybridStage::new("anti-aliasing", lighting::taa),
         }
     }
 }

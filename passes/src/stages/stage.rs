@@ -9,27 +9,29 @@ type StageFunction<Input, Made> = Rc<dyn Fn(&mut Frame, Input) -> Made>;
 
 /// A function from one stage's signals to the next one's. It is the stock function until it is replaced or wrapped.
 pub struct HybridStage<Input, Made> {
+    /// What profiles call it.
+    name: &'static str,
     stock: fn(&mut Frame, Input) -> Made,
     changed: Option<StageFunction<Input, Made>>,
 }
 
 impl<Input, Made> Clone for HybridStage<Input, Made> {
     fn clone(&self) -> Self {
-        Self { stock: self.stock, changed: self.changed.clone() }
+        Self { name: self.name, stock: self.stock, changed: self.changed.clone() }
     }
 }
 
 impl<Input: 'static, Made: 'static> HybridStage<Input, Made> {
-    pub(super) fn new(stock: fn(&mut Frame, Input) -> Made) -> Self {
-        Self { stock, changed: None }
+    pub(super) fn new(name: &'static str, stock: fn(&mut Frame, Input) -> Made) -> Self {
+        Self { name, stock, changed: None }
     }
 
     /// Declares the stage's passes.
     pub fn run(&self, frame: &mut Frame, input: Input) -> Made {
-        match &self.changed {
+        frame.in_stage(self.name, |frame| match &self.changed {
             Some(changed) => changed(frame, input),
             None => (self.stock)(frame, input),
-        }
+        })
     }
 
     /// Runs `stage` in place of this one.
