@@ -1,10 +1,13 @@
-//! Writes frames in the Trace Event format, which Perfetto and Chrome's `about:tracing` open.
+//! Writes and reads frames in the Trace Event format, which Perfetto and Chrome's `about:tracing` open.
 
-use lucerna_framegraph::{CompiledFrame, FrameTimings};
-use serde_json::json;
+use lucerna_framegraph::{CompiledFrame, FrameTimings, PassTiming};
+use serde_json::{Value, json};
 
 const CPU_TRACK: u32 = 1;
 const GPU_TRACK: u32 = 2;
+
+/// The key of what is said about the frame besides its times, which trace viewers pass over.
+const SUMMARY: &str = "lucerna";
 
 /// One measured frame.
 pub(crate) struct Sample {
@@ -29,7 +32,7 @@ pub(super) fn most_lead_ms(samples: &[Sample]) -> f64 {
 }
 
 /// A track for the CPU and one for the GPU, and a counter of live transient memory in frames shaped like `compiled`.
-pub(super) fn to_json(samples: &[Sample], compiled: &CompiledFrame) -> String {
+pub(super) fn to_json(samples: &[Sample], compiled: &CompiledFrame, summary: Value) -> Value {
     let label = |kind: &str, track: u32, name: &str| json!({ "ph": "M", "name": kind, "pid": 1, "tid": track, "args": { "name": name } });
     let mut events = vec![
         label("process_name", CPU_TRACK, "Lucerna"),
@@ -49,9 +52,7 @@ pub(super) fn to_json(samples: &[Sample], compiled: &CompiledFrame) -> String {
             ("record and submit", timings.record_ms),
         ];
         let gpu_start = timings.gpu_start_ms + gpu_to_cpu;
-        let passes = |time: fn(&lucerna_framegraph::PassTiming) -> f64| {
-            timings.passes.iter().map(move |pass| (&*pass.name, time(pass)))
-        };
+        let passes = |time: fn(&PassTiming) -> f64| timings.passes.iter().map(move |pass| (&*pass.name, time(pass)));
 
         events.extend(spans(CPU_TRACK, declaring, [(&*frame, submitted_ms - declaring)]));
         events.extend(spans(CPU_TRACK, declaring, stages));
@@ -62,15 +63,26 @@ pub(super) fn to_json(samples: &[Sample], compiled: &CompiledFrame) -> String {
         events.extend(counts.map(|(span, bytes)| json!({ "ph": "C", "name": "transient", "pid": 1, "ts": span["ts"], "args": { "bytes": bytes } })));
         events.extend(on_gpu);
     }
-    json!({ "traceEvents": events, "displayTimeUnit": "ms" }).to_string()
+    json!({ "traceEvents": events, "displayTimeUnit": "ms", SUMMARY: summary })
+}
+
+/// The GPU's times in a trace that [`to_json`] made, and its summary. Release 0.1.0 wrote none, which gives null.
+pub(super) fn from_json(trace: &Value) -> Option<(Vec<FrameTimings>, &Value)> {
+    let events = trace["traceEvents"].as_array()?;
+    let mut frames: Vec<FrameTimings> = Vec::new();
+    for span in events.iter().filter(|event| event["ph"] == "X" && event["tid"] == GPU_TRACK) {
+        let (name, gpu_ms) = (span["name"].as_str()?, span["dur"].as_f64()? / 1e3);
+        // Each frame's span comes before those of its passes.
+        match name.strip_prefix("frame ").and_then(|number| number.parse().ok()) {
+            Some(frame) => frames.push(FrameTimings { frame, gpu_ms, ..FrameTimings::default() }),
+            None => frames.last_mut()?.passes.push(PassTiming { name: name.into(), gpu_ms, cpu_ms: 0.0 }),
+        }
+    }
+    (!frames.is_empty()).then_some((frames, &trace[SUMMARY]))
 }
 
 /// Spans of the given names and lengths, one after another. Their ends are rounded to whole nanoseconds, so that they nest.
-fn spans<'a>(
-    track: u32,
-    start_ms: f64,
-    lengths_ms: impl IntoIterator<Item = (&'a str, f64)>,
-) -> Vec<serde_json::Value> {
+fn spans<'a>(track: u32, start_ms: f64, lengths_ms: impl IntoIterator<Item = (&'a str, f64)>) -> Vec<Value> {
     let nanoseconds = |ms: f64| (ms * 1e6).round();
     let mut now = start_ms;
     let span = |(name, length): (&str, f64)| {
