@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use crate::limits::{self, Budget, Loan};
-use crate::reads;
+use crate::{Error, reads};
 
 const GZIP_SIGNATURE: [u8; 2] = [0x1f, 0x8b];
 
@@ -124,4 +124,10 @@ fn inflate(bytes: &[u8], budget: &'static Budget) -> Result<FileBytes, ReadFault
 /// UTF-8 text, or whatever a byte-order mark announces.
 pub fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// A text file, read as a scene's own files are.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let bytes = read_raw(path).map_err(|cause| Error::new(path.display(), cause))?;
+    Ok(text(&bytes).into_owned())
 }

@@ -38,6 +38,7 @@ pub use color::{linear_to_srgb, luminance, srgb_to_linear};
 pub use demo::demo;
 pub use error::Error;
 pub use framing::{Framing, LookAt};
+pub use files::read_text;
 pub use reads::{Reads, record_reads};
 pub use scene::*;
 pub use sky::Sun;

@@ -69,7 +69,7 @@ pub(crate) struct SavedView {
 
 impl SavedView {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, std::fs::read_to_string(path)?)
+        Self::parse(path, lucerna_content::read_text(path)?)
     }
 
     pub fn parse(path: &Path, text: String) -> Result<Self> {
