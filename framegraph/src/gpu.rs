@@ -138,7 +138,8 @@ impl Gpu {
     /// Starts to compile the shaders that `graph` lacks, on other threads. Keep the graph, and submit it when they are
     /// done. Any error comes from [`submit`](Self::submit).
     pub fn compile_in_background(&self, graph: &Graph) -> Compilation {
-        Compilation::start(&self.library, graph.passes.iter().filter_map(Pass::shader))
+        let passes = graph.passes.iter().chain(graph.postponed.iter().flatten());
+        Compilation::start(&self.library, passes.filter_map(Pass::shader))
     }
 
     /// How many frames are still running. It never waits, and completes the read-backs of those that have finished.

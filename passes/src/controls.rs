@@ -94,6 +94,12 @@ impl Controls {
         put(&mut self.chosen_values, name, value);
     }
 
+    /// Takes back the choice of a switch or a setting.
+    pub fn forget(&mut self, name: &str) {
+        self.chosen_switches.retain(|(known, _)| known != name);
+        self.chosen_values.retain(|(known, _)| known != name);
+    }
+
     /// The last frame's switches, in the order of its passes, and whether each was on.
     pub fn switches(&self) -> &[(String, bool)] {
         &self.switches

@@ -10,7 +10,9 @@ use lucerna_content::Scene;
 use lucerna_engine::{GpuScene, World};
 use lucerna_framegraph::{Device, DeviceOptions, Gpu, GpuType, Image, ShaderSources};
 use lucerna_passes::progressive::converge;
-use lucerna_passes::{Extensions, Frame, HybridStages, Output, PathTracer, Pipeline, Point, Progressive, hybrid_with};
+use lucerna_passes::{
+    Extensions, Frame, HybridStages, Output, PathTracer, Pipeline, Point, Progressive, hybrid_with, traversal_cost,
+};
 
 use crate::editing::inspector::Inspector;
 use crate::editing::stock;
@@ -23,6 +25,8 @@ pub(crate) const HYBRID: &str = "hybrid";
 const STOCK: &str = "stock";
 /// The name of the path tracer.
 pub(crate) const PATH: &str = "path";
+/// The name of the heat map of what rays cost.
+pub(crate) const TRAVERSAL: &str = "traversal";
 
 type Startup = Rc<RefCell<dyn FnMut(&mut World)>>;
 type Mirror = Rc<dyn Fn(&mut GpuScene)>;
@@ -81,7 +85,8 @@ impl App {
             shaders: ShaderSources::new(),
             scene: Arc::new(lucerna_content::demo),
         };
-        Self { default_mode: None, ..empty.variant(HYBRID, |_| {}).progressive(PathTracer) }
+        let stock = empty.variant(HYBRID, |_| {}).progressive(PathTracer).pipeline(TRAVERSAL, traversal_cost);
+        Self { default_mode: None, ..stock }
     }
 
     /// Looks for shaders in `folder` before the stock ones. Edits to them are reloaded in the viewer.
@@ -210,6 +215,11 @@ impl App {
     /// Whether time can change a world that has no animation.
     pub(crate) fn has_systems(&self) -> bool {
         !self.systems.is_empty() || !self.frame_systems.is_empty()
+    }
+
+    /// Whether the program has passes of its own.
+    pub(crate) fn has_passes(&self) -> bool {
+        !self.extensions.is_empty() || self.default_mode.is_some()
     }
 
     /// A scene's entities, with what the startup systems add.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::console::{one_line, print};
-use crate::editing::edits::Edits;
+use crate::editing::edits::WorldEdits;
 use crate::{App, SceneOptions};
 
 #[derive(clap::Args)]
@@ -20,7 +20,7 @@ pub(crate) fn run(app: &App, arguments: InfoArguments) -> Result<()> {
     if let Some(view) = &options.saved {
         // Edits may be of the camera and the light that a scene is given.
         let mut world = app.start_world(&options.complete(scene.clone())?.0);
-        let mut edits = Edits::new(&world);
+        let mut edits = WorldEdits::new(&world);
         scene.warnings.extend(view.edit(&mut world, &mut edits, &app.inspectors)?);
     }
     let mut summary = scene.summary();

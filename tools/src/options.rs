@@ -34,7 +34,7 @@ pub(crate) const TONEMAPS: [(Tonemap, &str); 3] =
 pub struct SceneOptions {
     /// A pbrt or glTF file, or a view that was saved from the viewer [default: the demo]
     pub scene: Option<PathBuf>,
-    /// The pipeline: hybrid or path [default: path for `render`, else hybrid]
+    /// The pipeline: hybrid, path, or traversal for a heat map of what rays cost [default: path for `render`, else hybrid]
     #[arg(long, value_name = "NAME")]
     pub mode: Option<String>,
     /// The image's width and height, in pixels
@@ -140,12 +140,7 @@ pub(crate) struct ChosenNumbers {
 
 impl SceneOptions {
     /// Loads the scene, or makes `fallback`, and gives it its environment and camera.
-    pub(crate) fn load(&self, fallback: &dyn Fn() -> Scene, progress: &(dyn Fn(f32) + Sync)) -> Result<Scene> {
-        Ok(self.load_numbered(fallback, progress)?.0)
-    }
-
-    /// The same, with the numbers of what was chosen by name.
-    pub(crate) fn load_numbered(
+    pub(crate) fn load(
         &self,
         fallback: &dyn Fn() -> Scene,
         progress: &(dyn Fn(f32) + Sync),

@@ -3,6 +3,9 @@
 use indexmap::IndexMap;
 use lucerna_framegraph::PassTiming;
 
+/// The stage of a pass that was declared in none.
+pub(crate) const NO_STAGE: &str = "other";
+
 /// The value that `share` of `values` do not exceed, or 0 if there are none.
 pub(crate) fn percentile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     let mut sorted = Vec::from_iter(values);

@@ -68,6 +68,8 @@ pub struct Graph {
     pub(crate) finite_checks: Option<FiniteChecks>,
     /// The pipelines whose resources the caller has been told.
     pub(crate) reflected: Vec<Arc<ShaderPipeline>>,
+    /// If reflection is postponed, the passes that wait for it.
+    pub(crate) postponed: Option<Vec<Pass>>,
     /// Those in use, which keep their bottom levels alive.
     top_levels: Vec<Tlas>,
     /// The addresses of the bottom levels in the last batch of builds.
@@ -104,6 +106,7 @@ impl Graph {
             is_rehearsal: false,
             finite_checks: None,
             reflected: Vec::new(),
+            postponed: None,
             top_levels: Vec::new(),
             batched_structures: FxHashSet::default(),
             library: library.clone(),

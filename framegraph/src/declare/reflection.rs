@@ -63,6 +63,18 @@ impl Graph {
     pub fn shader_files(&self, shader: &str) -> Arc<[ShaderFile]> {
         self.library.files_of(shader)
     }
+
+    /// Makes [`reflect`](PassBuilder::reflect) leave a new shader to
+    /// [`Gpu::compile_in_background`](crate::Gpu::compile_in_background), so that declaring never waits for a compiler.
+    pub fn postpone_reflection(&mut self) {
+        self.postponed.get_or_insert_default();
+    }
+
+    /// Whether no reflection has been postponed. If one has, the graph lacks that pass: submit it, for the sake of its
+    /// uploads, but do not show its image.
+    pub fn is_complete(&self) -> bool {
+        self.postponed.as_ref().is_none_or(Vec::is_empty)
+    }
 }
 
 impl<Kind> PassBuilder<'_, Kind> {
@@ -79,9 +91,16 @@ impl<Kind> PassBuilder<'_, Kind> {
 
     /// Compiles the shader as declared so far, and returns the images and buffers that it uses. No pass is added.
     ///
-    /// While an edit waits to replace the shader, those of both versions are listed, the newer first.
-    pub fn reflect(mut self) -> Result<Vec<ShaderResource>> {
+    /// While an edit waits to replace the shader, those of both versions are listed, the newer first. There is no
+    /// list if the graph [postpones](Graph::postpone_reflection) this.
+    pub fn reflect(mut self) -> Result<Option<Vec<ShaderResource>>> {
         let library = self.graph.library.clone();
+        if !library.has(self.work())
+            && let Some(postponed) = &mut self.graph.postponed
+        {
+            postponed.extend(self.graph.passes.pop());
+            return Ok(None);
+        }
         let versions = library.versions(self.work());
         let pass = self.graph.passes.pop().expect("the builder added a pass");
         let mut resources: Vec<ShaderResource> = Vec::new();
@@ -93,6 +112,6 @@ impl<Kind> PassBuilder<'_, Kind> {
             }
             self.graph.reflected.push(pipeline);
         }
-        Ok(resources)
+        Ok(Some(resources))
     }
 }

@@ -75,6 +75,11 @@ impl Library {
         keys
     }
 
+    /// Whether [`require`](Self::require) would build nothing for `work`.
+    pub fn has(&self, work: &ShaderWork) -> bool {
+        self.look_up([work].into_iter()).1.is_empty()
+    }
+
     /// The key of each of `works`, and the recipes among them that have to be built.
     pub(super) fn look_up<'a>(
         &self,

@@ -49,7 +49,9 @@ fn declare(
         return Err(format!("{file} includes lib/trace.hlsl, so write its entry point as `TRACE_KERNEL(uint2 pixel)`"));
     }
     let frame_resources = frame.graph.all_resources();
-    let used = start(frame, file, &outline, &frame_resources).reflect().map_err(explain)?;
+    let Some(used) = start(frame, file, &outline, &frame_resources).reflect().map_err(explain)? else {
+        return Ok(source.clone());
+    };
     check_roles(&used).map_err(|problem| format!("{file} {problem}"))?;
 
     // Feedback would soon show the steps of half floats.
@@ -91,10 +93,14 @@ fn start<'f>(frame: &'f mut Frame, file: &str, outline: &PostOutline, resources:
     pass.bind(&lights).lone(resources)
 }
 
-/// Checks that each of the images with a fixed name is declared the right way round.
+/// Checks that each of the images with a fixed name is spelt right, and declared the right way round.
 fn check_roles(used: &[ShaderResource]) -> Result<(), String> {
+    let has_target = used.iter().any(|resource| resource.name == TARGET);
     for ShaderResource { name, is_writable, .. } in used {
         match &**name {
+            _ if *is_writable && !has_target && is_slip_for(name, TARGET) => {
+                return Err(format!("writes to `{name}` and not to `{TARGET}`; did you mean `{TARGET}`?"));
+            }
             SOURCE | PREVIOUS if *is_writable => {
                 return Err(format!("declares `{name}` as writable; make it a Texture2D, and write to `{TARGET}`"));
             }
@@ -103,6 +109,11 @@ fn check_roles(used: &[ShaderResource]) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// Whether one letter is wrong, missing, extra or swapped with the next.
+fn is_slip_for(name: &str, meant: &str) -> bool {
+    strsim::osa_distance(name, meant) == 1
 }
 
 /// The compiler's message, and the include that it may call for.

@@ -51,7 +51,7 @@ impl Soak {
             let mut gpu_bytes = 0;
             for _ in 0..self.frames.div_ceil(READINGS * CYCLE) {
                 let cycle = report.frames / CYCLE + 1;
-                session.open_scene(&options, options.load(&*app.scene, &|_| {})?);
+                session.open_scene(&options, options.load(&*app.scene, &|_| {})?.0);
                 shader.write(shader_text(cycle))?;
                 gpu_bytes = gpu_bytes.max(run_cycle(&mut session, cycle)?);
                 report.frames += CYCLE;

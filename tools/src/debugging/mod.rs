@@ -1,9 +1,7 @@
 //! The options that debug shaders.
 
-use anyhow::Result;
 use glam::UVec2;
 use lucerna_framegraph::Gpu;
-use lucerna_passes::Renderer;
 
 use crate::console::tell;
 
@@ -19,13 +17,12 @@ pub(crate) struct DebugOptions {
 }
 
 impl DebugOptions {
-    pub fn apply(&self, gpu: &mut Gpu, _renderer: &mut Renderer) -> Result<()> {
+    pub fn apply(&self, gpu: &mut Gpu) {
         gpu.set_check_finite(self.check_finite);
         if self.pixel.is_some() {
             gpu.set_print_pixel(self.pixel);
             gpu.set_print_listener(Some(|line| tell(line)));
         }
-        Ok(())
     }
 }
 

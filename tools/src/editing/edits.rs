@@ -55,7 +55,7 @@ impl Change {
 pub(crate) type Differences = BTreeMap<Entity, BTreeMap<String, Values>>;
 
 #[derive(Default)]
-pub(crate) struct Edits {
+pub(crate) struct WorldEdits {
     directory: Directory,
     /// The scene's own value of each field that has ever been edited.
     originals: Differences,
@@ -64,7 +64,7 @@ pub(crate) struct Edits {
     strays: Vec<EntityEdit>,
 }
 
-impl Edits {
+impl WorldEdits {
     /// None yet, of a world as its scene made it.
     pub fn new(world: &World) -> Self {
         Self { directory: Directory::of(world), ..Self::default() }

@@ -2,19 +2,19 @@
 
 use lucerna_engine::World;
 
-use super::edits::{Change, Edits};
+use super::edits::{Change, WorldEdits};
 
 #[derive(Default)]
-pub(crate) struct History {
+pub(crate) struct UndoHistory {
     done: Vec<Change>,
     undone: Vec<Change>,
     /// Whether the drag or the typing that made the last change is still going on.
     is_open: bool,
 }
 
-impl History {
+impl UndoHistory {
     /// Notes a change that has been made to the world. Those of one gesture become one step.
-    pub fn record(&mut self, edits: &mut Edits, change: Change) {
+    pub fn record(&mut self, edits: &mut WorldEdits, change: Change) {
         edits.note(&change);
         self.undone.clear();
         let is_same =
@@ -44,13 +44,13 @@ impl History {
     }
 
     /// Returns what it did, if there was anything.
-    pub fn undo(&mut self, world: &mut World, edits: &mut Edits) -> Option<&Change> {
+    pub fn undo(&mut self, world: &mut World, edits: &mut WorldEdits) -> Option<&Change> {
         self.end_gesture();
         take_back(&mut self.done, &mut self.undone, world, edits)
     }
 
     /// Returns what it did, if there was anything.
-    pub fn redo(&mut self, world: &mut World, edits: &mut Edits) -> Option<&Change> {
+    pub fn redo(&mut self, world: &mut World, edits: &mut WorldEdits) -> Option<&Change> {
         self.end_gesture();
         take_back(&mut self.undone, &mut self.done, world, edits)
     }
@@ -61,7 +61,7 @@ fn take_back<'a>(
     from: &mut Vec<Change>,
     to: &'a mut Vec<Change>,
     world: &mut World,
-    edits: &mut Edits,
+    edits: &mut WorldEdits,
 ) -> Option<&'a Change> {
     let change = from.pop()?.reversed();
     change.inspector.write(world, change.entity, &change.after);
@@ -90,7 +90,7 @@ mod tests {
         let mut world = World::new();
         let entity =
             world.spawn((Material::new(content::Material::new(MaterialKind::Unlit { color: texture.into() })),));
-        let (mut history, mut edits, inspector) = (History::default(), Edits::new(&world), &inspectors()[1]);
+        let (mut history, mut edits, inspector) = (UndoHistory::default(), WorldEdits::new(&world), &inspectors()[1]);
         let mean = |world: &World| world.get::<Material>(entity).unwrap().0.textures()[0].average();
 
         for (tint, ends_gesture) in [("[1, 0.5, 1]", false), ("[0, 0, 0]", true), ("[2, 0, 0]", true)] {

@@ -1,6 +1,5 @@
-//! `lucerna capture`, and the viewer's key: one frame for RenderDoc.
+//! `lucerna capture`: one frame for RenderDoc.
 
-use std::mem::swap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -9,7 +8,7 @@ use lucerna_framegraph::{DeviceOptions, Gpu};
 
 use super::{WARM_UP_FRAMES, advance, open, warm_up};
 use crate::console::print;
-use crate::files::{OutputFile, Roster};
+use crate::files::Roster;
 use crate::{App, SceneOptions, Session};
 
 #[derive(clap::Args)]
@@ -27,51 +26,31 @@ pub(crate) struct CaptureArguments {
 pub(crate) fn run(app: &App, arguments: CaptureArguments) -> Result<()> {
     let mut roster = Roster::default();
     let output = roster.add_output(arguments.output)?;
-    let mut session = open(app, &arguments.scene, Some(&mut roster))?;
-    print(capture_on_twin(&mut session, &arguments.scene, arguments.frames, &output, &mut roster)?)
+    let session = open(app, &arguments.scene, Some(&mut roster))?;
+    let (mut twin, note) = twin_under_renderdoc(&session)?;
+    twin.world = session.world;
+    output.write(capture_last_frame(&mut twin, arguments.frames, &mut roster)?)?;
+    print(format_args!("{note}{}", describe_capture(&twin.gpu, output.path())))
 }
 
-/// Captures the session's world as it stands, and returns what to tell the user.
-pub(crate) fn capture(
-    session: &mut Session,
-    options: &SceneOptions,
-    output: &OutputFile,
-    roster: &mut Roster,
-) -> Result<String> {
-    let pinned = SceneOptions { time: Some(session.world.time()), ..options.clone() };
-    capture_on_twin(session, &pinned, WARM_UP_FRAMES, output, roster)
-}
-
-/// Runs this many frames of the session's world, and captures the last.
+/// A session like this one, with an empty world, that can take captures. With it comes a line on how it differs, or
+/// nothing.
 ///
 /// RenderDoc has to be loaded before a device is made, and then slows it and may hide its ray tracing. So it gets a
 /// device of its own, for as long as the capture takes.
-fn capture_on_twin(
-    session: &mut Session,
-    options: &SceneOptions,
-    frames: u32,
-    output: &OutputFile,
-    roster: &mut Roster,
-) -> Result<String> {
-    let mut options = options.clone();
+pub(crate) fn twin_under_renderdoc(session: &Session) -> Result<(Session, String)> {
+    let mut options = session.options.clone();
     options.device.tracer = Tracer::Compute;
     let gpu = session.app.open_gpu(&options, &DeviceOptions { capture: true, ..options.device.options() })?;
     let wanted = session.tracer();
     let is_hidden = !wanted.runs_on(gpu.device());
     let mut twin = Session::new(&session.app, &options, session.mode.clone(), gpu)?;
-    twin.shown.clone_from(&session.shown);
     twin.renderer.controls.clone_from(&session.renderer.controls);
     twin.renderer.options.clone_from(&session.renderer.options);
     twin.renderer.options.tracer = if is_hidden { Tracer::Compute } else { wanted };
-
-    swap(&mut session.world, &mut twin.world);
-    let captured = capture_last_frame(&mut twin, frames, roster);
-    swap(&mut session.world, &mut twin.world);
-    output.write(captured?)?;
-
     let note =
         format!("This RenderDoc hides ray tracing, so the frame uses the `compute` tracer instead of `{wanted}`.\n");
-    Ok(format!("{}{}", if is_hidden { &note } else { "" }, describe_capture(&twin.gpu, output.path())))
+    Ok((twin, if is_hidden { note } else { String::new() }))
 }
 
 fn capture_last_frame(session: &mut Session, frames: u32, roster: &mut Roster) -> Result<Vec<u8>> {

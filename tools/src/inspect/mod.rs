@@ -11,13 +11,11 @@ use anyhow::Result;
 
 use crate::app::HYBRID;
 use crate::files::Roster;
+use crate::session::FRAME_SECONDS;
 use crate::{App, SceneOptions, Session};
 
 /// The first frames upload the scene, build its trees and fill its history. Later ones are all alike.
 pub(crate) const WARM_UP_FRAMES: u32 = 3;
-
-/// The time from one frame to the next.
-const FRAME_SECONDS: f32 = 1.0 / 60.0;
 
 /// Opens a scene with stand-ins for whatever is not supported, since no image is kept.
 pub(crate) fn open(app: &App, options: &SceneOptions, roster: Option<&mut Roster>) -> Result<Session> {
@@ -30,7 +28,7 @@ pub(crate) fn open(app: &App, options: &SceneOptions, roster: Option<&mut Roster
 /// Brings the world to its next frame as the viewer does. There the animation plays unless `--time` pins it, or a
 /// progressive pipeline needs it to stand still.
 fn advance(session: &mut Session) {
-    let is_paused = session.is_time_pinned || session.is_progressive();
+    let is_paused = session.options.time.is_some() || session.is_progressive();
     session.step(if is_paused { 0.0 } else { FRAME_SECONDS });
 }
 

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use lucerna_content::{Filter, FilterKind, Reads};
 use lucerna_passes::Controls;
-use lucerna_passes::display::Exposure;
 use lucerna_passes::progressive::is_among;
 
 use super::RenderArguments;
 use super::identity::{FILE_PREFIX, Identity, SCENE};
 use crate::Session;
 use crate::files::{ImageFormat, short_hash_of};
-use crate::options::{QUALITIES, TONEMAPS, name_of};
+use crate::options::{QUALITIES, TONEMAPS, describe_exposure, name_of};
 
 /// The passes between the radiance and the image as shown.
 const DISPLAY: [&str; 3] = ["auto-exposure", "bloom", "tonemap"];
@@ -44,7 +43,7 @@ pub(super) fn identify(arguments: &RenderArguments, session: &Session, kept: &Ke
     identity.note("--seed", options.seed);
     identity.note("--camera", session.chosen.camera);
     note_shot(&mut identity, arguments, session);
-    let moves = arguments.fps.is_some() || session.world.duration() > 0.0 || !session.app.systems.is_empty();
+    let moves = arguments.fps.is_some() || session.world.duration() > 0.0 || session.app.has_systems();
     // Adding zero turns -0 into 0.
     identity.note("--time", options.time.filter(|_| moves).unwrap_or(0.0) + 0.0);
     if !session.app.is_hybrid(&session.mode) {
@@ -133,12 +132,7 @@ fn note_look(identity: &mut Identity, arguments: &RenderArguments, session: &Ses
     }
     if is_shown(arguments) {
         identity.note("--tonemap", name_of(options.tonemap, &TONEMAPS));
-        let exposure = match options.exposure {
-            Exposure::Auto { stops } => format!("auto{stops:+}"),
-            Exposure::Fixed { stops } => stops.to_string(),
-            Exposure::Ev100(value) => format!("ev{value}"),
-        };
-        identity.note("--exposure", exposure);
+        identity.note("--exposure", describe_exposure(options.exposure));
     }
     let layers: BTreeSet<_> = arguments.layers.iter().map(|layer| layer.image()).collect();
     let posts = arguments.scene.post.iter().map(|path| path.file_stem().unwrap_or_default().to_string_lossy());

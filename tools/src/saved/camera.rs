@@ -64,7 +64,7 @@ impl SavedCamera {
             Err("its field-of-view must be between 0 and 180 degrees")
         } else if self.half_height.is_some_and(|height| !height.is_normal()) {
             Err("its half-height must be above 0")
-        } else if !(max - min).element_product().is_normal() || !(self.aspect.is_normal() && self.aspect > 0.0) {
+        } else if !((max - min).element_product() * self.aspect).is_normal() || self.aspect < 0.0 {
             Err("its window must have an area, and its aspect must be above 0")
         } else if ![self.lens_radius, self.focus_distance, self.near].into_iter().all(is_length) {
             Err("its lens-radius, focus-distance and near must be finite, and not negative")

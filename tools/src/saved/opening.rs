@@ -14,7 +14,7 @@ use toml::Value;
 
 use super::file::{PassChoice, SavedView, is_saved_view};
 use crate::SceneOptions;
-use crate::editing::edits::Edits;
+use crate::editing::edits::WorldEdits;
 use crate::editing::inspector::Inspector;
 use crate::files::hash_of;
 
@@ -108,7 +108,7 @@ impl SavedView {
     }
 
     /// Makes the edits. Returns a warning for each that no longer fits the scene.
-    pub fn edit(&self, world: &mut World, edits: &mut Edits, inspectors: &[Inspector]) -> Result<Vec<Warning>> {
+    pub fn edit(&self, world: &mut World, edits: &mut WorldEdits, inspectors: &[Inspector]) -> Result<Vec<Warning>> {
         let mut warnings = Vec::new();
         for edit in &self.contents.edits {
             let location = self.place(edit.span());

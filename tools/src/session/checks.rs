@@ -60,6 +60,14 @@ impl Session {
 
     /// Fails if `--disable` or `--set` names something that no pass of the last frame has.
     pub fn check_controls(&self) -> Result<()> {
-        check_controls(&self.renderer.controls)
+        let mut controls = self.renderer.controls.clone();
+        // A saved view also holds those of pipelines that are not running.
+        let saved = self.options.saved.iter().flat_map(|view| view.contents.passes.keys());
+        let is_unknown = |name: &&String| {
+            let all = &self.renderer.controls;
+            all.unknown_switches().chain(all.unknown_settings()).any(|unknown| unknown == *name)
+        };
+        saved.filter(is_unknown).for_each(|name| controls.forget(name));
+        check_controls(&controls)
     }
 }

@@ -17,9 +17,10 @@ use lucerna_passes::post::post;
 use lucerna_passes::progressive::accumulate;
 use lucerna_passes::{Controls, Frame, Options, Output, Pipeline, Point, Progressive, Renderer};
 
+pub(crate) use self::time::FRAME_SECONDS;
 use crate::console::{one_line, tell};
 use crate::controls::set_controls;
-use crate::editing::edits::Edits;
+use crate::editing::edits::WorldEdits;
 use crate::options::ChosenNumbers;
 use crate::play::sketch::SketchPass;
 use crate::show::show_instead;
@@ -50,11 +51,10 @@ pub struct Session {
     /// The bytes that [`open`](Self::open) read, and the camera and the clip that it chose.
     pub(crate) reads: Reads,
     pub(crate) chosen: ChosenNumbers,
-    pub(crate) is_time_pinned: bool,
     /// Takes the samples in place of the mode's own progressive pipeline, which it wraps.
     pub(crate) wrapped_progressive: Option<Rc<dyn Progressive>>,
     /// How the world differs from its scene.
-    pub(crate) edits: Edits,
+    pub(crate) edits: WorldEdits,
     /// How many fixed steps the systems that run in every frame have taken, and what they last drew.
     ticks: u64,
     pub(crate) sketch: Rc<RefCell<SketchPass>>,
@@ -71,7 +71,7 @@ impl Session {
         let fallback = &*app.scene;
         let load = || {
             let start = Instant::now();
-            let (loaded, reads) = record_reads(|| options.load_numbered(fallback, &|_| {}))?;
+            let (loaded, reads) = record_reads(|| options.load(fallback, &|_| {}))?;
             anyhow::Ok((loaded?, reads, start.elapsed()))
         };
         let (loaded, gpu) = std::thread::scope(|scope| {
@@ -106,16 +106,15 @@ impl Session {
             load_seconds: 0.0,
             reads,
             chosen: ChosenNumbers::default(),
-            is_time_pinned: options.time.is_some(),
             wrapped_progressive: None,
-            edits: Edits::default(),
+            edits: WorldEdits::default(),
             ticks: 0,
             sketch: Rc::default(),
             options: options.clone(),
             app: app.clone(),
         };
         session.set_up_passes(options)?;
-        options.debug.apply(&mut session.gpu, &mut session.renderer)?;
+        options.debug.apply(&mut session.gpu);
         Ok(session)
     }
 
@@ -142,7 +141,7 @@ impl Session {
     /// Replaces the world and the film. The renderer's other options and its controls stay.
     pub fn open_scene(&mut self, options: &SceneOptions, scene: Scene) {
         let world = self.app.start_world(&scene);
-        self.take_scene(options, scene, Edits::new(&world), world);
+        self.take_scene(options, scene, WorldEdits::new(&world), world);
     }
 
     /// The same, with the edits and the camera of the options' saved view. If that has a fault, nothing changes.
@@ -152,7 +151,7 @@ impl Session {
             return Ok(());
         };
         let mut world = self.app.start_world(&scene);
-        let mut edits = Edits::new(&world);
+        let mut edits = WorldEdits::new(&world);
         scene.warnings.extend(view.edit(&mut world, &mut edits, &self.app.inspectors)?);
         scene.files.push(view.path.clone());
         self.take_scene(options, scene, edits, world);
@@ -162,7 +161,7 @@ impl Session {
         Ok(())
     }
 
-    fn take_scene(&mut self, options: &SceneOptions, scene: Scene, edits: Edits, world: World) {
+    fn take_scene(&mut self, options: &SceneOptions, scene: Scene, edits: WorldEdits, world: World) {
         self.renderer.options.film = options.film(&scene.film);
         (self.world, self.edits, self.ticks) = (world, edits, 0);
         (self.unsupported, self.warnings, self.files) = (scene.unsupported, scene.warnings, scene.files);

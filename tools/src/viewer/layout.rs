@@ -11,6 +11,7 @@ use crate::ui::widgets::ACCENT;
 
 const SIDE_PANEL_WIDTH: f32 = 310.0;
 const SCENE_PANEL_WIDTH: f32 = 230.0;
+const PRINTED_HEIGHT: f32 = 130.0;
 /// The share of the panel on the left that the times start with.
 const TIMES_SHARE: f32 = 0.45;
 /// A panel is left out if the image would be narrower than this, in points.
@@ -33,6 +34,12 @@ impl Viewer {
             }
             if self.resources.choice.is_some() {
                 Panel::top("shown").show(ui, |ui| ui.horizontal(|ui| self.resources.show_bar(ui)));
+            }
+            if let Some(pixel) = self.session.gpu.print_pixel() {
+                let lines = Panel::bottom("printed").resizable(true).default_size(PRINTED_HEIGHT);
+                if lines.show(ui, |ui| self.printed.show(ui, pixel)).inner {
+                    self.pick_pixel(None);
+                }
             }
             if self.resources.is_buffer() {
                 let table = Panel::bottom("rows").resizable(true).default_size(ui.available_height() / 2.0);

@@ -25,7 +25,7 @@ impl Loader {
         let progress = Arc::new(AtomicU32::new(0));
         let (fallback, to_load, shared) = (app.scene.clone(), options.clone(), progress.clone());
         let report = move |share: f32| _ = shared.fetch_max(share.to_bits(), Ordering::Relaxed);
-        Self { options, is_reload, progress, thread: thread::spawn(move || to_load.load_numbered(&*fallback, &report)) }
+        Self { options, is_reload, progress, thread: thread::spawn(move || to_load.load(&*fallback, &report)) }
     }
 
     pub fn progress(&self) -> f32 {

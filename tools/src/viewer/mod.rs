@@ -5,6 +5,7 @@
 
 mod actions;
 mod camera;
+mod commands;
 mod dialogs;
 mod document;
 mod gizmo;
@@ -19,12 +20,15 @@ mod opening;
 mod outliner;
 mod overlays;
 mod pass_list;
+mod pass_times;
+mod printed;
 mod resources;
 mod scene_frame;
 mod screen;
 mod screenshot;
 mod selection;
 mod side_panel;
+mod twin_capture;
 mod viewport;
 mod window;
 
@@ -45,14 +49,16 @@ use self::live_sampling::LiveSampling;
 use self::loader::Loader;
 use self::notices::Notices;
 use self::outliner::Outliner;
-use self::pass_list::PassTimes;
+use self::pass_times::PassTimes;
+use self::printed::Printed;
 use self::resources::Resources;
 use self::scene_frame::SceneFrame;
 use self::screen::Screen;
 use self::side_panel::SideTab;
+use self::twin_capture::TwinCapture;
 use self::viewport::{MIDDLE, Viewport};
 use crate::app::{HYBRID, PATH};
-use crate::editing::history::History;
+use crate::editing::history::UndoHistory;
 use crate::files::ImageFormat;
 use crate::{App, Input, SceneOptions, Session};
 
@@ -102,7 +108,7 @@ struct Viewer {
     film: Option<Film>,
     loader: Option<Loader>,
     document: Document,
-    history: History,
+    history: UndoHistory,
     rig: CameraRig,
     input: Input,
     is_playing: bool,
@@ -113,6 +119,7 @@ struct Viewer {
     outliner: Outliner,
     resources: Resources,
     times: PassTimes,
+    printed: Printed,
     notices: Notices,
     tab: SideTab,
     dialog: Option<Dialog>,
@@ -127,6 +134,8 @@ struct Viewer {
     wanted_screenshots: Vec<ImageFormat>,
     wants_capture: bool,
     is_under_renderdoc: bool,
+    /// A capture that is being taken without `--renderdoc`. The scene stands still meanwhile.
+    twin_capture: Option<TwinCapture>,
     /// Why the scene cannot be drawn.
     fault: Option<String>,
     /// Whether `--disable` and `--set` have been checked against a frame.
@@ -146,7 +155,9 @@ impl Viewer {
         let device_options = DeviceOptions { present: true, capture: renderdoc, ..options.device.options() };
         let mut gpu = app.open_gpu(&options, &device_options)?;
         gpu.set_hot_reload(true);
-        let session = Session::new(app, &options, mode, gpu)?;
+        let mut session = Session::new(app, &options, mode, gpu)?;
+        // Lines go to a panel, since every frame would fill the terminal with them.
+        session.gpu.set_print_listener(None);
         let is_software = session.gpu.device().info().is_software;
         Ok(Self {
             frame: None,
@@ -159,7 +170,7 @@ impl Viewer {
             command_line,
             film: None,
             document: Document::default(),
-            history: History::default(),
+            history: UndoHistory::default(),
             rig: CameraRig::default(),
             input: Input::default(),
             is_playing: false,
@@ -168,6 +179,7 @@ impl Viewer {
             gizmo: Gizmo::default(),
             outliner: Outliner::default(),
             times: PassTimes::default(),
+            printed: Printed::default(),
             notices: Notices::default(),
             tab: SideTab::Render,
             dialog: None,
@@ -178,6 +190,7 @@ impl Viewer {
             wanted_screenshots: Vec::new(),
             wants_capture: false,
             is_under_renderdoc: renderdoc,
+            twin_capture: None,
             fault: None,
             has_checked_controls: false,
             reloads: 0,
@@ -195,9 +208,10 @@ impl Viewer {
         self.modes().any(|mode| self.session.app.find_progressive(mode).is_some())
     }
 
-    /// Whether time changes anything.
+    /// Whether time may change anything. Shaders can read it too.
     fn is_animated(&self) -> bool {
-        self.session.world.animations().len() > 0 || self.session.app.has_systems()
+        let Session { world, app, options, .. } = &self.session;
+        world.animations().len() > 0 || app.has_systems() || app.has_passes() || !options.post.is_empty()
     }
 
     /// Whether the next frame would look like the last, unless the user or a file changes something.
@@ -205,6 +219,11 @@ impl Viewer {
         let is_converged = self.sampling.has_converged() && !self.is_playing;
         let is_asked = !self.actions.is_empty() || !self.wanted_screenshots.is_empty() || self.wants_capture;
         !is_asked && (self.film.is_none() || self.fault.is_some() || is_converged)
+    }
+
+    /// Whether work is under way that the window does not wait for.
+    fn is_waiting(&self) -> bool {
+        self.frame.is_some() || self.twin_capture.is_some()
     }
 
     fn title(&self) -> String {

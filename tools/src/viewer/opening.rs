@@ -12,7 +12,7 @@ use super::document::Document;
 use super::loader::Loader;
 use super::outliner::Outliner;
 use crate::SceneOptions;
-use crate::editing::history::History;
+use crate::editing::history::UndoHistory;
 use crate::saved::file::{SavedView, unplaced};
 
 /// The samples that a software driver is expected to reach. The path guide's training is sized by it.
@@ -54,7 +54,7 @@ impl Viewer {
             self.arrive_anew(options, scene)?
         }
         self.document.saved_edits = self.session.edits.differences().clone();
-        (self.session.chosen, self.history) = (chosen, History::default());
+        (self.session.chosen, self.history) = (chosen, UndoHistory::default());
         (self.viewport.selection, self.clip, self.fault) = (None, None, None);
         self.outliner = Outliner::default();
         self.is_playing = self.is_animated() && self.session.options.time.is_none() && !self.is_tracing();

@@ -68,8 +68,10 @@ impl Outliner {
         is_edited: impl Fn(Entity) -> bool,
     ) -> Option<OutlineChoice> {
         let is_confirmed = self.show_search(ui);
-        let to_reveal = selected.filter(|_| std::mem::replace(&mut self.revealed, selected) != selected);
-        to_reveal.inspect(|&entity| self.expand_to(world, entity));
+        let to_reveal = if std::mem::replace(&mut self.revealed, selected) == selected { None } else { selected };
+        if let Some(entity) = to_reveal {
+            self.expand_to(world, entity);
+        }
         self.refresh(world);
         let mut choice = self.rows.first().filter(|_| is_confirmed).map(|row| OutlineChoice::Select(row.entity));
         if self.rows.is_empty() {

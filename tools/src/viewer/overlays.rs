@@ -54,7 +54,9 @@ impl Viewer {
                 });
             });
         }
-        if self.actions.contains(&Action::Arrive) {
+        if self.twin_capture.is_some() || self.actions.contains(&Action::Capture) {
+            centred("busy", &mut |ui| _ = ui.strong("Capturing on a second device"));
+        } else if self.actions.contains(&Action::Arrive) {
             centred("busy", &mut |ui| _ = ui.strong("Preparing the scene"));
         } else if let Some(loader) = &self.loader {
             let text = format!("Loading {}", loader.options.scene_name());

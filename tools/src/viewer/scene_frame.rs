@@ -9,7 +9,7 @@ use lucerna_passes::{Output, Subview};
 
 use super::Viewer;
 use super::screen::ScreenPicture;
-use super::screenshot::Screenshot;
+use super::screenshot::{Screenshot, save_capture};
 use crate::console::{describe, tell};
 
 /// How often a scene that cannot be drawn is tried again, in case a shader has been mended.
@@ -22,7 +22,8 @@ pub(super) struct SceneFrame {
     /// Its graph, until that is submitted.
     graph: Option<Graph>,
     compilation: Compilation,
-    pictures: Vec<ScreenPicture>,
+    /// `None` if it lacks a pass, and so is not to be shown.
+    pictures: Option<Vec<ScreenPicture>>,
     screenshots: Vec<Screenshot>,
 }
 
@@ -46,7 +47,7 @@ impl Viewer {
     /// Runs the systems and declares the next frame, unless the last is still under way.
     pub(super) fn start_frame(&mut self) -> Result<()> {
         let is_due = self.fault.is_none() || self.frame_started.elapsed() > RETRY_TIME;
-        if self.frame.is_some() || self.film.is_none() || !is_due {
+        if self.is_waiting() || self.film.is_none() || !is_due {
             return Ok(());
         }
         let step = std::mem::replace(&mut self.frame_started, Instant::now()).elapsed().min(LONGEST_STEP);
@@ -54,10 +55,15 @@ impl Viewer {
         self.input.end_tick();
 
         let mut graph = self.session.gpu.graph();
+        graph.postpone_reflection();
         let views = self.declare_scene(&mut graph);
-        let formats = std::mem::take(&mut self.wanted_screenshots);
-        let screenshots = formats.into_iter().map(|format| Screenshot::new(&mut graph, &views[0], format)).collect();
-        let pictures = self.screen.fetch(&mut graph, &Vec::from_iter(views.into_iter().map(|view| view.display)))?;
+        let (mut pictures, mut screenshots) = (None, Vec::new());
+        if graph.is_complete() {
+            screenshots
+                .extend(self.wanted_screenshots.drain(..).map(|format| Screenshot::new(&mut graph, &views[0], format)));
+            pictures =
+                Some(self.screen.fetch(&mut graph, &Vec::from_iter(views.into_iter().map(|view| view.display)))?);
+        }
         let compilation = self.session.gpu.compile_in_background(&graph);
         self.frame = Some(SceneFrame { graph: Some(graph), compilation, pictures, screenshots });
         self.advance_frame().map(drop)
@@ -99,7 +105,10 @@ impl Viewer {
             let first = sampling.run(frame, app, &session.mode);
             Vec::from_iter([first].into_iter().chain(second))
         });
-        if let Err(error) = resources.declare(graph, &mut views[0]) {
+        // What is to be shown may come from the pass that is missing.
+        if graph.is_complete()
+            && let Err(error) = resources.declare(graph, &mut views[0])
+        {
             notices.note(error.to_string().lines().next().unwrap_or_default().into());
         }
         viewport.probe_under_cursor(graph, &views);
@@ -108,11 +117,11 @@ impl Viewer {
 
     /// Returns the frame's number.
     fn submit(&mut self, graph: Graph) -> Result<u64, Error> {
-        if !std::mem::take(&mut self.wants_capture) {
+        if !graph.is_complete() || !std::mem::take(&mut self.wants_capture) {
             return self.session.gpu.submit(graph);
         }
         let capture = self.session.gpu.capture(graph)?;
-        let saved = self.save_capture(&capture);
+        let saved = save_capture(&self.session, &capture);
         self.notices.report(saved);
         Ok(self.session.gpu.timings().frame)
     }
@@ -130,8 +139,9 @@ impl Viewer {
     }
 
     fn finish(&mut self, frame: SceneFrame) {
+        let Some(pictures) = frame.pictures else { return };
         self.fault = None;
-        self.screen.show(frame.pictures);
+        self.screen.show(pictures);
         for screenshot in frame.screenshots {
             let saved = self.save_screenshot(&screenshot);
             self.notices.report(saved);
@@ -152,7 +162,8 @@ impl Viewer {
             self.sampling.denoiser = None;
         }
         self.watch_shaders();
-        self.times.update(self.session.gpu.timings());
+        self.times.update(&self.session.gpu);
+        self.printed.update(self.session.gpu.take_printed_lines());
     }
 
     fn watch_shaders(&mut self) {

@@ -6,8 +6,8 @@ use lucerna_passes::Output;
 
 use super::Viewer;
 use crate::Session;
-use crate::files::{ImageFormat, OutputFile, Roster};
-use crate::inspect::capture::capture;
+use crate::files::{ImageFormat, OutputFile};
+use crate::inspect::capture::describe_capture;
 use crate::nan::name_pass;
 use crate::transfer::Print;
 
@@ -23,10 +23,10 @@ impl Screenshot {
     }
 }
 
-/// Each method returns what to tell the user.
 impl Viewer {
+    /// Returns what to tell the user.
     pub(super) fn save_screenshot(&mut self, Screenshot { format, print }: &Screenshot) -> Result<String> {
-        let file = self.new_file(if *format == ImageFormat::Png { "png" } else { "exr" })?;
+        let file = new_file(&self.session, if *format == ImageFormat::Png { "png" } else { "exr" })?;
         let (picture, bad) = print.wait(&mut self.session.gpu)?;
         file.write_or_rescue(&picture.encode(*format)?)?;
         if let Some(bad) = bad {
@@ -37,20 +37,16 @@ impl Viewer {
         }
         Ok(format!("Saved {}", file.path().display()))
     }
+}
 
-    pub(super) fn save_capture(&mut self, capture: &[u8]) -> Result<String> {
-        let file = self.new_file("rdc")?;
-        file.write_or_rescue(capture)?;
-        Ok(format!("Wrote {}", file.path().display()))
-    }
+/// Writes a capture that was taken in `session`, and returns what to tell the user.
+pub(super) fn save_capture(session: &Session, capture: &[u8]) -> Result<String> {
+    let file = new_file(session, "rdc")?;
+    file.write_or_rescue(capture)?;
+    Ok(describe_capture(&session.gpu, file.path()))
+}
 
-    pub(super) fn capture_elsewhere(&mut self) -> Result<String> {
-        let (file, options) = (self.new_file("rdc")?, self.session.options.clone());
-        capture(&mut self.session, &options, &file, &mut Roster::default())
-    }
-
-    /// A name in the working folder that nothing has yet.
-    fn new_file(&self, extension: &str) -> Result<OutputFile> {
-        OutputFile::unused(&self.session.options.file_name(&self.session.mode, extension))
-    }
+/// A name in the working folder that nothing has yet.
+fn new_file(session: &Session, extension: &str) -> Result<OutputFile> {
+    OutputFile::unused(&session.options.file_name(&session.mode, extension))
 }

@@ -75,6 +75,7 @@ impl Viewer {
             self.rig.drive(&mut self.session.world, |navigation| navigation.steer(&response, &self.input));
         }
         self.pick(&response);
+        self.mark_printed_pixel(&painter);
         projector.inspect(|projector| self.show_selection(ui, projector));
     }
 
@@ -103,8 +104,12 @@ impl Viewer {
         *split = (*split + handle.drag_delta().x / rect.width()).clamp(0.0, 1.0);
     }
 
-    /// A click selects what is under the cursor, and a double click makes that point the pivot.
+    /// A click selects what is under the cursor, and a double click makes that point the pivot. With Ctrl, it picks the
+    /// pixel for `printf`.
     fn pick(&mut self, response: &Response) {
+        if response.clicked() && response.ctx.input(|input| input.modifiers.command) {
+            return self.pick_pixel(self.viewport.cursor);
+        }
         if !response.clicked() || !self.input.is_free(PointerButton::Primary) {
             return;
         }

@@ -71,8 +71,8 @@ impl ApplicationHandler for Shell {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let Some(surface) = self.surface.as_ref().filter(|_| !events.exiting()) else { return };
-        let advanced = self.viewer.advance_frame();
-        let is_waiting = self.viewer.frame.is_some();
+        let advanced = self.viewer.advance_frame().map(|has_finished| has_finished | self.viewer.advance_capture());
+        let is_waiting = self.viewer.is_waiting();
         let interval = if is_waiting { PROGRESS_INTERVAL } else { IDLE_INTERVAL };
         if matches!(advanced, Ok(true)) || surface.last_frame.elapsed() >= interval {
             surface.window.request_redraw();
@@ -155,7 +155,7 @@ impl OpenWindow {
         if std::mem::replace(&mut self.title, viewer.title()) != self.title {
             self.window.set_title(&self.title);
         }
-        let wants_frame = viewer.frame.is_none() && !viewer.is_idle();
+        let wants_frame = !viewer.is_waiting() && !viewer.is_idle();
         if wants_frame || !viewer.actions.is_empty() || context.requested_repaint_last_pass() {
             self.window.request_redraw();
         }

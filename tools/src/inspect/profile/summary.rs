@@ -7,10 +7,7 @@ use lucerna_engine::tracing::RayCounts;
 use lucerna_framegraph::{CompiledFrame, FrameTimings, PassCounters, PassFacts, ShaderStatistics};
 use serde::{Deserialize, Serialize};
 
-use crate::statistics::{by_name, median, percentile};
-
-/// The stage of a pass that was declared in none.
-const NO_STAGE: &str = "other";
+use crate::statistics::{NO_STAGE, by_name, median, percentile};
 
 /// What a trace holds besides its times.
 #[derive(Default, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ const LEAST_STRETCH: f32 = 0.01;
 
 /// What a handle does. Each axis is a unit vector in world space.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Motion {
+pub(super) enum HandleMotion {
     Along(Vec3),
     /// Moves in the plane that faces the camera.
     Across,
@@ -22,7 +22,7 @@ pub(super) enum Motion {
     Grow,
 }
 
-impl Motion {
+impl HandleMotion {
     /// The point that is seen at `at`, and is as deep in the view as `pivot`.
     pub fn across_view(projector: &Projector, pivot: Vec3, at: Pos2) -> Option<Vec3> {
         let ((origin, direction), (_, forward)) = (projector.ray(at), projector.ray(projector.rect.center()));
@@ -33,14 +33,14 @@ impl Motion {
 
 /// A handle, as it was when it was grabbed.
 pub(super) struct Grip {
-    motion: Motion,
+    motion: HandleMotion,
     projector: Projector,
     pivot: Vec3,
     grabbed: Pos2,
 }
 
 impl Grip {
-    pub fn new(motion: Motion, projector: Projector, pivot: Vec3, grabbed: Pos2) -> Self {
+    pub fn new(motion: HandleMotion, projector: Projector, pivot: Vec3, grabbed: Pos2) -> Self {
         Self { motion, projector, pivot, grabbed }
     }
 
@@ -49,14 +49,14 @@ impl Grip {
         let Self { motion, ref projector, pivot, grabbed } = *self;
         let about_pivot = |matrix| Affine3A::from_mat3_translation(matrix, pivot - matrix * pivot);
         Some(match motion {
-            Motion::Along(axis) => Affine3A::from_translation(
+            HandleMotion::Along(axis) => Affine3A::from_translation(
                 axis * (self.distance_along(axis, at)? - self.distance_along(axis, grabbed)?),
             ),
-            Motion::Across => {
-                let [from, to] = [grabbed, at].map(|at| Motion::across_view(projector, pivot, at));
+            HandleMotion::Across => {
+                let [from, to] = [grabbed, at].map(|at| HandleMotion::across_view(projector, pivot, at));
                 Affine3A::from_translation(to? - from?)
             }
-            Motion::Around(axis) => {
+            HandleMotion::Around(axis) => {
                 let centre = projector.point(pivot)?;
                 // The screen's y points down, so this angle is clockwise, as a turn about an axis that points away is.
                 let angle = (at - centre).angle() - (grabbed - centre).angle();
@@ -66,12 +66,12 @@ impl Grip {
                     if points_away == projector.is_mirrored() { -angle } else { angle },
                 ))
             }
-            Motion::Stretch(axis) => {
+            HandleMotion::Stretch(axis) => {
                 let gain =
                     (self.distance_along(axis, at)? / self.distance_along(axis, grabbed)?).max(LEAST_STRETCH) - 1.0;
                 about_pivot(Mat3::IDENTITY + gain * Mat3::from_cols(axis * axis.x, axis * axis.y, axis * axis.z))
             }
-            Motion::Grow => {
+            HandleMotion::Grow => {
                 let drag = at - grabbed;
                 about_pivot(Mat3::IDENTITY * ((drag.x - drag.y) / DOUBLING_DRAG).exp2())
             }
@@ -120,14 +120,14 @@ mod tests {
                 let change = Grip::new(motion, projector, PIVOT, on_screen(from)).change(on_screen(to)).unwrap();
                 (change.transform_point3(PIVOT + from) - PIVOT, change)
             };
-            let (slid, _) = drag(Motion::Along(Vec3::X), 0.5 * Vec3::X, -2.0 * Vec3::X);
+            let (slid, _) = drag(HandleMotion::Along(Vec3::X), 0.5 * Vec3::X, -2.0 * Vec3::X);
             assert!(slid.abs_diff_eq(-2.0 * Vec3::X, 1e-3), "{slid}");
-            let (stretched, stretch) = drag(Motion::Stretch(Vec3::Z), Vec3::Z, 3.0 * Vec3::Z);
+            let (stretched, stretch) = drag(HandleMotion::Stretch(Vec3::Z), Vec3::Z, 3.0 * Vec3::Z);
             assert!(stretched.abs_diff_eq(3.0 * Vec3::Z, 1e-3) && stretch.x_axis.abs_diff_eq(Vec3::X.into(), 1e-6));
-            let (shifted, _) = drag(Motion::Across, Vec3::ZERO, Vec3::ONE);
+            let (shifted, _) = drag(HandleMotion::Across, Vec3::ZERO, Vec3::ONE);
             assert!(on_screen(shifted).distance(on_screen(Vec3::ONE)) < 0.01);
             // A ring is seen at a slant, so the angle on the screen is only near to the angle in the world.
-            let (turned, _) = drag(Motion::Around(Vec3::Y), Vec3::X, Vec3::Z);
+            let (turned, _) = drag(HandleMotion::Around(Vec3::Y), Vec3::X, Vec3::Z);
             assert!(turned.dot(Vec3::Z) > 0.95, "{turned}");
         }
     }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::{Affine3A, Vec3};
 
-use super::grip::Motion;
+use super::grip::HandleMotion;
 use crate::ui::projector::Projector;
 
 /// The gizmo's radius, and the sizes of its parts, in points.
@@ -27,7 +27,7 @@ pub(in crate::viewer) enum GizmoMode {
 }
 
 pub(super) struct GizmoHandle {
-    pub motion: Motion,
+    pub motion: HandleMotion,
     pub color: Color32,
     /// One point for a knob, two for an axis, and many for a ring.
     points: Vec<Pos2>,
@@ -36,16 +36,16 @@ pub(super) struct GizmoHandle {
 /// Moving and turning follow the world's axes, and scaling the entity's own, so that it does not shear.
 pub(super) fn handles(mode: GizmoMode, projector: &Projector, pivot: Vec3, transform: Affine3A) -> Vec<GizmoHandle> {
     let Some(centre) = projector.point(pivot) else { return Vec::new() };
-    let Some(rim) = Motion::across_view(projector, pivot, centre + vec2(RADIUS, 0.0)) else { return Vec::new() };
+    let Some(rim) = HandleMotion::across_view(projector, pivot, centre + vec2(RADIUS, 0.0)) else { return Vec::new() };
     let reach = rim.distance(pivot);
     let mut handles = Vec::new();
     for (axis, color) in Vec3::AXES.into_iter().zip(AXIS_COLORS) {
         let (motion, points) = match mode {
-            GizmoMode::Move => (Motion::Along(axis), vec![pivot, pivot + reach * axis]),
-            GizmoMode::Turn => (Motion::Around(axis), ring(pivot, axis, reach)),
+            GizmoMode::Move => (HandleMotion::Along(axis), vec![pivot, pivot + reach * axis]),
+            GizmoMode::Turn => (HandleMotion::Around(axis), ring(pivot, axis, reach)),
             GizmoMode::Scale => {
                 let own = transform.transform_vector3(axis).normalize_or(axis);
-                (Motion::Stretch(own), vec![pivot, pivot + reach * own])
+                (HandleMotion::Stretch(own), vec![pivot, pivot + reach * own])
             }
         };
         let points: Option<Vec<_>> = points.into_iter().map(|point| projector.point(point)).collect();
@@ -53,9 +53,9 @@ pub(super) fn handles(mode: GizmoMode, projector: &Projector, pivot: Vec3, trans
         handles.extend(points.filter(is_usable).map(|points| GizmoHandle { motion, color, points }));
     }
     let whole = match mode {
-        GizmoMode::Move => Some(Motion::Across),
+        GizmoMode::Move => Some(HandleMotion::Across),
         GizmoMode::Turn => None,
-        GizmoMode::Scale => Some(Motion::Grow),
+        GizmoMode::Scale => Some(HandleMotion::Grow),
     };
     handles.extend(whole.map(|motion| GizmoHandle { motion, color: Color32::from_gray(215), points: vec![centre] }));
     handles
@@ -86,17 +86,17 @@ impl GizmoHandle {
         painter.line(self.points.clone(), Stroke::new(STROKE + 2.0, Color32::from_black_alpha(90)));
         painter.line(self.points.clone(), Stroke::new(STROKE, color));
         match self.motion {
-            Motion::Along(_) => {
+            HandleMotion::Along(_) => {
                 let ahead = KNOB * (end - self.points[0]).normalized();
                 let corners = vec![end + 1.5 * ahead, end - ahead - ahead.rot90(), end - ahead + ahead.rot90()];
                 painter.add(Shape::convex_polygon(corners, color, outline));
             }
-            Motion::Stretch(_) | Motion::Grow => {
+            HandleMotion::Stretch(_) | HandleMotion::Grow => {
                 let square = Rect::from_center_size(end, egui::Vec2::splat(2.0 * KNOB));
                 painter.rect(square, 1.0, color, outline, egui::StrokeKind::Outside);
             }
-            Motion::Across => _ = painter.circle(end, KNOB, color, outline),
-            Motion::Around(_) => {}
+            HandleMotion::Across => _ = painter.circle(end, KNOB, color, outline),
+            HandleMotion::Around(_) => {}
         }
     }
 }

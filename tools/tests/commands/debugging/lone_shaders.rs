@@ -139,4 +139,6 @@ fn advice_is_about_the_shader() {
         assert!(error.contains(&format!("{name}.hlsl")) || error.contains("layout"), "{error}");
         assert!(!error.contains("add `."), "{error}");
     }
+    room.save("slip", &format!("RWTexture2D<float4> traget; {MAIN} {{ traget[p] = 1; }}"));
+    assert_says(&room.run(&["slip"]).unwrap_err().to_string(), "did you mean `target`?");
 }

@@ -2,7 +2,7 @@
 
 use super::desktop::Desktop;
 use crate::saved::TILES;
-use crate::support::{Folder, ROUNDING};
+use crate::support::{Folder, ROUNDING, assert_says};
 
 /// The radiance on screen, once two frames in a row have given the same. Returns its file.
 fn converged(desktop: &mut Desktop, folder: &Folder) -> String {
@@ -108,4 +108,34 @@ fn with_xvfb_the_game_takes_its_keys_and_draws_its_lines() {
     // The path tracer starts paused.
     desktop.send("key space keydown Left");
     assert!((0..500).any(|_| look(&mut desktop).0 < 0.4), "the marble did not roll to the left");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and RenderDoc: tools/test runs it"]
+fn with_xvfb_with_renderdoc_the_frame_on_screen_prints_and_is_captured() {
+    let folder = Folder::new();
+    let shader = "Texture2D<float4> previous; RWTexture2D<float4> target;
+        [numthreads(8, 8, 1)] void main(uint2 pixel : SV_DispatchThreadID) {
+            target[pixel] = previous[pixel] + 1;
+            printf(\"age %u at %u\", previous[pixel].x, pixel);
+        }";
+    folder.write("age.hlsl", shader);
+    let command = folder.command("view room.pbrt --size 300x200 --mode path --spp 1 --post age.hlsl --renderdoc");
+    let mut desktop = Desktop::launch(&folder, command, 1);
+    desktop.act(&["key u", "mousemove 151 51", "keydown ctrl click 1 keyup ctrl"]);
+    assert_says(&folder.read("log"), " at 60, 20\n");
+
+    desktop.send("key c");
+    desktop.expect("Wrote room-path.rdc");
+    assert!(folder.bytes("room-path.rdc").starts_with(b"RDOC") && !folder.read("log").contains("little history"));
+    // The capture took its turn among the frames, whose history goes on.
+    desktop.act(&["keydown ctrl click 1 keyup ctrl"]);
+    let ages = Vec::from_iter(
+        folder
+            .read("log")
+            .split("age: age ")
+            .skip(1)
+            .map(|line| line[..line.find(' ').unwrap()].parse::<u32>().unwrap()),
+    );
+    assert!(matches!(ages[..], [first, second] if first > 0 && second > first + 1), "{ages:?}");
 }
