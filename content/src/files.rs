@@ -1,10 +1,13 @@
 //! Finds and reads the files of a scene.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, PoisonError};
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::limits::{self, Budget, Loan};
 use crate::{Error, reads};
@@ -33,11 +36,41 @@ impl Folder {
         path
     }
 
+    /// As [`resolve`](Self::resolve), if there is such a file. Its name may differ in case and in how accents are
+    /// composed, as it may on Windows and macOS. A name with a host is not looked for.
+    pub fn find(&self, name: &str) -> Option<PathBuf> {
+        let name = name.replace('\\', "/");
+        if name.starts_with("//") {
+            return None;
+        }
+        let exact = self.resolve(&name);
+        if exact.is_file() {
+            return Some(exact);
+        }
+        let folded = |name: &OsStr| name.to_string_lossy().to_lowercase().nfc().collect::<String>();
+        let mut spelled = PathBuf::new();
+        for part in Path::new(&name) {
+            let parent = Path::new(".").join(&self.path).join(&spelled);
+            if parent.join(part).exists() {
+                spelled.push(part);
+            } else {
+                let entries = fs::read_dir(parent).ok()?.flatten().map(|entry| entry.file_name());
+                spelled.push(entries.filter(|entry| folded(entry) == folded(part)).min()?);
+            }
+        }
+        Some(self.resolve(spelled.to_str()?)).filter(|path| path.is_file())
+    }
+
     /// The scene's file and those that it named, in sorted order.
     pub fn used_files(&self) -> Vec<PathBuf> {
         let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
         used.iter().filter(|path| path.is_file()).cloned().collect()
     }
+}
+
+/// The last part of a path that may have been written on Windows.
+pub fn bare_name(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
 /// A file's extension, in lower case.
@@ -119,6 +152,12 @@ fn inflate(bytes: &[u8], budget: &'static Budget) -> Result<FileBytes, ReadFault
     }
     inflated.shrink_to_fit();
     Ok(FileBytes { bytes: inflated, _loan: Some(loan) })
+}
+
+/// The start of a file, which is searched for signs of its format.
+pub fn head(bytes: &[u8]) -> &[u8] {
+    const HEAD_BYTES: usize = 4096;
+    &bytes[..bytes.len().min(HEAD_BYTES)]
 }
 
 /// UTF-8 text, or whatever a byte-order mark announces.

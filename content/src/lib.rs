@@ -1,4 +1,4 @@
-//! Loads pbrt and glTF files into plain scene data.
+//! Loads pbrt, glTF, OBJ, FBX and PLY files into plain scene data.
 //!
 //! ```no_run
 //! let scene = lucerna_content::load("kitchen/scene.pbrt")?;
@@ -14,21 +14,28 @@ mod counting;
 mod demo;
 mod diagnostics;
 mod error;
+mod fbx;
 mod files;
+mod finishing;
 mod fourier;
 mod framing;
 mod gltf;
 mod images;
 pub mod limits;
+mod models;
+mod obj;
 mod pbrt;
 mod pixels;
 mod ply;
+mod poses;
 mod progress;
 mod reads;
+mod scales;
 mod scene;
 mod shapes;
 mod sky;
 mod spectrum;
+mod strokes;
 mod summary;
 mod surroundings;
 
@@ -44,7 +51,7 @@ pub use scene::*;
 pub use sky::Sun;
 pub use summary::{Counts, Summary};
 
-/// Reads a pbrt-v3, pbrt-v4 or glTF scene, and the files that it refers to.
+/// Reads a pbrt-v3, pbrt-v4, glTF, OBJ, FBX or PLY scene, and the files that it refers to.
 pub fn load(path: impl AsRef<Path>) -> Result<Scene, Error> {
     load_with_progress(path, &|_| {})
 }
@@ -54,7 +61,20 @@ pub fn load_with_progress(path: impl AsRef<Path>, progress: &(dyn Fn(f32) + Sync
     let path = path.as_ref();
     progress(0.0);
     let bytes = files::read(path).map_err(|cause| Error::new(path.display(), cause))?;
-    let load = if gltf::recognizes(path, &bytes) { gltf::load } else { pbrt::load };
+    let load = if gltf::recognizes(path, &bytes) {
+        gltf::load
+    } else if pbrt::recognizes(&bytes) {
+        pbrt::load
+    } else if fbx::recognizes(path, &bytes) {
+        fbx::load
+    } else if ply::model::recognizes(path, &bytes) {
+        ply::model::load
+    } else if obj::recognizes(path, &bytes) {
+        obj::load
+    } else {
+        // It says what is wrong with a file of no known format.
+        pbrt::load
+    };
     let scene = load(path, &bytes, progress)?;
     progress(1.0);
     Ok(scene)

@@ -11,6 +11,8 @@ use crate::*;
 pub struct Summary {
     /// The kind of file.
     pub convention: Convention,
+    /// The format, if it is a model.
+    pub model_format: ModelFormat,
     /// The image that the file asks for.
     pub film: Film,
     /// A box around all objects.
@@ -63,6 +65,7 @@ impl Scene {
         self.nodes.iter().for_each(|node| counter.node(node));
         Summary {
             convention: self.convention,
+            model_format: self.model_format,
             film: self.film.clone(),
             bounds: self.bounds(),
             counts: counter.counts,
@@ -81,7 +84,12 @@ impl Display for Summary {
         let (counts, film) = (&self.counts, &self.film);
         let list = |items: Vec<String>| if items.is_empty() { "none".into() } else { items.join(", ") };
         let format = match self.convention {
-            Convention::Gltf => "glTF 2.0",
+            Convention::Gltf => match self.model_format {
+                ModelFormat::Gltf => "glTF 2.0",
+                ModelFormat::Obj => "OBJ",
+                ModelFormat::Fbx => "FBX",
+                ModelFormat::Ply => "PLY",
+            },
             Convention::PbrtV3 => "pbrt-v3",
             Convention::PbrtV4 => "pbrt-v4",
         };

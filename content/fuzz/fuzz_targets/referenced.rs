@@ -1,8 +1,13 @@
-//! The input is a file that a scene refers to: a mesh, a tabulated BSDF, a spectrum or an image.
+//! The input is a file that a scene refers to: a mesh, a tabulated BSDF, a spectrum, an image or an MTL
+//! library.
 
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if bytes.starts_with(b"newmtl") {
+        let model = include_bytes!("../../tests/scenes/everything.obj");
+        return lucerna_content_fuzz::load_and_check(&[("scene", model), ("a.mtl", bytes)]);
+    }
     let user = match bytes {
         [b'p', ..] => r#"Shape "plymesh" "string filename" "input.tga""#,
         [b'S', ..] => r#"Material "fourier" "string bsdffile" "input.tga" Shape "sphere""#,

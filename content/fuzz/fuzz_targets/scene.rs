@@ -1,4 +1,4 @@
-//! The input is a whole pbrt, glTF or GLB file.
+//! The input is a whole pbrt, glTF, GLB, OBJ, FBX or PLY file.
 
 #![no_main]
 

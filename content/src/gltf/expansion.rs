@@ -1,14 +1,11 @@
-//! Charges the budget for what a glTF document's counts multiply: instances, keys, and meshes that are posed apart.
-
-use std::sync::Arc;
+//! Charges the budget for what a glTF document's counts multiply: instances and keys.
 
 use rustc_hash::FxHashSet;
 
 use super::Source;
 use super::hierarchy::Visit;
-use super::nodes::PlacedNode;
 use super::schema::{self, entry};
-use crate::{Error, Geometry, Property, Scene, limits};
+use crate::{Error, limits};
 
 /// Charges the scene's nodes, from the document's counts alone.
 pub fn charge_nodes(source: &Source, visits: &[Visit]) -> Result<(), Error> {
@@ -54,27 +51,6 @@ pub fn check_room_for_keys(source: &Source) -> Result<(), Error> {
             }
             let fault = |cause| source.error(format!("animations[{index}].samplers[{number}]"), cause);
             drop(source.budget().lend(bytes).map_err(fault)?);
-        }
-    }
-    Ok(())
-}
-
-/// Charges the copy that the renderer makes of a mesh for each pose after its first.
-pub fn charge_poses(source: &Source, placed: &[PlacedNode], scene: &Scene) -> Result<(), Error> {
-    let tracks = scene.animations.iter().flat_map(|animation| &animation.tracks);
-    let morphing = FxHashSet::from_iter(tracks.filter(|it| it.property == Property::MorphWeights).map(|it| it.node));
-    let (mut posed, mut still_poses) = (FxHashSet::default(), FxHashSet::default());
-    for (index, PlacedNode { holders, .. }) in placed.iter().enumerate() {
-        for (holder, object) in holders.clone().filter_map(|it| Some((it, scene.nodes[it].object.as_ref()?))) {
-            let Geometry::Triangles(mesh) = &*object.geometry else { continue };
-            let address = Arc::as_ptr(&object.geometry);
-            let weights = || Vec::from_iter(object.morph_weights.iter().map(|weight| weight.to_bits()));
-            let is_new_pose = object.skin.is_some()
-                || morphing.contains(&holder)
-                || (!object.morph_weights.is_empty() && still_poses.insert((address, weights())));
-            if is_new_pose && !posed.insert(address) {
-                source.budget().charge(mesh.bytes()).map_err(|cause| source.error(format!("nodes[{index}]"), cause))?;
-            }
         }
     }
     Ok(())

@@ -4,6 +4,7 @@ use glam::{Affine3A, Mat4, Quat, Vec3, Vec3A, Vec4};
 
 use super::Source;
 use super::schema::{self, Document, entry};
+use crate::scales::{SMALLEST_SCALE, compose};
 use crate::{Error, limits};
 
 /// A glTF node's place in the hierarchy.
@@ -102,15 +103,6 @@ fn scene_roots(source: &Source) -> Result<Vec<bool>, String> {
         }
     }
     Ok(listed)
-}
-
-/// glTF lets a scale be zero, to hide or flatten a node. One this small does the same, and can be inverted.
-const SMALLEST_SCALE: f32 = 1e-6;
-
-/// The transform with this scale, rotation and translation.
-pub fn compose(scale: Vec3, rotation: Vec4, translation: Vec3) -> Affine3A {
-    let scale = scale.map(|factor| if factor == 0.0 { SMALLEST_SCALE } else { factor });
-    Affine3A::from_scale_rotation_translation(scale, Quat::from_vec4(rotation.normalize_or(Vec4::W)), translation)
 }
 
 impl schema::Node {

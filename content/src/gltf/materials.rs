@@ -8,8 +8,8 @@ use super::schema::{self, Primitive, SpecularGlossiness, TextureUse};
 use super::textures::{DocumentImages, NoImage};
 use crate::images::Encoding;
 use crate::{
-    AlphaMode, Channel, Coordinates, Cutout, Emission, Geometry, Mapping, Material, MaterialKind, Media, Medium,
-    Object, Relief, Sides, Standard, Texture, TextureNode,
+    AlphaMode, Channel, Coordinates, Cutout, Emission, Mapping, Material, MaterialKind, Media, ObjectLook, Relief,
+    Sides, Standard, Texture, TextureNode,
 };
 
 /// An index so high that the reflectance is the specular colour itself. glTF writes it as 0.
@@ -26,11 +26,7 @@ const BLUE: Part = (Channel::Blue, Encoding::Linear);
 
 /// All that a glTF material decides about an object.
 pub struct GltfLook {
-    material: Arc<Material>,
-    sides: Sides,
-    emission: Option<Emission>,
-    cutout: Option<Cutout>,
-    media: Option<Media>,
+    pub parts: ObjectLook,
     pub needs: MeshNeeds,
     pub unsupported: Vec<String>,
     pub warnings: Vec<String>,
@@ -71,65 +67,25 @@ impl GltfLook {
         let (color, alpha) = reader.base_color()?;
         let (kind, relief, emission) = match material.extensions.unlit {
             Some(_) => (MaterialKind::Unlit { color }, None, None),
-            None if !supply.normals => (MaterialKind::Unlit { color: plus(color, reader.emission()?) }, None, None),
+            None if !supply.normals => {
+                (MaterialKind::Unlit { color: color.plus_emission(reader.emission()?) }, None, None)
+            }
             None => {
                 let relief = reader.normal_map(&material.normal_texture)?;
                 (MaterialKind::Standard(Box::new(reader.standard(color)?)), relief, reader.emission()?)
             }
         };
-        Ok(Self {
-            media: matches!(&kind, MaterialKind::Standard(it) if it.solid).then(|| attenuation(material)).flatten(),
+        let volume = &material.extensions.volume;
+        let media = Media::tinting(volume.attenuation_color.into(), volume.attenuation_distance);
+        let parts = ObjectLook {
+            media: media.filter(|_| matches!(&kind, MaterialKind::Standard(it) if it.solid)),
             material: Arc::new(Material { name: material.name.clone(), relief, ..Material::new(kind) }),
             sides: Sides { reversed: false, cull_back: !reader.is_two_sided() },
             emission,
             cutout: reader.cutout(alpha),
-            needs: reader.needs,
-            unsupported: reader.unsupported,
-            warnings: reader.warnings,
-        })
+        };
+        Ok(Self { parts, needs: reader.needs, unsupported: reader.unsupported, warnings: reader.warnings })
     }
-
-    /// What the material has that the hybrid pipeline's one shading model does not.
-    pub fn unsupported_in_hybrid(&self) -> Vec<&'static str> {
-        let MaterialKind::Standard(standard) = &self.material.kind else { return Vec::new() };
-        let is_used = |amount: &Texture| amount.constant() != Some(Vec3::ZERO);
-        let mut features = Vec::new();
-        if is_used(&standard.sheen_color) {
-            features.push("sheen (drawn as diffuse colour)");
-        }
-        if is_used(&standard.clearcoat) && (standard.clearcoat_relief.is_some() || self.material.relief.is_some()) {
-            features.push("a clearcoat with other normals than its base (drawn with the base's)");
-        }
-        features
-    }
-
-    pub fn on(&self, geometry: Arc<Geometry>) -> Object {
-        let (emission, cutout) = (self.emission.clone(), self.cutout.clone());
-        Object {
-            sides: self.sides,
-            emission,
-            cutout,
-            media: self.media,
-            ..Object::new(geometry, self.material.clone())
-        }
-    }
-}
-
-/// The sum of a colour and an emission.
-fn plus(color: Texture, emission: Option<Emission>) -> Texture {
-    let Some(Emission { radiance, texture, .. }) = emission else { return color };
-    let emitted = texture.unwrap_or(1.0.into()).times(radiance);
-    color.mixed(emitted, 0.5.into()).times(2.0)
-}
-
-/// The medium in which white light has turned to the attenuation colour after the attenuation distance.
-fn attenuation(material: &schema::Material) -> Option<Media> {
-    const DARKEST: f32 = 1e-6;
-    let volume = &material.extensions.volume;
-    let sigma_a =
-        Vec3::from(volume.attenuation_color.map(|it| -it.clamp(DARKEST, 1.0).ln())) / volume.attenuation_distance;
-    let inside = Medium { sigma_a, ..Medium::default() };
-    (sigma_a.is_finite() && sigma_a.max_element() > 0.0).then(|| Media { inside, ..Media::default() })
 }
 
 struct GltfMaterialReader<'a, 'b> {

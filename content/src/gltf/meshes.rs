@@ -14,6 +14,7 @@ use super::schema::{Primitive, entry};
 use super::textures::DocumentImages;
 use crate::diagnostics::Diagnostics;
 use crate::progress::TaskCounter;
+use crate::shapes::LOST_JOINTS;
 use crate::{Coordinates, Error, Geometry, Mapping, Object};
 
 /// A primitive that is shown.
@@ -62,7 +63,7 @@ pub fn build_all(
     let geometries = run(&jobs, source, diagnostics, &progress)?;
     let mut meshes = vec![Vec::new(); shown.len()];
     for ((piece, look), job) in pieces.iter().zip(looks).zip(job_of_piece) {
-        meshes[piece.mesh].extend(geometries[job].clone().map(|geometry| look.on(geometry)));
+        meshes[piece.mesh].extend(geometries[job].clone().map(|geometry| look.parts.on(geometry)));
     }
     Ok(meshes)
 }
@@ -106,7 +107,7 @@ fn looks(
         let place = source.place(format!("materials[{}]", primitive.material.unwrap_or_default()));
         let look = GltfLook::new(material, supply, images).map_err(|cause| Error::new(&place, cause))?;
         look.unsupported.iter().for_each(|feature| diagnostics.add(&place, feature));
-        look.unsupported_in_hybrid().iter().for_each(|feature| diagnostics.add_for_hybrid(&place, feature));
+        look.parts.unsupported_in_hybrid().iter().for_each(|feature| diagnostics.add_for_hybrid(&place, feature));
         look.warnings.iter().for_each(|warning| diagnostics.warn(&place, warning));
         Ok(slot.insert(Arc::new(look)).clone())
     };
@@ -166,7 +167,7 @@ fn run(
     for (Job { piece: Piece { place, .. }, .. }, result) in jobs.iter().zip(results) {
         let BuiltMesh { mesh, lost_joints, repairs } = result.map_err(|cause| Error::new(place, cause))?;
         if lost_joints {
-            diagnostics.add(place, "more than four joints on a vertex (the strongest four are kept)");
+            diagnostics.add(place, LOST_JOINTS);
         }
         repairs.warnings.iter().for_each(|warning| diagnostics.warn(place, warning));
         first_loss = first_loss.or(repairs.lost_vertex.map(|vertex| (place, vertex)));

@@ -16,11 +16,8 @@ mod morphs;
 mod nodes;
 mod optics;
 mod primitives;
-mod repairs;
 mod repeats;
-mod scales;
 mod schema;
-mod strokes;
 mod survey;
 mod textures;
 mod topology;
@@ -28,9 +25,9 @@ mod topology;
 use std::fmt::Display;
 use std::path::Path;
 
-use crate::caustics::{PUNCTUAL_CAUSTICS, has_punctual_caustics};
 use crate::diagnostics::Diagnostics;
 use crate::files::{self, Folder};
+use crate::finishing::finish_model;
 use crate::limits::Budget;
 use crate::{Error, Scene};
 
@@ -92,12 +89,10 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let placed = nodes::add_all(&source, &visits, meshes, &mut scene, &mut diagnostics)?;
     expansion::check_room_for_keys(&source)?;
     scene.animations = animations::read_all(&source, &placed, &scene.nodes, &mut diagnostics)?;
-    expansion::charge_poses(&source, &placed, &scene)?;
-    scales::settle(&source, &placed, &mut scene, &mut diagnostics)?;
-    scene.size_strokes();
-    if has_punctual_caustics(&scene) {
-        diagnostics.warn(path.display(), format!("its glass refracts, so it lacks the {PUNCTUAL_CAUSTICS}"));
+    let mut owners = vec![0; scene.nodes.len()];
+    for (index, node) in placed.iter().enumerate() {
+        owners[node.holders.clone()].fill(index);
     }
-    diagnostics.finish(&mut scene);
-    Ok(Scene { files: folder.used_files(), ..scene })
+    let place_of = |holder: usize| source.place(format!("nodes[{}]", owners[holder]));
+    finish_model(scene, path, &folder, &place_of, diagnostics)
 }

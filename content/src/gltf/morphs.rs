@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::Source;
 use super::schema::{AttributeAccessors, entry};
+use crate::shapes::VertexCopies;
 use crate::{MorphOffsets, MorphTarget};
-
-type Offset = (u32, Vec3);
 
 /// The offsets of each accessor, once they have been read.
 pub struct Morphs<'a> {
@@ -35,11 +34,7 @@ impl<'a> Morphs<'a> {
     }
 
     pub fn targets(&self, targets: &[AttributeAccessors], base: &MorphBase) -> Result<Vec<MorphTarget>, String> {
-        let copies = base.picks.filter(|_| !targets.is_empty()).map(|picks| {
-            let mut copies: Vec<(u32, u32)> = picks.iter().copied().zip(0..).collect();
-            copies.sort_unstable();
-            copies
-        });
+        let copies = base.picks.filter(|_| !targets.is_empty()).map(VertexCopies::new);
         let mut known = FxHashMap::<usize, MorphOffsets>::default();
         let mut offsets = |target: &AttributeAccessors, name: &str, is_wanted: bool| {
             let Some(&accessor) = target.get(name).filter(|_| is_wanted) else { return Ok(MorphOffsets::default()) };
@@ -47,7 +42,8 @@ impl<'a> Morphs<'a> {
                 return Ok(offsets.clone());
             }
             let all = self.all(accessor, base.vertices).map_err(|cause| format!("a target's {name}: {cause}"))?;
-            let offsets = copies.as_ref().map_or(Ok(all.clone()), |copies| self.picked(all, copies))?;
+            let offsets =
+                copies.as_ref().map_or(Ok(all.clone()), |copies| copies.offsets(all, self.source.budget()))?;
             Ok::<_, String>(known.entry(accessor).or_insert(offsets).clone())
         };
         let read = |target| {
@@ -68,34 +64,12 @@ impl<'a> Morphs<'a> {
         self.by_accessor[accessor].get_or_init(|| self.read(accessor)).as_ref().map_err(String::clone)
     }
 
-    /// An offset that is not finite moves nothing.
     fn read(&self, accessor: usize) -> Result<MorphOffsets, String> {
         let array = self.source.array(accessor)?;
         array.check_width(3)?;
         let elements = array.stored_elements();
         let most = elements.len();
         let offsets = elements.map(|vertex| (vertex, Vec3::from(array.vector(vertex))));
-        self.keep(most, offsets.filter(|(_, offset)| offset.is_finite() && *offset != Vec3::ZERO))
-    }
-
-    /// The offsets of a mesh's vertices. `copies` has each one's element and its own number, in ascending order.
-    fn picked(&self, all: &MorphOffsets, copies: &[(u32, u32)]) -> Result<MorphOffsets, String> {
-        let (Some(first), Some(last)) = (copies.first(), copies.last()) else { return Ok(MorphOffsets::default()) };
-        let from_first = &all.0[all.0.partition_point(|offset| offset.0 < first.0)..];
-        let in_range = from_first.iter().take_while(|offset| offset.0 <= last.0);
-        let copies_of = |&(element, offset): &Offset| {
-            let from_element = &copies[copies.partition_point(|copy| copy.0 < element)..];
-            from_element.iter().take_while(move |copy| copy.0 == element).map(move |copy| (copy.1, offset))
-        };
-        self.keep(copies.len(), in_range.flat_map(copies_of))
-    }
-
-    /// Collects up to `most` offsets, and charges them to the budget.
-    fn keep(&self, most: usize, offsets: impl Iterator<Item = Offset>) -> Result<MorphOffsets, String> {
-        let loan = self.source.budget().lend((most * size_of::<Offset>()) as u64)?;
-        let mut offsets = Vec::from_iter(offsets);
-        offsets.sort_unstable_by_key(|offset| offset.0);
-        loan.settle(size_of_val(&*offsets) as u64);
-        Ok(MorphOffsets(offsets.into()))
+        MorphOffsets::collect(most, offsets, self.source.budget())
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::hierarchy::{Visit, compose};
+use super::hierarchy::Visit;
 use super::schema::{self, entry};
 use super::{Source, optics};
 use crate::diagnostics::Diagnostics;
+use crate::scales::compose;
 use crate::{Error, Geometry, Node, Object, Scene, Skin};
 
 /// The attributes of `EXT_mesh_gpu_instancing`.
@@ -61,9 +62,8 @@ pub fn add_all(
     for visit in visits.iter().filter(|visit| visit.in_scene) {
         filler.fill(visit).map_err(|cause| source.error(format!("nodes[{}]", visit.node), cause))?;
     }
-    if let Some(aspect) = filler.aspect.flatten().filter(|aspect| (0.1..10.0).contains(aspect)) {
-        let size = &mut filler.scene.film.size;
-        size.x = (size.y as f32 * aspect).round() as u32;
+    if let Some(aspect) = filler.aspect.flatten() {
+        filler.scene.film.set_aspect(aspect);
     }
     Ok(filler.placed)
 }

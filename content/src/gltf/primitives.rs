@@ -7,15 +7,10 @@ use super::accessors::Array;
 use super::draco::Unpacked;
 use super::materials::MeshNeeds;
 use super::morphs::{MorphBase, Morphs};
-use super::repairs::{Repairs, repair};
 use super::schema::Primitive;
-use super::topology::{self, Connected};
+use super::topology;
 use crate::TriangleMesh;
-
-/// The share of a vertex's weight that may be lost with its weakest joints before that is worth telling.
-const NEGLIGIBLE_WEIGHT: f32 = 0.02;
-/// The memory that making tangents takes for each triangle, with the vertices that it may split.
-const TANGENT_BYTES: u64 = 512;
+use crate::shapes::{Connected, Repairs, connect, repair};
 
 /// A mesh, and what became of it on the way.
 #[derive(Default)]
@@ -48,10 +43,7 @@ pub fn build(primitive: &Primitive, needs: &MeshNeeds, source: &Source, morphs: 
     let mut mesh = mesh.checked()?;
 
     if let Some(mapping) = needs.normal_mapping.filter(|_| !has_tangents && mesh.stroke.is_none()) {
-        let loan = source.budget().lend(mesh.triangles.len() as u64 * TANGENT_BYTES)?;
-        let bytes_before = mesh.bytes();
-        let (split, origins) = mesh.with_tangents(&mapping);
-        loan.settle(split.bytes().saturating_sub(bytes_before));
+        let (split, origins) = mesh.with_tangents_within(&mapping, source.budget())?;
         let element = |vertex: u32| picks.as_ref().map_or(vertex, |picks| picks[vertex as usize]);
         (mesh, picks) = (split, Some(origins.into_iter().map(element).collect()));
     }
@@ -100,7 +92,7 @@ impl<'a> PrimitiveArrays<'a> {
             }
             (None, None) => topology::corners(primitive.mode, (0..vertices as u32).collect(), None)?,
         };
-        let connected = topology::connect(primitive.stroke(), corners, vertices)?;
+        let connected = connect(primitive.stroke(), corners, vertices)?;
         loan.settle(size_of_val(&*connected.triangles) as u64);
         Ok(connected)
     }
@@ -163,20 +155,13 @@ impl VertexReader<'_> {
             }
             sets.push(set);
         }
-        let usable = |weight: f32| if weight.is_finite() { weight.max(0.0) } else { 0.0 };
         let (mut lost, mut influences) = (false, Vec::new());
         for vertex in 0..sets.first().map_or(0, |set| set[0].len()) {
             influences.clear();
             for [joints, weights] in &sets {
-                influences.extend((0..4).map(|i| (joints[vertex][i] as u16, usable(weights[vertex][i]))));
+                influences.extend((0..4).map(|i| (joints[vertex][i] as u16, weights[vertex][i])));
             }
-            influences.sort_by(|a, b| b.1.total_cmp(&a.1));
-            let weights = Vec4::from([0, 1, 2, 3].map(|i| influences[i].1));
-            let (kept, rest) = (weights.element_sum(), influences[4..].iter().map(|it| it.1).sum::<f32>());
-            lost |= rest > NEGLIGIBLE_WEIGHT * (kept + rest);
-            // A joint with no weight may hold any number.
-            mesh.joints.push([0, 1, 2, 3].map(|i| if weights[i] > 0.0 { influences[i].0 } else { 0 }));
-            mesh.joint_weights.push(if weights.x > 0.0 { weights / kept } else { Vec4::X });
+            lost |= mesh.push_influences(&mut influences);
         }
         Ok(lost)
     }

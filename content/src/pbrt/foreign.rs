@@ -7,11 +7,12 @@ use crate::files;
 /// What a file is, what it may start with, and its extensions.
 type KnownFormat = (&'static str, &'static [&'static [u8]], &'static [&'static str]);
 
+const USD: &str = "a USD file";
+const MTL: &str = "a Wavefront MTL file";
+
 #[rustfmt::skip]
 const FORMATS: &[KnownFormat] = &[
-    ("an FBX file", &[b"Kaydara FBX", b"; FBX"], &["fbx"]),
-    ("a USD file", &[b"#usda", b"PXR-USDC"], &["usd", "usda", "usdc", "usdz"]),
-    ("a PLY mesh, which a pbrt file can load as a \"plymesh\"", &[b"ply\n", b"ply\r"], &["ply"]),
+    (USD, &[b"#usda", b"PXR-USDC"], &["usd", "usda", "usdc", "usdz"]),
     ("a Blender file", &[b"BLENDER"], &["blend", "blend1"]),
     ("an STL mesh", &[b"solid "], &["stl"]),
     ("an Alembic file", &[b"Ogawa"], &["abc"]),
@@ -23,15 +24,11 @@ const FORMATS: &[KnownFormat] = &[
     ("a Cinema 4D file", &[], &["c4d"]),
     ("a 3MF file", &[], &["3mf"]),
     ("a LuxRender or LuxCore file", &[], &["lxs", "scn"]),
-    ("a Wavefront OBJ file", &[], &["obj"]),
-    ("a Wavefront MTL file", &[], &["mtl"]),
+    (MTL, &[], &["mtl"]),
     ("a PFM image", &[b"PF\n", b"Pf\n"], &["pfm"]),
     ("a TGA image", &[], &["tga"]),
     ("an archive, to be unpacked first", &[b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!", b"\xfd7zXZ", b"BZh"], &["tar"]),
 ];
-
-/// The bytes of a file that are searched for text that gives it away.
-const HEAD_BYTES: usize = 4096;
 
 /// Why a file that does not start as a pbrt file does cannot be read, if it is of a format that is known.
 pub fn foreign_format(path: &Path, bytes: &[u8]) -> Option<String> {
@@ -41,16 +38,22 @@ pub fn foreign_format(path: &Path, bytes: &[u8]) -> Option<String> {
     let format = match (by_extension.or(by_signature), image) {
         (Some(format), _) => format.0.to_owned(),
         (None, Some(extension)) => format!("an image ({})", extension.to_uppercase()),
-        (None, None) => text_format(&files::text(&bytes[..bytes.len().min(HEAD_BYTES)]))?.to_owned(),
+        (None, None) => text_format(&files::text(files::head(bytes)))?.to_owned(),
     };
-    Some(format!("this is {format}; Lucerna reads pbrt-v3, pbrt-v4 and glTF 2.0 scenes"))
+    let advice = match &*format {
+        USD => {
+            ". To convert it, import it into Blender (File > Import > Universal Scene Description) and export glTF 2.0"
+        }
+        MTL => ". Open the OBJ file that names it",
+        _ => "",
+    };
+    Some(format!("this is {format}; Lucerna reads pbrt-v3, pbrt-v4, glTF 2.0, OBJ, FBX and PLY scenes{advice}"))
 }
 
 fn text_format(head: &str) -> Option<&'static str> {
     let first_line = head.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'))?;
     match first_line.split_whitespace().next()? {
-        "v" | "vn" | "vt" | "o" | "g" | "mtllib" | "usemtl" => Some("a Wavefront OBJ file"),
-        "newmtl" => Some("a Wavefront MTL file"),
+        "newmtl" => Some(MTL),
         word if !word.starts_with('<') => None,
         _ if head.contains("<COLLADA") => Some("a COLLADA file"),
         _ if head.contains("<scene") => Some("a Mitsuba XML scene"),

@@ -58,6 +58,11 @@ impl Version {
     }
 }
 
+/// Whether a file is seen to start with one of pbrt's directives, whatever its name.
+pub fn recognizes(bytes: &[u8]) -> bool {
+    parser::starts_with_directive(&crate::files::text(crate::files::head(bytes)))
+}
+
 /// Loads the scene whose main file is at `path` and holds `bytes`.
 pub fn load(path: &Path, bytes: &[u8], on_progress: &(dyn Fn(f32) + Sync)) -> Result<Scene, Error> {
     let (sources, mut report) = sources::Sources::parse(path, bytes)?;

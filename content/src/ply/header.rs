@@ -1,6 +1,24 @@
 //! The header of a PLY file.
 
+use std::borrow::Cow;
+
 use super::cursor::{Cursor, PlyFormat, PlyScalar};
+use crate::files;
+
+/// What a file declares.
+pub struct PlyHeader {
+    pub elements: Vec<Element>,
+    /// The images that its `TextureFile` comments name, each with its line.
+    pub images: Vec<(usize, String)>,
+}
+
+/// A file's bytes, as UTF-8 if they start with a byte-order mark. Only a text file does.
+pub fn without_mark(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(bytes) {
+        Some(_) => files::text(bytes).into_owned().into_bytes().into(),
+        None => bytes.into(),
+    }
+}
 
 /// A table of rows, such as the vertices.
 pub struct Element {
@@ -25,11 +43,11 @@ impl Element {
 }
 
 /// Reads the header, and leaves the cursor at the data, set to its format.
-pub fn read(cursor: &mut Cursor) -> Result<Vec<Element>, String> {
+pub fn read(cursor: &mut Cursor) -> Result<PlyHeader, String> {
     if cursor.text_line().is_none_or(|line| line.trim() != "ply") {
         return Err("this is not a PLY file: its header does not start with `ply`".into());
     }
-    let (mut format, mut elements) = (None, Vec::<Element>::new());
+    let (mut format, mut elements, mut images) = (None, Vec::<Element>::new(), Vec::new());
     for number in 2usize.. {
         let line = cursor.text_line().ok_or("the header has no end_header")?;
         let fault = || {
@@ -38,6 +56,10 @@ pub fn read(cursor: &mut Cursor) -> Result<Vec<Element>, String> {
         let scalar = |name| PlyScalar::named(name).ok_or_else(fault);
         let (name, scalar, length) = match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["end_header"] => break,
+            ["comment", "TextureFile", ref name @ ..] => {
+                images.push((number, name.join(" ")));
+                continue;
+            }
             [] | ["comment" | "obj_info", ..] => continue,
             ["format", name, _] => {
                 format = Some(PlyFormat::named(name).ok_or_else(fault)?);
@@ -58,5 +80,5 @@ pub fn read(cursor: &mut Cursor) -> Result<Vec<Element>, String> {
         elements.last_mut().ok_or_else(fault)?.properties.push(PlyProperty { name: name.into(), scalar, length });
     }
     cursor.format = format.ok_or("the header names no format")?;
-    Ok(elements)
+    Ok(PlyHeader { elements, images })
 }

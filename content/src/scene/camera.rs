@@ -133,6 +133,15 @@ impl Default for Film {
     }
 }
 
+impl Film {
+    /// Makes the frame this many times as wide as it is high, unless no image has such a shape.
+    pub(crate) fn set_aspect(&mut self, aspect: f32) {
+        if (0.1..10.0).contains(&aspect) {
+            self.size.x = (self.size.y as f32 * aspect).round() as u32;
+        }
+    }
+}
+
 /// A separable pixel filter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Filter {

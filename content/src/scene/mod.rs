@@ -10,6 +10,7 @@ mod check;
 mod geometry;
 mod integrator;
 mod light;
+mod look;
 mod material;
 mod parts;
 mod texture;
@@ -26,6 +27,7 @@ pub use camera::*;
 pub use geometry::*;
 pub use integrator::*;
 pub use light::*;
+pub use look::*;
 pub use material::*;
 pub use texture::*;
 
@@ -46,8 +48,24 @@ pub struct Scene {
     pub warnings: Vec<Warning>,
     /// The kind of file that it came from.
     pub convention: Convention,
+    /// The format of a model, which is a scene with glTF's convention.
+    pub model_format: ModelFormat,
     /// Every file that it was read from.
     pub files: Vec<PathBuf>,
+}
+
+/// A format whose files follow [`Convention::Gltf`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ModelFormat {
+    /// glTF 2.0, and scenes made in code.
+    #[default]
+    Gltf,
+    /// Wavefront OBJ.
+    Obj,
+    /// Autodesk FBX.
+    Fbx,
+    /// A PLY file by itself.
+    Ply,
 }
 
 /// One place in the hierarchy, and what stands there.

@@ -1,7 +1,11 @@
 //! Makes triangles out of other descriptions of a surface, and makes them safe to render.
 
 mod checks;
+mod connect;
+mod influences;
+mod mending;
 mod nurbs;
+mod offsets;
 mod patches;
 mod primitives;
 mod quadric;
@@ -11,8 +15,12 @@ mod tangents;
 
 use std::ops::Range;
 
-pub use checks::{ShapeFault, check_transform, is_singular, reserve_mesh};
+pub use checks::{ShapeFault, check_indices, check_transform, is_singular, reserve_mesh};
+pub use connect::{Connected, connect};
+pub use influences::LOST_JOINTS;
+pub use mending::{Repairs, repair};
 pub use nurbs::{Knots, NURBS_CELLS, nurbs};
+pub use offsets::VertexCopies;
 pub use patches::{REVOLVED_CELLS, bilinear_patches, curve_quads};
 pub use subdivision::{loop_subdivide, subdivided_size};
 

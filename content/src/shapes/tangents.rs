@@ -4,9 +4,22 @@ use bevy_mikktspace::TangentSpace;
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
+use crate::limits::Budget;
 use crate::{Coordinates, Mapping, TriangleMesh};
 
+/// The memory that making tangents takes for each triangle, with the vertices that it may split.
+const TANGENT_BYTES: u64 = 512;
+
 impl TriangleMesh {
+    /// As [`with_tangents`](Self::with_tangents), and charges the memory that it takes.
+    pub(crate) fn with_tangents_within(self, mapping: &Mapping, budget: &Budget) -> Result<(Self, Vec<u32>), String> {
+        let loan = budget.lend(self.triangles.len() as u64 * TANGENT_BYTES)?;
+        let bytes_before = self.bytes();
+        let (split, origins) = self.with_tangents(mapping);
+        loan.settle(split.bytes().saturating_sub(bytes_before));
+        Ok((split, origins))
+    }
+
     /// The mesh with tangents for a normal map that `mapping` looks up, whose green points up the image.
     /// Vertices are split where their tangents differ. A mesh with no normals gets flat ones.
     /// Morph targets are left out, and with the mesh comes the vertex that each of its own is a copy of.

@@ -147,12 +147,11 @@ fn files_of_other_formats_are_named() {
     let picture = png(&[[0; 4]]);
     for (name, bytes, format) in [
         ("a.obj", &b"# a comment\n"[..], "OBJ"),
-        ("a.pbrt", b"\xef\xbb\xbf# Blender\r\nmtllib a.mtl\r\nv 0 0 0", "OBJ"),
-        ("a.bin", b"Kaydara FBX Binary  \0", "FBX"),
         ("a", b"#usda 1.0\n(\n)", "USD"),
         ("a.USDZ", b"PK\x03\x04", "USD"),
+        ("a.usdc", b"PXR-USDC", "To convert it, import it into Blender"),
+        ("a.mtl", b"newmtl red", "Open the OBJ file"),
         ("a.zip", b"PK\x03\x04", "archive"),
-        ("a.txt", ASCII_PLY.as_bytes(), "PLY"),
         ("a.gz", &gzip("BLENDER-v300"), "Blender"),
         ("a.xml", b"<?xml version=\"1.0\"?>\n<scene version=\"3.0.0\">", "Mitsuba"),
         ("a.dat", &picture, "an image (PNG)"),

@@ -6,6 +6,7 @@ use lucerna_content::load;
 use serde_json::{Value, json};
 
 use crate::support::asset::Asset;
+use crate::support::fbx::{FBX, binary_fbx};
 use crate::support::*;
 
 const SCENES: [&str; 2] = [include_str!("../scenes/everything-v3.pbrt"), include_str!("../scenes/everything-v4.pbrt")];
@@ -113,4 +114,27 @@ fn gltf_documents_and_buffers() {
         mutate_json(&mut json, random);
         json.to_string().into()
     });
+}
+
+#[test]
+fn obj_ply_and_text_fbx_files() {
+    for (main, name, text) in
+        [("a.obj", "a.obj", OBJ), ("a.obj", "a.mtl", MTL), ("a.ply", "a.ply", PLY), ("a.fbx", "a.fbx", FBX)]
+    {
+        let folder = Folder::new().with("a.png", png(&[[9, 80, 200, 99]; 3])).with("a.obj", OBJ).with("a.mtl", MTL);
+        let main = folder.write(name, text).with_file_name(main);
+        assert_eq!(load(&main).unwrap().unsupported, []);
+        // Each number becomes a word of its own.
+        let spaced = text.replace(',', " , ").replace('\n', " \n");
+        assert_survives(&folder, &main, name, |random| match random.bool() {
+            true => mutate_words(&spaced, random),
+            false => mutate_bytes(text.as_bytes(), random),
+        });
+    }
+}
+
+#[test]
+fn binary_fbx_files() {
+    let (folder, bytes) = (Folder::new().with("a.png", png(&[[9; 4]])), binary_fbx(FBX));
+    assert_survives(&folder, &folder.write("a.fbx", &bytes), "a.fbx", |random| mutate_bytes(&bytes, random));
 }

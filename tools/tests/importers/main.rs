@@ -2,9 +2,10 @@
 
 mod gltf;
 mod integrators;
+mod models;
 mod pbrt;
 
-use lucerna_content::load;
+use lucerna_content::{Scene, load};
 use lucerna_engine::World;
 use lucerna_passes::hybrid;
 use lucerna_passes::testing::{Harness, TestImage};
@@ -20,14 +21,17 @@ fn render(harness: &mut Harness, files: &[(&str, &[u8])]) -> [(&'static str, Tes
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     let scene = load(folder.path().join(files[0].0)).unwrap();
-    harness.reset(World::from_scene(&scene));
+    render_scene(harness, &scene, &folder.path().display().to_string())
+}
+
+/// The same for a scene. A `scope` of its own keeps the scene before out of the history.
+fn render_scene(harness: &mut Harness, scene: &Scene, scope: &str) -> [(&'static str, TestImage); 2] {
+    harness.reset(World::from_scene(scene));
     // Direct light decides every case here, and these passes take the longest to compile.
     for pass in ["global-illumination", "reflections", "denoise"] {
         harness.renderer.controls.switch(pass, false);
     }
-    // A scope of its own keeps the scene before out of the history.
-    let scope = folder.path().display().to_string();
-    let real_time = harness.frames(4, |frame| frame.scope(&scope, hybrid).radiance);
+    let real_time = harness.frames(4, |frame| frame.scope(scope, hybrid).radiance);
     let pictures = [("path", harness.path_trace(32)), ("hybrid", real_time)];
     for (mode, picture) in &pictures {
         assert!(picture.pixels.iter().all(|pixel| pixel.is_finite()), "{mode} gave a pixel that is not finite");

@@ -1,6 +1,7 @@
 //! Scratch folders, and short ways into a loaded scene.
 
 pub mod asset;
+pub mod fbx;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -14,6 +15,12 @@ pub const TRIANGLE: &str = r#"Shape "trianglemesh" "point3 P" [0 0 0  1 0 0  0 1
 pub const ASCII_PLY: &str = "ply\nformat ascii 1.0\ncomment a test\nelement vertex 5\nproperty float x\n\
     property float y\nproperty float z\nelement face 2\nproperty list uchar int vertex_indices\nend_header\n\
     0 0 0\n1 0 0\n1 1 0\n0 1 0\n2 0 0\n4 0 1 2 3\n3 1 4 2\n";
+
+/// A model with every kind of statement, and its library, which names the image `a.png`.
+pub const OBJ: &str = include_str!("../../scenes/everything.obj");
+pub const MTL: &str = include_str!("../../scenes/everything.mtl");
+/// A coloured polygon that is not convex, with the image `a.png`.
+pub const PLY: &str = include_str!("../../scenes/everything.ply");
 
 /// A scratch folder whose name has a space and an accent.
 pub struct Folder(tempfile::TempDir);
@@ -179,4 +186,17 @@ pub fn fourier(start: u32) -> Vec<u8> {
 pub fn assert_warned(scene: &Scene, line: u32, text: &str) {
     let is_it = |it: &Warning| it.location.ends_with(&format!("scene.pbrt:{line}")) && it.text.contains(text);
     assert!(scene.warnings.iter().any(is_it), "expected line {line} and \"{text}\": {:#?}", scene.warnings);
+}
+
+/// The glTF model of an object's material.
+pub fn standard_of(object: &Object) -> &Standard {
+    let MaterialKind::Standard(standard) = &object.material.kind else { panic!("not a standard material") };
+    standard
+}
+
+/// One of the scene's unsupported features is at this place, and holds this text.
+#[track_caller]
+pub fn assert_listed(scene: &Scene, place: &str, text: &str) {
+    let is_it = |it: &Unsupported| it.location.ends_with(place) && it.feature.contains(text);
+    assert!(scene.unsupported.iter().any(is_it), "expected {place} and \"{text}\": {:#?}", scene.unsupported);
 }

@@ -16,7 +16,7 @@ const RADIUS_FOR_UNIT_AREA: f32 = 0.877_382_7;
 
 impl Stroke {
     /// The vertices around a point, or around each end of a segment.
-    pub(super) fn vertices_at_an_end(self) -> usize {
+    pub(crate) fn vertices_at_an_end(self) -> usize {
         match self {
             Self::Points => 4,
             Self::Lines => 3,
@@ -24,7 +24,7 @@ impl Stroke {
     }
 
     /// The triangles of as many solids as this many vertices make.
-    pub(super) fn triangles(self, vertices: usize) -> Vec<[u32; 3]> {
+    pub(crate) fn triangles(self, vertices: usize) -> Vec<[u32; 3]> {
         let (step, faces): (usize, &[[u32; 3]]) = match self {
             Self::Points => (4, &[[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]]),
             Self::Lines => (6, &[[0, 1, 4], [0, 4, 3], [1, 2, 5], [1, 5, 4], [2, 0, 3], [2, 3, 5]]),

@@ -1,0 +1,73 @@
+//! Deals with objects whose scale single precision cannot invert.
+
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+
+use crate::diagnostics::Diagnostics;
+use crate::limits::Budget;
+use crate::{Error, Geometry, Node, Scene};
+
+/// The scales, and the sizes, whose cubes are well within single precision.
+const WORKABLE: Range<f32> = 1e-12..1e12;
+/// An object below this share of the scene's size is too small to see.
+const LEAST_VISIBLE_SHARE: f32 = 1e-6;
+
+/// A model's scale may be zero, to hide or flatten a node. One this small does the same, and can be inverted.
+pub const SMALLEST_SCALE: f32 = 1e-6;
+
+/// The transform with this scale, rotation and translation.
+pub fn compose(scale: Vec3, rotation: Vec4, translation: Vec3) -> Affine3A {
+    let scale = scale.map(|factor| if factor == 0.0 { SMALLEST_SCALE } else { factor });
+    Affine3A::from_scale_rotation_translation(scale, Quat::from_vec4(rotation.normalize_or(Vec4::W)), translation)
+}
+
+/// Moves an extreme scale into the vertices, where that gives them an ordinary size. Of the other objects with such a
+/// scale, which cannot be drawn, lists those that would be seen. `place_of` names a node for a message.
+pub fn settle(
+    scene: &mut Scene,
+    place_of: &dyn Fn(usize) -> String,
+    budget: &Budget,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Error> {
+    let transforms = scene.world_transforms();
+    let (mut scene_size, mut sizes, mut rescaled) = (None, FxHashMap::default(), FxHashMap::default());
+    for (holder, to_world) in transforms.iter().enumerate() {
+        let scale = to_world.matrix3.to_cols_array().into_iter().map(f32::abs).fold(0.0, f32::max);
+        let unskinned = scene.nodes[holder].object.as_ref().filter(|object| object.skin.is_none());
+        let Some(object) = unskinned.filter(|_| !WORKABLE.contains(&scale)) else { continue };
+        let Geometry::Triangles(mesh) = &*object.geometry else { continue };
+        let (place, address) = (place_of(holder), Arc::as_ptr(&object.geometry));
+        // The geometry is kept too, so that its address is not used again.
+        let measure = || (object.geometry.bounds().size().max_element(), object.geometry.clone());
+        let size = scale * sizes.entry(address).or_insert_with(measure).0;
+        if !WORKABLE.contains(&size) || !mesh.morph_targets.is_empty() {
+            let whole = *scene_size.get_or_insert_with(|| scene.bounds().size().max_element());
+            if size > LEAST_VISIBLE_SHARE * whole || size == f32::INFINITY {
+                diagnostics.add(place, format!("an object at a scale of {scale:e} (left out)"));
+            }
+            continue;
+        }
+        let factor = scale.log2().round().exp2();
+        if let Entry::Vacant(slot) = rescaled.entry((address, factor.to_bits())) {
+            budget.charge(mesh.bytes()).map_err(|cause| Error::new(&place, cause))?;
+            let mut mesh = mesh.clone();
+            mesh.positions.iter_mut().for_each(|position| *position *= factor);
+            slot.insert(Arc::new(Geometry::from(mesh)));
+        }
+        let mut object = object.clone();
+        object.geometry = rescaled[&(address, factor.to_bits())].clone();
+        let transform = Affine3A::from_scale(Vec3::splat(factor.recip()));
+        scene.nodes[holder].object = None;
+        scene.nodes.push(Node {
+            name: scene.nodes[holder].name.clone(),
+            parent: Some(holder),
+            transform,
+            ..object.into()
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,69 @@
+//! All that a model's material decides about an object.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Cutout, Emission, Geometry, Material, MaterialKind, Media, Medium, Object, Sides, Texture};
+
+/// The fields of an [`Object`] that a model's material sets.
+#[derive(Clone, Debug)]
+pub struct ObjectLook {
+    /// How the surface scatters light.
+    pub material: Arc<Material>,
+    /// Which side is the front, and whether the back is drawn.
+    pub sides: Sides,
+    /// Makes the surface an area light.
+    pub emission: Option<Emission>,
+    /// Makes holes in the surface.
+    pub cutout: Option<Cutout>,
+    /// What fills the space on each side.
+    pub media: Option<Media>,
+}
+
+impl ObjectLook {
+    /// What the material has that the hybrid pipeline's one shading model does not.
+    pub(crate) fn unsupported_in_hybrid(&self) -> Vec<&'static str> {
+        let MaterialKind::Standard(standard) = &self.material.kind else { return Vec::new() };
+        let is_used = |amount: &Texture| amount.constant() != Some(Vec3::ZERO);
+        let mut features = Vec::new();
+        if is_used(&standard.sheen_color) {
+            features.push("sheen (drawn as diffuse colour)");
+        }
+        if is_used(&standard.clearcoat) && (standard.clearcoat_relief.is_some() || self.material.relief.is_some()) {
+            features.push("a clearcoat with other normals than its base (drawn with the base's)");
+        }
+        features
+    }
+
+    /// An object of this shape that looks so.
+    pub(crate) fn on(&self, geometry: Arc<Geometry>) -> Object {
+        let (emission, cutout) = (self.emission.clone(), self.cutout.clone());
+        Object {
+            sides: self.sides,
+            emission,
+            cutout,
+            media: self.media,
+            ..Object::new(geometry, self.material.clone())
+        }
+    }
+}
+
+impl Texture {
+    /// The sum of a colour and an emission.
+    pub(crate) fn plus_emission(self, emission: Option<Emission>) -> Texture {
+        let Some(Emission { radiance, texture, .. }) = emission else { return self };
+        let emitted = texture.unwrap_or(1.0.into()).times(radiance);
+        self.mixed(emitted, 0.5.into()).times(2.0)
+    }
+}
+
+impl Media {
+    /// The inside of a solid in which white light has turned to `color` after `distance`, unless it stays white.
+    pub(crate) fn tinting(color: Vec3, distance: f32) -> Option<Self> {
+        const DARKEST: f32 = 1e-6;
+        let sigma_a = color.map(|it| -it.clamp(DARKEST, 1.0).ln()) / distance;
+        let inside = Medium { sigma_a, ..Medium::default() };
+        (sigma_a.is_finite() && sigma_a.max_element() > 0.0).then(|| Self { inside, ..Self::default() })
+    }
+}
