@@ -8,7 +8,7 @@
 
 mod camera_choice;
 mod caustics;
-mod clip_choice;
+mod choices;
 mod color;
 mod counting;
 mod demo;

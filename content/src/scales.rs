@@ -34,7 +34,8 @@ pub fn settle(
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Error> {
     let transforms = scene.world_transforms();
-    let (mut scene_size, mut sizes, mut rescaled) = (None, FxHashMap::default(), FxHashMap::default());
+    let (mut scene_size, mut sizes, mut moved) = (None, FxHashMap::default(), FxHashMap::default());
+    let mut rescaled = RescaledMeshes::default();
     for (holder, to_world) in transforms.iter().enumerate() {
         let scale = to_world.matrix3.to_cols_array().into_iter().map(f32::abs).fold(0.0, f32::max);
         let unskinned = scene.nodes[holder].object.as_ref().filter(|object| object.skin.is_none());
@@ -52,14 +53,9 @@ pub fn settle(
             continue;
         }
         let factor = scale.log2().round().exp2();
-        if let Entry::Vacant(slot) = rescaled.entry((address, factor.to_bits())) {
-            budget.charge(mesh.bytes()).map_err(|cause| Error::new(&place, cause))?;
-            let mut mesh = mesh.clone();
-            mesh.positions.iter_mut().for_each(|position| *position *= factor);
-            slot.insert(Arc::new(Geometry::from(mesh)));
-        }
         let mut object = object.clone();
-        object.geometry = rescaled[&(address, factor.to_bits())].clone();
+        object.geometry = rescaled.get(&object.geometry, factor, budget).map_err(|cause| Error::new(&place, cause))?;
+        moved.insert(holder, (scene.nodes.len(), factor));
         let transform = Affine3A::from_scale(Vec3::splat(factor.recip()));
         scene.nodes[holder].object = None;
         scene.nodes.push(Node {
@@ -69,5 +65,31 @@ pub fn settle(
             ..object.into()
         });
     }
+    for object in scene.variants.iter_mut().flat_map(|variant| &mut variant.objects) {
+        let Some(&(node, factor)) = moved.get(&object.node) else { continue };
+        let geometry = rescaled.get(&object.geometry, factor, budget);
+        (object.geometry, object.node) = (geometry.map_err(|cause| Error::new(place_of(object.node), cause))?, node);
+    }
     Ok(())
+}
+
+/// Copies of meshes, by their address and the bits of their scale. Each original is kept, so that its address is not
+/// used again.
+#[derive(Default)]
+struct RescaledMeshes(FxHashMap<(*const Geometry, u32), [Arc<Geometry>; 2]>);
+
+impl RescaledMeshes {
+    fn get(&mut self, geometry: &Arc<Geometry>, factor: f32, budget: &Budget) -> Result<Arc<Geometry>, String> {
+        let Geometry::Triangles(mesh) = &**geometry else { return Ok(geometry.clone()) };
+        let [_, copy] = match self.0.entry((Arc::as_ptr(geometry), factor.to_bits())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                budget.charge(mesh.bytes())?;
+                let mut mesh = mesh.clone();
+                mesh.positions.iter_mut().for_each(|position| *position *= factor);
+                slot.insert([geometry.clone(), Arc::new(mesh.into())])
+            }
+        };
+        Ok(copy.clone())
+    }
 }

@@ -23,6 +23,8 @@ pub struct Summary {
     pub cameras: Vec<String>,
     /// Each clip's name and length in seconds.
     pub animations: Vec<(String, f32)>,
+    /// Each material variant's name.
+    pub variants: Vec<String>,
     /// The features that the scene uses.
     pub features: BTreeSet<&'static str>,
     /// The features that cannot be rendered.
@@ -71,6 +73,7 @@ impl Scene {
             counts: counter.counts,
             cameras: self.camera_labels(),
             animations: self.animations.iter().map(|clip| (clip.name.clone(), clip.duration())).collect(),
+            variants: self.variants.iter().map(|variant| variant.name.clone()).collect(),
             features: counter.features,
             unsupported: self.unsupported.clone(),
             unsupported_in_hybrid: self.unsupported_in_hybrid.clone(),
@@ -106,6 +109,7 @@ impl Display for Summary {
             ("lights", format!("{}, and {} emissive objects", counts.lights, counts.area_lights)),
             ("cameras", list(self.cameras.clone())),
             ("animations", list(clips.collect())),
+            ("variants", list(self.variants.iter().map(|name| format!("{name:?}")).collect())),
             ("features", list(self.features.iter().map(|&feature| feature.into()).collect())),
         ];
         rows.iter().try_for_each(|(label, value)| writeln!(formatter, "{label:<14} {value}"))?;

@@ -1,5 +1,6 @@
 //! Turns a glTF document's meshes into objects. Primitives that differ only in material share their geometry.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
@@ -10,18 +11,29 @@ use super::Source;
 use super::materials::{GltfLook, MeshNeeds, Supply};
 use super::morphs::Morphs;
 use super::primitives::{self, BuiltMesh};
-use super::schema::{Primitive, entry};
+use super::schema::{Primitive, PrimitiveExtensions, entry};
 use super::textures::DocumentImages;
 use crate::diagnostics::Diagnostics;
 use crate::progress::TaskCounter;
 use crate::shapes::LOST_JOINTS;
-use crate::{Coordinates, Error, Geometry, Mapping, Object};
+use crate::{Coordinates, Error, Geometry, Mapping, Object, ObjectLook};
 
-/// A primitive that is shown.
+/// A primitive that is shown, with one of its materials.
 struct Piece<'a> {
     mesh: usize,
     primitive: &'a Primitive,
     place: String,
+    material: Option<usize>,
+    /// The variant that gives it that material. Such a piece comes after the primitive's own.
+    variant: Option<usize>,
+}
+
+/// What a mesh shows.
+#[derive(Clone, Default)]
+pub struct MeshObjects {
+    pub objects: Vec<Object>,
+    /// For each of `objects`, the variants that change it, each with its number and what it shows there.
+    pub alternatives: Vec<Vec<(usize, Arc<Geometry>, ObjectLook)>>,
 }
 
 /// One geometry to build.
@@ -35,17 +47,18 @@ pub fn build_all(
     source: &Source,
     shown: &[bool],
     diagnostics: &mut Diagnostics,
+    of_variants: &mut [Diagnostics],
     report: &(dyn Fn(f32) + Sync),
-) -> Result<Vec<Vec<Object>>, Error> {
+) -> Result<Vec<MeshObjects>, Error> {
     let pieces = pieces(source, shown, diagnostics);
     // Building the looks tells which images they need, and in which encodings. Then they are built again, with them.
     let mut images = DocumentImages::new(source);
     if !source.document.textures.is_empty() {
-        looks(&pieces, source, &mut images, &mut Diagnostics::default())?;
+        looks(&pieces, source, &mut images, &mut Diagnostics::default(), &mut [])?;
     }
     let progress = TaskCounter::new(images.wanted() + pieces.len(), report);
     images.decode_wanted(&progress);
-    let looks = looks(&pieces, source, &mut images, diagnostics)?;
+    let looks = looks(&pieces, source, &mut images, diagnostics, of_variants)?;
 
     let mut jobs: Vec<Job> = Vec::new();
     let mut jobs_by_key = FxHashMap::default();
@@ -61,11 +74,30 @@ pub fn build_all(
 
     check_room(&jobs, source)?;
     let geometries = run(&jobs, source, diagnostics, &progress)?;
-    let mut meshes = vec![Vec::new(); shown.len()];
+    let mut meshes = vec![MeshObjects::default(); shown.len()];
     for ((piece, look), job) in pieces.iter().zip(looks).zip(job_of_piece) {
-        meshes[piece.mesh].extend(geometries[job].clone().map(|geometry| look.parts.on(geometry)));
+        let (Some(geometry), mesh) = (geometries[job].clone(), &mut meshes[piece.mesh]) else { continue };
+        match (piece.variant, mesh.alternatives.last_mut()) {
+            (Some(variant), Some(alternatives)) => alternatives.push((variant, geometry, look.parts.clone())),
+            _ => {
+                mesh.objects.push(look.parts.on(geometry));
+                mesh.alternatives.push(Vec::new());
+            }
+        }
     }
     Ok(meshes)
+}
+
+impl Primitive {
+    /// Each of the document's `count` variants that gives it another material, with that material.
+    pub fn variant_materials(&self, count: usize) -> BTreeMap<usize, usize> {
+        let mut materials = BTreeMap::new();
+        for mapping in &self.extensions.variants.mappings {
+            let Some(material) = mapping.material.filter(|&material| Some(material) != self.material) else { continue };
+            materials.extend(mapping.variants.iter().filter(|&&variant| variant < count).map(|&it| (it, material)));
+        }
+        materials
+    }
 }
 
 /// The primitives that have something to draw. Notes what is lost of them.
@@ -79,36 +111,41 @@ fn pieces<'a>(source: &Source<'a>, shown: &[bool], diagnostics: &mut Diagnostics
                 diagnostics.add(&place, "morphing of colours or texture coordinates (held still)");
             }
             if primitive.attributes.contains_key("POSITION") {
-                pieces.push(Piece { mesh, primitive, place });
+                let piece = |variant, material| Piece { mesh, primitive, place: place.clone(), material, variant };
+                pieces.push(piece(None, primitive.material));
+                let others = primitive.variant_materials(source.document.extensions.variants.variants.len());
+                pieces.extend(others.into_iter().map(|(variant, material)| piece(Some(variant), Some(material))));
             }
         }
     }
     pieces
 }
 
-/// Each piece's look. A material is built once for each kind of primitive that uses it.
+/// Each piece's look. A material is built once for each kind of primitive that uses it, in each variant.
 fn looks(
     pieces: &[Piece],
     source: &Source,
     images: &mut DocumentImages,
     diagnostics: &mut Diagnostics,
+    of_variants: &mut [Diagnostics],
 ) -> Result<Vec<Arc<GltfLook>>, Error> {
     let mut built = FxHashMap::<_, Arc<GltfLook>>::default();
-    let look = |Piece { primitive, place, .. }: &Piece| {
+    let look = |&Piece { primitive, ref place, material: number, variant, .. }: &Piece| {
         let supply = Supply::of(primitive);
-        let slot = match built.entry((primitive.material, supply)) {
+        let slot = match built.entry((number, supply, variant)) {
             Entry::Occupied(known) => return Ok(known.get().clone()),
             Entry::Vacant(slot) => slot,
         };
-        let material = match primitive.material {
+        let material = match number {
             Some(index) => entry(&source.document.materials, "materials", index).map_err(|it| Error::new(place, it))?,
             None => &Default::default(),
         };
-        let place = source.place(format!("materials[{}]", primitive.material.unwrap_or_default()));
+        let place = source.place(format!("materials[{}]", number.unwrap_or_default()));
         let look = GltfLook::new(material, supply, images).map_err(|cause| Error::new(&place, cause))?;
+        look.warnings.iter().for_each(|warning| diagnostics.warn(&place, warning));
+        let diagnostics = variant.and_then(|variant| of_variants.get_mut(variant)).unwrap_or(diagnostics);
         look.unsupported.iter().for_each(|feature| diagnostics.add(&place, feature));
         look.parts.unsupported_in_hybrid().iter().for_each(|feature| diagnostics.add_for_hybrid(&place, feature));
-        look.warnings.iter().for_each(|warning| diagnostics.warn(&place, warning));
         Ok(slot.insert(Arc::new(look)).clone())
     };
     pieces.iter().map(look).collect()
@@ -134,7 +171,13 @@ impl GeometryKey {
             (mapping.source == Coordinates::SecondUv, [u.x, u.y, v.x, v.y].map(f32::to_bits))
         };
         let tangents = needs.normal_mapping.filter(|_| !(has("TANGENT") && has("NORMAL"))).map(directions);
-        Self { primitive: Primitive { material: None, ..primitive.clone() }, uv_sets, tangents }
+        let extensions = PrimitiveExtensions { draco: primitive.extensions.draco.clone(), ..Default::default() };
+        let (attributes, targets) = (primitive.attributes.clone(), primitive.targets.clone());
+        Self {
+            primitive: Primitive { material: None, extensions, attributes, targets, ..*primitive },
+            uv_sets,
+            tangents,
+        }
     }
 }
 

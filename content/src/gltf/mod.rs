@@ -21,6 +21,7 @@ mod schema;
 mod survey;
 mod textures;
 mod topology;
+mod variants;
 
 use std::fmt::Display;
 use std::path::Path;
@@ -81,12 +82,16 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     let visits = hierarchy::walk(&source)?;
     let shown = hierarchy::Shown::new(&document, &visits);
     survey::survey(&json, &source, &shown, &mut diagnostics);
+    let mut of_variants = variants::lists(&source)?;
+    survey::survey_variants(&json, &source, &shown, &mut of_variants);
     drop((json, json_loan));
 
     expansion::charge_nodes(&source, &visits)?;
-    let meshes = meshes::build_all(&source, &shown.meshes, &mut diagnostics, report)?;
+    let meshes = meshes::build_all(&source, &shown.meshes, &mut diagnostics, &mut of_variants, report)?;
     let mut scene = Scene::default();
-    let placed = nodes::add_all(&source, &visits, meshes, &mut scene, &mut diagnostics)?;
+    let objects = meshes.iter().map(|mesh| mesh.objects.clone()).collect();
+    let placed = nodes::add_all(&source, &visits, objects, &mut scene, &mut diagnostics)?;
+    scene.variants = variants::read_all(&source, &placed, meshes, of_variants)?;
     expansion::check_room_for_keys(&source)?;
     scene.animations = animations::read_all(&source, &placed, &scene.nodes, &mut diagnostics)?;
     let mut owners = vec![0; scene.nodes.len()];

@@ -46,7 +46,9 @@ objects! {
         extensions: DocumentExtensions,
     }
     Asset { version: String }
-    DocumentExtensions { punctual as "KHR_lights_punctual": Lights }
+    DocumentExtensions { punctual as "KHR_lights_punctual": Lights, variants as "KHR_materials_variants": VariantNames }
+    VariantNames { variants: Vec<VariantName> }
+    VariantName { name: String }
     Lights { lights: Vec<Light> }
     Light {
         name: Option<String>,
@@ -108,7 +110,14 @@ objects! {
         extensions: PrimitiveExtensions,
     }
     #[derive(Clone, PartialEq, Eq, Hash)]
-    PrimitiveExtensions { draco as "KHR_draco_mesh_compression": Option<Draco> }
+    PrimitiveExtensions {
+        draco as "KHR_draco_mesh_compression": Option<Draco>,
+        variants as "KHR_materials_variants": VariantMappings,
+    }
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    VariantMappings { mappings: Vec<VariantMapping> }
+    #[derive(Clone, PartialEq, Eq, Hash)]
+    VariantMapping { material: Option<usize>, variants: Vec<usize> }
     #[derive(Clone, PartialEq, Eq, Hash)]
     Draco { buffer_view: usize, attributes: BTreeMap<String, u32> }
 

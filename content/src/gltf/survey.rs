@@ -8,7 +8,7 @@ use super::json_path::JsonPath;
 use crate::diagnostics::Diagnostics;
 
 /// Extensions that are read.
-pub const READ: [&str; 20] = [
+pub const READ: [&str; 21] = [
     "EXT_mesh_gpu_instancing",
     "EXT_mesh_primitive_restart",
     "EXT_meshopt_compression",
@@ -24,6 +24,7 @@ pub const READ: [&str; 20] = [
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -65,7 +66,6 @@ const HARMLESS: &[&str] = &[
     // Alternatives to what is shown. A texture that has no other image is listed by its material.
     "EXT_texture_astc",
     "EXT_texture_avif",
-    "KHR_materials_variants",
     "KHR_texture_basisu",
     "MSFT_lod",
     "MSFT_packing_",
@@ -100,6 +100,18 @@ pub fn survey(json: &Value, source: &Source, shown: &Shown, diagnostics: &mut Di
         }
     }
     visit(json, &JsonPath::Root, source, shown, diagnostics);
+}
+
+/// The same for the materials that each variant brings in, each in that variant's list.
+pub fn survey_variants(json: &Value, source: &Source, shown: &Shown, of_variants: &mut [Diagnostics]) {
+    let meshes = source.document.meshes.iter().zip(&shown.meshes).filter(|(_, shown)| **shown);
+    let materials = JsonPath::Member(&JsonPath::Root, "materials");
+    for primitive in meshes.flat_map(|(mesh, _)| &mesh.primitives) {
+        for (variant, material) in primitive.variant_materials(of_variants.len()) {
+            let path = JsonPath::Item(&materials, material);
+            visit(&json["materials"][material], &path, source, shown, &mut of_variants[variant]);
+        }
+    }
 }
 
 fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, diagnostics: &mut Diagnostics) {

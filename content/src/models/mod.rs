@@ -1,7 +1,7 @@
 //! What the loaders of OBJ, FBX and PLY models share.
 //!
-//! Each loader describes its materials as [`MaterialRecipe`]s, which become glTF's materials, and cuts its polygons into one
-//! mesh for each material.
+//! Each loader describes its materials as [`MaterialRecipe`]s, which become glTF's materials, and cuts its polygons
+//! into one mesh for each material.
 
 mod bump;
 mod context;

@@ -25,6 +25,17 @@ impl Scene {
                 check_object(object, self.nodes.len()).map_err(fault)?;
             }
         }
+        for variant in &self.variants {
+            let fault = |cause| Error::new(format!("variant {:?}", variant.name), cause);
+            for VariantObject { node, geometry, look } in &variant.objects {
+                let own = self.nodes.get(*node).and_then(|node| node.object.as_ref());
+                let own = own.ok_or_else(|| fault("a node has no object".into()))?;
+                if seen.insert(Arc::as_ptr(geometry)) {
+                    check_geometry(geometry).map_err(fault)?;
+                }
+                check_object(&look.posed_as(geometry.clone(), own), self.nodes.len()).map_err(fault)?;
+            }
+        }
         for animation in &self.animations {
             let fault = |cause| Error::new(format!("animation {:?}", animation.name), cause);
             animation.tracks.iter().try_for_each(|track| self.check_track(track)).map_err(fault)?;

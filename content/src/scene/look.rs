@@ -1,10 +1,10 @@
-//! All that a model's material decides about an object.
+//! All that a model's material decides about an object, and the variants of a model's materials.
 
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Cutout, Emission, Geometry, Material, MaterialKind, Media, Medium, Object, Sides, Texture};
+use super::{Cutout, Emission, Geometry, Material, MaterialKind, Media, Medium, Object, Sides, Texture, Unsupported};
 
 /// The fields of an [`Object`] that a model's material sets.
 #[derive(Clone, Debug)]
@@ -21,7 +21,37 @@ pub struct ObjectLook {
     pub media: Option<Media>,
 }
 
+/// Another set of materials for a model, as in glTF's `KHR_materials_variants`.
+#[derive(Clone, Debug)]
+pub struct MaterialVariant {
+    /// Its name in the file.
+    pub name: String,
+    /// What it shows on each node that any variant changes. All of a scene's variants list the same nodes.
+    pub objects: Vec<VariantObject>,
+    /// What its own materials add to [`Scene::unsupported`](super::Scene::unsupported).
+    pub unsupported: Vec<Unsupported>,
+    /// What they add to [`Scene::unsupported_in_hybrid`](super::Scene::unsupported_in_hybrid).
+    pub unsupported_in_hybrid: Vec<Unsupported>,
+}
+
+/// What a [`MaterialVariant`] shows on one node.
+#[derive(Clone, Debug)]
+pub struct VariantObject {
+    /// An index into [`Scene::nodes`](super::Scene::nodes).
+    pub node: usize,
+    /// The node's shape. It is the same in all variants, unless their materials need other UV sets or tangents.
+    pub geometry: Arc<Geometry>,
+    /// Its material, and what comes with that.
+    pub look: ObjectLook,
+}
+
 impl ObjectLook {
+    /// How an object looks now.
+    pub fn of(object: &Object) -> Self {
+        let Object { material, sides, emission, cutout, media, .. } = object.clone();
+        Self { material, sides, emission, cutout, media }
+    }
+
     /// What the material has that the hybrid pipeline's one shading model does not.
     pub(crate) fn unsupported_in_hybrid(&self) -> Vec<&'static str> {
         let MaterialKind::Standard(standard) = &self.material.kind else { return Vec::new() };
@@ -34,6 +64,11 @@ impl ObjectLook {
             features.push("a clearcoat with other normals than its base (drawn with the base's)");
         }
         features
+    }
+
+    /// The same as [`on`](Self::on), with the skin and morph weights of `other`.
+    pub(crate) fn posed_as(&self, geometry: Arc<Geometry>, other: &Object) -> Object {
+        Object { skin: other.skin.clone(), morph_weights: other.morph_weights.clone(), ..self.on(geometry) }
     }
 
     /// An object of this shape that looks so.

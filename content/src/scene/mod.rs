@@ -38,6 +38,8 @@ pub struct Scene {
     pub nodes: Vec<Node>,
     /// The file's animation clips.
     pub animations: Vec<Animation>,
+    /// Other sets of materials for its objects.
+    pub variants: Vec<MaterialVariant>,
     /// The image that the file asks for.
     pub film: Film,
     /// Features that would change the image, and that the loader replaced with a stand-in or left out.

@@ -10,6 +10,7 @@ mod gltf_extensions;
 mod gltf_geometry;
 mod gltf_sharing;
 mod gltf_strokes;
+mod gltf_variants;
 mod mutations;
 mod obj;
 mod obj_materials;

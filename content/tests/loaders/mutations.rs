@@ -106,6 +106,11 @@ fn gltf_documents_and_buffers() {
     let mut asset = Asset::new();
     asset.attribute("TEXCOORD_0", "VEC2", &[0.0, 1.0, 1.0, 1.0, 0.0, 0.0]).indices(&[0, 1, 2]).animated();
     asset.material(json!({"normalTexture": {"index": 0, "scale": 1}, "emissiveFactor": [1, 1, 1]}));
+    let other =
+        asset.push("materials", json!({"emissiveTexture": {"index": 0, "texCoord": 1}, "emissiveFactor": [1, 0, 0]}));
+    asset.set("extensions", json!({"KHR_materials_variants": {"variants": [{"name": "red"}]}}));
+    let mappings = json!({"mappings": [{"material": other, "variants": [0]}]});
+    asset.primitive("extensions", json!({"KHR_materials_variants": mappings}));
     let (glb, _) = (asset.glb(), asset.load());
     let main = asset.folder.write("a.glb", "");
     assert_survives(&asset.folder, &main, "a.glb", |random| mutate_bytes(&glb, random));

@@ -1,0 +1,47 @@
+//! Chooses one of a scene's animation clips, or of its material variants.
+
+use crate::{Error, Scene, Unsupported, VariantObject};
+
+impl Scene {
+    /// Makes the clip with this name, or this number from 0, the scene's only one. Returns the number that it had.
+    pub fn select_clip(&mut self, name_or_number: &str) -> Result<usize, Error> {
+        let number = choose("clip", self.animations.iter().map(|clip| &*clip.name).collect(), name_or_number)?;
+        self.animations = vec![self.animations.swap_remove(number)];
+        Ok(number)
+    }
+
+    /// Gives the objects the materials of the variant with this name, or this number from 0, and adds what those lack
+    /// to the unsupported features. Returns its number. Another variant may be chosen afterwards.
+    pub fn select_variant(&mut self, name_or_number: &str) -> Result<usize, Error> {
+        let number = choose("variant", self.variants.iter().map(|variant| &*variant.name).collect(), name_or_number)?;
+        let variant = &self.variants[number];
+        for VariantObject { node, geometry, look } in &variant.objects {
+            if let Some(object) = self.nodes.get_mut(*node).and_then(|node| node.object.as_mut()) {
+                *object = look.posed_as(geometry.clone(), object);
+            }
+        }
+        add_new(&mut self.unsupported, &variant.unsupported);
+        add_new(&mut self.unsupported_in_hybrid, &variant.unsupported_in_hybrid);
+        self.size_strokes();
+        Ok(number)
+    }
+}
+
+/// The number of the thing of this kind that has a name, or else that number itself.
+fn choose(kind: &str, names: Vec<&str>, name_or_number: &str) -> Result<usize, Error> {
+    let named = names.iter().position(|&name| name == name_or_number);
+    let numbered = name_or_number.parse().ok().filter(|&number| number < names.len());
+    named.or(numbered).ok_or_else(|| {
+        let labels = names.iter().enumerate().map(|(number, name)| format!("{number} {name:?}"));
+        let known = if names.is_empty() { "none".into() } else { Vec::from_iter(labels).join(", ") };
+        Error::new(format!("{kind} \"{name_or_number}\""), format!("not found; the scene has {known}"))
+    })
+}
+
+fn add_new(list: &mut Vec<Unsupported>, features: &[Unsupported]) {
+    for feature in features {
+        if !list.contains(feature) {
+            list.push(feature.clone());
+        }
+    }
+}
