@@ -16,6 +16,8 @@ pub const FILE_BYTES: u64 = 4 << 30;
 pub const IMAGE_SIDE: u32 = 1 << 16;
 /// Vertices or triangles in one mesh, after subdivision or decompression.
 pub const MESH_ELEMENTS: usize = 1 << 27;
+/// Corners of one polygon of a model. The time to cut a polygon into triangles can grow with their square.
+pub const POLYGON_CORNERS: usize = 1 << 14;
 /// Objects in a scene, counting each instance. Vulkan numbers instances with 24 bits.
 pub const OBJECTS: usize = 1 << 24;
 /// Files included within each other, and textures or materials made of each other.

@@ -68,7 +68,7 @@ impl PolygonMesh<'_> {
         for &number in faces {
             let face = self.mesh.faces[number as usize];
             match kind {
-                FaceKind::Polygon => triangulate(self.mesh, face, &mut cut),
+                FaceKind::Polygon => triangulate(self.mesh, face, &mut cut)?,
                 _ => cut = Vec::from_iter(face.index_begin..face.index_begin + face.num_indices),
             }
             for &index in &cut {

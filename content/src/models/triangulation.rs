@@ -5,13 +5,17 @@ use std::fmt::Write;
 use glam::Vec3;
 
 use super::reader::read_with_ufbx;
-use crate::limits::Budget;
+use crate::limits::{Budget, POLYGON_CORNERS};
 
 /// Replaces `corners` with those of a face's triangles.
-pub fn triangulate(mesh: &ufbx::Mesh, face: ufbx::Face, corners: &mut Vec<u32>) {
+pub fn triangulate(mesh: &ufbx::Mesh, face: ufbx::Face, corners: &mut Vec<u32>) -> Result<(), String> {
+    if face.num_indices as usize > POLYGON_CORNERS {
+        return Err(format!("a polygon has {} corners, and the limit is {POLYGON_CORNERS}", face.num_indices));
+    }
     corners.resize(3 * face.num_indices.saturating_sub(2) as usize, 0);
     let triangles = ufbx::triangulate_face(corners, mesh, face);
     corners.truncate(3 * triangles as usize);
+    Ok(())
 }
 
 /// The same for a polygon of three or more points that `ufbx` has not read.
@@ -32,6 +36,5 @@ pub fn triangulate_outline(points: &[Vec3], corners: &mut Vec<u32>, budget: &Bud
     }
     let options = ufbx::LoadOpts { file_format: ufbx::FileFormat::Obj, ..Default::default() };
     let (file, _loan) = read_with_ufbx((text + &face).as_bytes(), options, budget).map_err(|fault| fault.cause)?;
-    triangulate(&file.meshes[0], file.meshes[0].faces[0], corners);
-    Ok(())
+    triangulate(&file.meshes[0], file.meshes[0].faces[0], corners)
 }

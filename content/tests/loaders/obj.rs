@@ -108,6 +108,8 @@ fn faults_have_their_lines() {
     ] {
         assert_refused(model(&format!("{FOLD}{statement}")), "a.obj:5", cause);
     }
+    let huge = format!("{FOLD}f{}", " 1 2 3".repeat(limits::POLYGON_CORNERS));
+    assert_refused(model(&huge), "a.obj:5", "corners, and the limit is");
     let scene = model(&format!("{FOLD}f 1 2 3\nsurf 0 1 0 1 1 2 3 4\nshiny on")).unwrap();
     assert_listed(&scene, "a.obj:6", "free-form");
     assert!(scene.warnings[0].to_string().ends_with("a.obj:7: \"shiny\" is not a statement (ignored)"));

@@ -1,7 +1,9 @@
-//! The way up of an OBJ file's images, and the way in which its bump maps tilt.
+//! OBJ, FBX and PLY models: the way up of their images and bump maps, and their memory budget.
 
 use std::io::Cursor;
+use std::process::Command;
 
+use lucerna_content::limits::BUDGET_VARIABLE;
 use lucerna_content::{Camera, Light, load, look_at};
 
 use crate::{SIDE, harness, render_scene};
@@ -33,5 +35,28 @@ fn images_are_upright_and_heights_rise_towards_the_viewer() {
         let [top, bottom] = [2, SIDE - 3].map(|row| below.at(SIDE / 2, row).y);
         assert!(top > 4.0 * bottom, "{mode}: {top} at the top, and {bottom} at the bottom");
         assert!(top > 2.0 * above.at(SIDE / 2, 2).y, "{mode}: the square does not face down");
+    }
+}
+
+#[test]
+fn each_format_keeps_to_the_memory_budget() {
+    const POINTS: usize = 20_000;
+    let ply_header = "property float x\nproperty float y\nproperty float z\nend_header\n";
+    let fbx_nodes: String =
+        (1..POINTS / 10).map(|id| format!("Model: {id}, \"Model::a\", \"Null\" {{\n}}\n")).collect();
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        ("a.obj", "v 0 0 0\n".repeat(POINTS)),
+        ("a.ply", format!("ply\nformat ascii 1.0\nelement vertex {POINTS}\n{ply_header}{}", "0 0 0\n".repeat(POINTS))),
+        ("a.fbx", format!("; FBX 7.4.0 project file\nObjects: {{\n{fbx_nodes}}}\n")),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        let [small, large] = ["1", "100"].map(|mebibytes| {
+            let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
+            command.arg("info").arg(folder.path().join(name)).env(BUDGET_VARIABLE, mebibytes).output().unwrap()
+        });
+        let message = String::from_utf8_lossy(&small.stderr);
+        assert!(message.contains(name) && message.contains("past its memory budget of 1 MiB"), "{message}");
+        assert!(large.status.success(), "{name}: {}", String::from_utf8_lossy(&large.stderr));
     }
 }
