@@ -5,7 +5,7 @@
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if bytes.starts_with(b"newmtl") {
-        let model = include_bytes!("../../tests/scenes/everything.obj");
+        let model: &[u8] = include_bytes!("../../tests/scenes/everything.obj");
         return lucerna_content_fuzz::load_and_check(&[("scene", model), ("a.mtl", bytes)]);
     }
     let user = match bytes {
