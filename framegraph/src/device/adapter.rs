@@ -2,11 +2,13 @@
 
 use std::ffi::{CStr, CString};
 
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 
+use super::budget::own_heaps;
 use super::features::{DeviceNeeds, Features, OPTIONAL_EXTENSIONS, PROMOTED_EXTENSIONS, RAY_TRACING_EXTENSIONS};
-use crate::Result;
+use super::given_gpu::{GpuAddress, given_gpu};
 use crate::libraries::missing;
+use crate::{DeviceOptions, Result};
 
 /// What a device is and can do.
 #[derive(Clone, Debug)]
@@ -31,7 +33,7 @@ pub struct DeviceInfo {
     pub atomics_64: bool,
     /// Whether it can [check the buffer indices](crate::ShaderSources::unchecked) of some shaders and not of others.
     pub bounds_checks: bool,
-    /// The size of its own memory.
+    /// The size of its own memory, or `LUCERNA_GPU_MIB` if that is less.
     pub memory_bytes: u64,
     /// The number of lanes in a wave.
     pub wave_size: u32,
@@ -72,6 +74,8 @@ pub(crate) struct Adapter {
     pub shader_groups: ShaderGroupLimits,
     pub scratch_alignment: u64,
     pub queue_family: u32,
+    pub own_heaps: Vec<usize>,
+    address: GpuAddress,
     pub timestamp_bits: u32,
     pub features: Features,
     extensions: Vec<&'static CStr>,
@@ -109,6 +113,7 @@ impl Adapter {
         let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
         let mut structures = vk::PhysicalDeviceAccelerationStructurePropertiesKHR::default();
         let mut rays = vk::PhysicalDeviceRayTracingPipelinePropertiesKHR::default();
+        let mut bus = vk::PhysicalDevicePCIBusInfoPropertiesEXT::default();
         if vulkan_version >= (1, 2) {
             let mut features = supported.chain(&extensions);
             let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
@@ -117,6 +122,9 @@ impl Adapter {
             }
             if has(&khr::acceleration_structure::NAME) {
                 chain = chain.push_next(&mut structures);
+            }
+            if has(&ext::pci_bus_info::NAME) {
+                chain = chain.push_next(&mut bus);
             }
             // SAFETY: each chain holds only structures of this version and of extensions that the device has.
             unsafe {
@@ -137,7 +145,7 @@ impl Adapter {
             queue_family.is_none().then(|| "it has no graphics queue".to_owned())
         };
         let text = |text: Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
-        let heaps = memory.memory_heaps_as_slice().iter();
+        let own_heaps = own_heaps(memory.memory_heaps_as_slice(), properties.device_type);
         let image_slots = (v12.max_per_stage_descriptor_update_after_bind_sampled_images)
             .min(v12.max_descriptor_set_update_after_bind_sampled_images);
         let info = DeviceInfo {
@@ -152,11 +160,7 @@ impl Adapter {
             bounds_checks: supported.pipeline_robustness.pipeline_robustness == vk::TRUE
                 && supported.strict_robustness.robust_buffer_access2 == vk::TRUE,
             atomics_64: features.v12.shader_buffer_int64_atomics == vk::TRUE,
-            memory_bytes: heaps
-                .filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))
-                .map(|heap| heap.size)
-                .max()
-                .unwrap_or(0),
+            memory_bytes: own_heaps.iter().map(|&index| memory.memory_heaps[index].size).sum(),
             wave_size: v11.subgroup_size,
             limits: Limits {
                 image_size: properties.limits.max_image_dimension2_d,
@@ -179,6 +183,13 @@ impl Adapter {
             },
             scratch_alignment: u64::from(structures.min_acceleration_structure_scratch_offset_alignment).max(1),
             queue_family: queue_family.unwrap_or(0) as u32,
+            own_heaps,
+            address: GpuAddress {
+                vendor: properties.vendor_id,
+                is_discrete: properties.device_type == vk::PhysicalDeviceType::DISCRETE_GPU,
+                uuid: v11.device_uuid,
+                bus: [bus.pci_domain, bus.pci_bus, bus.pci_device, bus.pci_function],
+            },
             timestamp_bits: queue_family.map_or(0, |family| families[family].timestamp_valid_bits),
             features,
             extensions,
@@ -187,16 +198,21 @@ impl Adapter {
 
     /// Smaller is better.
     pub fn rank(&self) -> impl Ord + use<> {
-        let is_discrete = self.properties.device_type == vk::PhysicalDeviceType::DISCRETE_GPU;
-        (self.info.unusable.is_some(), self.info.is_software, !is_discrete, !self.info.ray_pipeline)
+        (self.info.unusable.is_some(), self.info.is_software, !self.address.is_discrete, !self.info.ray_pipeline)
     }
 
-    /// The first of `adapters` whose name contains `wanted`, or whose position it is.
-    pub fn choose(adapters: Vec<Adapter>, wanted: Option<&str>) -> Result<Adapter> {
+    /// The first of `adapters` whose name contains the one in `options`, or whose position that is. With no name and no
+    /// window, it is the GPU that the process was given, if it was given one.
+    pub fn choose(adapters: Vec<Adapter>, options: &DeviceOptions) -> Result<Adapter> {
+        let wanted = options.name.as_deref();
+        let given = match wanted.is_none() && !options.present {
+            true => given_gpu(&Vec::from_iter(adapters.iter().map(|adapter| adapter.address)))?,
+            false => None,
+        };
         let names: Vec<_> = adapters.iter().map(|adapter| adapter.info.name.clone()).collect();
         let position = wanted.and_then(|wanted| wanted.parse().ok()).filter(|&position: &usize| position < names.len());
         let part = wanted.unwrap_or_default().to_lowercase();
-        let position = position.or_else(|| names.iter().position(|name| name.to_lowercase().contains(&part)));
+        let position = given.or(position).or_else(|| names.iter().position(|name| name.to_lowercase().contains(&part)));
         let Some(adapter) = position.and_then(|position| adapters.into_iter().nth(position)) else {
             return Err(match wanted {
                 Some(wanted) if !names.is_empty() => {
@@ -205,9 +221,13 @@ impl Adapter {
                 _ => missing("no Vulkan device was found", DRIVER_ADVICE),
             });
         };
-        match &adapter.info.unusable {
-            Some(reason) => Err(missing(format!("{} cannot be used: {reason}", adapter.info.name), DRIVER_ADVICE)),
-            None => Ok(adapter),
+        adapter.if_usable()
+    }
+
+    pub fn if_usable(self) -> Result<Self> {
+        match &self.info.unusable {
+            Some(reason) => Err(missing(format!("{} cannot be used: {reason}", self.info.name), DRIVER_ADVICE)),
+            None => Ok(self),
         }
     }
 
@@ -255,6 +275,10 @@ impl Adapter {
     /// Whether buffers have addresses, which only acceleration structures need.
     pub fn has_addresses(&self) -> bool {
         self.features.v12.buffer_device_address == vk::TRUE
+    }
+
+    pub fn has_memory_budget(&self) -> bool {
+        self.extensions.contains(&ext::memory_budget::NAME)
     }
 
     pub fn has_swapchain(&self) -> bool {

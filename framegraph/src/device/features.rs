@@ -155,7 +155,8 @@ pub(super) const RAY_TRACING_EXTENSIONS: [&CStr; 4] = [
     khr::ray_query::NAME,
 ];
 
-pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 5] = [
+pub(super) const OPTIONAL_EXTENSIONS: [&CStr; 6] = [
+    ext::memory_budget::NAME,
     ext::pipeline_robustness::NAME,
     ext::robustness2::NAME,
     khr::fragment_shader_barycentric::NAME,

@@ -73,7 +73,7 @@ impl VulkanInstance {
         let _guard = lock(&LOADER_LOCK);
         let system = Self::new(entry, options);
         let adapters = system.as_ref().ok().and_then(|instance| instance.adapters().ok()).unwrap_or_default();
-        let chosen = Adapter::choose(adapters, options.name.as_deref());
+        let chosen = Adapter::choose(adapters, options);
         if chosen.is_ok_and(|adapter| !adapter.info.is_software || adapter.info.ray_pipeline)
             || !libraries::add_cached_driver()
         {

@@ -3,9 +3,11 @@
 pub(crate) mod acceleration;
 pub(crate) mod adapter;
 pub(crate) mod bindless;
+pub(crate) mod budget;
 pub(crate) mod buffer;
 pub(crate) mod features;
 pub(crate) mod geometry;
+mod given_gpu;
 pub(crate) mod image;
 mod immediate;
 pub(crate) mod instance;
@@ -31,7 +33,7 @@ use self::adapter::Adapter;
 use self::bindless::BindlessTable;
 use self::instance::VulkanInstance;
 use self::staging::StagingPool;
-use crate::{DeviceInfo, Error, Result, format_bytes};
+use crate::{DeviceInfo, Error, Result};
 
 /// The most frames that the GPU works on at once.
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -105,15 +107,6 @@ impl Drop for HeldBack {
     }
 }
 
-/// How much GPU memory is in use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MemoryUsage {
-    /// The size of all live allocations, staging included.
-    pub allocated_bytes: u64,
-    /// How many allocations have ever been made. It stands still over steady frames.
-    pub allocations: u64,
-}
-
 /// Locks a mutex whose contents stay valid if another thread panics.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -123,15 +116,6 @@ impl Device {
     /// What the device is and can do.
     pub fn info(&self) -> &DeviceInfo {
         &self.0.adapter.info
-    }
-
-    /// How much memory is in use.
-    pub fn memory_usage(&self) -> MemoryUsage {
-        let heaps = self.0.allocator.get_heap_budgets().unwrap_or_default();
-        MemoryUsage {
-            allocated_bytes: heaps.iter().map(|heap| heap.statistics.allocationBytes).sum(),
-            allocations: self.0.allocations.load(Ordering::Relaxed),
-        }
     }
 
     pub(crate) fn raw(&self) -> &ash::Device {
@@ -205,34 +189,6 @@ impl Device {
             // SAFETY: the object is alive, and no other thread has it yet. A name that cannot be set does no harm.
             let _ = unsafe { labels.set_debug_utils_object_name(&info) };
         }
-    }
-
-    /// Counts an allocation of `bytes`, or explains why it failed.
-    pub(crate) fn allocated<T>(&self, name: &str, bytes: u64, result: ash::prelude::VkResult<T>) -> Result<T> {
-        self.0.allocations.fetch_add(1, Ordering::Relaxed);
-        result.map_err(|error| match error {
-            vk::Result::ERROR_OUT_OF_DEVICE_MEMORY | vk::Result::ERROR_OUT_OF_HOST_MEMORY => {
-                self.out_of_memory(name, bytes)
-            }
-            other => other.into(),
-        })
-    }
-
-    /// Refuses an allocation that cannot succeed. Asking anyway is invalid, and a software driver would overcommit.
-    pub(crate) fn check_allocation(&self, name: &str, bytes: u64) -> Result<()> {
-        let largest = self.info().limits.allocation_bytes;
-        if bytes > self.info().memory_bytes {
-            Err(self.out_of_memory(name, bytes))
-        } else if bytes > largest {
-            Err(Error::too_large(name, format_bytes(bytes), format!("at most {} in one piece", format_bytes(largest))))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn out_of_memory(&self, name: &str, bytes: u64) -> Error {
-        let [total, used] = [self.info().memory_bytes, self.memory_usage().allocated_bytes].map(format_bytes);
-        Error::too_large(name, format_bytes(bytes), format!("{total}, of which this program uses {used}"))
     }
 }
 

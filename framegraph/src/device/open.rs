@@ -9,6 +9,7 @@ use ash::{ext, khr, vk};
 use super::Shared;
 use super::adapter::Adapter;
 use super::bindless::BindlessTable;
+use super::budget::memory_limit;
 use super::instance::VulkanInstance;
 use crate::{Device, DeviceOptions, Format, Result};
 
@@ -16,7 +17,8 @@ impl Device {
     /// Opens a device. The error says what to do if the loader, a driver or the layers are missing.
     pub fn new(options: &DeviceOptions) -> Result<Self> {
         let instance = VulkanInstance::with_best_drivers(options)?;
-        let mut adapter = Adapter::choose(instance.adapters()?, options.name.as_deref())?;
+        let mut adapter = Adapter::choose(instance.adapters()?, options)?;
+        adapter.info.memory_bytes = adapter.info.memory_bytes.min(memory_limit()?);
         if options.without_ray_tracing {
             adapter.disable_ray_tracing();
         }
@@ -34,6 +36,7 @@ impl Device {
     ) -> Result<Self> {
         let mut allocator = vk_mem::AllocatorCreateInfo::new(&instance.raw, &raw, adapter.raw);
         allocator.flags.set(vk_mem::AllocatorCreateFlags::BUFFER_DEVICE_ADDRESS, adapter.has_addresses());
+        allocator.flags.set(vk_mem::AllocatorCreateFlags::EXT_MEMORY_BUDGET, adapter.has_memory_budget());
         allocator.vulkan_api_version = vk::API_VERSION_1_2;
         let mut counter = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         // SAFETY: the device is alive, and `Shared::drop` destroys the others before it.

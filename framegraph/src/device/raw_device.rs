@@ -37,7 +37,7 @@ pub struct RawSignal {
 }
 
 fn usable_adapter(instance: &ash::Instance, raw: vk::PhysicalDevice, options: &DeviceOptions) -> Result<Adapter> {
-    let mut adapter = Adapter::choose(vec![Adapter::query(instance, raw)], None)?;
+    let mut adapter = Adapter::query(instance, raw).if_usable()?;
     if options.without_ray_tracing {
         adapter.disable_ray_tracing();
     }

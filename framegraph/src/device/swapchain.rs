@@ -51,6 +51,13 @@ pub(crate) struct Acquired {
     index: u32,
 }
 
+impl Device {
+    /// Whether its driver can make a [`Swapchain`] for a Wayland window.
+    pub fn knows_wayland(&self) -> bool {
+        self.0.instance.has_extension(khr::wayland_surface::NAME)
+    }
+}
+
 impl Swapchain {
     /// Attaches to a window, such as an `Arc<winit::window::Window>`. The device needs
     /// [`DeviceOptions::present`](crate::DeviceOptions::present). With `vsync`, frames wait for the display.

@@ -3,7 +3,7 @@
 use rspirv::binary::{Assemble, Consumer, ParseAction, parse_words};
 use rspirv::dr::{Instruction, ModuleHeader, Operand};
 use rspirv::spirv::{Capability, Decoration, ExecutionModel, ImageFormat, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cache::{self, DiskCache};
 use super::dxc::CompiledShader;
@@ -44,6 +44,7 @@ impl Edits<'_> {
         module.assign_bindings(&self.places);
         module.clear_image_formats();
         module.merge_equal_image_types();
+        module.spread_non_uniform();
         module.drop_unused_ray_queries();
         module.drop_printf_calls();
         if let Some(unit) = self.sources {
@@ -84,6 +85,14 @@ pub(crate) fn print_sites(words: &[u32]) -> Result<PrintSites, String> {
 
 fn is_call_into(instruction: &Instruction, set: Option<u32>) -> bool {
     instruction.class.opcode == Op::ExtInst && instruction.operands[0].id_ref_any() == set
+}
+
+/// The id that an instruction marks as differing between lanes, if it does that.
+fn non_uniform_subject(instruction: &Instruction) -> Option<u32> {
+    match (instruction.class.opcode, &instruction.operands[..]) {
+        (Op::Decorate, [Operand::IdRef(id), Operand::Decoration(Decoration::NonUniform)]) => Some(*id),
+        _ => None,
+    }
 }
 
 /// A module that DXC has validated, with its instructions in their order.
@@ -227,6 +236,30 @@ impl SpirvModule {
         }
     }
 
+    /// Marks each resource that comes from a `NonUniformResourceIndex`. DXC loses the mark when the resource is copied to a
+    /// local, and AMD's GPUs then give all lanes the first one's texture.
+    fn spread_non_uniform(&mut self) {
+        const CARRIERS: [Op; 5] = [Op::CopyObject, Op::AccessChain, Op::Load, Op::SampledImage, Op::Image];
+        let Some(first_mark) = self.instructions.iter().position(|it| non_uniform_subject(it).is_some()) else {
+            return;
+        };
+        let mut marked: FxHashSet<u32> = self.instructions.iter().filter_map(non_uniform_subject).collect();
+        let mut marks = Vec::new();
+        // Each value is defined before it is used, so one sweep is enough.
+        for instruction in self.instructions.iter().filter(|instruction| CARRIERS.contains(&instruction.class.opcode)) {
+            let inherits = instruction.operands.iter().filter_map(Operand::id_ref_any).any(|id| marked.contains(&id));
+            if let Some(id) = instruction.result_id.filter(|&id| inherits && marked.insert(id)) {
+                marks.push(Instruction::new(
+                    Op::Decorate,
+                    None,
+                    None,
+                    vec![Operand::IdRef(id), Decoration::NonUniform.into()],
+                ));
+            }
+        }
+        self.instructions.splice(first_mark..first_mark, marks);
+    }
+
     /// DXC may ask for ray queries in any shader that has an acceleration structure, though a device can lack them.
     fn drop_unused_ray_queries(&mut self) {
         if self.capabilities().any(|known| known == Capability::RayTracingKHR) && !self.has(Op::TypeRayQueryKHR) {
@@ -269,5 +302,34 @@ impl SpirvModule {
         if let Some(last) = self.instructions.iter().rposition(|instruction| instruction.class.opcode == Op::String) {
             self.instructions.splice(last + 1..last + 1, sources);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ShaderSources;
+    use crate::shader::dxc::{CompileTarget, compile};
+
+    #[test]
+    fn a_texture_that_was_copied_to_a_local_is_still_sampled_as_non_uniform() {
+        let shader = "Texture2D<float4> textures[]; SamplerState samplers[]; RWStructuredBuffer<float4> seen;
+            float4 look(uint image_index, uint filter_index, bool is_sharp) {
+                Texture2D<float4> image = textures[NonUniformResourceIndex(image_index)];
+                SamplerState filter = samplers[NonUniformResourceIndex(filter_index)];
+                if (is_sharp) return image.SampleGrad(filter, 0.5, 0.1, 0.2);
+                return image.SampleLevel(filter, 0.5, 1);
+            }
+            [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) { seen[i] = look(i, i / 2, i & 1); }";
+        let sources = ShaderSources::new().file("look.hlsl", shader);
+        let unit = Unit::gather(&sources, "look.hlsl", &Default::default(), &mut Default::default()).unwrap();
+        let target = CompileTarget { profile: "cs_6_6", entry: "main", has_vulkan_1_3: true, debug: false };
+        let compiled = compile("look.hlsl", &unit, target, &DiskCache::none()).unwrap();
+        let edited = Edits { places: Vec::new(), sources: None }.apply(&compiled, &DiskCache::none()).unwrap();
+
+        let module = SpirvModule::parse(&edited).unwrap();
+        let marked = Vec::from_iter(module.instructions.iter().filter_map(non_uniform_subject));
+        let sampled = Vec::from_iter(module.all(Op::ImageSampleExplicitLod).map(|it| it.operands[0].unwrap_id_ref()));
+        assert!(sampled.len() == 2 && sampled.iter().all(|id| marked.contains(id)), "{sampled:?} of {marked:?}");
     }
 }
