@@ -82,6 +82,10 @@ gpu_struct! {
         pub near: f32,
         /// The world's time, in seconds. A change to it alone does not restart a progressive pipeline.
         pub time: f32,
+        /// The size over that of the image that it is upscaled to, or 1.
+        pub render_scale: f32,
+        /// Padding.
+        pub _pad: [u32; 3],
     }
 }
 
@@ -146,6 +150,7 @@ impl View {
             cone_width,
             cone_spread,
             scene_size,
+            render_scale: 1.0,
             ..Self::default()
         };
         let view = view.with_clip_transforms();
@@ -159,6 +164,21 @@ impl View {
             offset_to_previous_clip: previous.steady_offset_to_clip * step,
             previous_position: previous.position,
             frame: previous.frame.wrapping_add(1),
+            ..self
+        }
+    }
+
+    /// The same picture with fewer pixels: `scale` times as many along each side.
+    pub fn scaled(self, scale: f32) -> Self {
+        let size = (self.size.as_vec2() * scale).round().as_uvec2().clamp(UVec2::ONE, self.size);
+        let growth = self.size.as_vec2() / size.as_vec2();
+        let mean_growth = growth.element_product().sqrt();
+        Self {
+            size,
+            screen_step: self.screen_step * growth,
+            cone_width: self.cone_width * mean_growth,
+            cone_spread: self.cone_spread * mean_growth,
+            render_scale: self.render_scale / mean_growth,
             ..self
         }
     }

@@ -65,6 +65,9 @@ float camera_distance(float3 offset) {
 // The width of a pixel's ray cone at this distance from the camera.
 float pixel_width_at(float distance) { return view.cone_width + view.cone_spread * distance; }
 
+// The same for a pixel of the image that this one is upscaled to. Textures are filtered to it, so that they stay sharp.
+float final_pixel_width_at(float distance) { return view.render_scale * pixel_width_at(distance); }
+
 // From a depth-buffer value, which is 1 nearest and 0 where there is nothing, to the distance in front of the camera.
 float linear_depth(float depth) {
     if (view.projection == PROJECTION_ORTHOGRAPHIC) return view.near + (1 - depth) * view.depth_scale;

@@ -135,7 +135,7 @@ Surface visible_surface(uint2 pixel, uint2 ids, out float3 wo, out float2 motion
     float3 offset = s.position - view.position;
     motion = motion_between(float4(offset, 1), float4(offset - displacement(instance, previous, now, before), 1));
     wo = -ray.direction;
-    set_footprint(s, ray.direction, pixel_width_at(camera_distance(offset)));
+    set_footprint(s, ray.direction, final_pixel_width_at(camera_distance(offset)));
     return s;
 }
 

@@ -10,6 +10,8 @@ pub fn hybrid(frame: &mut Frame) -> Output {
 
 /// [`hybrid()`], with stages of your choosing.
 pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
+    let whole = frame.view;
+    frame.view = whole.scaled(frame.options.render_scale.unwrap_or(1.0));
     let jitter = stages.jitter.run(frame, ());
     if let Some(jitter) = jitter {
         frame.jitter(jitter);
@@ -36,6 +38,10 @@ pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
     }
     let (samples_lens, changes) = (lens.is_some_and(|lens| lens.is_sampled()), lighting.changes.clone());
     let radiance = stages.anti_aliasing.run(frame, Aliased { lit, jitter, samples_lens, changes });
+    let radiance = lighting::enlarge(frame, radiance);
+    if frame.size() != whole.size {
+        frame.view = whole;
+    }
     display::finish(frame, radiance)
 }
 

@@ -16,6 +16,9 @@ pub struct Options {
     pub film: Film,
     /// The size of [`Output::display`](crate::Output::display), if that is not the size that is rendered.
     pub display_size: Option<UVec2>,
+    /// The share of the film's width and height that the hybrid pipeline shades, if that is less than all. Its
+    /// anti-aliasing brings the image to the film's size.
+    pub render_scale: Option<f32>,
     /// Picks the random numbers.
     pub seed: u32,
     /// How rays are traced.

@@ -13,7 +13,7 @@ use crate::console::{PlainLog, describe, tell};
 use crate::usage_error::UsageError;
 use crate::{App, bench, compare, info, inspect, render, toolchain, viewer};
 
-/// Renders pbrt and glTF scenes, in real time or by path tracing
+/// Renders pbrt, glTF, OBJ, FBX and PLY scenes, in real time or by path tracing
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]
 struct CommandLine {

@@ -10,7 +10,7 @@ use crate::{App, SceneOptions};
 
 #[derive(clap::Args)]
 pub(crate) struct InfoArguments {
-    /// A pbrt or glTF file, or a view that was saved from the viewer [default: the demo]
+    /// A pbrt, glTF, OBJ, FBX or PLY file, or a saved view [default: the demo]
     scene: Option<PathBuf>,
 }
 

@@ -84,7 +84,7 @@ pub use egui;
 #[cfg(feature = "app")]
 pub use inspect::source_folder::folder_of_source;
 #[cfg(feature = "app")]
-pub use options::{DeviceChoice, SceneOptions};
+pub use options::{DeviceChoice, RenderScale, SceneOptions};
 #[cfg(feature = "app")]
 pub use play::{Tick, input::Button, input::Input, sketch::Sketch};
 #[cfg(feature = "app")]

@@ -32,7 +32,7 @@ pub(crate) const TONEMAPS: [(Tonemap, &str); 3] =
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct SceneOptions {
-    /// A pbrt or glTF file, or a view that was saved from the viewer [default: the demo]
+    /// A pbrt, glTF, OBJ, FBX or PLY file, or a saved view [default: the demo]
     pub scene: Option<PathBuf>,
     /// The pipeline: hybrid, path, or traversal for a heat map of what rays cost [default: path for `render`, else hybrid]
     #[arg(long, value_name = "NAME")]
@@ -71,6 +71,9 @@ pub struct SceneOptions {
     /// How many rays the hybrid pipeline spends [default: medium]
     #[arg(long, value_parser = one_of(&QUALITIES), help_heading = "Passes")]
     pub quality: Option<Quality>,
+    /// The share of the width and height that hybrid shades and then upscales [default: auto in the viewer, else 1]
+    #[arg(long, value_name = "S|auto", value_parser = parse_render_scale, allow_negative_numbers = true, help_heading = "Passes")]
+    pub render_scale: Option<RenderScale>,
     /// The tone curve [default: agx]
     #[arg(long, value_parser = one_of(&TONEMAPS), help_heading = "Passes")]
     pub tonemap: Option<Tonemap>,
@@ -131,11 +134,29 @@ pub(crate) enum FilterName {
     Gaussian,
 }
 
-/// The places, among the scene's own, of the camera and the clip that the options chose.
+/// How much of an image's width and height is shaded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RenderScale {
+    /// In the viewer, as much as holds the frame rate and fits in memory. Elsewhere, all of it.
+    Auto,
+    /// This share.
+    Fixed(f32),
+}
+
+impl RenderScale {
+    pub(crate) const LEAST: f32 = 0.1;
+
+    pub(crate) fn fixed(self) -> Option<f32> {
+        if let Self::Fixed(scale) = self { Some(scale) } else { None }
+    }
+}
+
+/// The places, among the scene's own, of the camera, the clip and the variant that the options chose.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ChosenNumbers {
     pub camera: usize,
     pub clip: Option<usize>,
+    pub variant: Option<usize>,
 }
 
 impl SceneOptions {
@@ -149,7 +170,7 @@ impl SceneOptions {
         self.complete(self.scene_file().map_or_else(|| Ok(fallback()), load)?)
     }
 
-    /// Gives a scene its environment, camera and clip.
+    /// Gives a scene its environment, camera, variant and clip.
     pub(crate) fn complete(&self, mut scene: Scene) -> Result<(Scene, ChosenNumbers)> {
         if let Some(path) = &self.env {
             scene.set_environment(path)?;
@@ -161,8 +182,9 @@ impl SceneOptions {
         let camera_number = cameras.iter().position(|&node| scene.nodes[node].camera.is_some()).unwrap_or(0);
         // A model with no camera is framed for the image's shape.
         scene.film.size = self.size.unwrap_or(scene.film.size);
+        let variant = self.shot.variant.as_ref().map(|variant| scene.select_variant(variant)).transpose()?;
         let clip = self.shot.apply(&mut scene)?;
-        Ok((scene, ChosenNumbers { camera: camera_number, clip }))
+        Ok((scene, ChosenNumbers { camera: camera_number, clip, variant }))
     }
 
     /// The file that holds the scene: for a saved view, the one that it names.
@@ -205,6 +227,7 @@ impl SceneOptions {
         Options {
             film: self.film(film),
             display_size: None,
+            render_scale: self.render_scale.and_then(RenderScale::fixed),
             seed: self.seed,
             tracer: self.device.tracer,
             quality: self.quality.unwrap_or_default(),
@@ -232,6 +255,14 @@ pub(crate) fn parse_size(text: &str) -> Result<UVec2, String> {
 
 fn check_shown(text: &str) -> Result<String, String> {
     text.parse::<ShowChoice>().map(|_| text.into())
+}
+
+fn parse_render_scale(text: &str) -> Result<RenderScale, String> {
+    if text == "auto" {
+        return Ok(RenderScale::Auto);
+    }
+    let scale = parse_number(text).ok().filter(|scale| (RenderScale::LEAST..=1.0).contains(scale));
+    scale.map(RenderScale::Fixed).ok_or_else(|| format!("expected auto, or a number from {} to 1", RenderScale::LEAST))
 }
 
 fn parse_exposure(text: &str) -> Result<Exposure, String> {

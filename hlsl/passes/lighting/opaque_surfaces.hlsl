@@ -64,7 +64,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
         }
         Surface s = surface_at(hit);
         sight.length += hit.t;
-        set_footprint(s, p.wo, pixel_width_at(sight.apparent_length()));
+        set_footprint(s, p.wo, final_pixel_width_at(sight.apparent_length()));
         sight.interior.meet(s, p.wo);
         Appearance a = material_appearance(s, p.wo);
         sight.emission += sight.weight * (surface_emission(s, p.wo) + a.glow);

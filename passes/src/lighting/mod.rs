@@ -37,4 +37,4 @@ pub use self::shadows::shadows;
 pub use self::shared::Lighting;
 pub use self::signals::{LayerLight, NoisySignal, SignalKind};
 pub use self::surfaces::{opaque_layer, transparent_layers};
-pub use self::taa::{Aliased, jitter, taa};
+pub use self::taa::{Aliased, enlarge, jitter, taa};

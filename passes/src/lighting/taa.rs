@@ -1,7 +1,8 @@
-//! Temporal anti-aliasing.
+//! Temporal anti-aliasing, which also upscales a frame that was shaded at a smaller size.
 
 use glam::{Vec2, vec2};
 use lucerna_content::{Filter, FilterKind};
+use lucerna_engine::view::cropped;
 use lucerna_framegraph::{Buffer, Format, Image, ImageDesc, gpu_struct};
 
 use super::compose::Lit;
@@ -63,13 +64,14 @@ fn deviation(filter: Filter, is_moving: bool) -> f32 {
     (deviation * if is_moving { MOVING_SHARPNESS } else { 1.0 }).clamp(of_one_pixel, MAX_DEVIATION)
 }
 
-/// The anti-aliasing stage: averages a frame with earlier ones. One that has no jitter is left as it is.
+/// The anti-aliasing stage: averages a frame with earlier ones, at the film's size. One that has no jitter is left as
+/// it is.
 pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
     let Aliased { lit, jitter, samples_lens, changes } = aliased;
     if jitter.is_none() {
         return lit.radiance;
     }
-    let size = frame.size();
+    let (_, size) = cropped(&frame.options.film);
     let is_moving = frame.view.has_moved();
     let constants = Taa {
         deviation: deviation(frame.options.film.filter, is_moving),
@@ -78,8 +80,10 @@ pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
         still_history: if samples_lens { LENS_HISTORY } else { STILL_HISTORY } as f32,
     };
     let (previous, mut history) = frame.graph.history_image("taa_history", ImageDesc::new(Format::Rgba32Float, size));
-    let mut target = frame.image("antialiased", Format::Rgba32Float);
+    let mut target = frame.graph.image("antialiased", history.desc());
+    let is_upscaling = size != frame.size();
     (frame.compute("passes/lighting/taa.hlsl"))
+        .define("IS_UPSCALING", is_upscaling)
         .read("changes", &changes)
         .read("source", &lit.radiance)
         .read("tracks", &lit.tracks)
@@ -87,6 +91,22 @@ pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
         .write("history", &mut history)
         .write("target", &mut target)
         .constants(constants)
+        .dispatch(size);
+    target
+}
+
+/// An image at the film's size, where the anti-aliasing stage has left it at the smaller size that was shaded.
+pub fn enlarge(frame: &mut Frame, source: Image) -> Image {
+    let (_, size) = cropped(&frame.options.film);
+    if source.extent() == size {
+        return source;
+    }
+    let mut target = frame.graph.image("enlarged", ImageDesc::new(Format::Rgba32Float, size));
+    frame
+        .graph
+        .compute("passes/lighting/enlarge.hlsl")
+        .read("source", &source)
+        .write("target", &mut target)
         .dispatch(size);
     target
 }

@@ -89,3 +89,31 @@ fn history_follows_a_moving_camera() {
     let error = block_error(&moved.last().unwrap(), &harness.path_trace(64));
     assert!(error < 0.05, "the error is {error}");
 }
+
+/// A wall with checks that are about three pixels wide, under an even sky.
+fn checked_wall() -> World {
+    let mut world = World::new();
+    let turned = glam::Affine3A::from_rotation_z(0.3) * glam::Affine3A::from_scale(Vec3::splat(14.0));
+    let mapping = Mapping { source: Coordinates::Planar(turned), ..Mapping::default() };
+    let checks = TextureNode::Checkerboard { even: 0.8.into(), odd: 0.2.into(), mapping };
+    let wall = Standard { base_color: checks.into(), specular: 0.0.into(), ..Standard::default() };
+    panel(&mut world, Vec3::ZERO, Vec3::Z, 2.0, Material::new(MaterialKind::Standard(Box::new(wall))));
+    sky(&mut world);
+    look(&mut world, Vec3::Z, Vec3::ZERO);
+    world
+}
+
+#[test]
+fn upscaling_finds_detail_that_one_frame_at_half_size_cannot_hold() {
+    let mut harness = harness(checked_wall(), &[]);
+    let full_size = radiance(&mut harness, 24);
+    harness.renderer.options.render_scale = Some(0.5);
+    let upscaled = harness.frames(32, |frame| frame.scope("upscaled", lucerna_passes::hybrid).radiance);
+    let stretched = radiance_without(&mut harness, "taa", 4);
+    assert_eq!([upscaled.size, stretched.size], [full_size.size; 2]);
+    let [upscaled, stretched] = [upscaled, stretched].map(|picture| picture.error_from(&full_size));
+    assert!(
+        upscaled < 0.05 && stretched > 2.0 * upscaled,
+        "the error is {upscaled} upscaled, and {stretched} stretched"
+    );
+}

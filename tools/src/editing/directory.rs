@@ -28,13 +28,15 @@ pub(crate) fn kind_of(world: &World, entity: Entity) -> &'static str {
     }
 }
 
-/// What the viewer calls an entity. A shape with no name is known by its material's.
+/// What the viewer calls an entity. Its material's name follows, since many files give all shapes the same name or none.
 pub(crate) fn label(world: &World, entity: Entity) -> String {
-    let (kind, id) = (kind_of(world, entity), entity.id());
-    match (world.get::<Name>(entity), world.get::<Material>(entity)) {
-        (Ok(name), _) => name.0.clone(),
-        (_, Ok(material)) if !material.0.name.is_empty() => format!("{kind} {id} ({})", material.0.name),
-        _ => format!("{kind} {id}"),
+    let unnamed = |_| format!("{} {}", kind_of(world, entity), entity.id());
+    let name = world.get::<Name>(entity).map_or_else(unnamed, |name| name.0.clone());
+    match world.get::<Material>(entity) {
+        Ok(material) if !material.0.name.is_empty() && material.0.name != name => {
+            format!("{name} ({})", material.0.name)
+        }
+        _ => name,
     }
 }
 
@@ -43,21 +45,21 @@ pub(crate) fn label(world: &World, entity: Entity) -> String {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct EntityKey {
     name: Option<String>,
-    /// With no name: its kind, where the scene puts it in its parent, and the box around its mesh.
+    /// With no name of its own: its kind, where the scene puts it in its parent, and the box around its mesh.
     kind: Option<String>,
     position: Option<[f32; 3]>,
     bounds: Option<[[f32; 3]; 2]>,
-    /// How many entities before it fit the rest too.
+    /// If several fit the rest, how many of them come before it.
     copy: Option<usize>,
 }
 
 impl fmt::Display for EntityKey {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.name, self.bounds, self.position) {
-            (Some(name), ..) => write!(formatter, "`{name}`")?,
+            (Some(name), None, None) => write!(formatter, "`{name}`")?,
             (_, Some([min, max]), _) => write!(formatter, "the mesh from {min:?} to {max:?}")?,
-            (.., at) => {
-                let kind = self.kind.as_deref().unwrap_or("entity").to_lowercase();
+            (name, _, at) => {
+                let kind = name.as_deref().or(self.kind.as_deref()).unwrap_or("entity").to_lowercase();
                 write!(formatter, "the {kind} at {:?}", at.unwrap_or_default())?;
             }
         }
@@ -84,21 +86,25 @@ impl Directory {
     /// `None` for an entity that has come or gone since.
     pub fn key_of(&mut self, world: &World, entity: Entity) -> Option<EntityKey> {
         let &(_, position) = self.entries.iter().find(|(known, _)| *known == entity && world.contains(entity))?;
-        let key = match world.get::<Name>(entity) {
-            Ok(name) => EntityKey { name: Some(name.0.clone()), ..EntityKey::default() },
-            Err(_) => EntityKey {
-                kind: Some(kind_of(world, entity).into()),
-                position: Some(position.into()),
-                bounds: self.mesh_bounds(world, entity).map(|bounds| [bounds.min.into(), bounds.max.into()]),
-                ..EntityKey::default()
-            },
-        };
-        let copy = self.all_that_fit(world, &key).iter().position(|&other| other == entity)?;
-        Some(EntityKey { copy: (copy > 0).then_some(copy), ..key })
+        let mut key =
+            EntityKey { name: world.get::<Name>(entity).ok().map(|name| name.0.clone()), ..EntityKey::default() };
+        if key.name.is_none() || self.all_that_fit(world, &key).len() > 1 {
+            key.kind = Some(kind_of(world, entity).into());
+            key.position = Some(position.into());
+            key.bounds = self.mesh_bounds(world, entity).map(|bounds| [bounds.min.into(), bounds.max.into()]);
+        }
+        let fitting = self.all_that_fit(world, &key);
+        let copy = fitting.iter().position(|&other| other == entity)?;
+        Some(EntityKey { copy: (fitting.len() > 1).then_some(copy), ..key })
     }
 
-    pub fn find(&mut self, world: &World, key: &EntityKey) -> Option<Entity> {
-        self.all_that_fit(world, key).get(key.copy.unwrap_or(0)).copied()
+    /// The error says what became of the entity.
+    pub fn find(&mut self, world: &World, key: &EntityKey) -> Result<Entity, String> {
+        let fitting = self.all_that_fit(world, key);
+        if key.copy.is_none() && fitting.len() > 1 {
+            return Err(format!("{key} is now any of {} entities", fitting.len()));
+        }
+        fitting.get(key.copy.unwrap_or(0)).copied().ok_or_else(|| format!("the scene no longer has {key}"))
     }
 
     fn all_that_fit(&mut self, world: &World, key: &EntityKey) -> Vec<Entity> {
@@ -132,4 +138,31 @@ impl Directory {
 
 fn is_near(a: Vec3, b: Vec3, size: Vec3) -> bool {
     a.abs_diff_eq(b, TOLERANCE * size.abs().max_element())
+}
+
+#[cfg(test)]
+mod tests {
+    use lucerna_content::TriangleMesh;
+
+    use super::*;
+
+    /// A world of balls, each with a name and a radius.
+    fn balls(list: &[(&str, f32)]) -> (World, Vec<Entity>) {
+        let mut world = World::new();
+        let ball = |&(name, radius): &(&str, f32)| (Name(name.into()), Mesh::new(TriangleMesh::sphere(radius)));
+        let entities = world.spawn_batch(list.iter().map(ball));
+        (world, entities)
+    }
+
+    #[test]
+    fn an_entity_is_found_again_among_others_of_its_name_or_not_at_all() {
+        let (old, entities) = balls(&[("sphere", 1.0), ("sphere", 2.0), ("sphere", 2.0), ("moon", 3.0), ("sun", 4.0)]);
+        let keys = entities.iter().map(|&entity| Directory::of(&old).key_of(&old, entity).unwrap());
+        let (new, _) =
+            balls(&[("sphere", 5.0), ("moon", 9.0), ("sphere", 2.0), ("sphere", 2.0), ("sun", 4.0), ("sun", 4.0)]);
+        let found = Vec::from_iter(keys.map(|key| Directory::of(&new).find(&new, &key).map(|entity| entity.id())));
+        assert_eq!(found[1..4], [Ok(2), Ok(3), Ok(1)]);
+        assert!(found[0].as_ref().unwrap_err().contains("no longer has the mesh from"));
+        assert_eq!(found[4], Err("`sun` is now any of 2 entities".into()));
+    }
 }

@@ -97,9 +97,12 @@ impl WorldEdits {
         inspectors: &[Inspector],
         edit: &EntityEdit,
     ) -> Result<Vec<String>, String> {
-        let Some(entity) = self.directory.find(world, &edit.entity) else {
-            self.strays.push(edit.clone());
-            return Ok(vec![format!("the scene no longer has {}, so its edits are left out", edit.entity)]);
+        let entity = match self.directory.find(world, &edit.entity) {
+            Ok(entity) => entity,
+            Err(reason) => {
+                self.strays.push(edit.clone());
+                return Ok(vec![format!("{reason}, so its edits are left out")]);
+            }
         };
         let (mut reports, mut stray) = (Vec::new(), BTreeMap::new());
         for (title, values) in &edit.components {
@@ -132,13 +135,13 @@ impl WorldEdits {
         }
     }
 
-    /// The edits as a file holds them, and the labels of the edited entities that the scene does not hold.
-    pub fn for_saving(&mut self, world: &World) -> (Vec<EntityEdit>, Vec<String>) {
+    /// The edits as a file holds them, and the labels of the edited entities that the scene does not hold. The
+    /// place and the optics of `saved_camera` are left out, since a file holds those whole.
+    pub fn for_saving(&mut self, world: &World, saved_camera: Option<Entity>) -> (Vec<EntityEdit>, Vec<String>) {
         let (mut edits, mut unsaved) = (self.strays.clone(), Vec::new());
         for (&entity, components) in &self.differences {
             let mut components = components.clone();
-            if Some(entity) == world.camera() {
-                // A saved view holds these whole.
+            if Some(entity) == saved_camera {
                 components.retain(|title, _| ![TRANSFORM, CAMERA].contains(&&**title));
             }
             match self.directory.key_of(world, entity) {

@@ -1,4 +1,4 @@
-//! The options that set up a shot: where the camera is and how it moves, the sun, and the clip that plays.
+//! The options that set up a shot: where the camera is and how it moves, the sun, the clip and the variant.
 
 use anyhow::Result;
 use glam::Vec3;
@@ -27,6 +27,9 @@ pub(crate) struct ShotOptions {
     /// Play only the animation of this name, or of this number from 0
     #[arg(long, value_name = "NAME", help_heading = "Scene")]
     pub clip: Option<String>,
+    /// Show the material variant of this name, or of this number from 0
+    #[arg(long, value_name = "NAME", help_heading = "Scene")]
+    pub variant: Option<String>,
     /// Take the camera once around what it looks at, in this time
     #[arg(long, value_name = "SECONDS", value_parser = parse_positive, allow_negative_numbers = true, help_heading = "Scene")]
     pub turntable: Option<f32>,

@@ -69,6 +69,7 @@ pub(super) fn note_shot(identity: &mut Identity, arguments: &RenderArguments, se
         ("--fov", shot.fov.map(|degrees| degrees.to_string())),
         ("--sun", shot.sun().map(|sun| format!("{},{}", sun.elevation + 0.0, sun.azimuth + 0.0))),
         ("--clip", session.chosen.clip.map(|number| number.to_string())),
+        ("--variant", session.chosen.variant.map(|number| number.to_string())),
         ("--alpha", arguments.alpha.then(|| "on".into())),
         ("--turntable", shot.turntable.map(|seconds| seconds.to_string())),
     ];
@@ -129,6 +130,7 @@ fn note_look(identity: &mut Identity, arguments: &RenderArguments, session: &Ses
     if !session.is_progressive() {
         identity.note("--quality", name_of(options.quality, &QUALITIES));
         identity.note("--frames", arguments.frames());
+        options.render_scale.filter(|&scale| scale < 1.0).inspect(|scale| identity.note("--render-scale", scale));
     }
     if is_shown(arguments) {
         identity.note("--tonemap", name_of(options.tonemap, &TONEMAPS));

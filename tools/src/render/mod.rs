@@ -64,6 +64,13 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
 
     let mut session = Session::open(app, &arguments.scene, PATH)?;
     session.check_supported(arguments.scene.allow_unsupported)?;
+    let device = session.gpu.device().info();
+    if device.is_software && arguments.scene.device.name.is_none() {
+        tell(format_args!(
+            "note: no usable GPU was found, so this runs slowly, on the software driver {}",
+            device.name
+        ));
+    }
     if arguments.alpha {
         matte::install(&mut session, arguments.kind()?.image_format());
     }

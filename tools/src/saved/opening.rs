@@ -19,7 +19,7 @@ use crate::editing::inspector::Inspector;
 use crate::files::hash_of;
 
 /// The options that a file may hold.
-const OPTIONS: [&str; 14] = [
+const OPTIONS: [&str; 16] = [
     "mode",
     "size",
     "spp",
@@ -30,7 +30,9 @@ const OPTIONS: [&str; 14] = [
     "sun",
     "time",
     "clip",
+    "variant",
     "quality",
+    "render-scale",
     "tonemap",
     "exposure",
     "post",
@@ -54,10 +56,15 @@ impl SceneOptions {
         if own.env.is_none() && own.shot.sun.is_none() {
             (own.env, own.shot.sun) = (saved.env.map(|path| view.resolve(&path)), saved.shot.sun);
         }
+        // The viewer's scale is part of its image, and of no other.
+        if own.size.is_none() && own.post.is_empty() {
+            own.render_scale = own.render_scale.or(saved.render_scale);
+        }
         if own.post.is_empty() {
             own.post = saved.post.iter().map(|path| view.resolve(path)).collect();
         }
         own.shot.clip = own.shot.clip.or(saved.shot.clip);
+        own.shot.variant = own.shot.variant.or(saved.shot.variant);
         Ok(Self {
             mode: own.mode.or(saved.mode),
             size: own.size.or(saved.size),

@@ -29,11 +29,14 @@ pub(super) enum Action {
     AskForFile,
     Open(PathBuf),
     Reload,
+    /// Shows a material variant, or the default materials.
+    UseVariant(Option<String>),
     /// Puts the scene that has been loaded on screen.
     Arrive,
     Screenshot,
     SaveRadiance,
     Capture,
+    ForgetPixel,
     Dismiss,
     Quit,
     /// Does this, though it loses edits.

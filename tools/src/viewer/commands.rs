@@ -12,6 +12,7 @@ use super::loader::Loader;
 use super::opening::is_environment;
 use super::twin_capture::TwinCapture;
 use super::viewport::MIDDLE;
+use crate::SceneOptions;
 use crate::app::{HYBRID, PATH, TRAVERSAL};
 use crate::console::describe;
 use crate::files::ImageFormat;
@@ -90,10 +91,15 @@ impl Viewer {
                 self.notices.note(saved);
             }
             Action::AskForFile => self.dialog = Some(Dialog::Open(String::new())),
-            Action::Open(path) if is_environment(&path) => self.reload(Some(path)),
+            Action::Open(path) if is_environment(&path) => {
+                let light = |options: &mut SceneOptions| (options.env, options.shot.sun) = (Some(path.clone()), None);
+                light(&mut self.command_line);
+                self.reload(light);
+            }
             Action::Open(_) | Action::Quit if self.has_unsaved_edits() => self.dialog = Some(Dialog::Unsaved(action)),
             Action::Open(path) => self.open(path)?,
-            Action::Reload => self.reload(None),
+            Action::Reload => self.reload(|_| {}),
+            Action::UseVariant(name) => self.reload(|options| options.shot.variant = name),
             Action::Arrive => self.arrive()?,
             Action::Screenshot | Action::SaveRadiance | Action::Capture if self.film.is_none() => {
                 anyhow::bail!("there is no frame to save")
@@ -103,6 +109,7 @@ impl Viewer {
             Action::Capture if self.is_under_renderdoc => self.wants_capture = true,
             Action::Capture if self.twin_capture.is_some() => {}
             Action::Capture => self.twin_capture = Some(TwinCapture::new(&self.session)?),
+            Action::ForgetPixel => self.pick_pixel(None),
             Action::Dismiss => {
                 (self.viewport.selection, self.shows_help) = (None, false);
                 self.notices.clear();

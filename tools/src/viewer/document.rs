@@ -67,7 +67,7 @@ impl Viewer {
             Some((path, _)) => path.clone(),
             None => unused_path(&self.default_save_path()),
         };
-        let (edits, unsaved) = self.session.edits.for_saving(&self.session.world);
+        let (edits, unsaved) = self.session.edits.for_saving(&self.session.world, self.session.world.camera());
         let contents = ViewContents {
             scene: self.session.options.scene_file().map(|scene| named_from(&path, &scene)),
             options: self
@@ -113,7 +113,9 @@ impl Viewer {
             ("sun", given.shot.sun().map(|sun| format!("{},{}", sun.elevation, sun.azimuth).into())),
             ("time", self.is_animated().then(|| self.session.world.time().into())),
             ("clip", clip.map(|number| (number as u32).into())),
+            ("variant", self.session.chosen.variant.map(|number| self.variants[number].as_str().into())),
             ("quality", Some(name_of(chosen.quality, &QUALITIES).into())),
+            ("render-scale", chosen.render_scale.map(Value::from)),
             ("tonemap", Some(name_of(chosen.tonemap, &TONEMAPS).into())),
             ("exposure", Some(describe_exposure(chosen.exposure).into())),
             ("post", (!given.post.is_empty()).then(|| Value::Array(given.post.iter().map(named).collect()))),

@@ -6,7 +6,6 @@ use lucerna_framegraph::Device;
 
 use super::ViewArguments;
 use crate::app::{HYBRID, PATH};
-use crate::console::tell;
 use crate::files::unused_path;
 use crate::{App, render};
 
@@ -18,7 +17,6 @@ const SOFTWARE_FRAMES: u32 = 16;
 pub(super) fn run(app: &App, ViewArguments { scene, against, denoise, mut frames, .. }: ViewArguments) -> Result<()> {
     let mut scene = scene.over_saved()?;
     let against = against.map(|mode| app.known_mode(&mode)).transpose()?;
-    tell("There is no display, so the images go to files.");
     if Device::new(&scene.device.options())?.info().is_software {
         scene.size.get_or_insert(SOFTWARE_SIZE);
         scene.spp.get_or_insert(SOFTWARE_SAMPLES);

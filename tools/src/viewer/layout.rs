@@ -11,9 +11,10 @@ use crate::ui::widgets::ACCENT;
 
 const SIDE_PANEL_WIDTH: f32 = 310.0;
 const SCENE_PANEL_WIDTH: f32 = 230.0;
-const PRINTED_HEIGHT: f32 = 130.0;
 /// The share of the panel on the left that the times start with.
 const TIMES_SHARE: f32 = 0.45;
+/// The share of the image's height that a buffer's table starts with.
+const TABLE_SHARE: f32 = 0.35;
 /// A panel is left out if the image would be narrower than this, in points.
 const NARROWEST_IMAGE: f32 = 420.0;
 
@@ -35,14 +36,8 @@ impl Viewer {
             if self.resources.choice.is_some() {
                 Panel::top("shown").show(ui, |ui| ui.horizontal(|ui| self.resources.show_bar(ui)));
             }
-            if let Some(pixel) = self.session.gpu.print_pixel() {
-                let lines = Panel::bottom("printed").resizable(true).default_size(PRINTED_HEIGHT);
-                if lines.show(ui, |ui| self.printed.show(ui, pixel)).inner {
-                    self.pick_pixel(None);
-                }
-            }
             if self.resources.is_buffer() {
-                let table = Panel::bottom("rows").resizable(true).default_size(ui.available_height() / 2.0);
+                let table = Panel::bottom("rows").resizable(true).default_size(TABLE_SHARE * ui.available_height());
                 table.show(ui, |ui| {
                     self.resources.show_table(ui);
                     ui.take_available_space();
@@ -130,7 +125,9 @@ impl Viewer {
         let (size, device) = (self.viewport.size, self.session.gpu.device());
         ui.monospace(format!("{:5.1} ms", self.times.frame_ms()));
         ui.separator();
-        ui.label(format!("{}x{}", size.x, size.y));
+        let shaded = self.viewport.shaded_size;
+        let upscaled = if shaded == size { String::new() } else { format!(", from {}x{}", shaded.x, shaded.y) };
+        ui.label(format!("{}x{}{upscaled}", size.x, size.y));
         if self.is_tracing() {
             ui.separator();
             ui.label(format!("{} samples", self.sampling.done()));

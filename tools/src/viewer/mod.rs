@@ -23,6 +23,7 @@ mod pass_list;
 mod pass_times;
 mod printed;
 mod resources;
+mod scale;
 mod scene_frame;
 mod screen;
 mod screenshot;
@@ -37,7 +38,6 @@ use std::time::Instant;
 use anyhow::Result;
 use lucerna_content::Film;
 use lucerna_framegraph::DeviceOptions;
-use winit::event_loop::EventLoop;
 
 use self::actions::Action;
 use self::camera::CameraRig;
@@ -52,20 +52,22 @@ use self::outliner::Outliner;
 use self::pass_times::PassTimes;
 use self::printed::Printed;
 use self::resources::Resources;
+use self::scale::ScaleControl;
 use self::scene_frame::SceneFrame;
 use self::screen::Screen;
 use self::side_panel::SideTab;
 use self::twin_capture::TwinCapture;
 use self::viewport::{MIDDLE, Viewport};
 use crate::app::{HYBRID, PATH};
+use crate::console::tell;
 use crate::editing::history::UndoHistory;
 use crate::files::ImageFormat;
-use crate::{App, Input, SceneOptions, Session};
+use crate::{App, Input, RenderScale, SceneOptions, Session};
 
-/// The share of the window's resolution that a software driver starts at.
-const SOFTWARE_SCALE: f32 = 0.4;
+const NO_WAYLAND: &str = "This Vulkan driver cannot draw on Wayland and there is no XWayland, so the images go to files. \
+                          For a window, install your distribution's Mesa 24.1 or newer.";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(id = "view")]
 pub(crate) struct ViewArguments {
     #[command(flatten)]
@@ -85,13 +87,21 @@ pub(crate) struct ViewArguments {
 }
 
 pub(crate) fn run(app: &App, arguments: ViewArguments) -> Result<()> {
-    let Ok(events) = EventLoop::new() else { return headless::run(app, arguments) };
     // A mistyped name should not open a window.
     if let Some(path) = &arguments.scene.scene {
         std::fs::metadata(path).map_err(|error| anyhow::anyhow!("{}: {error}", path.display()))?;
     }
+    // On Wayland the device comes first, since its driver may know only X11, as the one from `lucerna setup` does.
+    let is_on_wayland = std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty());
+    let viewer = is_on_wayland.then(|| Viewer::new(app, arguments.clone())).transpose()?;
+    let avoids_wayland = viewer.as_ref().is_some_and(|viewer| !viewer.screen.gpu.device().knows_wayland());
+    let Some(events) = window::connect(avoids_wayland) else {
+        drop(viewer);
+        tell(if avoids_wayland { NO_WAYLAND } else { "There is no display, so the images go to files." });
+        return headless::run(app, arguments);
+    };
     let size = arguments.scene.size;
-    window::run(events, Viewer::new(app, arguments)?, size)
+    window::run(events, viewer.map_or_else(|| Viewer::new(app, arguments), Ok)?, size)
 }
 
 /// Everything that the viewer remembers between frames.
@@ -113,8 +123,11 @@ struct Viewer {
     input: Input,
     is_playing: bool,
     clip: Option<usize>,
+    /// The names of the scene's material variants.
+    variants: Vec<String>,
 
     viewport: Viewport,
+    scale: ScaleControl,
     gizmo: Gizmo,
     outliner: Outliner,
     resources: Resources,
@@ -141,6 +154,8 @@ struct Viewer {
     /// Whether `--disable` and `--set` have been checked against a frame.
     has_checked_controls: bool,
     reloads: u64,
+    /// For how many frames in a row the device has had more in use than its budget.
+    frames_over_budget: u32,
     has_quit: bool,
 }
 
@@ -163,6 +178,7 @@ impl Viewer {
             frame: None,
             frame_started: Instant::now(),
             resources: Resources::new(options.show.as_deref().map(str::parse).transpose().map_err(anyhow::Error::msg)?),
+            scale: ScaleControl::new(options.render_scale.unwrap_or(RenderScale::Auto), is_software),
             loader: Some(Loader::start(app, options, false)),
             screen: Screen::new(session.gpu.device(), &device_options)?,
             sampling: LiveSampling::new(&session.gpu, denoise.then(LiveDenoiser::new).transpose()?),
@@ -175,7 +191,8 @@ impl Viewer {
             input: Input::default(),
             is_playing: false,
             clip: None,
-            viewport: Viewport::new(if is_software { SOFTWARE_SCALE } else { 1.0 }, split, against),
+            variants: Vec::new(),
+            viewport: Viewport::new(split, against),
             gizmo: Gizmo::default(),
             outliner: Outliner::default(),
             times: PassTimes::default(),
@@ -194,6 +211,7 @@ impl Viewer {
             fault: None,
             has_checked_controls: false,
             reloads: 0,
+            frames_over_budget: 0,
             has_quit: false,
         })
     }
@@ -206,6 +224,14 @@ impl Viewer {
     /// Whether a progressive pipeline is on screen, alone or in a split view.
     fn is_tracing(&self) -> bool {
         self.modes().any(|mode| self.session.app.find_progressive(mode).is_some())
+    }
+
+    /// Whether the image is brought back to the window's size by temporal upscaling, and not just stretched. Users' passes
+    /// and `printf` take a pixel to be the same in all images, which then does not hold.
+    fn upscales(&self) -> bool {
+        let Session { app, options, gpu, .. } = &self.session;
+        let is_plain = app.extensions.is_empty() && options.post.is_empty() && gpu.print_pixel().is_none();
+        is_plain && self.modes().all(|mode| app.is_hybrid(mode))
     }
 
     /// Whether time may change anything. Shaders can read it too.

@@ -11,9 +11,9 @@ use super::camera::CameraRig;
 use super::document::Document;
 use super::loader::Loader;
 use super::outliner::Outliner;
-use crate::SceneOptions;
 use crate::editing::history::UndoHistory;
 use crate::saved::file::{SavedView, unplaced};
+use crate::{RenderScale, SceneOptions};
 
 /// The samples that a software driver is expected to reach. The path guide's training is sized by it.
 const SOFTWARE_SAMPLES: u32 = 8;
@@ -27,18 +27,15 @@ impl Viewer {
     /// Starts to load another scene, with the options of the command line.
     pub(super) fn open(&mut self, path: PathBuf) -> Result<()> {
         let mut options = SceneOptions { scene: Some(path), camera: None, ..self.command_line.clone() };
-        (options.shot.look_at, options.shot.clip) = (None, None);
+        (options.shot.look_at, options.shot.clip, options.shot.variant) = (None, None, None);
         self.loader = Some(Loader::start(&self.session.app, options.over_saved()?, false));
         Ok(())
     }
 
-    /// Starts to load the same scene again, in another environment if one is given.
-    pub(super) fn reload(&mut self, environment: Option<PathBuf>) {
+    /// Starts to load the same scene again, after a change to its options.
+    pub(super) fn reload(&mut self, change: impl FnOnce(&mut SceneOptions)) {
         let mut options = self.session.options.clone();
-        if environment.is_some() {
-            (options.env, options.shot.sun) = (environment.clone(), None);
-            (self.command_line.env, self.command_line.shot.sun) = (environment, None);
-        }
+        change(&mut options);
         self.loader = Some(Loader::start(&self.session.app, options, self.film.is_some()));
     }
 
@@ -48,6 +45,7 @@ impl Viewer {
         let is_reload = loader.is_reload;
         let (options, scene, chosen) = loader.finish()?;
         let known_warnings = scene.warnings.len();
+        let variants = scene.variants.iter().map(|variant| variant.name.clone()).collect();
         if is_reload {
             self.arrive_again(options, scene)?
         } else {
@@ -56,7 +54,8 @@ impl Viewer {
         self.document.saved_edits = self.session.edits.differences().clone();
         (self.session.chosen, self.history) = (chosen, UndoHistory::default());
         (self.viewport.selection, self.clip, self.fault) = (None, None, None);
-        self.outliner = Outliner::default();
+        (self.outliner, self.variants) = (Outliner::default(), variants);
+        self.scale.forget_memory();
         self.is_playing = self.is_animated() && self.session.options.time.is_none() && !self.is_tracing();
         self.notices.clear();
         for lost in &self.session.warnings[known_warnings..] {
@@ -83,6 +82,7 @@ impl Viewer {
         if options.saved.is_some() || self.session.options.saved.is_some() {
             let film = self.session.renderer.options.film.clone();
             self.session.set_up_passes(&options)?;
+            self.scale.choice = options.render_scale.unwrap_or(RenderScale::Auto);
             (self.session.mode, self.session.renderer.options.film) = (mode, film);
         }
         self.sampling.limit(options.spp);
@@ -96,7 +96,7 @@ impl Viewer {
     fn arrive_again(&mut self, options: SceneOptions, scene: Scene) -> Result<()> {
         let (place, had_unsaved_edits) = (self.rig.place(&self.session.world), self.has_unsaved_edits());
         let mut contents = options.saved.as_ref().map(|view| view.contents.clone()).unwrap_or_default();
-        contents.edits = self.session.edits.for_saving(&self.session.world).0.into_iter().map(unplaced).collect();
+        contents.edits = self.session.edits.for_saving(&self.session.world, None).0.into_iter().map(unplaced).collect();
         let carried = SavedView::parse(&self.default_save_path(), contents.to_text()?)?;
         let opened_with = SceneOptions { saved: Some(Arc::new(carried)), ..self.for_window(&options) };
         let film = opened_with.film(&scene.film);

@@ -84,7 +84,8 @@ impl Outliner {
             list = list.vertical_scroll_offset((index as f32 * ROW_HEIGHT - ui.available_height() / 2.0).max(0.0));
         }
         list.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, visible| {
-            for row in self.rows[visible].to_vec() {
+            for index in visible {
+                let row = self.rows[index];
                 let is_selected = selected == Some(row.entity);
                 choice = self.show_row(ui, world, row, is_selected, is_edited(row.entity)).or(choice.take());
             }
@@ -201,12 +202,12 @@ fn tree(world: &World, expanded: &HashSet<Entity>) -> Vec<OutlineRow> {
     rows
 }
 
-/// Those whose labels hold `search`, which is in lower case. Any whose label is just that come first.
+/// Those whose labels hold `search`, which is in lower case. Any whose name is just that come first.
 fn matches(world: &World, search: &str) -> Vec<OutlineRow> {
     let (mut exact, mut others) = (Vec::new(), Vec::new());
     for entity in entities(world) {
         let (label, row) = (label(world, entity).to_lowercase(), OutlineRow { entity, depth: 0, has_children: false });
-        if label == search {
+        if label.split(" (").next() == Some(search) {
             exact.push(row);
         } else if label.contains(search) {
             others.push(row);

@@ -1,4 +1,4 @@
-//! What floats over the image: messages, progress and the help.
+//! What floats over the image: messages, printed lines, progress and the help.
 
 use std::time::Duration;
 
@@ -39,13 +39,19 @@ impl Viewer {
                 });
         };
         float("notices", Align2::LEFT_BOTTOM, self.notices.has_buttons(), &mut |ui| self.notices.show(ui));
+        if let Some(pixel) = self.session.gpu.print_pixel() {
+            // A panel of its own would shrink the image, and so move what the pixel shows.
+            float("printed", Align2::RIGHT_BOTTOM, true, &mut |ui| {
+                if card().show(ui, |ui| self.printed.show(ui, pixel)).inner {
+                    self.actions.push(Action::ForgetPixel);
+                }
+            });
+        }
         let centred = |name, contents: &mut dyn FnMut(&mut Ui)| {
             float(name, Align2::CENTER_CENTER, true, &mut |ui| _ = card().inner_margin(16.0).show(ui, &mut *contents));
         };
-        if let Some(frame) = &self.frame
-            && self.frame_started.elapsed() > if frame.has_new_shaders() { PATIENCE_WITH_SHADERS } else { PATIENCE }
-        {
-            let ((text, share), seconds) = (frame.progress(), self.frame_started.elapsed().as_secs_f32());
+        if let Some((text, share)) = self.progress() {
+            let seconds = self.frame_started.elapsed().as_secs_f32();
             float("progress", Align2::CENTER_TOP, false, &mut |ui| {
                 card().show(ui, |ui| {
                     ui.set_width(BAR_WIDTH);
@@ -54,9 +60,7 @@ impl Viewer {
                 });
             });
         }
-        if self.twin_capture.is_some() || self.actions.contains(&Action::Capture) {
-            centred("busy", &mut |ui| _ = ui.strong("Capturing on a second device"));
-        } else if self.actions.contains(&Action::Arrive) {
+        if self.actions.contains(&Action::Arrive) {
             centred("busy", &mut |ui| _ = ui.strong("Preparing the scene"));
         } else if let Some(loader) = &self.loader {
             let text = format!("Loading {}", loader.options.scene_name());
@@ -66,8 +70,18 @@ impl Viewer {
         } else if self.shows_help {
             centred("help", &mut show_help);
         } else if self.film.is_none() || ui.input(|input| !input.raw.hovered_files.is_empty()) {
-            centred("drop", &mut |ui| _ = ui.heading("Drop a pbrt or glTF scene here, or an HDR environment"));
+            centred("drop", &mut |ui| _ = ui.heading("Drop a scene here, or an HDR environment"));
         }
+    }
+
+    /// What the scene waits for, once that is worth saying, and the share of it that is done, if that is known.
+    fn progress(&self) -> Option<(String, Option<f32>)> {
+        if self.twin_capture.is_some() || self.actions.contains(&Action::Capture) {
+            return Some(("Capturing".into(), None));
+        }
+        let frame = self.frame.as_ref()?;
+        let patience = if frame.has_new_shaders() { PATIENCE_WITH_SHADERS } else { PATIENCE };
+        (self.frame_started.elapsed() > patience).then(|| frame.progress())
     }
 }
 

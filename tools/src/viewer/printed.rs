@@ -10,6 +10,9 @@ use crate::ui::widgets::ACCENT;
 
 /// The radius of the ring around the pixel, in points.
 const MARK_RADIUS: f32 = 6.0;
+/// The list's size, in points.
+const WIDTH: f32 = 400.0;
+const MOST_HEIGHT: f32 = 180.0;
 
 #[derive(Default)]
 pub(super) struct Printed {
@@ -28,8 +31,9 @@ impl Printed {
         self.lines = lines;
     }
 
-    /// Says whether the panel was closed.
+    /// Says whether it was closed.
     pub fn show(&self, ui: &mut Ui, pixel: UVec2) -> bool {
+        ui.set_width(WIDTH.min(ui.available_width()));
         let frame = self.lines.first().map_or(String::new(), |line| format!(", in frame {}", line.frame));
         let title = |ui: &mut Ui| ui.strong(format!("printf at {}, {}{frame}", pixel.x, pixel.y));
         let (_, close) = Sides::new().show(ui, title, |ui| ui.small_button("Close"));
@@ -38,14 +42,19 @@ impl Printed {
         }
         let height = ui.text_style_height(&TextStyle::Monospace).max(ui.spacing().interact_size.y);
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::both().auto_shrink(false).show_rows(ui, height, self.lines.len(), |ui, visible| {
-            for line in &self.lines[visible] {
-                ui.horizontal(|ui| {
-                    ui.label(RichText::new(&line.pass).monospace().color(ACCENT));
-                    ui.monospace(&line.text);
-                });
-            }
-        });
+        ScrollArea::both().auto_shrink([false, true]).max_height(MOST_HEIGHT).show_rows(
+            ui,
+            height,
+            self.lines.len(),
+            |ui, visible| {
+                for line in &self.lines[visible] {
+                    ui.horizontal(|ui| {
+                        ui.label(RichText::new(&line.pass).monospace().color(ACCENT));
+                        ui.monospace(&line.text);
+                    });
+                }
+            },
+        );
         close.clicked()
     }
 }
@@ -53,7 +62,7 @@ impl Printed {
 impl Viewer {
     /// `place` is in shares of the image's width and height.
     pub(super) fn pick_pixel(&mut self, place: Option<Vec2>) {
-        let size = self.viewport.size;
+        let size = self.viewport.shaded_size;
         self.session.gpu.set_print_pixel(place.map(|place| (place * size.as_vec2()).as_uvec2().min(size - 1)));
         self.printed = Printed::default();
         if place.is_some() {

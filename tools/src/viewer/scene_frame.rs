@@ -17,6 +17,9 @@ const RETRY_TIME: Duration = Duration::from_secs(1);
 /// The most that an animation advances in one frame, so that it does not leap after a pause for compiling.
 const LONGEST_STEP: Duration = Duration::from_millis(250);
 
+/// After a change of size, the old images are gone within this many frames.
+const FRAMES_TO_FREE_MEMORY: u32 = 8;
+
 /// A frame that is not on the screen yet.
 pub(super) struct SceneFrame {
     /// Its graph, until that is submitted.
@@ -61,8 +64,8 @@ impl Viewer {
         if graph.is_complete() {
             screenshots
                 .extend(self.wanted_screenshots.drain(..).map(|format| Screenshot::new(&mut graph, &views[0], format)));
-            pictures =
-                Some(self.screen.fetch(&mut graph, &Vec::from_iter(views.into_iter().map(|view| view.display)))?);
+            let fetched = self.screen.fetch(&mut graph, &Vec::from_iter(views.into_iter().map(|view| view.display)));
+            pictures = fetched.map_err(|error| graph.fail(error)).ok();
         }
         let compilation = self.session.gpu.compile_in_background(&graph);
         self.frame = Some(SceneFrame { graph: Some(graph), compilation, pictures, screenshots });
@@ -75,6 +78,11 @@ impl Viewer {
         let Some(mut frame) = self.frame.take_if(|frame| frame.compilation.is_finished()) else { return Ok(false) };
         match frame.graph.take().map(|graph| self.submit(graph)) {
             Some(Err(error @ (Error::DeviceLost | Error::Validation(_)))) => return Err(error.into()),
+            Some(Err(Error::TooLarge { .. })) if self.scale.note_full_memory(self.is_tracing()) => {
+                self.wanted_screenshots.extend(frame.screenshots.iter().map(|screenshot| screenshot.format));
+                self.forget_readings();
+                return Ok(true);
+            }
             Some(Err(error)) => {
                 self.note_fault(&error, &frame);
                 return Ok(true);
@@ -133,9 +141,28 @@ impl Viewer {
         if !frame.screenshots.is_empty() {
             self.notices.error("there is no image to save".into());
         }
-        (self.fault, self.viewport.probe, self.sampling.denoiser) = (Some(error.to_string()), None, None);
-        self.resources.forget_reading();
+        self.fault = Some(error.to_string());
+        self.forget_readings();
         self.watch_shaders();
+    }
+
+    /// Drops whatever waits for a frame that did not run.
+    fn forget_readings(&mut self) {
+        (self.viewport.probe, self.sampling.denoiser) = (None, None);
+        self.resources.forget_reading();
+    }
+
+    /// A picked pixel holds the scale, so that it stays the same pixel.
+    fn adapt_scale(&mut self) {
+        let (gpu, is_tracing) = (&self.session.gpu, self.is_tracing());
+        if !is_tracing && gpu.print_pixel().is_none() {
+            self.scale.note_time(gpu.timings().gpu_ms);
+        }
+        self.frames_over_budget = if gpu.device().is_over_budget() { self.frames_over_budget + 1 } else { 0 };
+        if self.frames_over_budget > FRAMES_TO_FREE_MEMORY {
+            self.frames_over_budget = 0;
+            self.scale.note_full_memory(is_tracing);
+        }
     }
 
     fn finish(&mut self, frame: SceneFrame) {
@@ -162,6 +189,7 @@ impl Viewer {
             self.sampling.denoiser = None;
         }
         self.watch_shaders();
+        self.adapt_scale();
         self.times.update(&self.session.gpu);
         self.printed.update(self.session.gpu.take_printed_lines());
     }

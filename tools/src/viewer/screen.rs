@@ -5,7 +5,7 @@
 use anyhow::Result;
 use glam::UVec2;
 use lucerna_framegraph::{
-    Device, DeviceImage, DeviceOptions, Format, Gpu, Graph, Image, ImageDesc, Readback, Swapchain,
+    Device, DeviceImage, DeviceOptions, Error, Format, Gpu, Graph, Image, ImageDesc, Readback, Swapchain,
 };
 
 use crate::ui::painter::Painter;
@@ -40,7 +40,7 @@ impl Screen {
     }
 
     /// Makes the scene's `graph` hand over these images. [`show`](Self::show) the result once that graph has run.
-    pub fn fetch(&self, graph: &mut Graph, images: &[Image]) -> Result<Vec<ScreenPicture>> {
+    pub fn fetch(&self, graph: &mut Graph, images: &[Image]) -> Result<Vec<ScreenPicture>, Error> {
         let mut pictures = Vec::new();
         for (index, source) in images.iter().enumerate() {
             let desc = ImageDesc::new(source.format(), source.extent());

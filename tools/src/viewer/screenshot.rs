@@ -13,7 +13,7 @@ use crate::transfer::Print;
 
 /// A frame's image, on its way to a file.
 pub(super) struct Screenshot {
-    format: ImageFormat,
+    pub format: ImageFormat,
     print: Print,
 }
 

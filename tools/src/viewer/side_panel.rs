@@ -1,13 +1,14 @@
 //! The panel on the right: a program's own panels, then the selection, the render's options, the passes or the scene's
 //! faults.
 
-use egui::{DragValue, RichText, ScrollArea, Slider, SliderClamping, Ui};
+use egui::{ComboBox, DragValue, RichText, ScrollArea, Slider, SliderClamping, Ui};
 use lucerna_content::Unsupported;
 use lucerna_engine::tracing::Tracer;
 use lucerna_passes::display::Exposure;
 
 use super::actions::Action;
 use super::{Viewer, pass_list};
+use crate::RenderScale;
 use crate::options::{QUALITIES, TONEMAPS};
 use crate::ui::widgets::{ACCENT, choice, row, section, table};
 
@@ -34,8 +35,11 @@ impl Viewer {
                 ui.selectable_value(&mut self.tab, SideTab::Entity, "Entity");
                 ui.selectable_value(&mut self.tab, SideTab::Render, "Render");
                 if fault_count > 0 {
-                    let what = if unsupported.is_empty() { "Warnings" } else { "Not supported" };
-                    let title = RichText::new(format!("⚠ {what}: {fault_count}")).color(ACCENT);
+                    let title = match unsupported.len() {
+                        0 => format!("⚠ Warnings: {fault_count}"),
+                        count => format!("⚠ Not supported: {count}"),
+                    };
+                    let title = RichText::new(title).color(ACCENT);
                     ui.selectable_value(&mut self.tab, SideTab::Faults, title);
                 }
             });
@@ -44,7 +48,10 @@ impl Viewer {
                 SideTab::Entity => self.show_inspectors(ui),
                 SideTab::Faults if fault_count > 0 => self.show_faults(ui, &unsupported),
                 SideTab::Render | SideTab::Faults => {
-                    table(ui, "options", |ui| self.show_options(ui));
+                    table(ui, "options", |ui| {
+                        self.show_variants(ui);
+                        self.show_options(ui);
+                    });
                     ui.separator();
                     section(ui, "Passes", true, |ui| pass_list::show_controls(ui, &mut self.session.renderer.controls));
                 }
@@ -55,6 +62,24 @@ impl Viewer {
     fn show_faults(&self, ui: &mut Ui, unsupported: &[Unsupported]) {
         list(ui, "Features with stand-ins", unsupported.iter().map(|entry| (&entry.feature, &entry.location)));
         list(ui, "Warnings", self.session.warnings.iter().map(|warning| (&warning.text, &warning.location)));
+    }
+
+    fn show_variants(&mut self, ui: &mut Ui) {
+        const DEFAULT: &str = "default";
+        if self.variants.is_empty() {
+            return;
+        }
+        let shown = self.session.chosen.variant.map(|number| &self.variants[number]);
+        let mut chosen = shown;
+        row(ui, "variant", |ui| {
+            ComboBox::from_id_salt("variant").selected_text(shown.map_or(DEFAULT, |name| name)).show_ui(ui, |ui| {
+                ui.selectable_value(&mut chosen, None, DEFAULT);
+                self.variants.iter().for_each(|name| _ = ui.selectable_value(&mut chosen, Some(name), name));
+            })
+        });
+        if chosen != shown {
+            self.actions.push(Action::UseVariant(chosen.cloned()));
+        }
     }
 
     fn show_options(&mut self, ui: &mut Ui) {
@@ -73,9 +98,16 @@ impl Viewer {
                 }
             }
         });
-        row(ui, "resolution", |ui| {
-            let slider = Slider::new(&mut self.viewport.scale, 0.1..=1.0).step_by(0.05);
-            ui.add(slider.custom_formatter(|scale, _| format!("{:.0}%", 100.0 * scale)).custom_parser(parse_percent))
+        row(ui, "scale", |ui| {
+            let mut scale = self.scale.scale(is_tracing);
+            let slider =
+                Slider::new(&mut scale, RenderScale::LEAST..=1.0).step_by(0.05).clamping(SliderClamping::Edits);
+            let slider =
+                slider.custom_formatter(|scale, _| format!("{:.0}%", 100.0 * scale)).custom_parser(parse_percent);
+            if ui.add(slider).changed() {
+                self.scale.choice = RenderScale::Fixed(scale);
+            }
+            ui.selectable_value(&mut self.scale.choice, RenderScale::Auto, "auto");
         });
         row(ui, "bounces", |ui| ui.add(DragValue::new(&mut options.film.max_depth).speed(0.1)));
         if is_tracing && row(ui, "denoise", |ui| ui.checkbox(&mut self.sampling.denoiser.is_some(), "").changed()) {

@@ -18,10 +18,9 @@ const HANDLE_WIDTH: f32 = 12.0;
 
 #[derive(Default)]
 pub(super) struct Viewport {
-    /// Rendered pixels for each of the window's.
-    pub scale: f32,
-    /// The size to render at.
+    /// The size of the image that is rendered, and the size that is shaded for it.
     pub size: UVec2,
+    pub shaded_size: UVec2,
     /// Where the right side of a split view starts, as a share of the width.
     pub split: Option<f32>,
     /// The mode on that side.
@@ -36,8 +35,8 @@ pub(super) struct Viewport {
 }
 
 impl Viewport {
-    pub fn new(scale: f32, split: Option<f32>, against: String) -> Self {
-        Self { scale, split, against, size: UVec2::ONE, ..Self::default() }
+    pub fn new(split: Option<f32>, against: String) -> Self {
+        Self { split, against, size: UVec2::ONE, shaded_size: UVec2::ONE, ..Self::default() }
     }
 
     /// Reads the value under the cursor from one of a frame's `views`, unless one is on its way.
@@ -59,8 +58,11 @@ impl Viewport {
 impl Viewer {
     pub(super) fn show_viewport(&mut self, ui: &mut Ui) {
         let rect = ui.max_rect();
-        let pixels = vec2(rect.width(), rect.height()) * ui.pixels_per_point() * self.viewport.scale;
-        self.viewport.size = pixels.round().as_uvec2().max(UVec2::ONE);
+        let pixels = vec2(rect.width(), rect.height()) * ui.pixels_per_point();
+        let (scale, upscales) = (self.scale.scale(self.is_tracing()), self.upscales());
+        let [whole, shaded] = [pixels, pixels * scale].map(|size| size.round().as_uvec2().max(UVec2::ONE));
+        (self.viewport.size, self.viewport.shaded_size) = (if upscales { whole } else { shaded }, shaded);
+        self.session.renderer.options.render_scale = (upscales && scale < 1.0).then_some(scale);
         let Some(film) = self.film.as_ref().filter(|_| self.fault.is_none() && rect.is_positive()) else { return };
         self.rig.fit(&mut self.session.world, film.size.as_vec2(), self.viewport.size.as_vec2());
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);

@@ -24,6 +24,16 @@ const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
+/// The connection to the display, if there is one.
+pub(super) fn connect(avoids_wayland: bool) -> Option<EventLoop<()>> {
+    let mut builder = EventLoop::builder();
+    if avoids_wayland {
+        #[cfg(target_os = "linux")]
+        winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+    }
+    builder.build().ok()
+}
+
 /// Runs until the window is closed. `size` is in pixels.
 pub(super) fn run(events: EventLoop<()>, viewer: Viewer, size: Option<UVec2>) -> Result<()> {
     let size = size.map(|size| PhysicalSize::new(size.x, size.y).into());
@@ -101,7 +111,13 @@ impl ApplicationHandler for Shell {
                 }
                 self.end_on_error(events, drawn);
             }
-            event => {
+            mut event => {
+                // Wayland gives a window its density only once it is there, and would then multiply its size by that.
+                if let WindowEvent::ScaleFactorChanged { inner_size_writer, .. } = &mut event
+                    && let Some(Size::Physical(size)) = self.size.take()
+                {
+                    inner_size_writer.request_inner_size(size).ok();
+                }
                 if surface.input.on_window_event(&surface.window, &event).repaint {
                     surface.window.request_redraw();
                 }

@@ -129,3 +129,14 @@ fn with_lavapipe_a_lost_device_is_reported_and_the_render_resumes_to_the_same_im
     folder.run(&format!("{render} --resume -o a.exr"));
     assert!(folder.error("a.exr", "whole.exr") < ROUNDING);
 }
+
+#[test]
+fn a_frame_that_exceeds_the_gpus_memory_is_refused_with_both_sizes() {
+    let folder = Folder::new();
+    let with_limit = |limit: &str| {
+        let mut command = folder.command("render room.pbrt --size 4000x4000 -o a.exr");
+        printed(1, command.env("LUCERNA_GPU_MIB", limit).output().unwrap())
+    };
+    assert_says(&with_limit("64"), "the device has 64.0 MiB");
+    assert_says(&with_limit("much"), "LUCERNA_GPU_MIB is `much`");
+}

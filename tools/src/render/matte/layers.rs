@@ -4,7 +4,7 @@
 use glam::Vec2;
 use lucerna_framegraph::{Bindings, Error, Format, Graph, Image};
 use lucerna_passes::Frame;
-use lucerna_passes::lighting::{Aliased, Lens, Lit, taa};
+use lucerna_passes::lighting::{Aliased, Lens, Lit, enlarge, taa};
 
 const SHADER: &str = "passes/matte/layers.hlsl";
 
@@ -31,7 +31,8 @@ pub(super) fn cut_background(frame: &mut Frame, mut radiance: Image, alpha_name:
         }
         taa(frame, Aliased { lit, jitter, samples_lens: lens.is_some_and(|lens| lens.is_sampled()), changes })
     });
-    let mut alpha = frame.image(alpha_name, Format::Rgba32Float);
+    let coverage = enlarge(frame, coverage);
+    let mut alpha = frame.graph.image(alpha_name, coverage.desc().format(Format::Rgba32Float));
     frame.graph.copy(&coverage, &mut alpha);
     radiance
 }

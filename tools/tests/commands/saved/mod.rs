@@ -95,3 +95,22 @@ fn each_fault_of_a_saved_view_has_its_line_and_cause() {
         assert_says(&folder.fail(1, "info tiles.lucerna"), expected);
     }
 }
+
+#[test]
+fn a_variant_is_chosen_by_the_file_unless_the_command_line_names_one() {
+    let folder = folder_with_view();
+    let mapping =
+        r#""material": 0, "extensions": {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [1]}]}}}"#;
+    let names = r#""extensions": {"KHR_materials_variants": {"variants": [{"name": "plain"}, {"name": "all green"}]}}, "asset""#;
+    folder.write("tiles.gltf", &TILES.replace(r#""material": 0}"#, mapping).replace(r#""asset""#, names));
+    folder.write(
+        "green.lucerna",
+        "version = 1\nscene = 'tiles.gltf'\noptions = { variant = 'all green', size = '32x24', spp = 4 }",
+    );
+    let has_red = |options: &str| {
+        folder.run(&format!("render green.lucerna {options} -o a.exr"));
+        folder.pixels("a.exr").iter().any(|pixel| pixel.x > 3.0 * pixel.y)
+    };
+    assert_eq!([has_red(""), has_red("--variant 0")], [false, true]);
+    assert_says(&folder.fail(1, "render tiles.gltf --variant blue -o a.exr"), "1 \"all green\"");
+}
