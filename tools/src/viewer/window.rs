@@ -96,7 +96,12 @@ impl ApplicationHandler for Shell {
         match event {
             WindowEvent::Destroyed => events.exit(),
             WindowEvent::CloseRequested => {
+                // A window that is hidden may get no frame in which to do this.
                 self.viewer.actions.push(Action::Quit);
+                self.viewer.perform_actions();
+                if self.viewer.has_quit {
+                    return events.exit();
+                }
                 surface.window.set_minimized(false);
                 surface.window.request_redraw();
             }
