@@ -38,7 +38,8 @@ fn first_of(list: &str, gpus: &[GpuAddress]) -> Result<Option<usize>, usize> {
 
     let first = list.split(',').next().unwrap_or_default().trim();
     let found = match (first.parse::<usize>(), first.strip_prefix("GPU-")) {
-        _ if cards.is_empty() => return Ok(None),
+        // A job that is fenced off sees its own card alone, whatever number that has on the host.
+        _ if cards.len() <= 1 => return Ok(cards.first().copied()),
         (Ok(number), _) => cards.get(number),
         (_, Some(uuid)) => {
             let digits = uuid.replace('-', "").to_lowercase();
@@ -65,6 +66,7 @@ mod tests {
         }
         assert_eq!([first_of("2", &gpus), first_of("GPU-ff", &gpus)], [Err(2); 2]);
         assert_eq!([first_of("", &gpus), first_of("-1", &gpus), first_of("1", &gpus[3..])], [Ok(None); 3]);
+        assert_eq!(first_of("3", &gpus[2..]), Ok(Some(0)));
         assert_eq!(first_of("1", &[gpu(0x1002, true, 9), gpu(0x1002, true, 7)]), Ok(Some(0)));
     }
 }
