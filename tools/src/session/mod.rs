@@ -57,7 +57,7 @@ pub struct Session {
     pub(crate) edits: WorldEdits,
     /// How many fixed steps the systems that run in every frame have taken, and what they last drew.
     ticks: u64,
-    pub(crate) sketch: Rc<RefCell<SketchPass>>,
+    sketch: Rc<RefCell<SketchPass>>,
     /// What it was opened with, over those of a saved view.
     pub(crate) options: SceneOptions,
     pub(crate) app: App,

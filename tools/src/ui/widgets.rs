@@ -33,8 +33,8 @@ pub(crate) fn card() -> Frame {
 }
 
 /// A part of a panel that can be folded away.
-pub(crate) fn section(ui: &mut Ui, title: &str, is_open: bool, contents: impl FnOnce(&mut Ui)) {
-    CollapsingHeader::new(RichText::new(title).strong()).default_open(is_open).show_unindented(ui, contents);
+pub(crate) fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(RichText::new(title).strong()).default_open(true).show_unindented(ui, contents);
     ui.separator();
 }
 

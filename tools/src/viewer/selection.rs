@@ -97,7 +97,7 @@ impl Viewer {
         let length = self.rig.scale();
         for inspector in self.session.app.inspectors.clone() {
             if inspector.applies_to(&self.session.world, entity) {
-                section(ui, &inspector.title, true, |ui| {
+                section(ui, &inspector.title, |ui| {
                     self.edit(entity, &inspector, |world| inspector.show(ui, world, entity, length));
                 });
             }

@@ -27,7 +27,7 @@ impl Viewer {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.add_space(4.0);
             for (title, show) in &self.session.app.panels {
-                section(ui, title, true, |ui| show.borrow_mut()(ui, &mut self.session.world));
+                section(ui, title, |ui| show.borrow_mut()(ui, &mut self.session.world));
             }
             let unsupported = self.session.unsupported_in(self.modes());
             let fault_count = unsupported.len() + self.session.warnings.len();
@@ -53,7 +53,7 @@ impl Viewer {
                         self.show_options(ui);
                     });
                     ui.separator();
-                    section(ui, "Passes", true, |ui| pass_list::show_controls(ui, &mut self.session.renderer.controls));
+                    section(ui, "Passes", |ui| pass_list::show_controls(ui, &mut self.session.renderer.controls));
                 }
             }
         });
@@ -122,7 +122,7 @@ fn list<'a>(ui: &mut Ui, title: &str, entries: impl ExactSizeIterator<Item = (&'
     if count == 0 {
         return;
     }
-    section(ui, title, true, |ui| {
+    section(ui, title, |ui| {
         for (text, place) in entries.take(LONGEST_LIST) {
             ui.label(text);
             ui.weak(place);
