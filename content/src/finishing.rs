@@ -1,8 +1,5 @@
 //! The last steps of loading a model, whatever its format.
 
-use std::path::Path;
-
-use crate::caustics::{PUNCTUAL_CAUSTICS, has_punctual_caustics};
 use crate::diagnostics::Diagnostics;
 use crate::files::Folder;
 use crate::{Error, Scene, poses, scales};
@@ -10,7 +7,6 @@ use crate::{Error, Scene, poses, scales};
 /// Makes a model's nodes fit to render, and gives it its lists. `place_of` names a node that has an object.
 pub fn finish_model(
     mut scene: Scene,
-    path: &Path,
     folder: &Folder,
     place_of: &dyn Fn(usize) -> String,
     mut diagnostics: Diagnostics,
@@ -18,9 +14,6 @@ pub fn finish_model(
     poses::charge_poses(&scene, place_of, &folder.budget)?;
     scales::settle(&mut scene, place_of, &folder.budget, &mut diagnostics)?;
     scene.size_strokes();
-    if has_punctual_caustics(&scene) {
-        diagnostics.warn(path.display(), format!("its glass refracts, so it lacks the {PUNCTUAL_CAUSTICS}"));
-    }
     diagnostics.finish(&mut scene);
     Ok(Scene { files: folder.used_files(), ..scene })
 }

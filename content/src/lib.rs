@@ -7,7 +7,6 @@
 //! ```
 
 mod camera_choice;
-mod caustics;
 mod choices;
 mod color;
 mod counting;

@@ -33,6 +33,8 @@ struct Connection {
     Ray ray;
     Interior interior;
     float3 radiance;
+    // The density with which the vertex would have scattered that way.
+    float scatter_pdf;
 };
 
 // What a ray remembers of the vertex that scattered it. All zeros stands for the camera.

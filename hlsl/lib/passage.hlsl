@@ -32,6 +32,9 @@ struct Passage {
     float blur;
 };
 
+// A number for choosing between mixed materials at a hit. The alpha test has used the hit's own hash.
+float choice_at(Hit hit, Ray ray) { return unit_float(hash(hash_of_hit(hit, ray.origin, ray.direction))); }
+
 // What one pane does to a ray. `u` chooses between mixed materials.
 Passage pane_passage(Surface s, float3 wo, Interior interior, float u) {
     Passage passage = { (float3)0, 0 };
@@ -66,9 +69,7 @@ Passage light_passage(Ray ray, Interior interior) {
         Surface s = surface_at(hit);
         if (!casts_no_shadow(s)) {
             if (!is_pane(flags)) break;
-            // The alpha test has used the hit's own hash.
-            float u = unit_float(hash(hash_of_hit(hit, ray.origin, ray.direction)));
-            Passage pane = pane_passage(s, -ray.direction, interior, u);
+            Passage pane = pane_passage(s, -ray.direction, interior, choice_at(hit, ray));
             passage.share *= pane.share;
             passage.blur = pane.blur;
         }

@@ -8,6 +8,13 @@ uint hash(uint x) {
     return x ^ x >> 16;
 }
 
+// The number that has this hash.
+uint unhash(uint x) {
+    x = (x ^ x >> 16) * 0x43021123;
+    x = (x ^ x >> 15 ^ x >> 30) * 0x1d69e2a5;
+    return x ^ x >> 16;
+}
+
 uint hash(uint2 v) { return hash(v.x + hash(v.y)); }
 uint hash(uint3 v) { return hash(v.x + hash(v.yz)); }
 uint hash(uint4 v) { return hash(v.x + hash(v.yzw)); }

@@ -29,6 +29,8 @@ template <typename Sampling> struct PathVertex {
     // The direction of a light behind a rough pane, and the GGX width of its glow, or 0 if there is none.
     float3 aim;
     float aim_width;
+    // The density with which the BSDF alone picks the direction that `sample` last gave.
+    float own_pdf;
 
     bool is_volume() { return HAS_SCATTERING && in_medium; }
 
@@ -74,11 +76,20 @@ template <typename Sampling> struct PathVertex {
         return is_guided() ? lerp(bsdf_pdf, sampling.direction_density(wi), guide_share) : bsdf_pdf;
     }
 
-    // Its density is the one that `sample` has.
-    BsdfValue evaluate(float3 wi) {
+    // What turns an area into its outline as seen from `w`. A medium looks alike from all sides.
+    float flat_cosine(float3 w) { return is_volume() ? 1 : max(abs(dot(w, surface.normal)), MIN_COSINE); }
+
+    // Its density is that of the BSDF or the phase function alone.
+    BsdfValue evaluate_own(float3 wi) {
         BsdfValue value;
         if (is_volume()) value.f_cos = value.pdf = phase(g, -dot(wo, wi));
         else value = bsdf_evaluate(bsdf, wo, wi);
+        return value;
+    }
+
+    // Its density is the one that `sample` has.
+    BsdfValue evaluate(float3 wi) {
+        BsdfValue value = evaluate_own(wi);
         value.pdf = mixed_pdf(value.pdf, wi);
         return value;
     }
@@ -91,6 +102,7 @@ template <typename Sampling> struct PathVertex {
         if (!(light.pdf > 0)) return connection;
         BsdfValue value = evaluate(light.direction);
         connection.light = light;
+        connection.scatter_pdf = value.pdf;
         connection.ray = shadow_ray(surface.position, origin(light.direction), light);
         connection.interior = interior_towards(light.direction, interior);
         connection.radiance = value.f_cos * light.radiance * (light_mis_weight(light, value.pdf) / light.pdf);
@@ -115,6 +127,7 @@ template <typename Sampling> struct PathVertex {
             next = bsdf_pick(bsdf, wo, u_lobe, u);
         }
         next = bsdf_weigh(bsdf, wo, next);
+        own_pdf = next.pdf;
         if (is_guided() && next.pdf > 0) {
             guide_factor = next.is_delta ? 1 - guide_share : mixed_pdf(next.pdf, next.wi) / next.pdf;
             next.pdf *= guide_factor;

@@ -99,5 +99,5 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
         owners[node.holders.clone()].fill(index);
     }
     let place_of = |holder: usize| source.place(format!("nodes[{}]", owners[holder]));
-    finish_model(scene, path, &folder, &place_of, diagnostics)
+    finish_model(scene, &folder, &place_of, diagnostics)
 }

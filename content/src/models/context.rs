@@ -97,6 +97,6 @@ impl<'a> ModelContext<'a> {
         }
         let names = Vec::from_iter(scene.nodes.iter().map(|node| node.name.clone().unwrap_or_default()));
         let place_of = |node: usize| format!("{}: node \"{}\"", path.display(), names[node]);
-        finish_model(scene, path, folder, &place_of, diagnostics)
+        finish_model(scene, folder, &place_of, diagnostics)
     }
 }

@@ -7,7 +7,6 @@ use glam::Mat3;
 use super::builder::Builder;
 use super::entity::Entity;
 use super::syntax::Keyword;
-use crate::caustics::{PUNCTUAL_CAUSTICS, has_punctual_caustics};
 use crate::{Film, Integrator, MaterialKind, Scene};
 
 impl<'a> Builder<'a> {
@@ -25,12 +24,7 @@ impl<'a> Builder<'a> {
     /// Looks for the things in a finished scene on which pbrt's integrators disagree.
     pub fn fit_integrator(&mut self, scene: &mut Scene) {
         let (kind, entity) = (self.integrator_type(), self.description.options.get(&Keyword::Integrator));
-        if let Some(entity) = entity
-            && matches!(kind, "bdpt" | "mlt" | "sppm")
-            && has_punctual_caustics(scene)
-        {
-            self.unsupported(entity, PUNCTUAL_CAUSTICS);
-        }
+        scene.film.light_paths = matches!(kind, "bdpt" | "mlt" | "sppm" | "lightpath");
         let mut objects = scene.nodes.iter().filter_map(|node| node.object.as_ref());
         if matches!(kind, "path" | "simplepath" | "sppm")
             && scene.film.integrator == Integrator::Path

@@ -117,6 +117,8 @@ pub struct Film {
     pub max_depth: u32,
     /// Which light paths count.
     pub integrator: Integrator,
+    /// Whether paths may start at the lights too. Without them, a light that has no surface gives no caustics.
+    pub light_paths: bool,
 }
 
 impl Default for Film {
@@ -129,6 +131,7 @@ impl Default for Film {
             samples: 256,
             max_depth: 16,
             integrator: Integrator::Path,
+            light_paths: true,
         }
     }
 }

@@ -127,13 +127,11 @@ fn integrators_that_change_the_image_are_honoured_or_listed() {
 }
 
 #[test]
-fn caustics_that_only_paths_from_the_lights_would_find_are_listed() {
-    for (integrator, light, listed) in
-        [("bdpt", "point", 1), ("sppm", "distant", 1), ("bdpt", "infinite", 0), ("path", "point", 0)]
-    {
-        let world = format!(r#"WorldBegin LightSource "{light}" Material "dielectric" Shape "sphere""#);
+fn paths_start_at_the_lights_only_if_they_do_in_pbrt() {
+    for (integrator, light_paths) in [("bdpt", true), ("sppm", true), ("mlt", true), ("path", false), ("volpath", false)] {
+        let world = r#"WorldBegin LightSource "point" Material "dielectric" Shape "sphere""#;
         let scene = Folder::new().load(format!(r#"Integrator "{integrator}" {world}"#)).unwrap();
-        assert_eq!(scene.unsupported.len(), listed, "{integrator} with {light}");
+        assert_eq!((scene.film.light_paths, scene.unsupported.len()), (light_paths, 0), "{integrator}");
     }
 }
 

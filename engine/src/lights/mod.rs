@@ -9,6 +9,7 @@ mod punctual;
 mod tree;
 
 use glam::Vec3;
+use lucerna_content::{AlphaMode, Light};
 use lucerna_framegraph::{Bindings, GpuType, Graph};
 use rayon::prelude::*;
 
@@ -67,6 +68,16 @@ impl Default for Lights {
 /// What a light is sampled in proportion to: the mean of its channels.
 fn brightness(color: Vec3) -> f32 {
     color.abs().element_sum() / 3.0
+}
+
+/// Whether the scene has a light that no ray can hit: one with no surface, or with a hidden one.
+pub fn has_unseen_lights(scene: &Snapshot) -> bool {
+    let is_hidden = |slot: u32| {
+        let optics = &scene.extras[scene.instances[slot as usize].extras as usize];
+        AlphaMode::Mask(optics.alpha_cutoff) == AlphaMode::HIDDEN
+    };
+    scene.lights.iter().any(|(light, _)| !matches!(light, Light::Environment { .. }))
+        || scene.emitters.iter().any(|emitter| is_hidden(emitter.instance))
 }
 
 /// Overwrites the start of a buffer. Only what differs is uploaded.

@@ -6,6 +6,7 @@
 mod boundary;
 mod custom;
 mod features;
+mod gloss;
 mod layout;
 mod live_texture;
 mod pack;
@@ -34,6 +35,7 @@ use rustc_hash::FxHashMap;
 use self::boundary::Boundary;
 use self::custom::CustomFields;
 use self::features::Needs;
+pub use self::gloss::Gloss;
 use self::layout::{MaterialEntry, SHADED_ROWS, SLOT_COLOR};
 pub use self::live_texture::LiveTexture;
 use self::pack::{PackedParts, Packer};
@@ -185,6 +187,12 @@ impl Materials {
         if let Some(target) = self.textures.on_device(&texture.0) {
             graph.fill_texture(target, image);
         }
+    }
+
+    /// The gloss of the glossiest material.
+    pub fn highest_gloss(&self) -> Gloss {
+        let gloss = |stored: &StoredMaterial| Gloss::of(&stored.source, stored.role, stored.needs.lobes);
+        self.stored.values().map(gloss).max().unwrap_or(Gloss::Matte)
     }
 
     /// How many distinct images the GPU holds, as of the last upload.

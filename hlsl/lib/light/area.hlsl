@@ -54,14 +54,46 @@ float sphere_versine(GpuLight light, float3 position) {
     return light.kind == LIGHT_SPHERE && sin_squared < 0.999 ? sin_squared / (1 + sqrt(1 - sin_squared)) : 0;
 }
 
-// The density of a point of a procedural shape, sampled uniformly in object space.
-float shape_pdf(Surface s, float3 position) {
+// The area that a procedural shape would have if its transform stretched all of it as it does this point.
+float stretched_area(Surface s) {
     Instance instance = instances[s.instance];
     // How much the transform grows areas here, from the world-space normal.
     float factor = steadying_factor(instance);
     float3x3 linear_map = factor * linear_part(instance);
     float growth = abs(determinant(linear_map)) / length(mul(s.normal, linear_map)) / square(factor);
-    return per_solid_angle(meshes[instance.mesh].shape_area * growth, s.position - position, s.normal);
+    return meshes[instance.mesh].shape_area * growth;
+}
+
+// The density of a point of a procedural shape, sampled uniformly in object space.
+float shape_pdf(Surface s, float3 position) {
+    return per_solid_angle(stretched_area(s), s.position - position, s.normal);
+}
+
+// A point of a light, for no receiver in particular.
+Hit uniform_point_of(GpuLight light, float2 u) {
+    Hit hit = { light.instance, light.primitive, sample_triangle(u), 0 };
+    if (HAS_SHAPE_LIGHTS && light.kind != LIGHT_TRIANGLE) {
+        hit = procedural_hit(light.instance, sample_shape(meshes[instances[light.instance].mesh], u), 0);
+    }
+    return hit;
+}
+
+// One over the density per area with which `uniform_point_of` picks this point.
+float light_area(GpuLight light, Surface s) {
+    if (HAS_SHAPE_LIGHTS && light.kind != LIGHT_TRIANGLE) return stretched_area(s);
+    return abs(dot(cross(light.b - light.a, light.c - light.a), s.normal)) / 2;
+}
+
+// Whether no ray hits a light. Like a delta light, it then shares nothing with the rays that go its way.
+bool is_hidden(GpuLight light) { return HAS_CUTOUTS && (light.flags & LIGHT_HIDDEN); }
+
+// What a point of a light gives towards `wo`, less the share that is cut away.
+float3 emitted_radiance(GpuLight light, Surface s, float3 wo) {
+    float3 radiance = surface_emission(s, wo);
+#if HAS_CUTOUTS
+    if (!is_hidden(light)) radiance *= cutout_coverage(s, false);
+#endif
+    return radiance;
 }
 
 // A sampled point of a light.
@@ -125,14 +157,11 @@ LightSample sample_area_light(GpuLight light, float3 position, float2 u) {
     float3 to_light = 2 * p.offset * face_forward(p.normal, back) - back;
     LightSample result = { normalize(to_light), length(to_light) * (1 - SHADOW_GAP), light.radiance, p.pdf, false, 0 };
 #if HAS_EMISSION_TEXTURES || HAS_CUTOUTS
-    // Like a delta light, a hidden one shares nothing with the rays that go its way.
-    result.is_delta = HAS_CUTOUTS && (light.flags & LIGHT_HIDDEN);
+    result.is_delta = is_hidden(light);
     if (light.flags & LIGHT_VARIES) {
         Hit hit = { light.instance, light.primitive, p.coordinates.xy, 0 };
         if (HAS_SHAPE_LIGHTS && light.kind != LIGHT_TRIANGLE) hit = procedural_hit(light.instance, p.coordinates, 0);
-        Surface s = surface_at(hit);
-        result.radiance = surface_emission(s, back);
-        if (HAS_CUTOUTS && !result.is_delta) result.radiance *= cutout_coverage(s, false);
+        result.radiance = emitted_radiance(light, surface_at(hit), back);
     }
 #endif
     return result;
@@ -146,6 +175,5 @@ float area_light_pdf(GpuLight light, float3 position, Surface emitter) {
     }
     SphericalTriangle seen = spherical_triangle(light, position);
     if (seen.is_worth_sampling()) return 1 / seen.area;
-    return per_solid_angle(abs(dot(cross(light.b - light.a, light.c - light.a), emitter.normal)) / 2,
-            emitter.position - position, emitter.normal);
+    return per_solid_angle(light_area(light, emitter), emitter.position - position, emitter.normal);
 }

@@ -6,7 +6,7 @@
 TRACE_KERNEL(uint2 thread) {
     Path path = (Path)0;
     Hit hit = (Hit)0;
-    float3 radiance = 0;
+    float4 radiance = 0;
     bool alive = false;
     for (uint taken = 0; taken < wave.jobs_per_thread; taken += !alive) {
         if (alive) {
@@ -19,8 +19,8 @@ TRACE_KERNEL(uint2 thread) {
             radiance = 0;
         }
         Step step = advance(path, hit);
-        radiance += step.emitted + unblocked_radiance(step);
+        radiance += float4(step.emitted + unblocked_radiance(step), step.merged);
         alive = step.goes_on;
-        if (!alive) add_radiance(path.slot, radiance);
+        if (!alive) add_radiance(path.slot, radiance.rgb, radiance.w);
     }
 }

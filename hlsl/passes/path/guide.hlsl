@@ -76,21 +76,30 @@ struct GuidedSampling {
         return sample_cluster(choice, position, horizon, u_fine, u);
     }
 
+    // The choice with which `pick_light` starts on its way to a light of this cluster.
+    LightChoice choice_of(uint cluster, float3 position, float3 horizon) {
+        LightChoice choice = { cluster, 0 };
+        if (knows()) {
+            choice.probability = entry_probability(guide_lights, cell * LIGHT_CLUSTERS, cluster);
+        } else {
+            float3 groups = group_probabilities(position, horizon, true);
+            choice.probability = cluster == CLUSTER_ENVIRONMENT ? groups.y : groups.z;
+            if (cluster < CLUSTER_ENVIRONMENT) {
+                choice.cluster = CLUSTER_WHOLE_TREE;
+                choice.probability = groups.x;
+            }
+        }
+        return choice;
+    }
+
     float emitter_density(float3 position, float3 horizon, Surface emitter) {
         uint rank = light_rank(emitter);
         if (rank == NONE) return 0;
-        LightChoice choice = { CLUSTER_WHOLE_TREE, group_probabilities(position, horizon, true).x };
-        if (knows()) {
-            choice.cluster = lights[rank].cluster;
-            choice.probability = entry_probability(guide_lights, cell * LIGHT_CLUSTERS, choice.cluster);
-        }
-        return cluster_pdf(choice, position, horizon, emitter, rank);
+        return cluster_pdf(choice_of(lights[rank].cluster, position, horizon), position, horizon, emitter, rank);
     }
 
     float environment_density(float3 position, float3 horizon, float3 direction) {
-        if (!knows()) return environment_light_pdf(position, horizon, direction);
-        return entry_probability(guide_lights, cell * LIGHT_CLUSTERS, CLUSTER_ENVIRONMENT)
-                * environment_pdf(horizon, direction);
+        return choice_of(CLUSTER_ENVIRONMENT, position, horizon).probability * environment_pdf(horizon, direction);
     }
 
     float direction_share() { return knows() ? guide_cells[cell].direction_share : 0; }

@@ -1,5 +1,6 @@
 // Traces paths of its own, and tallies what each vertex's light sample and direction gave to the image.
 // The tallies are integers, so they do not depend on the order in which threads run.
+#define SKIPS_PHOTONS 1
 #include "gpu/GuideRound.hlsl"
 #include "lib/print.hlsl"
 #include "passes/path/guide_tallies.hlsl"

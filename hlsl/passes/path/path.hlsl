@@ -4,6 +4,22 @@
 #include "lib/random.hlsl"
 #include "passes/path/guide.hlsl"
 
+// The low bits of a junction's catchment are zero, so that a queue can keep other things there.
+static const uint CATCHMENT_SPARE_BITS = 0x7ff;
+
+// The vertex at which light paths would join a path, as far as it has gone. See `light/weights.hlsl`.
+struct Junction {
+    // 0 while there is none.
+    float catchment;
+    // Whether no later vertex can take its place, and whether the path has not bounced since.
+    bool is_final, is_last;
+
+    void set_catchment(float value) { catchment = asfloat(asuint(value) & ~CATCHMENT_SPARE_BITS); }
+
+    // Whether the light that the path's ray finds is more than the junction's direct light.
+    bool is_behind() { return catchment > 0 && !is_last; }
+};
+
 struct Path {
     Ray ray;
     Sobol random;
@@ -20,11 +36,17 @@ struct Path {
     bool is_blurred;
     // Where its radiance goes.
     uint slot;
+    Junction junction;
+
+    // The number of its sample.
+    uint sample() { return reversebits(random.reversed_index); }
 };
 
 struct Step {
     // The light that the path found at the vertex.
     float3 emitted;
+    // The mean of the part of that which came from photons.
+    float merged;
     // Its radiance includes the path's throughput.
     Connection connection;
     // Whether its shadow ray has been traced already, which is slower than queueing it.

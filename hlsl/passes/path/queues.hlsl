@@ -31,6 +31,23 @@ Ray load_ray(RWStructuredBuffer<uint4> queue, uint place) {
     return ray;
 }
 
+// A junction's flags lie above the crossings, in the spare bits of its catchment.
+static const uint JUNCTION_IS_FINAL = 2 * MAX_CROSSINGS;
+static const uint JUNCTION_IS_LAST = 4 * MAX_CROSSINGS;
+
+uint pack_crossings_and_junction(Path path) {
+    if (!LIGHT_PATHS) return path.crossings;
+    uint flags = (path.junction.is_final ? JUNCTION_IS_FINAL : 0) | (path.junction.is_last ? JUNCTION_IS_LAST : 0);
+    return asuint(path.junction.catchment) | flags | path.crossings;
+}
+
+void unpack_crossings_and_junction(uint word, inout Path path) {
+    path.crossings = word % JUNCTION_IS_FINAL;
+    path.junction.set_catchment(asfloat(word));
+    path.junction.is_final = word & JUNCTION_IS_FINAL;
+    path.junction.is_last = word & JUNCTION_IS_LAST;
+}
+
 // A path that has not scattered has no last vertex to store.
 void queue_path(uint stage, Path path) {
     uint place = take_ticket(counter(stage, COUNT_PATHS));
@@ -50,7 +67,7 @@ void queue_path(uint stage, Path path) {
 #endif
     if (stage == 0) return;
     next_paths[part(place, 5)] = words(path.last.position, path.last.pdf);
-    next_paths[part(place, 6)] = words(path.last.horizon, path.crossings);
+    next_paths[part(place, 6)] = words(path.last.horizon, pack_crossings_and_junction(path));
 }
 
 Path load_path(uint place) {
@@ -77,7 +94,7 @@ Path load_path(uint place) {
     path.last.position = asfloat(from.xyz);
     path.last.pdf = asfloat(from.w);
     path.last.horizon = asfloat(horizon.xyz);
-    path.crossings = horizon.w;
+    unpack_crossings_and_junction(horizon.w, path);
     return path;
 }
 
@@ -120,7 +137,7 @@ void queue_crossing(uint place) { light_samples[part(take_ticket(counter(wave.st
 uint queued_crossings() { return counters[counter(wave.stage, COUNT_CROSSINGS)]; }
 uint crossing_light(uint index) { return light_samples[part(index, 3)].y; }
 
-void add_radiance(uint slot, float3 radiance) { slot_radiance[slot] += float4(radiance, 0); }
+void add_radiance(uint slot, float3 radiance, float merged = 0) { slot_radiance[slot] += float4(radiance, merged); }
 
 // Adds this share of a light sample to its path.
 void add_light(uint place, float3 share) {

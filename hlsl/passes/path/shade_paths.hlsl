@@ -10,6 +10,6 @@ TRACE_KERNEL(uint2 thread) {
     Connection connection = step.connection;
     if (step.is_traced) step.emitted += connection.radiance;
     else if (any(connection.radiance != 0)) queue_light(wave.stage + 1, connection, path.slot);
-    if (any(step.emitted != 0)) add_radiance(path.slot, step.emitted);
+    if (any(step.emitted != 0)) add_radiance(path.slot, step.emitted, step.merged);
     if (step.goes_on) queue_path(wave.stage + 1, path);
 }

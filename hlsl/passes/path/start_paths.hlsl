@@ -9,8 +9,7 @@ TRACE_KERNEL(uint2 thread) {
     if (pixel.y >= view.size.y) return;
     print_for_pixel(pixel);
     uint index = wave.first_sample + slot / slots_per_sample();
-    Path path = start_path(pixel, sobol_sample(hash(uint3(pixel, view.seed)), index),
-            index >= wave.first_guided_sample);
+    Path path = start_path(pixel, sobol_sample(hash(uint3(pixel, view.seed)), index), wave.is_guided);
     path.slot = slot;
     slot_radiance[slot] = 0;
     queue_path(0, path);

@@ -1,10 +1,19 @@
-// One path, a vertex at a time: next-event estimation, MIS and Russian roulette, all unbiased.
+// One path, a vertex at a time: next-event estimation, MIS and Russian roulette.
 #pragma once
 #include "gpu/PathSettings.hlsl"
 #include "lib/trace.hlsl"
 #include "lib/vertex.hlsl"
 #include "passes/path/filter.hlsl"
 #include "passes/path/path.hlsl"
+#if LIGHT_PATHS
+#include "passes/path/light/merge.hlsl"
+#else
+// The camera's paths keep all that they find.
+float camera_share(Junction junction, Connection connection, float3 position) { return 1; }
+float camera_share(Path path, Surface emitter) { return 1; }
+float camera_share(Path path) { return 1; }
+void pass_vertex(inout Path path, PathVertex<GuidedSampling> vertex, BsdfSample next) {}
+#endif
 
 ConstantBuffer<PathSettings> settings;
 
@@ -38,7 +47,7 @@ bool is_at_end(Path path) { return path.bounces >= settings.max_depth || (DIRECT
 void connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex, inout Step step) {
     float u_fine = path.random.next_independent();
     step.connection = vertex.connect(path.interior, u_fine, path.random.next2());
-    step.connection.radiance *= path.throughput;
+    step.connection.radiance *= path.throughput * camera_share(path.junction, step.connection, vertex.surface.position);
     // A queued ray does not see invisible boundaries, and comes too late to aim at a light behind a hazy pane.
     step.is_traced = HAS_INTERFACES || (HAS_HAZY_PANES && is_small(step.connection.light));
     if (step.is_traced && any(step.connection.radiance != 0)) {
@@ -56,6 +65,11 @@ bool cross_straight(inout Path path, Surface s) {
     return ++path.crossings < MAX_CROSSINGS;
 }
 
+// The chance that Russian roulette spares a path. `brightness` is 1 at the threshold.
+float survival_chance(float brightness, uint bounces) {
+    return min(brightness, bounces < LONG_PATH ? 1 : LONG_PATH_SURVIVAL);
+}
+
 // Turns the path at a vertex, or ends it.
 void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step) {
     float u_lobe = path.random.next(), guide_factor;
@@ -69,13 +83,14 @@ void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step
     }
     if (MEETS_PANES && is_at_end(path)) return;
     if (DIRECT_LIGHT_ONLY && next.is_delta && path.bounces + 1 >= settings.max_depth) return;
+    pass_vertex(path, vertex, next);
     path.last = vertex.depart(next, path.ray, path.interior);
     if (!next.is_delta) path.cone_spread += CONE_SPREAD_PER_ALPHA * next.alpha;
     if (!next.is_delta) path.is_blurred = true;
     path.bounces++;
 
-    float survival = min(max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold,
-            path.bounces < LONG_PATH ? 1 : LONG_PATH_SURVIVAL);
+    float brightness = max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold;
+    float survival = survival_chance(brightness, path.bounces);
     step.goes_on = path.random.next() < survival;
     step.guidable = !next.is_delta && next.alpha >= MIN_GUIDED_ALPHA;
     path.throughput /= survival;
@@ -97,6 +112,32 @@ void sample_occlusion(inout Path path, Hit hit, inout Step step) {
     if (step.is_traced) step.connection.radiance *= light_passage(step.connection.ray, path.interior).share;
 }
 
+// Starts the next vertex on a ray. If a medium scatters the ray before `hit`, the vertex is there, and `hit.t` too.
+PathVertex<GuidedSampling> fly_along(Ray ray, Interior interior, inout Sobol random, inout Hit hit,
+        inout float3 throughput) {
+    PathVertex<GuidedSampling> vertex = (PathVertex<GuidedSampling>)0;
+    vertex.wo = -ray.direction;
+    if (HAS_MEDIA) {
+        GpuMedium medium = interior.medium();
+        vertex.in_medium = fly(medium, HAS_SCATTERING ? random.next() : 0, hit.t, throughput);
+        vertex.g = medium.g;
+    }
+    if (vertex.is_volume()) vertex.surface.position = ray.origin + hit.t * ray.direction;
+    return vertex;
+}
+
+// Gives a vertex on a surface its BSDF. `u` chooses between mixed materials.
+void look_at_material(inout PathVertex<GuidedSampling> vertex, Interior interior, float cone_width, float u) {
+    interior.meet(vertex.surface, vertex.wo);
+    set_footprint(vertex.surface, vertex.wo, cone_width);
+    float pixel_width = pixel_width_at(distance(vertex.surface.position, view.position));
+    vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, u, pixel_width);
+}
+
+uint cell_of(PathVertex<GuidedSampling> vertex) {
+    return guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
+}
+
 // Takes the path to the vertex that its ray found, and gives it its next ray.
 Step advance(inout Path path, Hit hit) {
     Step step = (Step)0;
@@ -105,22 +146,16 @@ Step advance(inout Path path, Hit hit) {
         if (hit.instance != NONE) sample_occlusion(path, hit, step);
         return step;
     }
-    PathVertex<GuidedSampling> vertex = (PathVertex<GuidedSampling>)0;
-    vertex.wo = -path.ray.direction;
-    if (HAS_MEDIA) {
-        GpuMedium medium = path.interior.medium();
-        vertex.in_medium = fly(medium, HAS_SCATTERING ? path.random.next() : 0, hit.t, path.throughput);
-        vertex.g = medium.g;
-    }
+    PathVertex<GuidedSampling> vertex = fly_along(path.ray, path.interior, path.random, hit, path.throughput);
     path.cone_width += path.cone_spread * hit.t;
-    if (vertex.is_volume()) {
-        vertex.surface.position = path.ray.origin + hit.t * path.ray.direction;
-    } else if (hit.instance == NONE) {
-        step.emitted = path.throughput * path.last.environment(path.ray.direction);
-        return step;
-    } else {
+    if (!vertex.is_volume()) {
+        if (hit.instance == NONE) {
+            step.emitted = path.throughput * path.last.environment(path.ray.direction) * camera_share(path);
+            return step;
+        }
         vertex.surface = surface_at(hit);
         step.emitted = path.throughput * path.last.emission(vertex.surface, vertex.wo);
+        if (any(step.emitted != 0)) step.emitted *= camera_share(path, vertex.surface);
         if (!path.is_blurred) step.emitted += path.throughput * material_glow(vertex.surface);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) {
             if (DIRECT_LIGHT_ONLY && !path.is_blurred) step.emitted = 0;
@@ -133,13 +168,13 @@ Step advance(inout Path path, Hit hit) {
         }
     }
     if (is_at_end(path) && !is_pane(vertex.surface.flags)) return step;
-    if (!vertex.is_volume()) {
-        path.interior.meet(vertex.surface, vertex.wo);
-        set_footprint(vertex.surface, vertex.wo, path.cone_width);
-        float pixel_width = pixel_width_at(distance(vertex.surface.position, view.position));
-        vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, path.random.next_independent(), pixel_width);
-    }
-    step.cell = guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
+    if (!vertex.is_volume()) look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
+#if LIGHT_PATHS && !defined(SKIPS_PHOTONS)
+    float3 merged = merged_radiance(path, vertex, settings.max_depth);
+    step.emitted += merged;
+    step.merged = average(merged);
+#endif
+    step.cell = cell_of(vertex);
     vertex.follow(path.last.sampling.moved_to(step.cell));
     if (!MEETS_PANES || !is_at_end(path)) connect_to_light(path, vertex, step);
     scatter(path, vertex, step);

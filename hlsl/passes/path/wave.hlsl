@@ -9,6 +9,7 @@
 ConstantBuffer<Wave> wave;
 // For each stage, the lengths of its queues and how much of them has been taken.
 RWStructuredBuffer<uint> counters;
+// Each path's radiance, and the mean of the part that came from photons.
 RWStructuredBuffer<float4> slot_radiance;
 
 uint counter(uint stage, uint which) { return stage * STAGE_COUNTERS + which; }

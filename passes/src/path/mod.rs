@@ -2,6 +2,7 @@
 
 mod filter;
 mod guide;
+mod light_paths;
 mod trace;
 mod wave;
 

@@ -1,10 +1,13 @@
 //! Traces paths and accumulates them.
 
+use std::ops::Range;
+
 use lucerna_content::{Film, Integrator};
 use lucerna_framegraph::{Bindings, gpu_struct};
 
 use super::filter::pixel_filter;
 use super::guide::Guide;
+use super::light_paths::LightPaths;
 use super::wave::{Wave, Waves};
 use crate::media::camera_media;
 use crate::{Frame, Progressive, SampleBatch};
@@ -34,24 +37,25 @@ impl Progressive for PathTracer {
     }
 
     fn sample(&self, frame: &mut Frame, batch: &SampleBatch) {
-        let (samples, all_samples, size) = (batch.samples(), batch.all_samples(), frame.size());
+        let (samples, all_samples) = (batch.samples(), batch.all_samples());
         let first_guided_sample = if all_samples.end == u32::MAX { UNGUIDED_PREVIEW } else { 0 };
         // Whether the sums hold a guided sample, once they have those before `end`.
         let is_guided_by = |end: u32| end > all_samples.start.max(first_guided_sample);
+        let split = first_guided_sample.clamp(samples.start, samples.end);
+        let (preview, guided) = (samples.start..split, split..samples.end);
 
-        let walk = walk_bindings(frame);
-        let mut guide = Guide::new(frame);
-        let is_rehearsal = samples.end == all_samples.start;
-        let is_trained = is_guided_by(samples.start) && !guide.is_fresh();
-        if is_rehearsal || is_guided_by(samples.end) && !is_trained {
-            guide.train(frame, &walk, is_rehearsal);
+        let mut walker = Walker::new(frame);
+        if !preview.is_empty() {
+            walker.light_paths.iter_mut().for_each(|light_paths| light_paths.prepare_preview(frame));
+            walker.take(frame, batch, preview.clone(), false);
         }
-        let walk = walk.bind(&guide.bindings());
-        let mut waves = Waves::new(frame);
-        for wave in waves.plan(size.y, samples) {
-            let traced = waves.trace(frame, &walk, Wave { first_guided_sample, ..wave });
-            let sums = batch.bindings_for(wave.first_sample..wave.first_sample + wave.sample_count);
-            frame.compute("passes/path/accumulate.hlsl").bind(&traced).bind(&sums).dispatch(wave.rows * size.x);
+        let is_rehearsal = samples.end == all_samples.start;
+        let is_trained = is_guided_by(samples.start) && !walker.is_fresh();
+        if is_rehearsal || is_guided_by(samples.end) && !is_trained {
+            walker.train(frame, is_rehearsal);
+        }
+        if preview.is_empty() || !guided.is_empty() {
+            walker.take(frame, batch, guided, true);
         }
     }
 
@@ -61,11 +65,72 @@ impl Progressive for PathTracer {
     }
 
     fn unbiased_controls(&self) -> &[&str] {
-        &["guide", "path.stages", "path.roulette"]
+        &["guide", "path.stages", "path.roulette", "path.light_paths", "path.merge_radius"]
     }
 }
 
-/// What `walk.hlsl` needs, apart from the guide.
+/// All that one frame traces paths with.
+struct Walker {
+    settings: Bindings,
+    guide: Guide,
+    waves: Waves,
+    light_paths: Option<LightPaths>,
+}
+
+impl Walker {
+    fn new(frame: &mut Frame) -> Self {
+        let (settings, guide, waves) = (walk_bindings(frame), Guide::new(frame), Waves::new(frame));
+        let light_paths = LightPaths::new(frame, waves.most_samples());
+        Self { settings: settings.define("LIGHT_PATHS", light_paths.is_some()), guide, waves, light_paths }
+    }
+
+    /// Whether what it had learnt is lost.
+    fn is_fresh(&self) -> bool {
+        self.guide.is_fresh() || self.light_paths.as_ref().is_some_and(LightPaths::is_fresh)
+    }
+
+    /// Learns the scene afresh: first where light paths should go, and then the guide for what they leave to the camera.
+    /// A rehearsal traces no path, and only has the shaders compiled.
+    fn train(&mut self, frame: &mut Frame, is_rehearsal: bool) {
+        if let Some(light_paths) = &mut self.light_paths {
+            let pilot = light_paths.prepare_pilot(frame, is_rehearsal);
+            self.trace(frame, pilot.clone(), false, LightPaths::judge);
+            self.light_paths.iter_mut().for_each(|light_paths| light_paths.learn(frame, pilot.len()));
+        }
+        let walk = self.settings.clone().bind(&self.light_paths.as_ref().map(LightPaths::bindings).unwrap_or_default());
+        self.guide.train(frame, &walk, is_rehearsal);
+    }
+
+    /// Adds these samples to the image.
+    fn take(&mut self, frame: &mut Frame, batch: &SampleBatch, samples: Range<u32>, is_guided: bool) {
+        self.trace(frame, samples, is_guided, |frame, traced, wave| {
+            let (sums, pixels) = (batch.bindings_for(wave.samples()), wave.rows * frame.size().x);
+            frame.compute("passes/path/accumulate.hlsl").bind(traced).bind(&sums).dispatch(pixels);
+        });
+    }
+
+    /// Traces these samples, and hands each wave to `finish`, with what a shader needs to read its radiance.
+    fn trace(
+        &mut self,
+        frame: &mut Frame,
+        samples: Range<u32>,
+        is_guided: bool,
+        finish: impl Fn(&mut Frame, &Bindings, Wave),
+    ) {
+        let camera_only = self.settings.clone().bind(&self.guide.bindings());
+        let mut walk = camera_only.clone();
+        for wave in self.waves.plan(frame.size().y, samples) {
+            // All the bands of a sample share its light paths.
+            if let Some(light_paths) = self.light_paths.as_mut().filter(|_| wave.first_row == 0) {
+                walk = light_paths.trace(frame, &camera_only, wave.samples(), is_guided);
+            }
+            let traced = self.waves.trace(frame, &walk, Wave { is_guided: is_guided.into(), ..wave });
+            finish(frame, &traced, wave);
+        }
+    }
+}
+
+/// What `walk.hlsl` needs, apart from the guide and the light paths.
 fn walk_bindings(frame: &mut Frame) -> Bindings {
     let Film { integrator, max_depth, .. } = frame.options.film;
     let is_direct = matches!(integrator, Integrator::DirectLighting | Integrator::Whitted);

@@ -57,7 +57,8 @@ gpu_struct! {
         pub rows: u32,
         pub first_sample: u32,
         pub sample_count: u32,
-        pub first_guided_sample: u32,
+        /// Whether its paths follow the guide.
+        pub is_guided: u32,
         /// Counts the bounces that have been shaded.
         pub stage: u32,
         /// How many threads share a queue, and the most jobs that each takes.
@@ -66,6 +67,12 @@ gpu_struct! {
         /// How many paths the queues have room for.
         pub capacity: u32,
         pub _pad: [u32; 3],
+    }
+}
+
+impl Wave {
+    pub fn samples(&self) -> Range<u32> {
+        self.first_sample..self.first_sample + self.sample_count
     }
 }
 
@@ -119,6 +126,11 @@ impl Waves {
             .read_write("slot_radiance", &slot_radiance);
         let counters = frame.graph.buffer::<u32>("path_counters", ((stages + 1) * STAGE_COUNTERS) as usize);
         Self { rows, samples, stages, has_tail, may_meet_panes, queues, counters, shared }
+    }
+
+    /// The most samples of a pixel that a wave holds.
+    pub fn most_samples(&self) -> u32 {
+        self.samples
     }
 
     /// The waves that take these samples of an image this high. With no samples, there is an empty one for each band.

@@ -16,6 +16,7 @@ pub(super) struct Subject {
     filter: Filter,
     max_depth: u32,
     integrator: Integrator,
+    light_paths: bool,
     /// The defaults that the view gives to switches and settings.
     defaults: ViewControls,
     /// What the user had chosen for each switch and setting that changes the image.
@@ -25,7 +26,7 @@ pub(super) struct Subject {
 impl Subject {
     /// What a frame shows. Its choices are known only once the pipeline has asked for them.
     pub fn of(frame: &Frame, pipeline: &str) -> Self {
-        let Film { filter, max_depth, integrator, .. } = frame.options.film;
+        let Film { filter, max_depth, integrator, light_paths, .. } = frame.options.film;
         Self {
             pipeline: pipeline.into(),
             view: frame.view,
@@ -34,6 +35,7 @@ impl Subject {
             filter,
             max_depth,
             integrator,
+            light_paths,
             defaults: frame.controls.view().clone(),
             choices: Vec::new(),
         }
@@ -41,7 +43,8 @@ impl Subject {
 
     /// Whether the samples of this frame can be averaged with those of `last`.
     pub fn continues(&self, last: &Self, frame: &Frame) -> bool {
-        let rest = |s: &Self| (s.view.seed, s.scene_version, s.discarded_graphs, s.filter, s.max_depth, s.integrator);
+        let film = |s: &Self| (s.filter, s.max_depth, s.integrator, s.light_paths);
+        let rest = |s: &Self| (s.view.seed, s.scene_version, s.discarded_graphs, film(s));
         (&self.pipeline, &self.defaults) == (&last.pipeline, &last.defaults)
             && self.view.sees_as(&last.view)
             && rest(self) == rest(last)

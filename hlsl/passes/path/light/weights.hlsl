@@ -1,0 +1,96 @@
+// Divides each path's light between the two ways of finding it: from the camera, and from the light.
+//
+// A light path joins a camera path at one vertex only, the junction. That is the first vertex to scatter broadly, or if
+// none does, the last that is not a perfect mirror or refraction. If the camera sees the junction, the light path is
+// connected to the lens, and otherwise it is merged (Georgiev et al. 2012). Direct light at the junction is always left
+// to the camera path.
+//
+// BSDFs are sampled about alike in both directions, so the vertices between the junction and the light cancel from the
+// ratio of the two densities. What is left is a factor for each end: the junction's `catchment` and the light's
+// `contrast`. Both ways work out the same two, so their weights sum to 1, however rough the estimates are.
+#pragma once
+#include "lib/vertex.hlsl"
+#include "passes/path/light/aim.hlsl"
+#include "passes/path/path.hlsl"
+
+// Scattering is broad up to this density per projected solid angle, which is about 12 times a diffuse surface's.
+static const float BROAD_DENSITY = 4;
+// Light paths get none of a path until they are this many times as likely to find it, and all of it from the other
+// figure on. It is Veach's cutoff heuristic with a ramp, and it leaves ordinary paths wholly to the camera.
+static const float FIRST_ADVANTAGE = 2;
+static const float FULL_ADVANTAGE = 8;
+
+float light_path_weight(float catchment, float contrast) {
+    if (!(catchment > 0 && contrast > 0)) return 0;
+    if (contrast >= FAR_AWAY) return 1;
+    return saturate((catchment * contrast - FIRST_ADVANTAGE) / (FULL_ADVANTAGE - FIRST_ADVANTAGE));
+}
+
+// From the density with which a vertex's own BSDF picks `wi` to one per projected solid angle. A medium counts as diffuse.
+float projected_density(PathVertex<GuidedSampling> vertex, float3 wi, float pdf) {
+    return vertex.is_volume() ? INV_PI : pdf / max(abs(dot(wi, bsdf_shading_normal(vertex.bsdf))), MIN_COSINE);
+}
+
+// The area and solid angle from which a junction takes light paths, times their number.
+float catchment(float area, float density) { return light_paths_per_sample() * area / max(density, INV_PI); }
+
+// The radiance that a camera path brings back from a light, over the power of a light path that goes the other way.
+// The vertex beside the light, at `position`, scatters that way with `scatter_pdf`, which is 0 for a delta lobe.
+float contrast(LightSample light, float3 position, float scatter_pdf) {
+    if (scatter_pdf == 0 && light.is_delta) return FAR_AWAY;
+    float radiance = average(abs(light.radiance));
+    if (scatter_pdf > 0) radiance *= scatter_pdf / (light.pdf + (light.is_delta ? 0 : scatter_pdf));
+    return radiance > 0 ? min(radiance * inverse_path_power(light, position), FAR_AWAY) : 0;
+}
+
+// The light sample that would have found this point of an emitter, from the last vertex of a camera path.
+LightSample emitter_as_sample(LastVertex<GuidedSampling> last, Surface emitter, float3 to_light) {
+    LightSample light = no_light();
+    uint rank = light_rank(emitter);
+    if (rank == NONE) return light;
+    light.direction = to_light;
+    light.radiance = emitted_radiance(lights[rank], emitter, -to_light);
+    light.is_delta = is_hidden(lights[rank]);
+    light.cluster = lights[rank].cluster;
+    if (last.pdf > 0) light.pdf = last.sampling.emitter_density(last.position, last.horizon, emitter);
+    return light;
+}
+
+LightSample environment_as_sample(LastVertex<GuidedSampling> last, float3 to_light) {
+    LightSample light = { to_light, FAR_AWAY, environment_radiance(to_light), 0, false, CLUSTER_ENVIRONMENT };
+    if (last.pdf > 0) light.pdf = last.sampling.environment_density(last.position, last.horizon, to_light);
+    return light;
+}
+
+// What a camera path keeps of a light sample that a vertex takes.
+float camera_share(Junction junction, Connection connection, float3 position) {
+    if (!junction.is_final || junction.catchment == 0 || all(connection.radiance == 0)) return 1;
+    return 1 - light_path_weight(junction.catchment, contrast(connection.light, position, connection.scatter_pdf));
+}
+
+// What it keeps of the emitter that its ray has found.
+float camera_share(Path path, Surface emitter) {
+    if (!path.junction.is_behind()) return 1;
+    LightSample light = emitter_as_sample(path.last, emitter, path.ray.direction);
+    return 1 - light_path_weight(path.junction.catchment, contrast(light, path.last.position, path.last.pdf));
+}
+
+// What it keeps of the environment, once it has left the scene.
+float camera_share(Path path) {
+    if (!HAS_ENVIRONMENT || !path.junction.is_behind()) return 1;
+    LightSample light = environment_as_sample(path.last, path.ray.direction);
+    return 1 - light_path_weight(path.junction.catchment, contrast(light, path.last.position, path.last.pdf));
+}
+
+// Makes a vertex the path's junction if it may be, before the path leaves it along `next`.
+void pass_vertex(inout Path path, PathVertex<GuidedSampling> vertex, BsdfSample next) {
+    path.junction.is_last = !path.junction.is_final && !next.is_delta;
+    if (!path.junction.is_last) return;
+    float3 position = vertex.surface.position;
+    float area = pixel_area_at(position), density = projected_density(vertex, next.wi, vertex.own_pdf);
+    if (path.bounces > 0) {
+        area = merge_area(position, vertex.is_volume(), path.interior.medium().sigma_s, path.sample());
+    }
+    path.junction.set_catchment(catchment(area, density));
+    path.junction.is_final = density <= BROAD_DENSITY;
+}
