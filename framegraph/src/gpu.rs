@@ -19,6 +19,7 @@ use crate::execute::Recorder;
 use crate::execute::shader_tables::ShaderTables;
 use crate::execute::slot::FrameSlot;
 use crate::feedback::Feedback;
+use crate::pace::Pace;
 use crate::pipeline::library::Library;
 use crate::pipeline::reload::Reloader;
 use crate::pipeline::workshop::{Evaluation, Workshop};
@@ -44,6 +45,7 @@ pub struct Gpu {
     device: Device,
     library: Arc<Library>,
     retained: Arc<Mutex<Retained>>,
+    pace: Arc<Mutex<Pace>>,
     planner: Planner,
     tables: ShaderTables,
     in_flight: VecDeque<InFlight>,
@@ -74,6 +76,7 @@ impl Gpu {
             device: device.clone(),
             library: Arc::new(Library::new(Workshop::new(device, sources, disk, run_alone)?)),
             retained: Arc::default(),
+            pace: Arc::new(Mutex::new(Pace::new(device))),
             planner: Planner::default(),
             tables: ShaderTables::default(),
             in_flight: VecDeque::new(),
@@ -119,7 +122,7 @@ impl Gpu {
     /// Starts a frame, first waiting until fewer than [`FRAMES_IN_FLIGHT`] are running.
     pub fn graph(&mut self) -> Graph {
         let waited = self.wait_for_free_slot();
-        let mut graph = Graph::new(&self.device, &self.retained, &self.library);
+        let mut graph = Graph::new(&self.device, &self.retained, &self.library, &self.pace);
         if let Err(error) = waited {
             graph.fail(error);
         }
@@ -182,6 +185,7 @@ impl Gpu {
             declare_ms: declare_time.as_secs_f64() * 1e3,
             plan_ms: ((recording - start).as_secs_f64() - (self.compile_seconds() - compile_seconds)) * 1e3,
             record_ms: recording.elapsed().as_secs_f64() * 1e3,
+            submissions: slot.submission_count(),
             ..Default::default()
         };
         self.in_flight.push_back(InFlight { submission, slot, timings });
@@ -264,6 +268,12 @@ impl Gpu {
         self.planner.set_schedule(schedule);
     }
 
+    /// Sets how long one submission should run: a longer frame is cut into several, between passes. It starts as 250 ms
+    /// on a GPU, and as no limit on a software driver.
+    pub fn set_submission_limit(&mut self, limit: Duration) {
+        lock(&self.pace).set_limit(limit);
+    }
+
     /// The times of the newest frame that is known to have finished.
     pub fn timings(&self) -> &FrameTimings {
         self.timings.back().unwrap_or(&self.last_taken_timings)
@@ -317,11 +327,13 @@ impl Gpu {
         let start = Instant::now();
         let completed = self.device.wait(submission)?;
         self.wait_time += start.elapsed();
-        while let Some(InFlight { mut slot, mut timings, .. }) =
+        while let Some(InFlight { submission, mut slot, mut timings }) =
             self.in_flight.pop_front_if(|oldest| oldest.submission <= completed)
         {
             (timings.gpu_start_ms, timings.passes) = slot.timings()?;
             timings.gpu_ms = timings.passes.iter().map(|pass| pass.gpu_ms).sum();
+            lock(&self.pace).learn(slot.workloads(&timings.passes));
+            slot.collect_compact_sizes(submission)?;
             slot.reports.collect(timings.frame, &mut self.feedback);
             self.idle_slots.push(slot);
             if self.timings.len() == KEPT_TIMINGS {

@@ -42,6 +42,7 @@ mod gpu;
 mod layout;
 mod libraries;
 mod nan;
+mod pace;
 mod pipeline;
 mod planner;
 mod readback;

@@ -138,5 +138,24 @@ fn add_to_path_variable(name: &str, path: PathBuf) {
 
 fn open_library(path: &Path) -> Option<Library> {
     // SAFETY: these are the compiler's and the layer's own libraries, whose initialisation has no preconditions.
+    unsafe { load_library(path) }
+}
+
+/// Loads a library by its bare name from the system, or by its path together with those beside it that it needs.
+///
+/// # Safety
+/// Its initialisers run, and must be sound to run at any time.
+pub unsafe fn load_library(path: &Path) -> Option<Library> {
+    // Elsewhere a library says where its dependencies are. Windows looks beside the program unless it is told otherwise.
+    #[cfg(windows)]
+    if path.is_absolute() {
+        use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+        let with_backslashes = std::path::absolute(path).ok()?;
+        // SAFETY: the caller vouches for the library.
+        return unsafe { Library::load_with_flags(&with_backslashes, LOAD_WITH_ALTERED_SEARCH_PATH) }
+            .ok()
+            .map(Into::into);
+    }
+    // SAFETY: the caller vouches for the library.
     unsafe { Library::new(path) }.ok()
 }

@@ -26,6 +26,8 @@ pub struct FrameTimings {
     pub plan_ms: f64,
     /// How long the CPU took to record the commands and submit them, which is mostly the driver's work.
     pub record_ms: f64,
+    /// How many submissions it was [cut into](crate::Gpu::set_submission_limit).
+    pub submissions: usize,
     /// Each pass that ran, in order.
     pub passes: Vec<PassTiming>,
 }

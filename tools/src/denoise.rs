@@ -68,7 +68,7 @@ impl Denoiser {
     /// Loads the system's library, or else the one from `lucerna setup --denoiser`.
     pub fn new() -> Result<Self> {
         // SAFETY: loading runs the library's initialisers, which need nothing from us.
-        let open = |path: &Path| unsafe { Library::new(path) }.ok();
+        let open = |path: &Path| unsafe { toolchain::load_library(path) };
         let cached = || {
             let path = prefix()?.join(if cfg!(windows) { "Library/bin" } else { "lib" }).join(LIBRARY);
             toolchain::check_trusted(&path)?;

@@ -1,6 +1,9 @@
 //! The driver's acceleration structures, for the `pipeline` and `query` tracers.
 
+use std::collections::VecDeque;
+
 use lucerna_framegraph::{Bindings, Blas, BlasGeometry, BlasTable, Graph, Result, ShaderTable, Tlas, TlasInstance};
+use rustc_hash::FxHashSet;
 
 use super::ChangedSlots;
 use super::shader_table::{RAY_RADIANCE, RAY_SHADOW, RAY_TYPES, shader_table};
@@ -10,6 +13,10 @@ use crate::{MeshEntry, PackedBuffer, Snapshot};
 
 /// Refits make the top level slower to trace, so it is built again after this many.
 const MAX_REFITS: u32 = 32;
+/// Compacting a smaller structure saves too little to be worth another allocation and a new top level.
+const LEAST_COMPACTED_BYTES: u64 = 16 << 10;
+/// A frame stops compacting at this much, since each structure and its copy are in memory together for a while.
+const COMPACTED_BYTES_PER_FRAME: u64 = 128 << 20;
 
 struct Bottom {
     /// The mesh's id.
@@ -22,6 +29,8 @@ struct Bottom {
 
 pub struct Structures {
     bottoms: Vec<Option<Bottom>>,
+    /// The mesh slots whose structures wait to be compacted, with the oldest first.
+    uncompacted: VecDeque<u32>,
     /// Those of `bottoms`, for instances to refer to by mesh slot. Dropped when one of them comes or goes.
     blas_table: Option<BlasTable>,
     /// Kept without gaps, since each one costs time in every build.
@@ -39,6 +48,7 @@ impl Default for Structures {
     fn default() -> Self {
         Self {
             bottoms: Vec::new(),
+            uncompacted: VecDeque::new(),
             blas_table: None,
             instances: PackedBuffer::new("top_level_instances"),
             slots: Vec::new(),
@@ -62,15 +72,19 @@ impl Structures {
         if self.update_bottoms(graph, scene, &changes.meshes)? {
             changes.instances = (0..scene.instances.len() as u32).collect();
         }
-        let mut same_structures = self.blas_table.is_some();
+        self.compact_bottoms(graph);
+        let has_same_bottoms = self.blas_table.is_some();
+        let mut same_structures = has_same_bottoms;
         let was_count = self.slots.len();
         self.places.resize(scene.instances.len(), NONE);
         for &slot in &changes.instances {
             let instance = Placed::at(scene, slot).and_then(|placed| self.instance(placed));
             same_structures &= self.place(slot, instance);
         }
-        let has_moved =
-            !self.instances.changed().is_empty() || !changes.meshes.is_empty() || self.slots.len() != was_count;
+        let has_moved = !has_same_bottoms
+            || !self.instances.changed().is_empty()
+            || !changes.meshes.is_empty()
+            || self.slots.len() != was_count;
         let (instances, count) = (self.instances.upload(graph), self.slots.len() as u32);
         let bottoms = self.bottoms.iter().map(|bottom| bottom.as_ref().map(|bottom| &bottom.blas));
         let bottoms = self.blas_table.get_or_insert_with(|| BlasTable::new(bottoms));
@@ -127,6 +141,10 @@ impl Structures {
             .iter()
             .map(|&slot| scene.meshes[slot as usize].as_ref().map(|mesh| (mesh.id, describe(graph, scene, mesh))))
             .collect();
+        if !changed.is_empty() {
+            let changed: FxHashSet<_> = changed.iter().collect();
+            self.uncompacted.retain(|slot| !changed.contains(slot));
+        }
         let mut replaced = false;
         for (&slot, shape) in changed.iter().zip(shapes) {
             let before = self.bottoms[slot as usize].take();
@@ -145,6 +163,9 @@ impl Structures {
                     let refittable = before.is_some();
                     let blas = Blas::new(graph.device(), &format!("mesh_{slot}"), &geometry, refittable)?;
                     graph.build_blas(&blas, &geometry);
+                    if !refittable && blas.size() >= LEAST_COMPACTED_BYTES {
+                        self.uncompacted.push_back(slot);
+                    }
                     (replaced, self.table, self.blas_table) = (replaced || refittable, None, None);
                     Bottom { id, blas, refittable, alpha_tested: false }
                 }
@@ -152,6 +173,20 @@ impl Structures {
             self.bottoms[slot as usize] = Some(bottom);
         }
         Ok(replaced)
+    }
+
+    /// Replaces the structures of meshes that do not move by smaller copies, once their builds have finished.
+    fn compact_bottoms(&mut self, graph: &mut Graph) {
+        let mut bytes = 0;
+        while bytes < COMPACTED_BYTES_PER_FRAME
+            && let Some(&slot) = self.uncompacted.front()
+            && let Some(bottom) = &mut self.bottoms[slot as usize]
+            && let Some(compact) = graph.compact_blas(&bottom.blas)
+        {
+            bytes += compact.size();
+            (bottom.blas, self.blas_table) = (compact, None);
+            self.uncompacted.pop_front();
+        }
     }
 
     fn instance(&mut self, placed: Placed) -> Option<TlasInstance> {

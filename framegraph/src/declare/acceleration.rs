@@ -1,15 +1,17 @@
-//! Declares builds and refits of acceleration structures.
+//! Declares builds, refits and compaction of acceleration structures.
 
 use glam::UVec4;
 
 use super::Storage;
 use super::handle::Handle;
-use super::pass::{BlasBuild, TlasBuild, Use, Work};
+use super::pass::{BlasBuild, BlasCopy, TlasBuild, Use, Work};
 use crate::compile::{Effect, Usage};
 use crate::{Blas, BlasGeometry, BlasTable, Buffer, Error, Graph, Tlas, TlasInstance};
 
 /// Builds share a pass until their scratch memory passes this size.
 const BATCH_SCRATCH_BYTES: u64 = 256 << 20;
+/// Or until their primitives pass this number, since a frame can be cut into submissions only between passes.
+const BATCH_PRIMITIVES: u64 = 1 << 20;
 
 /// Turns each instance's index into an address. Instances may hold anything, even written by a shader, and yet the driver
 /// sees only the addresses of living structures.
@@ -54,6 +56,21 @@ impl Graph {
         self.add_blas_build(blas, geometries, true);
     }
 
+    /// Copies `blas` into a structure of its [`compact_size`](Blas::compact_size), which rays meet in the same way and
+    /// which cannot be built again. `None` while that size is not known. Copies that follow one another are one pass.
+    pub fn compact_blas(&mut self, blas: &Blas) -> Option<Blas> {
+        self.or_fail(self.device.check_owns(blas.device(), blas.name()))?;
+        let compact = self.or_fail(blas.compact_twin(blas.compact_size()?))?;
+        let copy = BlasCopy { from: blas.clone(), to: compact.clone() };
+        if let Some(Work::CompactBlas(copies)) = self.passes.last_mut().map(|pass| &mut pass.work) {
+            copies.push(copy);
+        } else {
+            let uses = vec![Use { handle: self.bottom_levels(), usage: Usage::Build, effect: Effect::Write }];
+            self.add_pass(self.scoped("compact bottom levels"), uses, Work::CompactBlas(vec![copy]));
+        }
+        Some(compact)
+    }
+
     /// Builds `tlas` from the first `count` [`TlasInstance`]s in `instances`, and returns the handle to bind. Each of
     /// `structures` must have been built, in an earlier frame or earlier in this one.
     pub fn build_tlas(&mut self, tlas: &Tlas, structures: &BlasTable, instances: &Buffer, count: u32) -> Buffer {
@@ -83,9 +100,11 @@ impl Graph {
             let uses = vec![self.scratch(0), Use { handle: bottom_levels, usage: Usage::Build, effect: Effect::Write }];
             self.add_pass(self.scoped("build bottom levels"), uses, Work::BuildBlas(Vec::new()));
             self.batched_structures.clear();
+            self.batched_primitives = 0;
             0
         });
         self.batched_structures.insert(blas.address());
+        self.batched_primitives += blas.primitive_count();
         let pass = self.passes.last_mut().expect("a batch is open");
         let scratch_bytes = scratch_offset + blas.scratch_bytes() + self.device.scratch_alignment();
         self.resources[pass.uses[0].handle.resource as usize].storage = Storage::TransientBuffer(scratch_bytes);
@@ -107,7 +126,9 @@ impl Graph {
         let last = builds.last()?;
         let offset = last.scratch_offset + last.blas.scratch_bytes();
         let is_repeat = self.batched_structures.contains(&blas.address());
-        (offset + blas.scratch_bytes() <= BATCH_SCRATCH_BYTES && !is_repeat).then_some(offset)
+        let fits = offset + blas.scratch_bytes() <= BATCH_SCRATCH_BYTES
+            && self.batched_primitives + blas.primitive_count() <= BATCH_PRIMITIVES;
+        (fits && !is_repeat).then_some(offset)
     }
 
     fn add_tlas_build(

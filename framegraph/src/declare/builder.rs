@@ -10,6 +10,7 @@ use glam::{UVec2, UVec3};
 use super::bindings::{Bound, Constants};
 use super::pass::{Launch, Pass, Place, ShaderWork, Stages, Use, Work};
 use crate::compile::{Effect, Usage};
+use crate::pace::Workload;
 use crate::{Bindings, Buffer, Error, GpuType, Graph, Member, Resource, ShaderTable};
 
 /// Marks a [`PassBuilder`] that ends with a dispatch.
@@ -75,6 +76,7 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
             constants: None,
             has_reflected_constants: false,
             is_lone: false,
+            workload: None,
             launch: None,
         };
         graph.add_pass(name, Vec::new(), Work::Shader(Box::new(work)));
@@ -158,6 +160,13 @@ impl<'graph, Kind> PassBuilder<'graph, Kind> {
     pub fn after(mut self, pass: &str) -> Self {
         let pass = self.graph.scoped(pass);
         self.pass().after.push(pass);
+        self
+    }
+
+    /// Says how much the pass does, where its number of threads would mislead: `amount` units of a `kind` of work that
+    /// you name. Its time is forecast from that, and [`Graph::most_work`] tells how much of it one pass should take.
+    pub fn workload(mut self, kind: &str, amount: u64) -> Self {
+        self.work().workload = Some(Workload { kind: kind.into(), amount: Some(amount) });
         self
     }
 

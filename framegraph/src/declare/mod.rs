@@ -35,6 +35,7 @@ use crate::compile::{Effect, Subresources, Usage};
 use crate::device::lock;
 use crate::device::staging::Staging;
 use crate::layout::floats::floats_of;
+use crate::pace::Pace;
 use crate::pipeline::ShaderPipeline;
 use crate::pipeline::library::Library;
 use crate::{
@@ -74,7 +75,10 @@ pub struct Graph {
     top_levels: Vec<Tlas>,
     /// The addresses of the bottom levels in the last batch of builds.
     batched_structures: FxHashSet<u64>,
+    /// How many primitives those have.
+    batched_primitives: u64,
     library: Arc<Library>,
+    pub(crate) pace: Arc<Mutex<Pace>>,
     retained: Arc<Mutex<Retained>>,
     /// Resource indices by the identity of what was imported.
     imports: FxHashMap<usize, u32>,
@@ -85,7 +89,12 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(crate) fn new(device: &Device, retained: &Arc<Mutex<Retained>>, library: &Arc<Library>) -> Self {
+    pub(crate) fn new(
+        device: &Device,
+        retained: &Arc<Mutex<Retained>>,
+        library: &Arc<Library>,
+        pace: &Arc<Mutex<Pace>>,
+    ) -> Self {
         static NEXT_ID: AtomicU32 = AtomicU32::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         device.open_graph(id);
@@ -109,7 +118,9 @@ impl Graph {
             postponed: None,
             top_levels: Vec::new(),
             batched_structures: FxHashSet::default(),
+            batched_primitives: 0,
             library: library.clone(),
+            pace: pace.clone(),
             retained: retained.clone(),
             imports: FxHashMap::default(),
             first_mergeable_write: 0,
@@ -127,6 +138,12 @@ impl Graph {
     /// happened.
     pub fn discarded(&self) -> u64 {
         lock(&self.retained).discarded
+    }
+
+    /// The most of a [kind of work](crate::PassBuilder::workload) that one pass can do within the
+    /// [limit on a submission](crate::Gpu::set_submission_limit), as a power of two. `None` until some has been timed.
+    pub fn most_work(&self, kind: &str) -> Option<u64> {
+        lock(&self.pace).most_work(kind)
     }
 
     /// An image that lives for this frame only, and shares memory with others. It starts undefined.

@@ -13,6 +13,7 @@ use super::shader_table::ShaderTable;
 use crate::compile::{Effect, PassKind, Usage};
 use crate::device::readback_target::ReadbackTarget;
 use crate::device::staging::Staged;
+use crate::pace::Workload;
 use crate::{Blas, BlasGeometry, BlasTable, Error, Swapchain, Tlas};
 
 pub(crate) struct Pass {
@@ -49,6 +50,7 @@ pub(crate) enum Work {
     CopyImage,
     ReadBack(Arc<ReadbackTarget>),
     BuildBlas(Vec<BlasBuild>),
+    CompactBlas(Vec<BlasCopy>),
     BuildTlas(TlasBuild),
     Present(Swapchain),
     /// Does nothing but keep what it reads from being culled.
@@ -66,6 +68,11 @@ pub(crate) struct BlasBuild {
     pub geometries: Vec<BlasGeometry>,
     pub refit: bool,
     pub scratch_offset: u64,
+}
+
+pub(crate) struct BlasCopy {
+    pub from: Blas,
+    pub to: Blas,
 }
 
 pub(crate) struct TlasBuild {
@@ -90,6 +97,8 @@ pub(crate) struct ShaderWork {
     pub has_reflected_constants: bool,
     /// Whether the shader's author writes no Rust.
     pub is_lone: bool,
+    /// Present if the launch does not tell how much the pass does.
+    pub workload: Option<Workload>,
     /// Absent until the builder is finished.
     pub launch: Option<Launch>,
 }
@@ -156,8 +165,30 @@ impl Pass {
                 Stages::RayTracing(_) => PassKind::RayTracing,
                 Stages::Raster(_) => PassKind::Raster,
             },
-            Work::BuildBlas(_) | Work::BuildTlas(_) => PassKind::Build,
+            Work::BuildBlas(_) | Work::CompactBlas(_) | Work::BuildTlas(_) => PassKind::Build,
             _ => PassKind::Transfer,
+        }
+    }
+
+    /// What its time is forecast from. Transfers are too quick to count.
+    pub fn workload(&self) -> Option<Workload> {
+        let structures = |kind, amount| Some(Workload { kind: SmolStr::new_static(kind), amount: Some(amount) });
+        match &self.work {
+            Work::Shader(work) => work.workload.clone().or_else(|| {
+                let amount = match work.launch {
+                    Some(Launch::Threads(threads)) => Some(threads.as_dvec3().element_product() as u64),
+                    _ => None,
+                };
+                Some(Workload { kind: work.file.clone(), amount })
+            }),
+            Work::BuildBlas(builds) => {
+                let kind = if builds.iter().all(|build| build.refit) { "refit primitives" } else { "built primitives" };
+                structures(kind, builds.iter().map(|build| build.blas.primitive_count()).sum())
+            }
+            Work::BuildTlas(build) => {
+                structures(if build.refit { "refit instances" } else { "built instances" }, build.count.into())
+            }
+            _ => None,
         }
     }
 

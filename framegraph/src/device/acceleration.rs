@@ -1,6 +1,5 @@
 //! Bottom-level and top-level acceleration structures.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
@@ -33,6 +32,8 @@ impl Structure {
         let mut flags = vk::BuildAccelerationStructureFlagsKHR::PREFER_FAST_TRACE;
         if refittable {
             flags |= vk::BuildAccelerationStructureFlagsKHR::ALLOW_UPDATE;
+        } else {
+            flags |= vk::BuildAccelerationStructureFlagsKHR::ALLOW_COMPACTION;
         }
         let build =
             vk::AccelerationStructureBuildGeometryInfoKHR::default().ty(level).flags(flags).geometries(geometries);
@@ -41,15 +42,19 @@ impl Structure {
         // SAFETY: the extension is on, there is one count for each geometry, and this call ignores their addresses.
         unsafe { structures.get_acceleration_structure_build_sizes(on_device, &build, counts, &mut sizes) };
 
-        let size = sizes.acceleration_structure_size;
+        let scratch_bytes =
+            sizes.build_scratch_size.max(sizes.update_scratch_size).next_multiple_of(device.scratch_alignment());
+        Ok(Self { flags, scratch_bytes, ..Self::with_size(device, name, level, sizes.acceleration_structure_size)? })
+    }
+
+    /// Room that only a copy can fill.
+    fn with_size(device: &Device, name: &str, level: vk::AccelerationStructureTypeKHR, size: u64) -> Result<Self> {
         let mut storage = BufferObject::new(device, name, size)?;
         let info = vk::AccelerationStructureCreateInfoKHR::default().buffer(storage.raw).size(size).ty(level);
         // SAFETY: the buffer is large enough and has the usage for it, and destroys the structure with itself.
-        let raw = *storage.structure.insert(unsafe { structures.create_acceleration_structure(&info, None) }?);
+        let raw = *storage.structure.insert(unsafe { device.0.structures.create_acceleration_structure(&info, None) }?);
         device.name_object(raw, name);
-        let scratch_bytes =
-            sizes.build_scratch_size.max(sizes.update_scratch_size).next_multiple_of(device.scratch_alignment());
-        Ok(Self { storage: DeviceBuffer(Arc::new(storage)), raw, level, flags, scratch_bytes })
+        Ok(Self { storage: DeviceBuffer(Arc::new(storage)), raw, level, flags: Default::default(), scratch_bytes: 0 })
     }
 
     pub fn build_info<'a>(
@@ -78,9 +83,18 @@ pub struct Blas(pub(crate) Arc<BlasObject>);
 
 pub(crate) struct BlasObject {
     pub structure: Structure,
-    is_built: AtomicBool,
+    last_build: Mutex<Option<SubmittedBuild>>,
     address: u64,
-    sizes: Vec<GeometrySize>,
+    /// What it can be built from. A compacted structure has none.
+    sizes: Option<Vec<GeometrySize>>,
+    primitive_count: u64,
+}
+
+#[derive(Clone, Copy)]
+struct SubmittedBuild {
+    submission: u64,
+    /// Known once that has finished.
+    compact_size: Option<u64>,
 }
 
 impl Blas {
@@ -98,10 +112,21 @@ impl Blas {
         let primitive_counts: Vec<_> = geometries.iter().map(BlasGeometry::primitive_count).collect();
         let level = vk::AccelerationStructureTypeKHR::BOTTOM_LEVEL;
         let structure = Structure::new(device, name, level, refittable, (&described, &primitive_counts))?;
+        Ok(Self::around(structure, Some(sizes), primitive_counts.into_iter().map(u64::from).sum()))
+    }
+
+    /// Room for a compacted copy of `size` bytes.
+    pub(crate) fn compact_twin(&self, size: u64) -> Result<Self> {
+        let structure = Structure::with_size(self.device(), self.name(), self.0.structure.level, size)?;
+        Ok(Self::around(structure, None, self.0.primitive_count))
+    }
+
+    fn around(structure: Structure, sizes: Option<Vec<GeometrySize>>, primitive_count: u64) -> Self {
+        let device = &structure.storage.0.device;
         let info = vk::AccelerationStructureDeviceAddressInfoKHR::default().acceleration_structure(structure.raw);
         // SAFETY: the structure was just made, in a buffer that has an address.
         let address = unsafe { device.0.structures.get_acceleration_structure_device_address(&info) };
-        Ok(Self(Arc::new(BlasObject { structure, is_built: AtomicBool::new(false), address, sizes })))
+        Self(Arc::new(BlasObject { structure, last_build: Mutex::default(), address, sizes, primitive_count }))
     }
 
     pub(crate) fn address(&self) -> u64 {
@@ -111,6 +136,27 @@ impl Blas {
     /// The memory that it takes.
     pub fn size(&self) -> u64 {
         self.0.structure.storage.size()
+    }
+
+    /// The memory that its [compacted copy](crate::Graph::compact_blas) would take. That is known once the frame of its
+    /// last build is seen to have finished, and never for a structure that is refittable or is itself compacted.
+    pub fn compact_size(&self) -> Option<u64> {
+        lock(&self.0.last_build).and_then(|build| build.compact_size)
+    }
+
+    pub(crate) fn may_be_compacted(&self) -> bool {
+        self.0.structure.flags.contains(vk::BuildAccelerationStructureFlagsKHR::ALLOW_COMPACTION)
+    }
+
+    /// Takes the size that was found in `submission`, unless it has been built again since.
+    pub(crate) fn note_compact_size(&self, submission: u64, size: u64) {
+        if let Some(build) = lock(&self.0.last_build).as_mut().filter(|build| build.submission == submission) {
+            build.compact_size = Some(size).filter(|&size| size > 0);
+        }
+    }
+
+    pub(crate) fn primitive_count(&self) -> u64 {
+        self.0.primitive_count
     }
 
     pub(crate) fn scratch_bytes(&self) -> u64 {
@@ -123,11 +169,11 @@ impl Blas {
 
     /// Whether a frame that builds it has been submitted.
     pub(crate) fn is_built(&self) -> bool {
-        self.0.is_built.load(Ordering::Relaxed)
+        lock(&self.0.last_build).is_some()
     }
 
-    pub(crate) fn note_build(&self) {
-        self.0.is_built.store(true, Ordering::Relaxed);
+    pub(crate) fn note_build(&self, submission: u64) {
+        *lock(&self.0.last_build) = Some(SubmittedBuild { submission, compact_size: None });
     }
 
     pub(crate) fn device(&self) -> &Device {
@@ -135,7 +181,10 @@ impl Blas {
     }
 
     pub(crate) fn check_build(&self, geometries: &[BlasGeometry], refit: bool) -> Result<()> {
-        let problem = if !geometries.iter().map(BlasGeometry::size).eq(self.0.sizes.iter().copied()) {
+        let Some(sizes) = &self.0.sizes else {
+            return Err(Error::resource(self.name(), "it is compacted, and so has no room to be built again"));
+        };
+        let problem = if !geometries.iter().map(BlasGeometry::size).eq(sizes.iter().copied()) {
             "the geometries differ from those that it was made for in kind, opacity, or numbers of vertices or primitives"
         } else if let Some(problem) = geometries.iter().find_map(BlasGeometry::problem) {
             problem

@@ -3,17 +3,18 @@
 use ash::vk;
 
 use super::Recorder;
+use super::compaction::SizeQueries;
 use crate::declare::handle::Handle;
-use crate::declare::pass::{BlasBuild, TlasBuild};
+use crate::declare::pass::{BlasBuild, BlasCopy, TlasBuild};
 use crate::device::geometry::describe_instances;
-use crate::{BlasGeometry, Buffer};
+use crate::{BlasGeometry, Buffer, Result};
 
 fn range(primitive_count: u32) -> vk::AccelerationStructureBuildRangeInfoKHR {
     vk::AccelerationStructureBuildRangeInfoKHR { primitive_count, ..Default::default() }
 }
 
 impl Recorder<'_> {
-    pub(super) fn build_bottom_levels(&self, builds: &[BlasBuild], scratch: &Handle) {
+    pub(super) fn build_bottom_levels(&mut self, builds: &[BlasBuild], scratch: &Handle) -> Result<()> {
         let address = |buffer: &Buffer| self.buffer(buffer.handle.resource).address();
         let describe = |geometry: &BlasGeometry| (geometry.describe(address), range(geometry.primitive_count()));
         let described: Vec<(Vec<_>, Vec<_>)> =
@@ -29,6 +30,23 @@ impl Recorder<'_> {
             .unzip();
         // SAFETY: see `commands`. Each build in a batch has its own structure and its own part of the scratch buffer.
         unsafe { self.graph.device.0.structures.cmd_build_acceleration_structures(self.commands.raw, &infos, &ranges) };
+        let fixed: Vec<_> =
+            builds.iter().map(|build| &build.blas).filter(|blas| blas.may_be_compacted()).cloned().collect();
+        if !fixed.is_empty() {
+            self.slot.size_queries.push(SizeQueries::record(self.commands, fixed)?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn compact_bottom_levels(&self, copies: &[BlasCopy]) {
+        for BlasCopy { from, to } in copies {
+            let info = vk::CopyAccelerationStructureInfoKHR::default()
+                .src(from.0.structure.raw)
+                .dst(to.0.structure.raw)
+                .mode(vk::CopyAccelerationStructureModeKHR::COMPACT);
+            // SAFETY: see `commands`. `check_builds` has seen that `to` has the size that `from` needs now.
+            unsafe { self.graph.device.0.structures.cmd_copy_acceleration_structure(self.commands.raw, &info) };
+        }
     }
 
     pub(super) fn build_top_level(&mut self, build: &TlasBuild, scratch: &Handle) {

@@ -1,7 +1,8 @@
-//! The third stage: records a planned frame into a command buffer, and submits it.
+//! The third stage: records a planned frame into command buffers, and submits them.
 
 mod build;
 mod commands;
+mod compaction;
 mod prologue;
 mod raster;
 mod reports;
@@ -24,6 +25,7 @@ use self::slot::FrameSlot;
 use crate::compile::{Barrier, Scope};
 use crate::declare::Storage;
 use crate::declare::pass::{Pass, Work};
+use crate::device::lock;
 use crate::device::staging::Staging;
 use crate::device::swapchain::Acquired;
 use crate::planner::Planned;
@@ -73,14 +75,20 @@ impl<'a> Recorder<'a> {
         self.slot.reports.begin(self.commands, self.planned, pixel)?;
         self.slot.start_timing();
         let mut start = Instant::now();
-        for step in &plan.steps {
+        let workloads: Vec<_> = plan.steps.iter().map(|step| self.graph.passes[step.pass].workload()).collect();
+        let cuts = lock(&self.graph.pace).cuts(&workloads);
+        for ((step, workload), is_cut) in plan.steps.iter().zip(workloads).zip(cuts) {
+            if is_cut {
+                // Barriers order a queue's commands whichever submissions they are in, so the plan holds as it is.
+                self.commands.raw = self.slot.cut()?;
+            }
             let pass = &self.graph.passes[step.pass];
             self.commands.begin_label(&pass.name);
             self.barriers(plan.barriers_before(step));
             self.pass(pass, calls[step.pass].as_ref())?;
             self.commands.end_label();
             let end = Instant::now();
-            self.slot.end_pass(&pass.name, end - std::mem::replace(&mut start, end));
+            self.slot.end_pass(&pass.name, workload, end - std::mem::replace(&mut start, end));
         }
         self.barriers(plan.closing_barriers());
         self.slot.reports.end(self.commands)?;
@@ -106,7 +114,8 @@ impl<'a> Recorder<'a> {
             ),
             Work::CopyImage => self.copy_image(handle(0), handle(1)),
             Work::ReadBack(target) => self.read_back(handle(0), target),
-            Work::BuildBlas(builds) => self.build_bottom_levels(builds, handle(0)),
+            Work::BuildBlas(builds) => self.build_bottom_levels(builds, handle(0))?,
+            Work::CompactBlas(copies) => self.compact_bottom_levels(copies),
             Work::BuildTlas(build) => self.build_top_level(build, handle(0)),
             Work::Present(swapchain) => self.present(handle(0), swapchain)?,
             Work::Keep => {}
@@ -148,7 +157,8 @@ impl<'a> Recorder<'a> {
             }
             match &self.graph.passes[step.pass].work {
                 Work::ReadBack(target) => target.submission.store(submission, Ordering::Release),
-                Work::BuildBlas(builds) => builds.iter().for_each(|build| build.blas.note_build()),
+                Work::BuildBlas(builds) => builds.iter().for_each(|build| build.blas.note_build(submission)),
+                Work::CompactBlas(copies) => copies.iter().for_each(|copy| copy.to.note_build(submission)),
                 Work::BuildTlas(build) => build.tlas.note_build(build.count, &build.structures),
                 _ => {}
             }

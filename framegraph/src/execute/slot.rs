@@ -1,4 +1,4 @@
-//! What each frame in flight has to itself: a command buffer, descriptor sets, timers and reports.
+//! What each frame in flight has to itself: command buffers, descriptor sets, timers and reports.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -6,9 +6,11 @@ use std::time::Duration;
 use ash::vk;
 use smol_str::SmolStr;
 
+use super::compaction::SizeQueries;
 use super::reports::Reports;
 use crate::device::lock;
 use crate::device::swapchain::Acquired;
+use crate::pace::Workload;
 use crate::{Device, PassTiming, RawSignal, Result};
 
 const SETS_PER_POOL: u32 = 256;
@@ -16,18 +18,26 @@ const SETS_PER_POOL: u32 = 256;
 /// A pool has room for this many descriptors of each type, and is counted as full at this many in all.
 const DESCRIPTORS_PER_POOL: u32 = 4096;
 
+struct RecordedPass {
+    name: SmolStr,
+    workload: Option<Workload>,
+    recording_time: Duration,
+}
+
 pub(crate) struct FrameSlot {
     device: Device,
     command_pool: vk::CommandPool,
-    commands: vk::CommandBuffer,
+    /// The frame has begun the first `submission_count` of them, and each is a submission.
+    command_buffers: Vec<vk::CommandBuffer>,
+    submission_count: usize,
     descriptor_pools: Vec<vk::DescriptorPool>,
     /// The pool in use, and the numbers of sets and descriptors taken from it.
     taken: (usize, u32, u32),
     /// One timestamp before the first pass, and one after each.
     timestamps: vk::QueryPool,
     timestamp_capacity: u32,
-    /// Each recorded pass, with the time that recording it took.
-    passes: Vec<(SmolStr, Duration)>,
+    passes: Vec<RecordedPass>,
+    pub(super) size_queries: Vec<SizeQueries>,
     pub reports: Reports,
 }
 
@@ -35,16 +45,14 @@ impl FrameSlot {
     pub fn new(device: &Device) -> Result<Self> {
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(device.0.adapter.queue_family);
         // SAFETY: the queue family is the device's, and `drop` destroys the pool.
-        let (command_pool, commands) = unsafe {
-            let pool = device.raw().create_command_pool(&info, None)?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-            (pool, device.raw().allocate_command_buffers(&info)?[0])
-        };
+        let command_pool = unsafe { device.raw().create_command_pool(&info, None) }?;
         let (descriptor_pools, taken, timestamps, passes, reports) = Default::default();
         Ok(Self {
             device: device.clone(),
             command_pool,
-            commands,
+            command_buffers: Vec::new(),
+            submission_count: 0,
+            size_queries: Vec::new(),
             descriptor_pools,
             taken,
             timestamps,
@@ -60,6 +68,7 @@ impl FrameSlot {
         let timestamp_count = pass_count as u32 + 1;
         self.passes.clear();
         self.taken = (0, 0, 0);
+        self.submission_count = 0;
         // SAFETY: the GPU has finished with everything in this slot.
         unsafe {
             if timestamp_count > self.timestamp_capacity {
@@ -76,11 +85,39 @@ impl FrameSlot {
                 vulkan.reset_descriptor_pool(pool, vk::DescriptorPoolResetFlags::empty())?;
             }
             vulkan.reset_command_pool(self.command_pool, vk::CommandPoolResetFlags::empty())?;
-            let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-            vulkan.begin_command_buffer(self.commands, &info)?;
-            vulkan.cmd_reset_query_pool(self.commands, self.timestamps, 0, timestamp_count);
         }
-        Ok(self.commands)
+        let commands = self.cut()?;
+        // SAFETY: the command buffer is recording, and the pool has this many queries.
+        unsafe { self.device.raw().cmd_reset_query_pool(commands, self.timestamps, 0, timestamp_count) };
+        Ok(commands)
+    }
+
+    /// Ends the command buffer that is recording, if one is, and begins the next.
+    pub(super) fn cut(&mut self) -> Result<vk::CommandBuffer> {
+        let vulkan = self.device.raw();
+        // SAFETY: the pool is this thread's alone, and `begin` has reset all of its buffers.
+        unsafe {
+            if self.submission_count > 0 {
+                vulkan.end_command_buffer(self.commands())?;
+            }
+            if self.submission_count == self.command_buffers.len() {
+                let info = vk::CommandBufferAllocateInfo::default().command_pool(self.command_pool);
+                self.command_buffers.extend(vulkan.allocate_command_buffers(&info.command_buffer_count(1))?);
+            }
+            self.submission_count += 1;
+            let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+            vulkan.begin_command_buffer(self.commands(), &info)?;
+        }
+        Ok(self.commands())
+    }
+
+    /// The command buffer that is recording.
+    fn commands(&self) -> vk::CommandBuffer {
+        self.command_buffers[self.submission_count - 1]
+    }
+
+    pub fn submission_count(&self) -> usize {
+        self.submission_count
     }
 
     pub(super) fn allocate_set(
@@ -121,16 +158,16 @@ impl FrameSlot {
         if self.device.0.adapter.timestamp_bits > 0 {
             let (stage, index) = (vk::PipelineStageFlags2::ALL_COMMANDS, self.passes.len() as u32);
             // SAFETY: the command buffer is recording, and `begin` reset this query.
-            unsafe { self.device.raw().cmd_write_timestamp2(self.commands, stage, self.timestamps, index) };
+            unsafe { self.device.raw().cmd_write_timestamp2(self.commands(), stage, self.timestamps, index) };
         }
     }
 
-    pub(super) fn end_pass(&mut self, name: &SmolStr, recording_time: Duration) {
-        self.passes.push((name.clone(), recording_time));
+    pub(super) fn end_pass(&mut self, name: &SmolStr, workload: Option<Workload>, recording_time: Duration) {
+        self.passes.push(RecordedPass { name: name.clone(), workload, recording_time });
         self.start_timing();
     }
 
-    /// Ends the command buffer, submits it, and returns the number of the submission.
+    /// Submits the command buffers, and returns the number that the timeline reaches when the last has finished.
     pub(super) fn submit(&mut self, acquired: &[Acquired], waits: &[RawSignal], signals: &[RawSignal]) -> Result<u64> {
         use vk::PipelineStageFlags2 as Stage;
         let shared = &self.device.0;
@@ -143,15 +180,22 @@ impl FrameSlot {
         let finished = RawSignal { semaphore: shared.timeline, value: submission };
         let drawn = acquired.iter().map(|image| semaphore(image.drawn, Stage::ALL_COMMANDS));
         let signals: Vec<_> = drawn.chain(signals.iter().chain([&finished]).map(whole_frame)).collect();
-        let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(self.commands)];
-        let info = vk::SubmitInfo2::default()
-            .wait_semaphore_infos(&waits)
-            .command_buffer_infos(&buffers)
-            .signal_semaphore_infos(&signals);
-        // SAFETY: the command buffer is recording, and the queue is locked.
-        unsafe {
-            shared.raw.end_command_buffer(self.commands)?;
-            shared.raw.queue_submit2(*queue, &[info], vk::Fence::null())?;
+        // SAFETY: the command buffer is recording.
+        unsafe { shared.raw.end_command_buffer(self.commands()) }?;
+        // Each has a call of its own, because drivers join what one call gives them. A wait also holds back the later
+        // submissions, and a signal also waits for the earlier ones.
+        for (index, &commands) in self.command_buffers[..self.submission_count].iter().enumerate() {
+            let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(commands)];
+            let info = vk::SubmitInfo2::default()
+                .wait_semaphore_infos(if index == 0 { &waits } else { &[] })
+                .command_buffer_infos(&buffers)
+                .signal_semaphore_infos(if commands == self.commands() { &signals } else { &[] });
+            // SAFETY: the queue is locked. If a submission fails, those before it end before anything is freed.
+            unsafe {
+                shared.raw.queue_submit2(*queue, &[info], vk::Fence::null()).inspect_err(|_| {
+                    let _ = shared.raw.queue_wait_idle(*queue);
+                })?;
+            }
         }
         shared.submitted.store(submission, Ordering::Release);
         Ok(submission)
@@ -172,12 +216,22 @@ impl FrameSlot {
         let elapsed = |pair: &[u64]| {
             (((pair[1].wrapping_sub(pair[0]) << unused_bits) as i64) >> unused_bits).max(0) as f64 * tick_ms
         };
-        let timing = |((name, recording), pair): (&(SmolStr, Duration), &[u64])| PassTiming {
-            name: name.to_string(),
+        let timing = |(pass, pair): (&RecordedPass, &[u64])| PassTiming {
+            name: pass.name.to_string(),
             gpu_ms: elapsed(pair),
-            cpu_ms: recording.as_secs_f64() * 1e3,
+            cpu_ms: pass.recording_time.as_secs_f64() * 1e3,
         };
         Ok((ticks[0] as f64 * tick_ms, self.passes.iter().zip(ticks.windows(2)).map(timing).collect()))
+    }
+
+    /// The workloads of the slot's last frame, each with its time from `timings`.
+    pub fn workloads<'a>(&'a self, timings: &'a [PassTiming]) -> impl Iterator<Item = (&'a Workload, f64)> {
+        self.passes.iter().zip(timings).filter_map(|(pass, timing)| Some((pass.workload.as_ref()?, timing.gpu_ms)))
+    }
+
+    /// Tells the structures that the slot's last frame built how small they can be made. It must have finished.
+    pub fn collect_compact_sizes(&mut self, submission: u64) -> Result<()> {
+        self.size_queries.drain(..).try_for_each(|queries| queries.collect(submission))
     }
 }
 

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::declare::pass::Work;
+use crate::declare::pass::{BlasCopy, Work};
 use crate::{Blas, Error, Graph, Result};
 
 pub(crate) fn check_builds(graph: &Graph) -> Result<()> {
@@ -24,6 +24,16 @@ pub(crate) fn check_builds(graph: &Graph) -> Result<()> {
                     } else {
                         built_here.insert(build.blas.address());
                     }
+                }
+            }
+            Work::CompactBlas(copies) => {
+                for BlasCopy { from, to } in copies {
+                    if built_here.contains(&from.address()) || from.compact_size().is_none_or(|size| size > to.size()) {
+                        let problem =
+                            format!("`{}` has been built again since its compact size was found", from.name());
+                        return Err(Error::pass(&pass.name, problem));
+                    }
+                    built_here.insert(to.address());
                 }
             }
             Work::BuildTlas(build) if !build.tlas.was_built_from(&build.structures) => {

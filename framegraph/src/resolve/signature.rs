@@ -95,6 +95,7 @@ impl Signer {
             constants,
             has_reflected_constants,
             is_lone,
+            workload: _,
             launch,
         } = work;
         self.add((file, entry, has_reflected_constants, is_lone, variant.fingerprint, bags.len(), constants.is_some()));

@@ -142,6 +142,40 @@ fn ray_queries_follow_refits_of_both_levels() -> Result<()> {
 }
 
 #[test]
+fn a_compacted_structure_is_met_like_its_source() -> Result<()> {
+    let mut gpu = gpu();
+    let mut graph = gpu.graph();
+    let geometry = triangle(&mut graph, 5.0);
+    let mesh = Blas::new(gpu.device(), "mesh", &geometry, false)?;
+    graph.build_blas(&mesh, &geometry);
+    assert!(graph.compact_blas(&mesh).is_none());
+    gpu.submit(graph)?;
+    gpu.wait_idle()?;
+
+    let mut graph = gpu.graph();
+    let geometry = triangle(&mut graph, 7.0);
+    graph.build_blas(&mesh, &geometry);
+    graph.compact_blas(&mesh);
+    crate::assert_says(&gpu.submit(graph).unwrap_err().to_string(), &["`mesh` has been built again"]);
+
+    let mut graph = gpu.graph();
+    let compact = graph.compact_blas(&mesh).unwrap();
+    assert!(compact.size() <= mesh.size());
+    drop(mesh);
+    let tlas = Tlas::new(gpu.device(), "scene", 1)?;
+    let instances = graph.upload("instances", &[TlasInstance::new(0, at(0.0), 0)]);
+    graph.build_tlas(&tlas, &BlasTable::new([&compact]), &instances, 1);
+    gpu.submit(graph)?;
+    assert_eq!(distances(&mut gpu, &tlas, 2)?, [5.0, -1.0]);
+
+    let mut graph = gpu.graph();
+    let geometry = triangle(&mut graph, 7.0);
+    graph.build_blas(&compact, &geometry);
+    crate::assert_says(&gpu.submit(graph).unwrap_err().to_string(), &["mesh", "it is compacted"]);
+    Ok(())
+}
+
+#[test]
 fn a_device_without_ray_tracing_says_so() -> Result<()> {
     let device = Device::new(&DeviceOptions { validate: true, without_ray_tracing: true, ..Default::default() })?;
     assert!(!device.info().ray_pipeline && !device.info().ray_query);

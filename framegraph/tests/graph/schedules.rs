@@ -1,5 +1,7 @@
 //! Random programs on the device give what the CPU computes, in any valid order, with and without aliasing.
 
+use std::time::Duration;
+
 use lucerna_framegraph::compile::Schedule;
 use lucerna_framegraph::glam::{Vec4, uvec2};
 use lucerna_framegraph::*;
@@ -71,6 +73,31 @@ fn declare(graph: &mut Graph, seed: u64) -> Vec<(Readback, u32)> {
     images.iter().rev().take(4).map(|(image, value)| (graph.read_back(image), *value)).collect()
 }
 
+fn check(gpu: &mut Gpu, results: Vec<(Readback, u32)>, case: &str) -> Result<()> {
+    for (result, expected) in results {
+        let texels = result.wait::<u32>(gpu)?;
+        assert!(texels.iter().all(|&texel| texel == expected), "{case}: {texels:?} for {expected}");
+    }
+    Ok(())
+}
+
+#[test]
+fn cutting_a_frame_into_submissions_never_changes_the_result() -> Result<()> {
+    let mut gpu = gpu_with(&[("mix.hlsl", SHADER)]);
+    for seed in 0..6 {
+        for limit in [Duration::ZERO, Duration::MAX] {
+            gpu.set_submission_limit(limit);
+            let mut graph = gpu.graph();
+            let results = declare(&mut graph, seed);
+            gpu.submit(graph)?;
+            check(&mut gpu, results, &format!("seed {seed}, {limit:?}"))?;
+            let shaders = gpu.timings().passes.iter().filter(|pass| pass.name == "mix").count();
+            assert_eq!(gpu.timings().submissions, if limit.is_zero() { shaders } else { 1 });
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn order_and_aliasing_never_change_the_result() -> Result<()> {
     let mut gpu = gpu_with(&[("mix.hlsl", SHADER)]);
@@ -81,13 +108,7 @@ fn order_and_aliasing_never_change_the_result() -> Result<()> {
             let mut graph = gpu.graph();
             let results = declare(&mut graph, seed);
             gpu.submit(graph)?;
-            for (result, expected) in results {
-                let texels = result.wait::<u32>(&mut gpu)?;
-                assert!(
-                    texels.iter().all(|&texel| texel == expected),
-                    "seed {seed}, {shuffle:?}: {texels:?} for {expected}"
-                );
-            }
+            check(&mut gpu, results, &format!("seed {seed}, {shuffle:?}"))?;
             let bytes = gpu.last_frame().unwrap().plan.transient_bytes;
             saved += bytes.unaliased.saturating_sub(bytes.allocated);
         }

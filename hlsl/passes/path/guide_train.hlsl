@@ -33,7 +33,8 @@ void tally(uint place, float units, float u) {
 }
 
 TRACE_KERNEL(uint2 thread) {
-    if (any(thread >= training.threads)) return;
+    thread.y += training.first_row;
+    if (thread.x >= training.threads.x || thread.y >= training.end_row) return;
     print_for_no_pixel();
     Random random = random_from(hash(uint4(thread, training.index, ~view.seed)));
     bool learns = training.index > 0;

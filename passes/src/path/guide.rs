@@ -7,6 +7,7 @@ use glam::UVec2;
 use lucerna_engine::lights::LIGHT_CLUSTERS;
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants, gpu_struct};
 
+use super::wave::UNTIMED_PATHS;
 use crate::Frame;
 
 /// Fewer training paths than this teach too little to be worth a second shader.
@@ -16,6 +17,8 @@ const MAX_PATHS: f32 = (1 << 23) as f32;
 /// The paths that only measure the image's brightness.
 const METERING_PATHS: f32 = (1 << 12) as f32;
 const PATHS_PER_THREAD: u32 = 3;
+/// The kind of work by which the graph sizes the bands of a round.
+const WORKLOAD: &str = "training paths";
 /// The table has this many cells for each that would tile the image, for other depths, sides and places.
 const CELLS_PER_VISIBLE_CELL: f32 = 64.0;
 
@@ -58,6 +61,10 @@ gpu_struct! {
         paths_per_thread: u32,
         /// Round 0 measures brightness, round 1 learns with no guide, and each later one follows the guide so far.
         index: u32,
+        /// The rows of threads that one pass runs.
+        first_row: u32,
+        end_row: u32,
+        _pad: [u32; 2],
     }
 }
 
@@ -120,10 +127,17 @@ impl Guide {
             let size = frame.size().as_vec2();
             let threads = (size * (paths / PATHS_PER_THREAD as f32 / size.element_product()).sqrt()).ceil().as_uvec2();
             let paths_per_thread = if rehearsal { 0 } else { PATHS_PER_THREAD };
-            (frame.trace("passes/path/guide_train.hlsl").bind(walk).bind(&self.bindings()))
-                .read_write("tallies", &mut tallies)
-                .constants(GuideRound { threads, paths_per_thread, index })
-                .dispatch(threads);
+            let most_paths = frame.graph.most_work(WORKLOAD).unwrap_or(UNTIMED_PATHS);
+            let band_rows = (most_paths / u64::from(threads.x * PATHS_PER_THREAD)).clamp(1, threads.y.into()) as u32;
+            for first_row in (0..threads.y).step_by(band_rows as usize) {
+                let rows = band_rows.min(threads.y - first_row);
+                let end_row = first_row + rows;
+                (frame.trace("passes/path/guide_train.hlsl").bind(walk).bind(&self.bindings()))
+                    .read_write("tallies", &mut tallies)
+                    .constants(GuideRound { threads, paths_per_thread, index, first_row, end_row, _pad: [0; 2] })
+                    .workload(WORKLOAD, (threads.x * rows * paths_per_thread).into())
+                    .dispatch(threads.with_y(rows));
+            }
             if index > 0 {
                 self.build(frame, &tallies);
             }

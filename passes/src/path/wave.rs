@@ -13,6 +13,12 @@ use crate::Frame;
 
 /// Bounds on the paths in a wave. The upper one is what a dispatch can cover.
 const PATHS: Range<u64> = 1 << 16..(1 << 22) - (1 << 10);
+/// The kind of work that the graph times, to say how many paths one pass can take before a system would reset the GPU.
+const WORKLOAD: &str = "paths of a wave";
+/// The paths in a pass until that is known, which the slowest GPU traces within that time.
+pub(super) const UNTIMED_PATHS: u64 = 1 << 19;
+/// With fewer than this, a pass would wait for its longest path and be no shorter.
+const FEWEST_TIMED_PATHS: u64 = 1 << 14;
 /// The queues take at most about one byte in this many of the device's memory.
 const MEMORY_DIVISOR: u64 = 16;
 /// The most samples of one pixel in a wave.
@@ -94,10 +100,11 @@ impl Waves {
         let bytes_per_path = u64::from(2 * path_parts + HIT_PARTS + LIGHT_PARTS + 1) * size_of::<UVec4>() as u64;
         let affordable = (device.memory_bytes / MEMORY_DIVISOR / bytes_per_path).clamp(PATHS.start, PATHS.end);
         let most = if device.is_software { PATHS.start } else { affordable } as u32;
-        let bands = size.y.div_ceil((most / size.x / TILE_ROWS).max(1) * TILE_ROWS);
-        let rows = size.y.div_ceil(bands).next_multiple_of(TILE_ROWS);
-        let samples = (most / (rows * size.x)).min(film.samples).clamp(1, MAX_SAMPLES);
+        // The queues keep their size when the GPU's pace asks for smaller waves.
+        let (rows, samples) = wave_shape(size, film.samples, most);
         let paths = (rows * size.x * samples) as usize;
+        let timely = frame.graph.most_work(WORKLOAD).unwrap_or(UNTIMED_PATHS).max(FEWEST_TIMED_PATHS);
+        let (rows, samples) = wave_shape(size, film.samples, timely.min(paths as u64) as u32);
 
         // A software driver gains nothing from stages, and would have another shader to compile.
         let wanted =
@@ -155,6 +162,7 @@ impl Waves {
                 .bind(&shared)
                 .bind(&queues)
                 .uniform("wave", Wave { stage, ..wave })
+                .workload(WORKLOAD, (wave.sample_count * slots_per_sample).into())
                 .dispatch(grid(threads));
         };
         run("passes/path/start_paths.hlsl", 0, 0, paths);
@@ -171,6 +179,14 @@ impl Waves {
         }
         shared.uniform("wave", wave)
     }
+}
+
+/// The rows and the samples of a wave of at most `paths` paths, or else of the smallest that there is.
+fn wave_shape(size: UVec2, most_samples: u32, paths: u32) -> (u32, u32) {
+    let most_rows = (paths / size.x / TILE_ROWS).max(1) * TILE_ROWS;
+    let bands = size.y.div_ceil(most_rows);
+    let rows = size.y.div_ceil(bands).next_multiple_of(TILE_ROWS);
+    (rows, (paths / (rows * size.x)).min(most_samples).clamp(1, MAX_SAMPLES))
 }
 
 /// At least this many threads, laid out as `thread_index` counts them.

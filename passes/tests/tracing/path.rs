@@ -1,6 +1,7 @@
 //! The path tracer against closed forms, and how it accumulates.
 
 use std::f32::consts::FRAC_PI_2;
+use std::time::Duration;
 
 use glam::{Affine3A, Vec3, vec3};
 use lucerna_content::{
@@ -78,6 +79,22 @@ fn the_guide_removes_noise_and_adds_no_bias() {
     });
     assert_near(guided, plain, 0.03);
     assert!(guided_noise < 0.7 * plain_noise, "the guide left {guided_noise} of {plain_noise}");
+}
+
+#[test]
+fn a_slow_gpu_gets_smaller_passes_and_gives_the_same_image() {
+    let mut harness = Harness::new(uplit_room(), 160, 120);
+    harness.renderer.options.film.max_depth = 3;
+    harness.renderer.options.film.samples = 1 << 9;
+    let [(whole, few), (cut, many)] = [Duration::MAX, Duration::ZERO].map(|limit| {
+        harness.gpu.set_submission_limit(limit);
+        let image = harness.path_trace(2);
+        let count = |name| harness.gpu.timings().passes.iter().filter(|pass| pass.name == name).count();
+        (image, [count("guide_train"), count("start_paths"), harness.gpu.timings().submissions])
+    });
+    assert_eq!(few, [3, 1, 1]);
+    assert!(many[0] > 3 && many[1] == 4 && many[2] > many[0] + many[1], "{many:?}");
+    assert!(whole == cut);
 }
 
 #[test]

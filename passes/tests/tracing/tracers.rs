@@ -4,6 +4,7 @@ use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec3, vec3};
 use lucerna_content::{AlphaMode, Cutout, Geometry, MaterialKind, MorphTarget, Quadric, Sides, TriangleMesh};
 use lucerna_engine::layout::NONE;
+use lucerna_engine::tracing::Tracer;
 use lucerna_engine::{Entity, Material, Mesh, MorphWeights, Transform, World};
 use lucerna_passes::testing::Harness;
 
@@ -47,6 +48,20 @@ fn check_against_search(harness: &mut Harness, rng: &mut Rng) {
         assert_eq!((result.instance, result.blocked == 1), (instance, instance != NONE), "{tracer}: {probe:?}");
         assert!((result.t - t).abs() <= 1e-3 * t, "{tracer}: hit at {}, not {t}", result.t);
     }
+}
+
+#[test]
+fn the_drivers_structures_are_compacted_once_and_give_the_same_hits() {
+    on_each_tracer(|harness| {
+        let mut cube = TriangleMesh::cube();
+        cube.triangles = cube.triangles.repeat(100);
+        harness.world.spawn((Mesh::new(cube), Transform(Affine3A::from_scale(Vec3::splat(9.0)))));
+        let compactions = [1, 2, 3].map(|seed| {
+            check_against_search(harness, &mut Rng::with_seed(seed));
+            harness.gpu.timings().passes.iter().any(|pass| pass.name == "compact bottom levels")
+        });
+        assert_eq!(compactions, [false, harness.renderer.options.tracer != Tracer::Compute, false]);
+    });
 }
 
 #[test]
