@@ -125,7 +125,7 @@ impl SceneCounter {
     fn image(&mut self, image: &Arc<Bitmap>) {
         if self.is_new(image) {
             self.counts.images += 1;
-            self.counts.image_bytes += image.pixels.as_bytes().len();
+            self.counts.image_bytes += image.pixels.byte_count();
         }
     }
 }

@@ -6,6 +6,7 @@
 //! # Ok::<(), lucerna_content::Error>(())
 //! ```
 
+mod blocks;
 mod camera_choice;
 mod caustics;
 mod choices;

@@ -1,5 +1,6 @@
 //! Reads, averages and shrinks decoded images.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use glam::{UVec2, Vec3, Vec4};
@@ -46,12 +47,21 @@ fn decode_halves(pixel: [f16; 4]) -> Vec4 {
 }
 
 impl Pixels {
-    /// The storage, as a GPU takes it.
+    /// The storage, as a GPU takes it, without any mip levels.
     pub fn as_bytes(&self) -> &[u8] {
         match self {
             Self::Srgb8(pixels) | Self::Linear8(pixels) => bytemuck::cast_slice(pixels),
             Self::Half(pixels) => bytemuck::cast_slice(pixels),
             Self::Float(pixels) => bytemuck::cast_slice(pixels),
+            Self::Bc7(blocks) => blocks.levels[0].as_flattened(),
+        }
+    }
+
+    /// The memory that they take.
+    pub fn byte_count(&self) -> usize {
+        match self {
+            Self::Bc7(blocks) => blocks.levels.iter().map(|level| level.as_flattened().len()).sum(),
+            _ => self.as_bytes().len(),
         }
     }
 }
@@ -72,7 +82,15 @@ impl Bitmap {
             Pixels::Linear8(pixels) => decode_bytes(pixels[index]),
             Pixels::Half(pixels) => decode_halves(pixels[index]),
             Pixels::Float(pixels) => pixels[index].into(),
+            Pixels::Bc7(blocks) if blocks.is_srgb => SRGB.decode(blocks.pixel(self.size, x, y)),
+            Pixels::Bc7(blocks) => decode_bytes(blocks.pixel(self.size, x, y)),
         }
+    }
+
+    /// The image itself, or a copy in bytes if it is block-compressed.
+    pub fn uncompressed(&self) -> Cow<'_, Bitmap> {
+        let Pixels::Bc7(blocks) = &self.pixels else { return Cow::Borrowed(self) };
+        Cow::Owned(Bitmap { name: self.name.clone(), size: self.size, pixels: blocks.decompress(self.size, 0) })
     }
 
     /// Every linear RGBA value, row after row from the top.
@@ -82,12 +100,13 @@ impl Bitmap {
 
     /// The mean of the linear values.
     pub fn average(&self) -> Vec4 {
-        let row_sum = |y| (0..self.size.x).map(|x| self.texel(x, y)).sum::<Vec4>();
+        let image = self.uncompressed();
+        let row_sum = |y| (0..self.size.x).map(|x| image.texel(x, y)).sum::<Vec4>();
         let rows: Vec<_> = (0..self.size.y).into_par_iter().map(row_sum).collect();
         rows.iter().sum::<Vec4>() / self.size.as_vec2().element_product()
     }
 
-    /// The levels after this one, down to one pixel, in the same format. Each is half as large, rounded down, as
+    /// The levels after this one, down to one pixel, in the same format or else uncompressed. Each is half as large, rounded down, as
     /// Vulkan has it, and is an area average of linear values.
     pub fn mip_chain(&self) -> Vec<Bitmap> {
         let next = |image: &Bitmap| (image.size != UVec2::ONE).then(|| image.halved());
@@ -108,6 +127,7 @@ impl Bitmap {
                 Pixels::Half(shrink(pixels, from, to, decode_halves, |color| color.to_array().map(f16::from_f32)))
             }
             Pixels::Float(pixels) => Pixels::Float(shrink(pixels, from, to, Vec4::from, Vec4::into)),
+            Pixels::Bc7(_) => return self.uncompressed().halved(),
         };
         Bitmap { name: self.name.clone(), size: to, pixels }
     }

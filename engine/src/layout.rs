@@ -192,11 +192,13 @@ impl VertexDetail {
 
 /// The format that holds an image's pixels as they are.
 pub fn texture_format(image: &Bitmap) -> Format {
-    match image.pixels {
+    match &image.pixels {
         Pixels::Srgb8(_) => Format::Rgba8Srgb,
         Pixels::Linear8(_) => Format::Rgba8Unorm,
         Pixels::Half(_) => Format::Rgba16Float,
         Pixels::Float(_) => Format::Rgba32Float,
+        Pixels::Bc7(blocks) if blocks.is_srgb => Format::Bc7Srgb,
+        Pixels::Bc7(_) => Format::Bc7Unorm,
     }
 }
 

@@ -6,6 +6,8 @@ use half::f16;
 
 use crate::layout::Scalar;
 
+const BLOCK_SIDE: u64 = 4;
+
 /// How the bits of a texel stand for numbers.
 #[derive(Clone, Copy, PartialEq)]
 enum TexelEncoding {
@@ -15,6 +17,8 @@ enum TexelEncoding {
     Uint,
     PackedFloat,
     PackedUnorm,
+    /// In blocks of `BLOCK_SIDE` texels a side.
+    Compressed,
 }
 
 macro_rules! formats {
@@ -81,6 +85,8 @@ formats! {
     Bgra8Unorm = B8G8R8A8_UNORM, 4, 4, Unorm;
     Bgra8Srgb = B8G8R8A8_SRGB, 4, 4, Unorm;
     Depth32Float = D32_SFLOAT, 1, 4, Float;
+    Bc7Unorm = BC7_UNORM_BLOCK, 4, 1, Compressed;
+    Bc7Srgb = BC7_SRGB_BLOCK, 4, 1, Compressed;
 }
 
 impl Format {
@@ -96,7 +102,13 @@ impl Format {
 
     /// Whether sampling decodes the sRGB curve.
     pub fn is_srgb(self) -> bool {
-        matches!(self, Self::R8Srgb | Self::Rgba8Srgb | Self::Bgra8Srgb)
+        matches!(self, Self::R8Srgb | Self::Rgba8Srgb | Self::Bgra8Srgb | Self::Bc7Srgb)
+    }
+
+    /// Whether it is block-compressed. Only [`Graph::add_texture`](crate::Graph::add_texture) takes such a format, and
+    /// only where [`Device::can_filter`](crate::Device::can_filter) says so.
+    pub fn is_compressed(self) -> bool {
+        self.encoding() == TexelEncoding::Compressed
     }
 
     /// The type that shaders see in each channel.
@@ -113,7 +125,8 @@ impl Format {
         if self.is_depth() { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR }
     }
 
-    /// The values stored in one texel. Absent channels read as (0, 0, 0, 1), and sRGB stays encoded.
+    /// The values stored in one texel. Absent channels read as (0, 0, 0, 1), and sRGB stays encoded. A compressed format
+    /// has no texel that stands alone, and gives NaN.
     pub fn decode(self, texel: &[u8]) -> Vec4 {
         let mut padded = [0; 16];
         padded[..texel.len()].copy_from_slice(texel);
@@ -134,6 +147,7 @@ impl Format {
                     let signed = ((bits << (32 - width)) as i32) >> (32 - width);
                     (signed as f32 / (largest / 2) as f32).max(-1.0)
                 }
+                TexelEncoding::Compressed => f32::NAN,
                 TexelEncoding::Uint => bits as f32,
                 TexelEncoding::Float if width == 32 => f32::from_bits(bits),
                 TexelEncoding::Float => f16::from_bits(bits as u16).to_f32(),
@@ -204,6 +218,10 @@ impl ImageDesc {
 
     /// The size of one layer of a mip level, tightly packed.
     pub fn mip_bytes(&self, level: u32) -> u64 {
-        self.mip_size(level).as_u64vec3().element_product() * u64::from(self.format.bytes_per_texel())
+        let mut size = self.mip_size(level).as_u64vec3();
+        if self.format.is_compressed() {
+            (size.x, size.y) = (size.x.next_multiple_of(BLOCK_SIDE), size.y.next_multiple_of(BLOCK_SIDE));
+        }
+        size.element_product() * u64::from(self.format.bytes_per_texel())
     }
 }

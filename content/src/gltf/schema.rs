@@ -187,7 +187,7 @@ objects! {
     TextureUseExtensions { transform as "KHR_texture_transform": TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: [f32; 2] = [1.0; 2], tex_coord: Option<u32> }
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }
-    TextureExtensions { webp as "EXT_texture_webp": TextureSource }
+    TextureExtensions { webp as "EXT_texture_webp": TextureSource, basis as "KHR_texture_basisu": TextureSource }
     TextureSource { source: Option<usize> }
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize> }

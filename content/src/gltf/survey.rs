@@ -8,7 +8,7 @@ use super::json_path::JsonPath;
 use crate::diagnostics::Diagnostics;
 
 /// Extensions that are read.
-pub const READ: [&str; 21] = [
+pub const READ: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_mesh_primitive_restart",
     "EXT_meshopt_compression",
@@ -29,6 +29,7 @@ pub const READ: [&str; 21] = [
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
@@ -66,7 +67,6 @@ const HARMLESS: &[&str] = &[
     // Alternatives to what is shown. A texture that has no other image is listed by its material.
     "EXT_texture_astc",
     "EXT_texture_avif",
-    "KHR_texture_basisu",
     "MSFT_lod",
     "MSFT_packing_",
     "MSFT_texture_dds",

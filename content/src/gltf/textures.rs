@@ -11,11 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Source;
 use super::container::UriTarget;
 use super::schema::{self, Sampler, TextureUse, entry};
-use crate::images::{Encoding, Stored};
+use crate::images::{Encoding, Stored, ktx2};
 use crate::progress::TaskCounter;
 use crate::{Bitmap, Channel, Coordinates, ImageTexture, Mapping, Wrap, files};
 
-const NO_READABLE_IMAGE: &str = "a texture with no PNG, JPEG or WebP image";
+const NO_READABLE_IMAGE: &str = "a texture with no PNG, JPEG, WebP or Basis Universal image";
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
@@ -48,7 +48,7 @@ impl From<String> for NoImage {
 
 impl schema::Texture {
     fn image(&self) -> Option<usize> {
-        self.extensions.webp.source.or(self.source)
+        self.extensions.basis.source.or(self.extensions.webp.source).or(self.source)
     }
 }
 
@@ -125,6 +125,9 @@ fn decode(source: &Source, (index, encoding): (usize, Encoding)) -> Result<Arc<B
     let fallback = ImageFormat::from_path(&name).ok();
     if bytes.is_empty() {
         return Err(missing());
+    }
+    if ktx2::recognizes(&bytes) {
+        return ktx2::decode(&bytes, name, encoding, source.budget()).map(Arc::new).map_err(fault);
     }
     if !Stored::can_decode(&bytes, fallback) {
         return Err(NoImage::Unsupported(format!("{NO_READABLE_IMAGE}: \"{name}\"")));

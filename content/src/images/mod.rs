@@ -1,6 +1,7 @@
 //! Decodes image files.
 
 mod common;
+pub mod ktx2;
 mod openexr;
 mod pfm;
 
@@ -140,7 +141,7 @@ impl<'a> Stored<'a> {
             (StoredValues::Deep(pixels), Encoding::Linear) => Pixels::Float(pixels),
             (StoredValues::Deep(pixels) | StoredValues::Floats(pixels), _) => compact(linear(pixels)),
         };
-        self.loan.settle(pixels.as_bytes().len() as u64);
+        self.loan.settle(pixels.byte_count() as u64);
         Bitmap { name, size: self.size, pixels }
     }
 }

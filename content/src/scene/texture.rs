@@ -250,6 +250,17 @@ pub enum Pixels {
     Half(Vec<[f16; 4]>),
     /// Linear floats, for images whose range half floats cannot hold.
     Float(Vec<[f32; 4]>),
+    /// Block-compressed, at a byte for each pixel, as a GPU samples them.
+    Bc7(Blocks),
+}
+
+/// BC7 blocks of 4 by 4 pixels, row by row from the top.
+#[derive(Clone, Debug)]
+pub struct Blocks {
+    /// The image, and then its mip levels. Each has as many blocks as [`Blocks::grid`] says.
+    pub levels: Vec<Vec<[u8; 16]>>,
+    /// Whether their colour is sRGB-encoded.
+    pub is_srgb: bool,
 }
 
 /// Holes in a surface.

@@ -8,6 +8,7 @@ mod gltf;
 mod gltf_exporters;
 mod gltf_extensions;
 mod gltf_geometry;
+mod gltf_ktx2;
 mod gltf_sharing;
 mod gltf_strokes;
 mod gltf_variants;

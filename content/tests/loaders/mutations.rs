@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::support::asset::Asset;
 use crate::support::fbx::{FBX, binary_fbx};
+use crate::support::ktx2::{asset_with, ktx2};
 use crate::support::*;
 
 const SCENES: [&str; 2] = [include_str!("../scenes/everything-v3.pbrt"), include_str!("../scenes/everything-v4.pbrt")];
@@ -118,6 +119,16 @@ fn gltf_documents_and_buffers() {
         let mut json = asset.json.clone();
         mutate_json(&mut json, random);
         json.to_string().into()
+    });
+}
+
+#[test]
+fn ktx2_images() {
+    let bytes = ktx2(glam::uvec2(12, 8), 4, |level, block| [level as u8, block as u8, 200, 255]);
+    let mut asset = asset_with(&bytes);
+    let text = asset.embedded();
+    assert_survives(&asset.folder, &asset.folder.write("a.gltf", text), "a.ktx2", |random| {
+        mutate_bytes(&bytes, random)
     });
 }
 

@@ -39,7 +39,7 @@ struct PreparedMap {
 
 impl PreparedMap {
     fn new(graph: &mut Graph, source: &EnvironmentMap) -> Self {
-        let image = &source.image;
+        let image = &*source.image.uncompressed();
         let texture = graph.add_texture(&image.name, texture_format(image), image.size, &[image.pixels.as_bytes()]);
         Self { source: source.clone(), texture, distribution: Distribution::new(source) }
     }

@@ -8,6 +8,7 @@ mod custom;
 mod features;
 mod layout;
 mod live_texture;
+mod mip_levels;
 mod pack;
 mod program;
 mod stock;

@@ -4,14 +4,14 @@ use std::ops::{Range, RangeFrom};
 use std::sync::{Arc, OnceLock};
 
 use lucerna_content::Bitmap;
-use lucerna_framegraph::{BindlessTexture, Buffer, Graph};
+use lucerna_framegraph::{BindlessTexture, Buffer, Format, Graph};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::layout::TextureOp;
+use super::mip_levels::MipLevels;
 use super::program::Program;
 use crate::PackedBuffer;
-use crate::layout::texture_format;
 use crate::pool::Pool;
 
 struct SharedImage {
@@ -89,10 +89,10 @@ impl Textures {
 
     fn upload_new_images(&self, graph: &mut Graph) {
         let new: Vec<_> = self.images.values().filter(|image| image.texture.get().is_none()).collect();
-        let chains: Vec<_> = new.par_iter().map(|image| image.source.mip_chain()).collect();
+        let has_bc7 = [Format::Bc7Unorm, Format::Bc7Srgb].into_iter().all(|format| graph.device().can_filter(format));
+        let chains: Vec<_> = new.par_iter().map(|image| MipLevels::new(&image.source, has_bc7)).collect();
         for (SharedImage { source, texture }, chain) in new.into_iter().zip(&chains) {
-            let levels: Vec<_> = std::iter::once(&**source).chain(chain).map(|level| level.pixels.as_bytes()).collect();
-            texture.get_or_init(|| graph.add_texture(&source.name, texture_format(source), source.size, &levels));
+            texture.get_or_init(|| graph.add_texture(&source.name, chain.format, source.size, &chain.bytes()));
         }
     }
 }

@@ -126,6 +126,7 @@ pub fn image(width: u32, pixels: Pixels) -> ImageTexture {
         Pixels::Srgb8(pixels) | Pixels::Linear8(pixels) => pixels.len(),
         Pixels::Half(pixels) => pixels.len(),
         Pixels::Float(pixels) => pixels.len(),
+        Pixels::Bc7(blocks) => 16 * blocks.levels[0].len(),
     };
     let image = Arc::new(Bitmap { name: "test".into(), size: uvec2(width, count as u32 / width), pixels });
     ImageTexture { image, channel: Channel::Rgb, mapping: Mapping::default(), wrap: [Wrap::Repeat; 2], nearest: false }

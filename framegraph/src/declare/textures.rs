@@ -20,7 +20,7 @@ pub(crate) struct TextureUpload {
 impl Graph {
     /// Uploads a texture that any shader can read as `textures[texture.index()]`, for as long as the result lives.
     ///
-    /// `mip_levels` holds each level's tightly packed texels, largest first. A shader declares the table as
+    /// `mip_levels` holds each level's tightly packed texels or blocks, largest first. A shader declares the table as
     /// `Texture2D<float4> textures[];`.
     pub fn add_texture(&mut self, name: &str, format: Format, size: UVec2, mip_levels: &[&[u8]]) -> BindlessTexture {
         let desc = ImageDesc::new(format, size).mips(mip_levels.len() as u32);
@@ -50,6 +50,7 @@ impl Graph {
                 format!("`{}` must be a single two-dimensional layer to fill it", self.name_of(&image.handle));
             return self.fail(Error::resource(texture.name(), problem));
         }
+        self.or_fail(self.device.check_image(texture.name(), &texture.desc()));
         let target = self.import_image(texture);
         let mut source = self.as_colors(image.mip(0));
         // A scaling copy blends 2x2 texels, so it would skip some in a step of more than a half.

@@ -182,6 +182,7 @@ impl BindlessTexture {
         if desc.layer_count > 1 || desc.depth > 1 || desc.format.is_depth() || desc.format.scalar() != Scalar::Float {
             return Err(Error::resource(name, "a bindless texture is one two-dimensional layer of a colour format"));
         }
+        device.check_image(name, &desc)?;
         let texture = Self::undefined(device, name, desc)?;
         texture.0.iter().try_for_each(DeviceImage::clear_now)?;
         Ok(texture)

@@ -109,7 +109,7 @@ impl Features {
         enable! { self => enabled, absent;
             core: [multi_draw_indirect draw_indirect_first_instance independent_blend fragment_stores_and_atomics
                    shader_storage_image_extended_formats shader_sampled_image_array_dynamic_indexing]
-                  [geometry_shader sampler_anisotropy shader_int64 shader_int16 shader_float64 shader_clip_distance
+                  [geometry_shader sampler_anisotropy texture_compression_bc shader_int64 shader_int16 shader_float64 shader_clip_distance
                    full_draw_index_uint32 vertex_pipeline_stores_and_atomics shader_image_gather_extended
                    shader_storage_image_read_without_format shader_storage_image_write_without_format]
             v11: [] [shader_draw_parameters storage_buffer16_bit_access]

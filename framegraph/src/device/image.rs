@@ -34,6 +34,7 @@ pub(crate) struct ImageObject {
 impl DeviceImage {
     /// An image that can be used in every way that its format allows.
     pub fn new(device: &Device, name: &str, desc: ImageDesc) -> Result<Self> {
+        device.check_image(name, &desc)?;
         let mut usage = device.format_usage(desc.format);
         if desc.depth > 1 {
             usage &= !vk::ImageUsageFlags::COLOR_ATTACHMENT;
@@ -126,7 +127,7 @@ impl DeviceImage {
 
 impl ImageObject {
     pub fn new(device: &Device, name: &str, desc: ImageDesc, usage: vk::ImageUsageFlags) -> Result<Self> {
-        device.check_image(name, &desc)?;
+        device.check_texture(name, &desc)?;
         // SAFETY: the description was just checked, and `drop` frees both parts once.
         let created = unsafe { device.0.allocator.create_image(&create_info(&desc, usage), &memory::device_local()) };
         let (raw, allocation) = device.allocated(name, total_bytes(&desc), created)?;
@@ -214,7 +215,19 @@ impl Device {
         pairs.into_iter().filter(|pair| features.contains(pair.0)).fold(Usage::empty(), |all, pair| all | pair.1)
     }
 
+    /// Checks an image that passes may use.
     pub(crate) fn check_image(&self, name: &str, desc: &ImageDesc) -> Result<()> {
+        if desc.format.is_compressed() {
+            return Err(Error::resource(
+                name,
+                format!("{:?} is compressed, so only `add_texture` takes it", desc.format),
+            ));
+        }
+        self.check_texture(name, desc)
+    }
+
+    /// Checks an image that may only be uploaded and sampled.
+    fn check_texture(&self, name: &str, desc: &ImageDesc) -> Result<()> {
         let limits = &self.0.adapter.properties.limits;
         let longest = if desc.depth > 1 { limits.max_image_dimension3_d } else { limits.max_image_dimension2_d };
         let size = desc.size.extend(desc.depth);

@@ -2,6 +2,7 @@
 
 pub mod asset;
 pub mod fbx;
+pub mod ktx2;
 
 use std::io::Write;
 use std::path::PathBuf;
