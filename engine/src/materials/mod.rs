@@ -9,6 +9,7 @@ mod features;
 mod gloss;
 mod layout;
 mod live_texture;
+mod mip_levels;
 mod pack;
 mod program;
 mod stock;
