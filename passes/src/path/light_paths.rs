@@ -12,11 +12,11 @@ use lucerna_engine::lights::{LIGHT_CLUSTERS, has_unseen_lights};
 use lucerna_engine::materials::Gloss;
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants, gpu_struct};
 
-use super::wave::Wave;
+use super::wave::{FEWEST_TIMED_PATHS, UNTIMED_PATHS, Wave};
 use crate::Frame;
 
-/// A render with fewer camera paths gets light paths only if it would be wrong without them.
-const WORTHWHILE_RENDER: f32 = (1 << 21) as f32;
+/// With fewer camera paths than this, the caustics of a glossy surface or of the sky are not worth more shaders.
+const LONG_RENDER: f32 = (1 << 21) as f32;
 /// Bounds on the light paths of one sample. The upper one bounds their memory.
 const PATHS_PER_SAMPLE: Range<u32> = 64..1 << 21;
 /// The shares of those that a scene gets if only they can find some of its light: at least, and before the pilot.
@@ -27,6 +27,8 @@ const SAMPLES_PER_PILOT_SAMPLE: u32 = 64;
 const MOST_PILOT_PATHS: u32 = 1 << 22;
 const MOST_SOFTWARE_PILOT_PATHS: u32 = 1 << 17;
 const BUCKETS_PER_PATH: u32 = 4;
+/// The kind of work by which the graph sizes the passes of a run.
+const WORKLOAD: &str = "light paths";
 
 gpu_constants! { LightPathConstants {
     /// The photons that one light path keeps, and the splats.
@@ -65,6 +67,13 @@ gpu_struct! {
         /// Whether those samples' camera paths follow the guide.
         is_guided: u32,
         _pad: [u32; 3],
+    }
+
+    /// The paths of a run that one pass traces.
+    struct LightPathPiece {
+        first_path: u32,
+        count: u32,
+        _pad: [u32; 2],
     }
 
     /// A ball around what the camera looks at.
@@ -136,7 +145,8 @@ impl LightPaths {
         }
         let gloss = frame.scene().materials().highest_gloss();
         let are_needed = gloss == Gloss::Perfect && has_unseen_lights(&scene);
-        let may_pay = gloss >= Gloss::Glossy && pixels as f32 * film.samples as f32 >= WORTHWHILE_RENDER;
+        let is_long = pixels as f32 * film.samples as f32 >= LONG_RENDER;
+        let may_pay = gloss == Gloss::Perfect && !scene.emitters.is_empty() || gloss >= Gloss::Glossy && is_long;
         if !are_needed && !may_pay {
             return None;
         }
@@ -223,7 +233,14 @@ impl LightPaths {
         frame.graph.clear(&mut self.buckets);
         frame.graph.clear(&mut self.splat_sums);
         let (walk, paths) = (walk.clone().bind(&self.bindings()), (sample_count * self.run.most_paths).max(1));
-        frame.trace("passes/path/light/trace_light_paths.hlsl").bind(&walk).dispatch(paths);
+        let most_paths = frame.graph.most_work(WORKLOAD).unwrap_or(UNTIMED_PATHS).max(FEWEST_TIMED_PATHS);
+        for first_path in (0..paths).step_by(most_paths as usize) {
+            let count = most_paths.min((paths - first_path).into());
+            (frame.trace("passes/path/light/trace_light_paths.hlsl").bind(&walk))
+                .uniform("piece", LightPathPiece { first_path, count: count as u32, _pad: [0; 2] })
+                .workload(WORKLOAD, count)
+                .dispatch(count as u32);
+        }
         frame.compute("passes/path/light/add_splats.hlsl").bind(&walk).dispatch(paths);
         walk
     }

@@ -18,7 +18,7 @@ const WORKLOAD: &str = "paths of a wave";
 /// The paths in a pass until that is known, which the slowest GPU traces within that time.
 pub(super) const UNTIMED_PATHS: u64 = 1 << 19;
 /// With fewer than this, a pass would wait for its longest path and be no shorter.
-const FEWEST_TIMED_PATHS: u64 = 1 << 14;
+pub(super) const FEWEST_TIMED_PATHS: u64 = 1 << 14;
 /// The queues take at most about one byte in this many of the device's memory.
 const MEMORY_DIVISOR: u64 = 16;
 /// The most samples of one pixel in a wave.
@@ -87,6 +87,7 @@ pub(super) struct Waves {
     /// The shape of a full wave.
     rows: u32,
     samples: u32,
+    most_samples: u32,
     /// How many bounces are shaded as stages, and whether any path can outlive them.
     stages: u32,
     has_tail: bool,
@@ -108,10 +109,10 @@ impl Waves {
         let affordable = (device.memory_bytes / MEMORY_DIVISOR / bytes_per_path).clamp(PATHS.start, PATHS.end);
         let most = if device.is_software { PATHS.start } else { affordable } as u32;
         // The queues keep their size when the GPU's pace asks for smaller waves.
-        let (rows, samples) = wave_shape(size, film.samples, most);
-        let paths = (rows * size.x * samples) as usize;
+        let (rows, most_samples) = wave_shape(size, film.samples, most);
+        let paths = (rows * size.x * most_samples) as usize;
         let timely = frame.graph.most_work(WORKLOAD).unwrap_or(UNTIMED_PATHS).max(FEWEST_TIMED_PATHS);
-        let (rows, samples) = wave_shape(size, film.samples, timely.min(paths as u64) as u32);
+        let (rows, samples) = wave_shape(size, most_samples, timely.min(paths as u64) as u32);
 
         // A software driver gains nothing from stages, and would have another shader to compile.
         let wanted =
@@ -132,12 +133,12 @@ impl Waves {
             .read_write("light_samples", &light_samples)
             .read_write("slot_radiance", &slot_radiance);
         let counters = frame.graph.buffer::<u32>("path_counters", ((stages + 1) * STAGE_COUNTERS) as usize);
-        Self { rows, samples, stages, has_tail, may_meet_panes, queues, counters, shared }
+        Self { rows, samples, most_samples, stages, has_tail, may_meet_panes, queues, counters, shared }
     }
 
-    /// The most samples of a pixel that a wave holds.
+    /// The most samples of a pixel that a wave holds, however fast the GPU is.
     pub fn most_samples(&self) -> u32 {
-        self.samples
+        self.most_samples
     }
 
     /// The waves that take these samples of an image this high. With no samples, there is an empty one for each band.

@@ -1,8 +1,11 @@
 // Follows paths from the lights. Each vertex may be connected to the lens, and may be left as a photon.
+#include "gpu/LightPathPiece.hlsl"
 #include "lib/print.hlsl"
 #include "passes/path/walk.hlsl"
 #include "passes/path/light/source.hlsl"
 #include "passes/path/light/splats.hlsl"
+
+ConstantBuffer<LightPathPiece> piece;
 
 // Photons should be about equally bright, so a light path plays Russian roulette early.
 static const float LIGHT_ROULETTE = 0.7;
@@ -191,6 +194,8 @@ void file_vertices(LightPath path) {
 }
 
 TRACE_KERNEL(uint thread) {
+    if (thread >= piece.count) return;
+    thread += piece.first_path;
     uint count = light_paths_per_sample();
     if (thread >= light_run.sample_count * count) return;
     print_for_no_pixel();
