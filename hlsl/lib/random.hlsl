@@ -64,6 +64,15 @@ uint sobol_second_dimension(uint index) {
     return index ^ index >> 16;
 }
 
+// The first rows of the matrices of Sobol's third and fourth dimensions. Each row's parity gives one bit.
+static const uint SOBOL_ROWS = 6;
+static const uint THIRD_DIMENSION[SOBOL_ROWS] = {
+    0xdb6db6db, 0xb6db6db6, 0x14514514, 0x28a28a28, 0x70770770, 0xe0ee0ee0
+};
+static const uint FOURTH_DIMENSION[SOBOL_ROWS] = {
+    0x3a74e9d3, 0xa74e9d3a, 0x4e9d3a74, 0x8d6e35b8, 0x05441510, 0x0a882a20
+};
+
 // One sample of a sequence of Owen-scrambled Sobol points (Burley 2020). Each draw has its own shuffle and scramble,
 // so any run of 2^k samples from a multiple of 2^k is stratified within each draw, and draws are independent.
 struct Sobol {
@@ -87,6 +96,22 @@ struct Sobol {
         uint index = shuffled_index();
         float first = scrambled(index);
         return float2(first, scrambled(sobol_second_dimension(index)));
+    }
+
+    // Four numbers that are stratified together, so the first two stay stratified within any choice that the others
+    // make. The last two have only SOBOL_ROWS stratified bits.
+    float4 next4() {
+        uint index = shuffled_index();
+        uint2 choices = uint2(hash(index ^ state), hash(~index ^ state)) << SOBOL_ROWS;
+        [unroll] for (uint row = 0; row < SOBOL_ROWS; row++) {
+            choices |= (countbits(index & uint2(THIRD_DIMENSION[row], FOURTH_DIMENSION[row])) & 1) << row;
+        }
+        float4 u;
+        u.x = scrambled(index);
+        u.y = scrambled(sobol_second_dimension(index));
+        u.z = scrambled(choices.x);
+        u.w = scrambled(choices.y);
+        return u;
     }
 
     // A number that is not stratified, and costs less.

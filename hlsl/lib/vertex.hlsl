@@ -121,7 +121,7 @@ template <typename Sampling> struct PathVertex {
         }
         if (aims() && choose(u_lobe, AIMED_SHARE)) {
             next = rough_sample(frame_around(aim).to_world(sample_ggx(float3(0, 0, 1), aim_width, u)), 1);
-        } else if (is_guided() && choose(u_lobe, guide_share)) {
+        } else if (is_guided() && choose(u.x, guide_share)) {
             next = rough_sample(sampling.pick_direction(u), 1);
         } else {
             next = bsdf_pick(bsdf, wo, u_lobe, u);

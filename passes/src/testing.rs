@@ -19,10 +19,12 @@ pub struct Harness {
 }
 
 impl Harness {
-    /// Renders `world` at this size, with a box filter.
+    /// Renders `world` at this size, with a box filter. Its film has no light paths, which the hybrid pipeline lacks
+    /// and whose shaders are slow to compile.
     pub fn new(world: World, width: u32, height: u32) -> Self {
         let gpu = Gpu::for_tests(shader_sources());
-        let film = Film { size: uvec2(width, height), filter: Filter::new(FilterKind::Box), ..Film::default() };
+        let (size, filter) = (uvec2(width, height), Filter::new(FilterKind::Box));
+        let film = Film { size, filter, light_paths: false, ..Film::default() };
         Self { world, renderer: Renderer::new(Options { film, ..Options::default() }), gpu }
     }
 

@@ -7,6 +7,7 @@
 #include "lib/light.hlsl"
 #include "lib/random.hlsl"
 #include "lib/view.hlsl"
+#include "passes/path/guide_bins.hlsl"
 
 ConstantBuffer<GuideGrid> guide_grid;
 StructuredBuffer<GuideCell> guide_cells;
@@ -28,8 +29,7 @@ uint guide_cell(float3 position, float3 normal) {
 }
 
 uint direction_bin(float3 direction) {
-    uint2 bin = min(uint2(equal_area_uv(direction) * GUIDE_SIDE), GUIDE_SIDE - 1);
-    return bin.y * GUIDE_SIDE + bin.x;
+    return bin_number(min(uint2(equal_area_uv(direction) * GUIDE_SIDE), GUIDE_SIDE - 1));
 }
 
 float entry_probability(StructuredBuffer<float> sums, uint first, uint entry) {
@@ -104,10 +104,19 @@ struct GuidedSampling {
 
     float direction_share() { return knows() ? guide_cells[cell].direction_share : 0; }
 
+    // Halves the square along y and x in turn, each with its own number, so that stratified numbers give stratified
+    // directions (Clarberg et al. 2005).
     float3 pick_direction(float2 u) {
-        float probability;
-        uint bin = choose_entry(guide_directions, cell * GUIDE_BINS, GUIDE_BINS, u.x, probability);
-        return equal_area_direction((uint2(bin % GUIDE_SIDE, bin / GUIDE_SIDE) + u) / GUIDE_SIDE);
+        uint bin = 0, axis = 1;
+        float2 span = float2(0, 1);
+        [unroll] for (uint step = GUIDE_BINS / 2; step > 0; step /= 2) {
+            float middle = guide_directions[cell * GUIDE_BINS + bin + step - 1];
+            bool is_first = choose(u[axis], middle < span.y ? (middle - span.x) / (span.y - span.x) : 1);
+            span = is_first ? float2(span.x, middle) : float2(middle, span.y);
+            bin += is_first ? 0 : step;
+            axis = 1 - axis;
+        }
+        return equal_area_direction((bin_place(bin) + u) / GUIDE_SIDE);
     }
 
     float direction_density(float3 direction) {

@@ -2,6 +2,7 @@
 #include "gpu/GuideCell.hlsl"
 #include "gpu/GuideGrid.hlsl"
 #include "lib/light/sample.hlsl"
+#include "passes/path/guide_bins.hlsl"
 #include "passes/path/guide_tallies.hlsl"
 
 ConstantBuffer<GuideGrid> guide_grid;
@@ -24,11 +25,11 @@ float bin_count(uint cell, int2 bin) {
     int2 inside = clamp(bin, 0, int(GUIDE_SIDE) - 1);
     if (bin.x != inside.x) inside.y = GUIDE_SIDE - 1 - inside.y;
     else if (bin.y != inside.y) inside.x = GUIDE_SIDE - 1 - inside.x;
-    return tallies[bin_tally(cell, inside.y * GUIDE_SIDE + inside.x)];
+    return tallies[bin_tally(cell, bin_number(inside))];
 }
 
 float blurred_count(uint cell, uint index) {
-    int2 bin = int2(index % GUIDE_SIDE, index / GUIDE_SIDE);
+    int2 bin = bin_place(index);
     float around = bin_count(cell, bin + int2(1, 0)) + bin_count(cell, bin - int2(1, 0))
             + bin_count(cell, bin + int2(0, 1)) + bin_count(cell, bin - int2(0, 1));
     return (1 - 4 * BLUR) * bin_count(cell, bin) + BLUR * around;

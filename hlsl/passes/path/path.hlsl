@@ -4,8 +4,8 @@
 #include "lib/random.hlsl"
 #include "passes/path/guide.hlsl"
 
-// The low bits of a junction's catchment are zero, so that a queue can keep other things there.
-static const uint CATCHMENT_SPARE_BITS = 0x7ff;
+// The pixel filter already averages textures over a pixel, so each sample filters them over only this share of it.
+static const float TEXTURE_SHARPNESS = 0.5;
 
 // The vertex at which light paths would join a path, as far as it has gone. See `light/weights.hlsl`.
 struct Junction {
@@ -14,10 +14,15 @@ struct Junction {
     // Whether no later vertex can take its place, and whether the path has not bounced since.
     bool is_final, is_last;
 
-    void set_catchment(float value) { catchment = asfloat(asuint(value) & ~CATCHMENT_SPARE_BITS); }
-
     // Whether the light that the path's ray finds is more than the junction's direct light.
     bool is_behind() { return catchment > 0 && !is_last; }
+};
+
+// The cone of a path's pixel at its last bounce, while all have been perfect. See `light/glints.hlsl`.
+struct Glint {
+    float width, angle;
+    // The probability of that bounce, or 0 if its vertex takes no light samples for glints.
+    float chance;
 };
 
 struct Path {
@@ -37,10 +42,21 @@ struct Path {
     // Where its radiance goes.
     uint slot;
     Junction junction;
+    Glint glint;
 
     // The number of its sample.
     uint sample() { return reversebits(random.reversed_index); }
 };
+
+// What all paths start with.
+Path path_at_camera() {
+    Path path = (Path)0;
+    path.worth = 1;
+    path.cone_width = TEXTURE_SHARPNESS * pixel_width_at(view.near);
+    path.cone_spread = TEXTURE_SHARPNESS * view.cone_spread;
+    path.interior = camera_interior();
+    return path;
+}
 
 struct Step {
     // The light that the path found at the vertex.

@@ -1,6 +1,7 @@
 // The records of a wave's queues. A record is a few 16-byte parts, and each part has an array of its own, so that
 // neighbouring threads touch neighbouring memory.
 #pragma once
+#include "lib/bsdf/features.hlsl"
 #include "lib/medium.hlsl"
 #include "lib/pane.hlsl"
 #include "passes/path/path.hlsl"
@@ -20,44 +21,42 @@ uint4 words(float3 xyz, uint w) { return uint4(asuint(xyz), w); }
 uint queued_paths() { return counters[counter(wave.stage, COUNT_PATHS)]; }
 uint queued_lights() { return counters[counter(wave.stage, COUNT_LIGHTS)]; }
 
-void store_ray(RWStructuredBuffer<uint4> queue, uint place, Ray ray) {
-    queue[part(place, 0)] = words(ray.origin, ray.t_max);
-    queue[part(place, 1)] = words(ray.direction, ray.cull_back ? 1u : 0u);
-}
+// Where a path's small numbers lie in one word. None can be greater than the number of stages.
+static const uint FROM_CAMERA = 1;
+static const uint IS_BLURRED = 2;
+static const uint JUNCTION_IS_FINAL = 4;
+static const uint JUNCTION_IS_LAST = 8;
+static const uint BOUNCES_BYTE = 1;
+static const uint CROSSINGS_BYTE = 2;
 
-Ray load_ray(RWStructuredBuffer<uint4> queue, uint place) {
-    uint4 start = queue[part(place, 0)], way = queue[part(place, 1)];
-    Ray ray = { asfloat(start.xyz), asfloat(way.xyz), asfloat(start.w), way.w != 0 };
+// Whether a ray may start elsewhere than at its last vertex, or inside anything. Only then has a path its last part.
+static const bool KEEPS_ORIGINS = HAS_MEDIA || HAS_INTERFACES || SCENE_HAS(BSDF_GLTF);
+
+// Only a ray from the camera has an end, and only any other has a density, so they share a word.
+Ray path_ray(uint place) {
+    uint4 start = paths[part(place, 0)], way = paths[part(place, 1)];
+    bool from_camera = way.w & FROM_CAMERA;
+    Ray ray = { asfloat(start.xyz), asfloat(way.xyz), from_camera ? asfloat(start.w) : FAR_AWAY, from_camera };
     return ray;
 }
 
-// A junction's flags lie above the crossings, in the spare bits of its catchment.
-static const uint JUNCTION_IS_FINAL = 2 * MAX_CROSSINGS;
-static const uint JUNCTION_IS_LAST = 4 * MAX_CROSSINGS;
-
-uint pack_crossings_and_junction(Path path) {
-    if (!LIGHT_PATHS) return path.crossings;
-    uint flags = (path.junction.is_final ? JUNCTION_IS_FINAL : 0) | (path.junction.is_last ? JUNCTION_IS_LAST : 0);
-    return asuint(path.junction.catchment) | flags | path.crossings;
-}
-
-void unpack_crossings_and_junction(uint word, inout Path path) {
-    path.crossings = word % JUNCTION_IS_FINAL;
-    path.junction.set_catchment(asfloat(word));
-    path.junction.is_final = word & JUNCTION_IS_FINAL;
-    path.junction.is_last = word & JUNCTION_IS_LAST;
-}
-
-// A path that has not scattered has no last vertex to store.
 void queue_path(uint stage, Path path) {
     uint place = take_ticket(counter(stage, COUNT_PATHS));
-    store_ray(next_paths, place, path.ray);
+    uint flags = (path.bounces == 0 ? FROM_CAMERA : 0) | (path.is_blurred ? IS_BLURRED : 0)
+            | (path.junction.is_final ? JUNCTION_IS_FINAL : 0) | (path.junction.is_last ? JUNCTION_IS_LAST : 0)
+            | path.bounces << 8 * BOUNCES_BYTE | path.crossings << 8 * CROSSINGS_BYTE;
+    next_paths[part(place, 0)] = words(path.ray.origin, path.bounces == 0 ? path.ray.t_max : path.last.pdf);
+    next_paths[part(place, 1)] = words(path.ray.direction, flags);
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
     next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot,
             path.last.sampling.cell);
-    uint bounces = 2 * path.bounces + path.is_blurred;
-    next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.interior.ids[0],
-            bounces);
+    if (stage == 0) return;
+    uint horizon = all(path.last.horizon == 0) ? NO_DIRECTION : pack_direction(path.last.horizon);
+    uint2 cones = pack_magnitudes(float4(path.cone_width, path.cone_spread, path.glint.width, path.glint.angle));
+    // A path has a junction only once it is blurred, and a glint only until then.
+    float either = path.is_blurred ? path.junction.catchment : path.glint.chance;
+    next_paths[part(place, 4)] = uint4(cones, asuint(either), horizon);
+    if (KEEPS_ORIGINS) next_paths[part(place, 5)] = words(path.last.position, path.interior.ids[0]);
 #if HAS_VOLUMES
     MediumId ids[NESTING] = path.interior.ids;
     [unroll] for (uint i = 0; i < NESTING; i += 4) {
@@ -65,54 +64,70 @@ void queue_path(uint stage, Path path) {
         if (ids[0] != CAMERA_MEDIUM) next_paths[part(place, PATH_PARTS + i / 4)] = four;
     }
 #endif
-    if (stage == 0) return;
-    next_paths[part(place, 5)] = words(path.last.position, path.last.pdf);
-    next_paths[part(place, 6)] = words(path.last.horizon, pack_crossings_and_junction(path));
+}
+
+Interior path_interior(uint place, MediumId first) {
+    Interior interior = interior_in(uint2(first, CAMERA_MEDIUM));
+    if (HAS_VOLUMES && first != CAMERA_MEDIUM) {
+        [unroll] for (uint i = 1; i < NESTING; i++) interior.ids[i] = paths[part(place, PATH_PARTS + i / 4)][i % 4];
+    }
+    return interior;
 }
 
 Path load_path(uint place) {
-    Path path = (Path)0;
-    path.ray = load_ray(paths, place);
-    uint4 weight = paths[part(place, 2)], ids = paths[part(place, 3)], state = paths[part(place, 4)];
+    Path path = path_at_camera();
+    path.ray = path_ray(place);
+    uint4 weight = paths[part(place, 2)], ids = paths[part(place, 3)];
     path.throughput = asfloat(weight.xyz);
     path.worth = asfloat(weight.w);
     path.random.reversed_index = ids.x;
     path.random.state = ids.y;
     path.slot = ids.z;
-    print_for_pixel(slot_pixel(path.slot));
+    print_for_slot(path.slot);
     path.last.sampling.cell = ids.w;
-    path.cone_width = asfloat(state.x);
-    path.cone_spread = asfloat(state.y);
-    path.interior = interior_in(uint2(state.z, CAMERA_MEDIUM));
-    if (HAS_VOLUMES && state.z != CAMERA_MEDIUM) {
-        [unroll] for (uint i = 1; i < NESTING; i++) path.interior.ids[i] = paths[part(place, PATH_PARTS + i / 4)][i % 4];
-    }
-    path.bounces = state.w / 2;
-    path.is_blurred = state.w % 2;
     if (wave.stage == 0) return path;
-    uint4 from = paths[part(place, 5)], horizon = paths[part(place, 6)];
-    path.last.position = asfloat(from.xyz);
-    path.last.pdf = asfloat(from.w);
-    path.last.horizon = asfloat(horizon.xyz);
-    unpack_crossings_and_junction(horizon.w, path);
+
+    uint flags = paths[part(place, 1)].w;
+    path.bounces = bytes_of(flags)[BOUNCES_BYTE];
+    path.crossings = bytes_of(flags)[CROSSINGS_BYTE];
+    path.is_blurred = flags & IS_BLURRED;
+    path.junction.is_final = flags & JUNCTION_IS_FINAL;
+    path.junction.is_last = flags & JUNCTION_IS_LAST;
+    path.last.pdf = path.bounces == 0 ? 0 : asfloat(paths[part(place, 0)].w);
+    uint4 state = paths[part(place, 4)];
+    float4 cones = unpack_magnitudes(state.xy);
+    path.cone_width = cones.x;
+    path.cone_spread = cones.y;
+    path.glint.width = cones.z;
+    path.glint.angle = cones.w;
+    if (path.is_blurred) path.junction.catchment = asfloat(state.z);
+    else path.glint.chance = asfloat(state.z);
+    path.last.horizon = state.w == NO_DIRECTION ? 0 : unpack_direction(state.w);
+    path.last.position = path.ray.origin;
+    if (KEEPS_ORIGINS) {
+        uint4 last = paths[part(place, 5)];
+        path.last.position = asfloat(last.xyz);
+        path.interior = path_interior(place, last.w);
+    }
     return path;
 }
 
-void print_for_path(uint place) { print_for_pixel(slot_pixel(paths[part(place, 3)].z)); }
-void print_for_light(uint place) { print_for_pixel(slot_pixel(light_samples[part(place, 2)].w)); }
+void print_for_path(uint place) { print_for_slot(paths[part(place, 3)].z); }
+void print_for_light(uint place) { print_for_slot(light_samples[part(place, 2)].w); }
 
+// Four hits' distances share a part.
 void store_hit(uint place, Hit hit) {
     hits[part(place, 0)] = uint4(hit.instance, hit.primitive, asuint(hit.barycentrics));
-    hits[part(place, 1)] = asuint(hit.t);
+    hits[part(place / 4, 1)][place % 4] = asuint(hit.t);
 }
 
 Hit load_hit(uint place) {
     uint4 found = hits[part(place, 0)];
-    Hit hit = { found.x, found.y, asfloat(found.zw), asfloat(hits[part(place, 1)].x) };
+    Hit hit = { found.x, found.y, asfloat(found.zw), asfloat(hits[part(place / 4, 1)][place % 4]) };
     return hit;
 }
 
-// A shadow ray culls nothing, so that word holds the innermost medium. With panes, a fourth part holds the next medium,
+// The word after the direction holds the innermost medium. With panes, a fourth part holds the next medium,
 // and apart from that an entry of the list of light samples that are to cross panes.
 void queue_light(uint stage, Connection light, uint slot) {
     uint place = take_ticket(counter(stage, COUNT_LIGHTS));
@@ -123,9 +138,8 @@ void queue_light(uint stage, Connection light, uint slot) {
 }
 
 Ray light_ray(uint place) {
-    Ray ray = load_ray(light_samples, place);
-    ray.cull_back = false;
-    return ray;
+    uint4 start = light_samples[part(place, 0)];
+    return make_ray(asfloat(start.xyz), asfloat(light_samples[part(place, 1)].xyz), asfloat(start.w));
 }
 
 Interior light_interior(uint place) {

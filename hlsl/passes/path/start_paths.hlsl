@@ -7,7 +7,7 @@ TRACE_KERNEL(uint2 thread) {
     if (slot >= wave.sample_count * slots_per_sample()) return;
     uint2 pixel = slot_pixel(slot);
     if (pixel.y >= view.size.y) return;
-    print_for_pixel(pixel);
+    print_for_slot(slot);
     uint index = wave.first_sample + slot / slots_per_sample();
     Path path = start_path(pixel, sobol_sample(hash(uint3(pixel, view.seed)), index), wave.is_guided);
     path.slot = slot;

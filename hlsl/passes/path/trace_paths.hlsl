@@ -9,8 +9,8 @@ Ray job_ray(uint job, uint path_count) {
     if (job < path_count) print_for_path(job);
     else print_for_light(job - path_count);
 #endif
-    if (job < path_count) return load_ray(paths, job);
-    return load_ray(light_samples, job - path_count);
+    if (job < path_count) return path_ray(job);
+    return light_ray(job - path_count);
 }
 
 void add_unblocked_light(uint place) {

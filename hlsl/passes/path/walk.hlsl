@@ -4,21 +4,14 @@
 #include "lib/trace.hlsl"
 #include "lib/vertex.hlsl"
 #include "passes/path/filter.hlsl"
+#include "passes/path/light/shares.hlsl"
 #include "passes/path/path.hlsl"
 #if LIGHT_PATHS
 #include "passes/path/light/merge.hlsl"
-#else
-// The camera's paths keep all that they find.
-float camera_share(Junction junction, Connection connection, float3 position) { return 1; }
-float camera_share(Path path, Surface emitter) { return 1; }
-float camera_share(Path path) { return 1; }
-void pass_vertex(inout Path path, PathVertex<GuidedSampling> vertex, BsdfSample next) {}
 #endif
 
 ConstantBuffer<PathSettings> settings;
 
-// The pixel filter already averages textures over a pixel, so each sample filters them over only this share of it.
-static const float TEXTURE_SHARPNESS = 0.5;
 // How much of a lobe's width widens the ray cone that filters textures.
 static const float CONE_SPREAD_PER_ALPHA = 0.1;
 // Past this many bounces even a bright path may be ended, so that one trapped between mirrors cannot stall the device.
@@ -26,16 +19,12 @@ static const uint LONG_PATH = 128;
 static const float LONG_PATH_SURVIVAL = 0.99;
 
 Path start_path(uint2 pixel, Sobol random, bool guided) {
-    Path path = (Path)0;
+    Path path = path_at_camera();
     FilterSample film = sample_filter(random.next2());
     float2 u_lens = 0.5;
     if (view.lens_radius > 0) u_lens = random.next2();
     path.ray = camera_ray(pixel + 0.5 + film.offset, u_lens);
     path.throughput = film.weight;
-    path.worth = 1;
-    path.cone_width = TEXTURE_SHARPNESS * pixel_width_at(view.near);
-    path.cone_spread = TEXTURE_SHARPNESS * view.cone_spread;
-    path.interior = camera_interior();
     path.last.sampling.cell = guided ? NONE : UNGUIDED;
     path.random = random;
     return path;
@@ -44,10 +33,22 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
 // Whether the path may only find emitters, and scatter no more.
 bool is_at_end(Path path) { return path.bounces >= settings.max_depth || (DIRECT_LIGHT_ONLY && path.is_blurred); }
 
+// A step has room for one light sample. If two give light, either is kept for both.
+void keep_either(inout Connection kept, Connection other, inout Sobol random) {
+    bool are_both_lit = any(kept.radiance != 0) && any(other.radiance != 0);
+    if (are_both_lit ? random.next_independent() < 0.5 : any(other.radiance != 0)) kept = other;
+    if (are_both_lit) kept.radiance *= 2;
+}
+
 void connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex, inout Step step) {
     float u_fine = path.random.next_independent();
-    step.connection = vertex.connect(path.interior, u_fine, path.random.next2());
-    step.connection.radiance *= path.throughput * camera_share(path.junction, step.connection, vertex.surface.position);
+    float2 u = path.random.next2();
+    step.connection = vertex.connect(path.interior, u_fine, u);
+    step.connection.radiance *= share_of_connection(path, step.connection, vertex.surface.position);
+#if LIGHT_PATHS
+    if (makes_glints(path, vertex)) keep_either(step.connection, connect_to_glint(path, vertex, u_fine, u), path.random);
+#endif
+    step.connection.radiance *= path.throughput;
     // A queued ray does not see invisible boundaries, and comes too late to aim at a light behind a hazy pane.
     step.is_traced = HAS_INTERFACES || (HAS_HAZY_PANES && is_small(step.connection.light));
     if (step.is_traced && any(step.connection.radiance != 0)) {
@@ -72,8 +73,10 @@ float survival_chance(float brightness, uint bounces) {
 
 // Turns the path at a vertex, or ends it.
 void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step) {
-    float u_lobe = path.random.next(), guide_factor;
-    BsdfSample next = vertex.sample(u_lobe, path.random.next2(), guide_factor);
+    // For the direction, the lobe and the roulette.
+    float4 u = path.random.next4();
+    float guide_factor;
+    BsdfSample next = vertex.sample(u.z, u.xy, guide_factor);
     if (!(next.pdf > 0)) return;
     path.throughput *= next.weight;
     path.worth *= square(next.eta) * guide_factor;
@@ -83,7 +86,10 @@ void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step
     }
     if (MEETS_PANES && is_at_end(path)) return;
     if (DIRECT_LIGHT_ONLY && next.is_delta && path.bounces + 1 >= settings.max_depth) return;
+#if LIGHT_PATHS
     pass_vertex(path, vertex, next);
+    if (next.is_delta && !path.is_blurred) path.glint = glint_after(path, vertex, next, vertex.own_pdf);
+#endif
     path.last = vertex.depart(next, path.ray, path.interior);
     if (!next.is_delta) path.cone_spread += CONE_SPREAD_PER_ALPHA * next.alpha;
     if (!next.is_delta) path.is_blurred = true;
@@ -91,7 +97,7 @@ void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step
 
     float brightness = max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold;
     float survival = survival_chance(brightness, path.bounces);
-    step.goes_on = path.random.next() < survival;
+    step.goes_on = u.w < survival;
     step.guidable = !next.is_delta && next.alpha >= MIN_GUIDED_ALPHA;
     path.throughput /= survival;
 }
@@ -150,12 +156,12 @@ Step advance(inout Path path, Hit hit) {
     path.cone_width += path.cone_spread * hit.t;
     if (!vertex.is_volume()) {
         if (hit.instance == NONE) {
-            step.emitted = path.throughput * path.last.environment(path.ray.direction) * camera_share(path);
+            step.emitted = path.throughput * path.last.environment(path.ray.direction) * share_of_environment(path);
             return step;
         }
         vertex.surface = surface_at(hit);
         step.emitted = path.throughput * path.last.emission(vertex.surface, vertex.wo);
-        if (any(step.emitted != 0)) step.emitted *= camera_share(path, vertex.surface);
+        if (any(step.emitted != 0)) step.emitted *= share_of_emitter(path, vertex.surface);
         if (!path.is_blurred) step.emitted += path.throughput * material_glow(vertex.surface);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) {
             if (DIRECT_LIGHT_ONLY && !path.is_blurred) step.emitted = 0;

@@ -1,6 +1,7 @@
 // A wave: some samples of a band of rows, traced together a bounce at a time. Each path has a slot for its radiance,
 // and the paths that are still alive are packed into queues, so that no thread idles for one that has ended.
 #pragma once
+#include "gpu/LightPathConstants.hlsl"
 #include "gpu/Wave.hlsl"
 #include "gpu/WaveConstants.hlsl"
 #include "lib/print.hlsl"
@@ -20,6 +21,12 @@ uint slots_per_sample() { return view.size.x * wave.rows; }
 uint2 slot_pixel(uint slot) {
     uint column = slot % slots_per_sample() / TILE_ROWS;
     return uint2(column % view.size.x, wave.first_row + column / view.size.x * TILE_ROWS + slot % TILE_ROWS);
+}
+
+// From here on, the thread prints if its slot is a sample of the picked pixel.
+void print_for_slot(uint slot) {
+    if (wave.first_sample < FIRST_PILOT_SAMPLE) print_for_pixel(slot_pixel(slot));
+    else print_for_no_pixel();
 }
 
 uint thread_index(uint2 thread) { return thread.y * DISPATCH_WIDTH + thread.x; }

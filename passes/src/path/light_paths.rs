@@ -20,10 +20,10 @@ const LONG_RENDER: f32 = (1 << 21) as f32;
 /// Bounds on the light paths of one sample. The upper one bounds their memory.
 const PATHS_PER_SAMPLE: Range<u32> = 64..1 << 21;
 /// The shares of those that a scene gets if only they can find some of its light: at least, and before the pilot.
-const LEAST_SHARE: f32 = 1.0 / 64.0;
-const PREVIEW_SHARE: f32 = 0.25;
+const LEAST_SHARE: f32 = 1.0 / 32.0;
+const PREVIEW_SHARE: f32 = 0.5;
 /// The pilot takes one sample for this many of the image, up to the other number of camera paths.
-const SAMPLES_PER_PILOT_SAMPLE: u32 = 64;
+const SAMPLES_PER_PILOT_SAMPLE: u32 = 128;
 const MOST_PILOT_PATHS: u32 = 1 << 22;
 const MOST_SOFTWARE_PILOT_PATHS: u32 = 1 << 17;
 const BUCKETS_PER_PATH: u32 = 4;
@@ -136,7 +136,7 @@ impl LightPaths {
     /// Makes room for runs of this many samples, unless the scene has no use for light paths.
     pub fn new(frame: &mut Frame, samples_per_run: u32) -> Option<Self> {
         let is_enabled = frame.enabled("caustics");
-        let paths_per_pixel = frame.setting("path.light_paths", 0.5, 0.05..=1.0).clamp(0.0, 1.0);
+        let paths_per_pixel = frame.setting("path.light_paths", 0.25, 0.05..=1.0).clamp(0.0, 1.0);
         let radius_pixels = frame.setting("path.merge_radius", 1.5, 0.25..=8.0).max(0.01);
         let (film, scene, pixels) = (&frame.options.film, frame.snapshot(), frame.size().element_product());
         let is_global = matches!(film.integrator, Integrator::Path | Integrator::SurfacePath) && film.max_depth > 1;
@@ -224,6 +224,7 @@ impl LightPaths {
         let least_share = if self.are_needed { LEAST_SHARE } else { 0.0 };
         let pilot_samples = samples as f32 * frame.size().as_vec2().element_product();
         self.build_aim(frame, AimChoice { least_share, pilot_samples, _pad: [0; 2] });
+        (self.run.first_sample, self.run.sample_count) = (0, 0);
     }
 
     /// Traces the light paths of these samples. Returns `walk` with what the camera's paths need of them.

@@ -34,7 +34,7 @@ gpu_constants! { WaveConstants {
     /// The width of a tracing pass's group, so that each group has consecutive threads.
     const DISPATCH_WIDTH: u32 = 8;
     /// The 16-byte parts of a queued path.
-    const PATH_PARTS: u32 = 7;
+    const PATH_PARTS: u32 = 6;
     /// Those that follow in a scene with volumes.
     const INTERIOR_PARTS: u32 = MAX_NESTING / 4;
     /// Those of a hit.
@@ -159,7 +159,7 @@ impl Waves {
         let paths = (wave.sample_count * slots_per_sample).max(1);
         let (threads, jobs_per_thread) = match frame.graph.device().info().is_software {
             true => ((2 * paths).div_ceil(SOFTWARE_JOBS), SOFTWARE_JOBS),
-            false => (paths.min(RESIDENT_THREADS), u32::MAX),
+            false => (paths.min(frame.setting("guide.threads", RESIDENT_THREADS as f32, 1.0..=4e6) as u32), u32::MAX),
         };
         let threads = threads.next_multiple_of(DISPATCH_WIDTH * DISPATCH_WIDTH);
         wave = Wave { threads, jobs_per_thread, capacity: self.samples * slots_per_sample, ..wave };

@@ -1,5 +1,6 @@
 //! Light and surfaces against closed forms, in both pipelines.
 
+mod caustics;
 mod furnace;
 mod lights;
 mod panes;

@@ -92,6 +92,7 @@ impl Agreement {
         let save =
             |name: &str, size, rgb: &[u8]| images.get(name).map_or(Ok(()), |file| file.write(self.encode(size, rgb)?));
         session.renderer.options.film.scale = 1.0;
+        session.renderer.options.film.light_paths = false;
         session.world.query_mut::<&mut Camera>().into_iter().for_each(|camera| camera.lens_radius = 0.0);
 
         let radiance = self.reference_radiance(session, reference_file)?;

@@ -17,8 +17,8 @@ static const float MOST_AIMED = 0.8;
 // The hits at which the clusters' tallies are trusted by half.
 static const float HALF_TRUST_HITS = 32;
 // Where light paths dominate this share of the pilot's samples, all of them are traced. Below the other they do not pay.
-static const float AMPLE_IMAGE_SHARE = 0.02;
-static const float LEAST_IMAGE_SHARE = 0.0005;
+static const float AMPLE_IMAGE_SHARE = 0.03;
+static const float LEAST_IMAGE_SHARE = 0.0001;
 
 groupshared float row_totals[AIM_SIDE];
 groupshared uint row_bins_hit[AIM_SIDE];

@@ -1,5 +1,6 @@
 // Finds roughly what the camera looks at, from the geometric mean of the lengths of a few of its rays.
 #include "gpu/LightPathFocus.hlsl"
+#include "lib/print.hlsl"
 #include "lib/trace.hlsl"
 #include "lib/view.hlsl"
 
@@ -10,6 +11,7 @@ static const uint PROBES_ACROSS = 5;
 
 TRACE_KERNEL(uint thread) {
     if (thread > 0) return;
+    print_for_no_pixel();
     float log_sum = 0, found = 0;
     [loop] for (uint i = 0; i < square(PROBES_ACROSS); i++) {
         float2 pixel = (uint2(i % PROBES_ACROSS, i / PROBES_ACROSS) + 0.5) / PROBES_ACROSS * view.size;

@@ -1,5 +1,5 @@
-// The light that a camera path takes from the photons around its junction. This is the one biased estimate of the path
-// tracer: it blurs over a radius, which shrinks from sample to sample.
+// The light that a camera path takes from the photons around its junction. It blurs over a radius, which shrinks from
+// sample to sample.
 #pragma once
 #include "passes/path/light/photons.hlsl"
 #include "passes/path/light/pilot.hlsl"

@@ -27,9 +27,12 @@ float distance_from_camera(float3 position) { return camera_distance(position - 
 // The area of a pixel's cone at a point.
 float pixel_area_at(float3 position) { return square(pixel_width_at(distance_from_camera(position))); }
 
+// What is left in this sample of the first one's radius.
+float shrinkage(uint sample) { return pow(float(sample % FIRST_PILOT_SAMPLE + 1), RADIUS_DECAY); }
+
 // How far from a camera path's vertex, at this distance from the camera, a photon of this sample counts as on it.
 float merge_radius(float distance, bool in_medium, uint sample) {
-    float pixels = light_run.radius_pixels * pow(float(sample % FIRST_PILOT_SAMPLE + 1), RADIUS_DECAY);
+    float pixels = light_run.radius_pixels * shrinkage(sample);
     if (view.cone_spread > 0) pixels = min(pixels, WIDEST_MERGE / view.cone_spread);
     if (in_medium) pixels *= MEDIUM_RADIUS_SCALE;
     return pixels * pixel_width_at(max(distance, NEAREST_MERGE * light_focus[0].distance));

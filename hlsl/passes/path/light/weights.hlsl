@@ -19,6 +19,8 @@ static const float BROAD_DENSITY = 4;
 // figure on. It is Veach's cutoff heuristic with a ramp, and it leaves ordinary paths wholly to the camera.
 static const float FIRST_ADVANTAGE = 2;
 static const float FULL_ADVANTAGE = 8;
+// The pilot asks for this many times as much, so that it counts only the paths that would be fireflies.
+static const float PILOT_STRICTNESS = 4;
 
 float light_path_weight(float catchment, float contrast) {
     if (!(catchment > 0 && contrast > 0)) return 0;
@@ -32,7 +34,10 @@ float projected_density(PathVertex<GuidedSampling> vertex, float3 wi, float pdf)
 }
 
 // The area and solid angle from which a junction takes light paths, times their number.
-float catchment(float area, float density) { return light_paths_per_sample() * area / max(density, INV_PI); }
+float catchment(float area, float density) {
+    float strictness = light_run.first_sample >= FIRST_PILOT_SAMPLE ? PILOT_STRICTNESS : 1;
+    return light_paths_per_sample() * area / (max(density, INV_PI) * strictness);
+}
 
 // The radiance that a camera path brings back from a light, over the power of a light path that goes the other way.
 // The vertex beside the light, at `position`, scatters that way with `scatter_pdf`, which is 0 for a delta lobe.
@@ -52,34 +57,14 @@ LightSample emitter_as_sample(LastVertex<GuidedSampling> last, Surface emitter, 
     light.radiance = emitted_radiance(lights[rank], emitter, -to_light);
     light.is_delta = is_hidden(lights[rank]);
     light.cluster = lights[rank].cluster;
-    if (last.pdf > 0) light.pdf = last.sampling.emitter_density(last.position, last.horizon, emitter);
+    light.pdf = last.sampling.emitter_density(last.position, last.horizon, emitter);
     return light;
 }
 
 LightSample environment_as_sample(LastVertex<GuidedSampling> last, float3 to_light) {
     LightSample light = { to_light, FAR_AWAY, environment_radiance(to_light), 0, false, CLUSTER_ENVIRONMENT };
-    if (last.pdf > 0) light.pdf = last.sampling.environment_density(last.position, last.horizon, to_light);
+    light.pdf = last.sampling.environment_density(last.position, last.horizon, to_light);
     return light;
-}
-
-// What a camera path keeps of a light sample that a vertex takes.
-float camera_share(Junction junction, Connection connection, float3 position) {
-    if (!junction.is_final || junction.catchment == 0 || all(connection.radiance == 0)) return 1;
-    return 1 - light_path_weight(junction.catchment, contrast(connection.light, position, connection.scatter_pdf));
-}
-
-// What it keeps of the emitter that its ray has found.
-float camera_share(Path path, Surface emitter) {
-    if (!path.junction.is_behind()) return 1;
-    LightSample light = emitter_as_sample(path.last, emitter, path.ray.direction);
-    return 1 - light_path_weight(path.junction.catchment, contrast(light, path.last.position, path.last.pdf));
-}
-
-// What it keeps of the environment, once it has left the scene.
-float camera_share(Path path) {
-    if (!HAS_ENVIRONMENT || !path.junction.is_behind()) return 1;
-    LightSample light = environment_as_sample(path.last, path.ray.direction);
-    return 1 - light_path_weight(path.junction.catchment, contrast(light, path.last.position, path.last.pdf));
 }
 
 // Makes a vertex the path's junction if it may be, before the path leaves it along `next`.
@@ -91,6 +76,6 @@ void pass_vertex(inout Path path, PathVertex<GuidedSampling> vertex, BsdfSample 
     if (path.bounces > 0) {
         area = merge_area(position, vertex.is_volume(), path.interior.medium().sigma_s, path.sample());
     }
-    path.junction.set_catchment(catchment(area, density));
+    path.junction.catchment = catchment(area, density);
     path.junction.is_final = density <= BROAD_DENSITY;
 }
