@@ -86,6 +86,10 @@ gpu_struct! {
         pub render_scale: f32,
         /// Padding.
         pub _pad: [u32; 3],
+        /// If this is a window onto a larger view, the pixel of that view at its top left corner.
+        pub first_pixel: UVec2,
+        /// That pixel in the last frame.
+        pub previous_first_pixel: UVec2,
     }
 }
 
@@ -179,6 +183,27 @@ impl View {
             cone_width: self.cone_width * mean_growth,
             cone_spread: self.cone_spread * mean_growth,
             render_scale: self.render_scale / mean_growth,
+            ..self
+        }
+    }
+
+    /// The part of this view that has `size` pixels from `first` on. In the last frame it started at `previous_first`.
+    pub fn window(self, first: UVec2, previous_first: UVec2, size: UVec2) -> Self {
+        let crop = |first: UVec2| {
+            let (whole, size) = (self.size.as_vec2(), size.as_vec2());
+            let shift = vec2(1.0, -1.0) * (whole - 2.0 * first.as_vec2() - size) / size;
+            Mat4::from_translation(shift.extend(0.0)) * Mat4::from_scale((whole / size).extend(1.0))
+        };
+        Self {
+            world_to_clip: crop(first) * self.world_to_clip,
+            steady_world_to_clip: crop(first) * self.steady_world_to_clip,
+            offset_to_clip: crop(first) * self.offset_to_clip,
+            steady_offset_to_clip: crop(first) * self.steady_offset_to_clip,
+            offset_to_previous_clip: crop(previous_first) * self.offset_to_previous_clip,
+            screen_origin: self.screen_origin + first.as_vec2() * self.screen_step,
+            first_pixel: self.first_pixel + first,
+            previous_first_pixel: self.previous_first_pixel + previous_first,
+            size,
             ..self
         }
     }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
+use smol_str::SmolStr;
 
 use crate::compile::Schedule;
 use crate::declare::pass::Pass;
@@ -37,6 +38,8 @@ struct InFlight {
     submission: u64,
     slot: FrameSlot,
     timings: FrameTimings,
+    /// The stage of each pass.
+    stages: Vec<SmolStr>,
 }
 
 /// Compiles and runs graphs. It owns the pipelines, the history resources, the transient heaps and the timers.
@@ -188,7 +191,8 @@ impl Gpu {
             submissions: slot.submission_count(),
             ..Default::default()
         };
-        self.in_flight.push_back(InFlight { submission, slot, timings });
+        let stages = self.pass_facts().iter().map(|pass| pass.stage.clone()).collect();
+        self.in_flight.push_back(InFlight { submission, slot, timings, stages });
         graph.is_submitted = true;
         lock(&self.retained).end_frame();
         self.device.check_validation()?;
@@ -327,7 +331,7 @@ impl Gpu {
         let start = Instant::now();
         let completed = self.device.wait(submission)?;
         self.wait_time += start.elapsed();
-        while let Some(InFlight { submission, mut slot, mut timings }) =
+        while let Some(InFlight { submission, mut slot, mut timings, stages }) =
             self.in_flight.pop_front_if(|oldest| oldest.submission <= completed)
         {
             (timings.gpu_start_ms, timings.passes) = slot.timings()?;
@@ -336,6 +340,8 @@ impl Gpu {
             slot.collect_compact_sizes(submission)?;
             slot.reports.collect(timings.frame, &mut self.feedback);
             self.idle_slots.push(slot);
+            lock(&self.retained).pass_times =
+                stages.into_iter().zip(timings.passes.iter().map(|pass| pass.gpu_ms)).collect();
             if self.timings.len() == KEPT_TIMINGS {
                 self.timings.pop_front();
             }

@@ -10,8 +10,9 @@
 
 // The rasteriser's positions are off by a small share of a pixel's width. Points are kept this share off the surface.
 static const float CLEARANCE = 0.03;
-// Relative to the distance from the camera.
+// Relative to the distance from the camera: of a point from the depth buffer, and of one that a ray has found.
 static const float ROUNDING_ERROR = 32 * EPSILON;
+static const float EXACT_ROUNDING_ERROR = 2 * EPSILON;
 // The least albedo that light is divided by before it is denoised.
 static const float MIN_ALBEDO = 1e-4;
 
@@ -37,6 +38,8 @@ struct ShadingPoint {
     uint footing;
     // The `innermost` media on the viewer's side of the surface, and behind it.
     uint2 media_before, media_behind;
+    // The instance plus one, the primitive and the barycentrics' bits, or zeros if they are not known.
+    uint4 hit;
     // Whether the pixel has a surface. If not, all else is zero.
     bool exists;
 
@@ -51,6 +54,9 @@ struct ShadingPoint {
         rounding = s.offset;
     }
 
+    // Notes the hit that the surface came from, so that its exact material can be found again.
+    void note_hit(Hit from) { hit = uint4(from.instance + 1, from.primitive, asuint(from.barycentrics)); }
+
     // Notes the media around a surface that a ray in `interior` has met.
     void immerse(Surface s, Interior interior) {
         Interior before = interior, behind = interior;
@@ -64,7 +70,8 @@ struct ShadingPoint {
     // must not skip a second sheet just behind it, so such points are found exactly and need room only for rounding.
     float margin() {
         bool is_exact = appearance.translucency > 0 || transmits();
-        return ROUNDING_ERROR * path_length + (is_exact ? 0 : CLEARANCE * pixel_width_at(path_length));
+        if (is_exact) return EXACT_ROUNDING_ERROR * path_length;
+        return ROUNDING_ERROR * path_length + CLEARANCE * pixel_width_at(path_length);
     }
 
     // About how far `position` is kept from the surface, along `axis`.
@@ -120,15 +127,14 @@ RWTexture2D<uint4> guides;
 RWTexture2D<uint4> appearances;
 RWTexture2D<float4> tracks;
 RWTexture2D<uint2> weights;
-// Alpha holds `anisotropy_bits`, as a number.
-RWTexture2D<float4> emissions;
-RWTexture2D<uint> footings;
-RWTexture2D<uint4> interiors;
+RWTexture2D<uint2> emissions;
+RWTexture2D<uint> footings, anisotropies;
+RWTexture2D<uint4> interiors, hits;
 
 // Stores a point that lies on its surface, at `offset`. Its geometric normal on the viewer's side is `normal`.
 void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, float3 emission) {
-    tracks[pixel] = float4(motion, p.path_length, p.rounding);
-    emissions[pixel] = float4(emission, anisotropy_bits(p.appearance));
+    tracks[pixel] = pack_track(motion, p.path_length, p.rounding);
+    emissions[pixel] = pack_color(emission);
     if (!p.exists) {
         guides[pixel] = 0;
         return;
@@ -143,15 +149,22 @@ void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, floa
     weights[pixel] = pack_magnitudes(float4(p.weight, p.eta));
     if (HAS_FOOTINGS) footings[pixel] = p.footing;
     if (HAS_MEDIA) interiors[pixel] = uint4(p.media_before, p.media_behind);
+    if (SCENE_HAS(BSDF_ANISOTROPIC)) anisotropies[pixel] = anisotropy_bits(a);
+#if EXACT_MATERIALS
+    hits[pixel] = p.hit;
+#endif
 }
 #else
 Texture2D<uint4> guides;
 Texture2D<uint4> appearances;
 Texture2D<float4> tracks;
 Texture2D<uint2> weights;
-Texture2D<float4> emissions;
-Texture2D<uint> footings;
-Texture2D<uint4> interiors;
+Texture2D<uint2> emissions;
+Texture2D<uint> footings, anisotropies;
+Texture2D<uint4> interiors, hits;
+
+// The radiance at a pixel that needs no lighting.
+float3 load_emission(uint2 pixel) { return unpack_color(emissions[pixel]); }
 
 // The surface at a pixel.
 ShadingPoint load_point(uint2 pixel) {
@@ -181,7 +194,10 @@ ShadingPoint load_point(uint2 pixel) {
     p.appearance.transmission = finish.y;
     p.appearance.specular = square(finish.z);
     set_layer_bits(p.appearance, packed.y >> 24);
-    if (SCENE_HAS(BSDF_ANISOTROPIC)) set_anisotropy_bits(p.appearance, uint(emissions[pixel].a));
+    if (SCENE_HAS(BSDF_ANISOTROPIC)) set_anisotropy_bits(p.appearance, anisotropies[pixel]);
+#if EXACT_MATERIALS
+    p.hit = hits[pixel];
+#endif
     return p;
 }
 #endif

@@ -101,8 +101,8 @@ float3 material_glow(Surface s) {
     else return unlit_color(material_point(s, at, 0), s);
 }
 
-// `u` chooses between mixed materials.
-Appearance material_appearance(Surface s, float3 wo, float u) {
+// The material as a pixel sees it, with its textures filtered over the footprint's ellipse.
+MaterialPoint filtered_material_point(inout Surface s, float3 wo, float u) {
     float pixel_width = s.footprint;
 #if HAS_CUTOUTS
     // With one sample a frame, it pays to filter a cut-out wherever that is safe.
@@ -111,6 +111,15 @@ Appearance material_appearance(Surface s, float3 wo, float u) {
     LookUp at = { elliptical_texture_point(s, wo), true, pixel_width };
     MaterialPoint m = material_point(s, at, u);
     run_pattern(m, s, wo);
+    return m;
+}
+
+// A choice between mixed materials that follows the point's bits, so it averages out as the camera jitters.
+float mix_choice_at(Surface s) { return unit_float(hash(uint3(hash(asuint(s.position)), asuint(s.uv)))); }
+
+// `u` chooses between mixed materials.
+Appearance material_appearance(Surface s, float3 wo, float u) {
+    MaterialPoint m = filtered_material_point(s, wo, u);
     Bsdf b = build_bsdf(m, s, wo);
     Appearance a = (Appearance)0;
     // Where pbrt turns a shading normal into the surface, turn it back.
@@ -125,7 +134,5 @@ Appearance material_appearance(Surface s, float3 wo, float u) {
     return a;
 }
 
-// The choice between mixed materials follows the point's bits, so it averages out as the camera jitters.
-Appearance material_appearance(Surface s, float3 wo) {
-    return material_appearance(s, wo, unit_float(hash(uint3(hash(asuint(s.position)), asuint(s.uv)))));
-}
+// The same with the point's own choice.
+Appearance material_appearance(Surface s, float3 wo) { return material_appearance(s, wo, mix_choice_at(s)); }

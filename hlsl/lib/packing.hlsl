@@ -40,3 +40,14 @@ uint2 pack_magnitudes(float4 values) {
 }
 
 float4 unpack_magnitudes(uint2 packed) { return asfloat((packed.xxyy >> uint4(0, 16, 0, 16) & 0xffff) << 15); }
+
+// A colour that is not negative, in 21 bits a channel. It keeps a float's whole range, and is rounded by up to 0.006%.
+uint2 pack_color(float3 color) {
+    const float LARGEST = 3e38;
+    uint3 bits = ((asuint(clamp(color, 0, LARGEST)) & 0x7fffffff) + (1 << 9)) >> 10;
+    return uint2(bits.r << 10 | bits.b >> 11, bits.g << 11 | (bits.b & 0x7ff));
+}
+
+float3 unpack_color(uint2 packed) {
+    return asfloat(uint3(packed.x >> 10, packed.y >> 11, (packed.x & 0x3ff) << 11 | (packed.y & 0x7ff)) << 10);
+}

@@ -74,12 +74,15 @@ float linear_depth(float depth) {
     return view.depth_scale / depth;
 }
 
-// The depth-buffer value of a point in world space.
-float depth_of(float3 position) {
-    float3 p = mul((float3x3)view.world_to_camera, position - view.position);
+// The depth-buffer value of the point with this offset.
+float depth_of_offset(float3 offset) {
+    float3 p = mul((float3x3)view.world_to_camera, offset);
     if (view.projection == PROJECTION_ORTHOGRAPHIC) return 1 + (p.z + view.near) / view.depth_scale;
     return view.depth_scale / (view_is_spherical() ? length(p) : -p.z);
 }
+
+// The same for a point in world space.
+float depth_of(float3 position) { return depth_of_offset(position - view.position); }
 
 // The point of the image that this frame's rasteriser samples for a pixel.
 float2 jittered_center(uint2 pixel) { return pixel + 0.5 + view.jitter; }

@@ -18,11 +18,11 @@ uint2 make_ids(uint instance, uint primitive) { return uint2(instance + 1, primi
 bool ids_hit(uint2 ids) { return ids.x != 0; }
 uint ids_instance(uint2 ids) { return ids.x - 1; }
 
-// Whether pixels show a procedural shape itself, and not triangles that stand in for it.
-bool shows_exact_shape(MeshInfo mesh) { return is_boxed(mesh) || (is_procedural(mesh) && view_is_spherical()); }
-
-// The texel of such a shape has no room for coordinates. It holds the `t_min` from which the pixel's ray finds the hit.
-uint2 make_shape_ids(uint instance, float t_min) { return make_ids(instance, asuint(t_min)); }
+// A texel may show a procedural shape itself, and not triangles that stand in for it. It has no room for coordinates, so
+// it holds this bit and the `t_min` from which the pixel's ray finds the hit.
+static const uint EXACT_SHAPE = 1u << 31;
+uint2 make_shape_ids(uint instance, float t_min) { return make_ids(instance, asuint(t_min) | EXACT_SHAPE); }
+bool ids_show_shape(uint2 ids) { return HAS_PROCEDURALS && (ids.y & EXACT_SHAPE); }
 
 // The offset of a point of an instance. The camera's position is taken off the larger of the point and the translation
 // first, so that little is lost to rounding.
@@ -56,7 +56,7 @@ void snap_to_shape(inout Surface s, float3 direction) {
 #if HAS_PROCEDURALS
     Instance instance = instances[s.instance];
     MeshInfo mesh = meshes[instance.mesh];
-    if (!is_procedural(mesh) || shows_exact_shape(mesh)) return;
+    if (!is_procedural(mesh)) return;
     ShapeRay ray = shape_ray(mesh, point_to_object(instance, s.position), vector_to_object(instance, direction), 0);
     ray.t_max = STAND_IN_REACH * ray.box_length();
     // Both ways start a little early, so that a stand-in which lies on the shape finds it.
@@ -84,6 +84,16 @@ float2 weights_along(Ray ray, Instance instance, MeshInfo mesh, uint primitive) 
     float3 edge1 = vector_to_world(instance, vertices[corners.y].position - first);
     float3 edge2 = vector_to_world(instance, vertices[corners.z].position - first);
     return triangle_weights(edge1, edge2, ray.origin - point_from_camera(instance, first), ray.direction);
+}
+
+// The hit that a pixel's ray has on the triangle that its `ids` name, or none if they name a shape or its stand-in.
+Hit visible_hit(uint2 pixel, uint2 ids) {
+    Ray ray = relative_ray(jittered_center(pixel));
+    Instance instance = instances[ids_instance(ids)];
+    MeshInfo mesh = meshes[instance.mesh];
+    if (is_procedural(mesh)) return no_hit(ray);
+    Hit hit = { ids_instance(ids), ids.y, weights_along(ray, instance, mesh, ids.y), 0 };
+    return hit;
 }
 
 // In pixels, from where a point is to where it was. Each is an offset with w = 1, or a direction with w = 0.
@@ -120,8 +130,8 @@ Surface visible_surface(uint2 pixel, uint2 ids, out float3 wo, out float2 motion
     Instance previous = previous_instances[index];
     Surface s;
     float3 now, before;
-    if (shows_exact_shape(mesh)) {
-        ShapePoint p = shape_point_at(pixel, instance, mesh, asfloat(ids.y));
+    if (ids_show_shape(ids)) {
+        ShapePoint p = shape_point_at(pixel, instance, mesh, asfloat(ids.y & ~EXACT_SHAPE));
         s = procedural_surface(index, instance, mesh, p);
         now = before = p.position;
     } else {

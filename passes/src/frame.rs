@@ -11,6 +11,7 @@ use lucerna_engine::{Entity, GpuScene, Snapshot, World};
 use lucerna_framegraph::{Bindings, ComputePass, Format, Graph, Image, ImageDesc, RasterPass};
 
 use crate::view_state::ViewStates;
+use crate::visibility_costs::VisibilityCosts;
 use crate::{Controls, Options, Point};
 
 /// The scene's state that is brought up to date only in frames that ask for it. All views share it.
@@ -21,11 +22,16 @@ pub(crate) struct OnDemand {
     /// What this frame has asked of those so far.
     traced: Option<TraceBindings>,
     lit: Option<Bindings>,
+    /// Whether the last frame traced rays for anything but visibility, and whether this one has.
+    pub lit_by_rays: bool,
+    has_traced_light: bool,
+    pub visibility_costs: VisibilityCosts,
 }
 
 impl OnDemand {
     pub fn end_frame(&mut self) {
         (self.traced, self.lit) = (None, None);
+        self.lit_by_rays = std::mem::take(&mut self.has_traced_light);
     }
 }
 
@@ -105,12 +111,18 @@ impl<'a> Frame<'a> {
 
     /// Starts a pass that may also include `lib/trace.hlsl` and `lib/light.hlsl`, on whichever tracer is in use.
     pub fn trace(&mut self, file: &str) -> ComputePass<'_> {
+        self.on_demand.has_traced_light = true;
         let lights = self.lights();
+        self.trace_visibility(file).bind(&lights)
+    }
+
+    /// The same with no lights.
+    pub(crate) fn trace_visibility(&mut self, file: &str) -> ComputePass<'_> {
         let traced = self.in_stage(SCENE_STAGE, |Frame { graph, scene, on_demand, options, .. }| {
             let update = || on_demand.tracing.update(graph, &scene.snapshot(), options.tracer);
             on_demand.traced.get_or_insert_with(update).clone()
         });
-        let pass = traced.pass(self.graph, file).bind(self.scene.bindings()).bind(&lights).uniform("view", self.view);
+        let pass = traced.pass(self.graph, file).bind(self.scene.bindings()).uniform("view", self.view);
         if self.counts_rays { pass.define("COUNT_RAYS", true) } else { pass }
     }
 

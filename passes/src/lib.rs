@@ -39,6 +39,7 @@ mod subview;
 pub mod testing;
 mod traversal_cost;
 mod view_state;
+mod visibility_costs;
 
 pub mod display;
 pub mod geometry;

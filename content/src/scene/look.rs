@@ -57,9 +57,6 @@ impl ObjectLook {
         let MaterialKind::Standard(standard) = &self.material.kind else { return Vec::new() };
         let is_used = |amount: &Texture| amount.constant() != Some(Vec3::ZERO);
         let mut features = Vec::new();
-        if is_used(&standard.sheen_color) {
-            features.push("sheen (drawn as diffuse colour)");
-        }
         if is_used(&standard.clearcoat) && (standard.clearcoat_relief.is_some() || self.material.relief.is_some()) {
             features.push("a clearcoat with other normals than its base (drawn with the base's)");
         }

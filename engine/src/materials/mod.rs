@@ -62,6 +62,7 @@ struct StoredMaterial {
 
 /// What shaders are told of all the materials together.
 struct MaterialSummary {
+    lobes: u32,
     defines: Bindings,
     /// A material that cannot be rendered, and why.
     fault: Option<(String, String)>,
@@ -196,7 +197,7 @@ impl Materials {
     /// Sends any changes, and returns this frame's buffers with the defines that leave unused code out of shaders.
     pub fn upload(&mut self, graph: &mut Graph) -> Bindings {
         let summary = self.summary.take().unwrap_or_else(|| self.summarize());
-        let MaterialSummary { defines, fault } = self.summary.insert(summary);
+        let MaterialSummary { defines, fault, .. } = self.summary.insert(summary);
         if let Some((resource, problem)) = fault.clone() {
             graph.fail(Error::Resource { resource, problem });
         }
@@ -208,6 +209,11 @@ impl Materials {
             .read("materials", &self.entries.upload(graph))
             .read("texture_ops", &self.textures.upload(graph))
             .read("material_tables", &self.tables.upload(graph))
+    }
+
+    /// The [`lobes`] that at least one material had at the last upload.
+    pub fn lobes_in_use(&self) -> u32 {
+        self.summary.as_ref().map_or(0, |summary| summary.lobes)
     }
 
     fn summarize(&self) -> MaterialSummary {
@@ -222,7 +228,7 @@ impl Materials {
         }
         let type_count = self.registries.iter().flat_map(Registry::types).count();
         let defines = needs.defines().define("HAS_ONE_MATERIAL_TYPE", type_count == 1);
-        MaterialSummary { defines: fields.define(defines), fault }
+        MaterialSummary { defines: fields.define(defines), lobes: needs.lobes, fault }
     }
 }
 

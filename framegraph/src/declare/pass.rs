@@ -47,6 +47,7 @@ pub(crate) enum Work {
     WriteBuffer(Vec<(vk::Buffer, vk::BufferCopy)>),
     WriteImage(Staged),
     CopyBuffer(vk::BufferCopy),
+    CopyTexels,
     CopyImage,
     ReadBack(Arc<ReadbackTarget>),
     BuildBlas(Vec<BlasBuild>),

@@ -26,6 +26,8 @@ pub(crate) struct Retained {
     frame: u64,
     /// How many graphs were dropped or failed.
     pub discarded: u64,
+    /// The stage and the milliseconds of each pass in the newest frame that has finished.
+    pub pass_times: Vec<(SmolStr, f64)>,
 }
 
 impl Retained {
@@ -60,6 +62,13 @@ fn find_or_create<T: Clone>(
 }
 
 impl Graph {
+    /// The GPU's milliseconds for the passes of a [stage](Self::set_stage), in the newest frame that has finished.
+    /// `None` if that frame had none. A pipeline can choose between two methods by it.
+    pub fn stage_ms(&self, stage: &str) -> Option<f64> {
+        let retained = lock(&self.retained);
+        retained.pass_times.iter().filter(|(own, _)| own == stage).map(|&(_, ms)| ms).reduce(|sum, ms| sum + ms)
+    }
+
     /// An image that keeps its contents from frame to frame. It is zero when new or when `desc` changes, and is freed
     /// when long unused.
     pub fn persistent_image(&mut self, name: &str, desc: ImageDesc) -> Image {

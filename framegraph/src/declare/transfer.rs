@@ -77,6 +77,16 @@ impl Graph {
         }
     }
 
+    /// The same from the start of a buffer. It is how a compute pass's results reach a depth image.
+    pub fn copy_texels(&mut self, from: &Buffer, to: &mut Image) {
+        if self.check_inside(from, 0, to.desc().mip_bytes(0) * u64::from(to.desc().layer_count)) {
+            let mut target = self.next_pass_writes(&mut to.handle, Usage::TransferWrite, Effect::Overwrite);
+            target.handle.range.mip_count = 1;
+            let uses = vec![Use::read(&from.handle, Usage::TransferRead), target];
+            self.add_transfer("copy to", &to.handle, uses, Work::CopyTexels);
+        }
+    }
+
     /// Sets a whole image or buffer to zero.
     pub fn clear(&mut self, resource: &mut impl Resource) {
         self.add_clear(resource.handle_mut().0, ClearValue::Word(0));

@@ -38,7 +38,8 @@ impl ShaderStatistics {
 
     /// The bytes of memory for spills and for arrays, if the driver says.
     pub fn scratch_bytes(&self) -> Option<u64> {
-        self.sum(&SCRATCH_NAMES)
+        // NVIDIA's driver leaves stray bits in the high word.
+        self.sum(&SCRATCH_NAMES).map(|bytes| bytes & u64::from(u32::MAX))
     }
 
     fn sum(&self, names: &[&str]) -> Option<u64> {

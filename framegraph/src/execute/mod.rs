@@ -104,6 +104,7 @@ impl<'a> Recorder<'a> {
             Work::Shader(work) => self.shader(work, call.expect("each shader pass was resolved"))?,
             Work::Clear(value) => self.clear(handle(0), *value),
             Work::WriteBuffer(regions) => self.write_buffer(handle(0), regions),
+            Work::CopyTexels => self.copy_texels(handle(0), handle(1)),
             Work::WriteImage(staged) => {
                 self.commands.upload_image(*staged, self.image(handle(0).resource), handle(0).range)
             }

@@ -11,6 +11,7 @@ use crate::declare::handle::Handle;
 use crate::declare::pass::ClearValue;
 use crate::device::image::mip_extent;
 use crate::device::readback_target::ReadbackTarget;
+use crate::device::staging::Staged;
 use crate::{DeviceImage, Result, Swapchain};
 
 /// One side of a scaling copy.
@@ -38,6 +39,11 @@ impl Recorder<'_> {
             let regions: Vec<_> = from_one_block.iter().map(|(_, region)| *region).collect();
             self.commands.copy_buffer(from_one_block[0].0, self.buffer(target.resource).0.raw, &regions);
         }
+    }
+
+    pub(super) fn copy_texels(&self, from: &Handle, to: &Handle) {
+        let source = Staged { buffer: self.buffer(from.resource).0.raw, offset: 0 };
+        self.commands.upload_image(source, self.image(to.resource), to.range);
     }
 
     pub(super) fn copy_image(&self, from: &Handle, to: &Handle) {

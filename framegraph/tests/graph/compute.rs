@@ -306,3 +306,20 @@ fn steady_frames_allocate_nothing_and_a_large_upload_is_given_back() -> Result<(
     assert_eq!(run(70, 1000)?, settled);
     Ok(())
 }
+
+#[test]
+fn a_buffer_is_copied_into_a_depth_image_and_its_stage_is_timed() -> Result<()> {
+    let mut gpu = gpu_with(&[]);
+    let depths: Vec<f32> = (0..15).map(|index| index as f32 / 16.0).collect();
+    let mut graph = gpu.graph();
+    assert_eq!(graph.stage_ms("copying"), None);
+    graph.set_stage("copying");
+    let (buffer, mut image) = (graph.upload("depths", &depths), graph.image("depth", small(Format::Depth32Float)));
+    graph.copy_texels(&buffer, &mut image);
+    let copied = graph.read_back(&image);
+    gpu.submit(graph)?;
+    assert_eq!(copied.wait::<f32>(&mut gpu)?, depths);
+    let graph = gpu.graph();
+    assert!(graph.stage_ms("copying").is_some() && graph.stage_ms("another").is_none());
+    Ok(())
+}

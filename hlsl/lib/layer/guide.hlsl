@@ -1,5 +1,6 @@
 // What the denoiser knows of a layer's surfaces: where each lies, and where it was.
 #pragma once
+#include "lib/image.hlsl"
 #include "lib/packing.hlsl"
 #include "lib/view.hlsl"
 
@@ -32,11 +33,19 @@ bool is_in_image(int2 pixel) { return all(uint2(pixel) < view.size); }
 // The nearest pixel that does.
 uint2 clamp_to_image(int2 pixel) { return clamp(pixel, 0, int2(view.size) - 1); }
 
-// A layer's `tracks` image holds the motion in pixels to the last frame, then the length of the camera's path, then
-// the point's `rounding`.
+// A texel of a layer's `tracks`: the motion in pixels to the last frame, the length of the camera's path, and the point's
+// `rounding`. To fit half floats, lengths are stored as octaves from the scene's size.
+float4 pack_track(float2 motion, float path_length, float rounding) {
+    const float SHORTEST = 1e-37, LARGEST_HALF = 65504;
+    float2 octaves = log2(max(float2(path_length, rounding), SHORTEST)) - log2(view.scene_size);
+    return float4(clamp(motion, -LARGEST_HALF, LARGEST_HALF), octaves);
+}
+
 float2 track_motion(float4 track) { return track.xy; }
-float track_length(float4 track) { return track.z; }
-float track_rounding(float4 track) { return track.w; }
+float track_length(float4 track) { return exp2(track.z + log2(view.scene_size)); }
+float track_rounding(float4 track) { return exp2(track.w + log2(view.scene_size)); }
+// Whether the first track's path is the shorter.
+bool is_nearer(float4 track, float4 other) { return track.z < other.z; }
 
 // The motion that the camera alone gives to the point at `distance` along a pixel's ray.
 float2 camera_motion(uint2 pixel, float distance) {
@@ -61,7 +70,7 @@ static const int2 FOUR_NEIGHBORS[4] = { int2(-1, 0), int2(1, 0), int2(0, -1), in
 float guide_curvature(Texture2D<uint4> guides, int2 pixel, float pixel_width) {
     float3 around[4];
     [unroll] for (uint i = 0; i < 4; i++) {
-        around[i] = unpack_guide(guides[clamp_to_image(pixel + FOUR_NEIGHBORS[i])]).normal;
+        around[i] = unpack_guide(guides[clamp(pixel + FOUR_NEIGHBORS[i], 0, int2(size_of(guides)) - 1)]).normal;
     }
     return normal_turn(unpack_guide(guides[pixel]).normal, around) / pixel_width;
 }

@@ -6,6 +6,8 @@
 static const float SKIPPED = -1;
 // The pixel has no surface, or none with this kind of reflection.
 static const float ABSENT = -2;
+// The sample has no noise, so a filter could only blur it.
+static const float EXACT = 2;
 
 // The square of a radiance may not fit a float. So spreads are stored as roots, and are squared only after division by
 // the largest value nearby, which is taken to be at least this.

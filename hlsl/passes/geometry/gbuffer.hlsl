@@ -29,8 +29,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
         appearance = material_appearance(s, wo);
         emission = surface_emission(s, wo) + appearance.glow;
         clearance = s.offset / max(abs(dot(s.normal, appearance.normal)), LEAST_COSINE);
-        MeshInfo mesh = meshes[instances[s.instance].mesh];
-        is_stand_in = is_procedural(mesh) && !is_boxed(mesh);
+        is_stand_in = is_procedural(meshes[instances[s.instance].mesh]) && !ids_show_shape(ids);
     } else {
         float4 direction = float4(camera_ray(jittered_center(pixel)).direction, 0);
         appearance.normal = -direction.xyz;

@@ -1,18 +1,19 @@
-// Traces a path on from each hit that asked for one, and adds the light that it finds to the hit's cell.
+// Traces a path on from each hit that asked for one, and adds the light that it finds to the hit's cells.
 #define WALK_SCATTERS 1
 #include "lib/print.hlsl"
 #include "passes/lighting/lib/cache.hlsl"
 #include "passes/lighting/lib/noise.hlsl"
 #include "passes/lighting/lib/walk.hlsl"
 
-// A path may end in a settled cell after this many bounces. Each one weakens the cache's feedback on itself.
-static const uint BOUNCES_BEFORE_FEEDBACK = 3;
 static const uint BOUNCES_BEFORE_ROULETTE = 2;
-// Only a lobe wider than this may end in a cell, which has no direction.
+// A path may end in a cell that has this many samples.
+static const float LEAST_FEEDBACK_WEIGHT = 2;
+// Until its last bounce, only a lobe wider than this may end in a cell, which blurs it.
 static const float MIN_FEEDBACK_ALPHA = 0.3;
-
-// A cell averages over directions, so it loses nothing by lobes this wide.
-static const float LEAST_ALPHA = 0.15;
+// A new fine cell starts with its coarse one's mean, as this many samples.
+static const uint INHERITED_SAMPLES = 3;
+// A cell averages over directions, so it loses nothing by lobes this wide, over its steps of direction.
+static const float LEAST_ALPHA = 0.28;
 
 // Vulkan has no atomic sum of floats without an extension.
 void add_to_sum(uint slot, uint channel, float value) {
@@ -23,23 +24,49 @@ void add_to_sum(uint slot, uint channel, float value) {
     } while (seen != expected);
 }
 
-// Ends the walk in the cell at `s`, if that has settled.
-bool end_in_cache(inout Walk walk, Surface s) {
-    float width = cell_width_at(distance(s.position, view.position));
-    uint slot = find_cell(cell_name(s, s.position, -walk.ray.direction, width));
-    if (slot == NONE || cache_cells[slot].weight < SETTLED_WEIGHT / 2) return false;
-    walk.radiance += walk.throughput * cache_cells[slot].radiance;
-    return true;
+// Returns how many samples the cell had got in this frame before.
+uint add_to_cell(uint slot, float3 radiance, uint samples) {
+    [unroll] for (uint channel = 0; channel < 3; channel++) {
+        if (radiance[channel] > 0) add_to_sum(slot, channel, radiance[channel]);
+    }
+    uint before;
+    InterlockedAdd(cache_cells[slot].count, samples, before);
+    return before;
 }
 
-KERNEL(uint2 thread) {
-    uint index = thread.y * cache.request_columns + thread.x;
-    if (thread.x >= cache.request_columns || index >= min(cache_request_count[0], cache.max_requests)) return;
+// Adds a path's light to its coarse cell and its fine one.
+void add_to_cells(uint2 slots, float3 radiance) {
+    add_to_cell(slots.x, radiance, 1);
+    if (slots.y == NONE) return;
+    bool is_first = add_to_cell(slots.y, radiance, 1) == 0 && cache_cells[slots.y].weight == 0;
+    uint inherited = min(uint(cache_cells[slots.x].weight), INHERITED_SAMPLES);
+    if (is_first) add_to_cell(slots.y, inherited * cache_cells[slots.x].radiance, inherited);
+}
+
+// The cell that holds what `s` reflects towards `wo`, or NONE.
+uint cell_at(Surface s, float3 wo) {
+    CellPoint at = cell_point(s, s.position, wo, cell_width_at(distance(s.position, view.position)), false);
+    uint slot = find_trained_cell(at.fine(), LEAST_FEEDBACK_WEIGHT);
+    return slot != NONE ? slot : find_trained_cell(at.coarse(), LEAST_FEEDBACK_WEIGHT);
+}
+
+// The cell in which a path may end after so many bounces, or NONE. The pass lasts as long as its longest path. So one
+// that has found no cell by its last bounce takes the one that it started from, as the light of those surroundings.
+uint final_cell(Surface s, float3 wo, uint bounces, float alpha, uint own_slot) {
+    if (bounces < cache.first_feedback) return NONE;
+    bool is_last = bounces >= cache.last_bounce;
+    uint slot = is_last || alpha > MIN_FEEDBACK_ALPHA ? cell_at(s, wo) : NONE;
+    bool takes_own = is_last && slot == NONE && cache_cells[own_slot].weight >= LEAST_FEEDBACK_WEIGHT;
+    return takes_own ? own_slot : slot;
+}
+
+KERNEL(uint index) {
+    if (index >= min(cache_request_count[0], cache.max_requests)) return;
     print_for_no_pixel();
     CacheRequest request = cache_requests[index];
     Hit hit = { request.instance, request.primitive, request.barycentrics, 0 };
     Surface s = surface_at(hit);
-    Random random = random_at(uint2(request.slot, hash(request.direction)), STREAM_DIFFUSE);
+    Random random = random_at(uint2(request.slots.x, hash(request.direction)), STREAM_DIFFUSE);
     Walk walk = (Walk)0;
     walk.ray.direction = unpack_direction(request.direction);
     walk.interior = interior_in(request.media);
@@ -47,17 +74,17 @@ KERNEL(uint2 thread) {
     [loop] for (uint bounce = 1; ; bounce++) {
         float alpha;
         set_footprint(s, walk.ray.direction, cell_width_at(distance(s.position, view.position)) / 4);
-        if (!scatter(walk, s, LEAST_ALPHA, random, alpha)) break;
+        if (!scatter(walk, s, LEAST_ALPHA / cache.direction_steps, random, alpha)) break;
         if (bounce >= BOUNCES_BEFORE_ROULETTE) {
             float survival = saturate(2 * max_component(walk.throughput));
             if (random.next() >= survival) break;
             walk.throughput /= survival;
         }
         if (!advance(walk, random, hit, s) || bounce == cache.max_bounces) break;
-        bool may_end = cache.has_feedback && bounce >= BOUNCES_BEFORE_FEEDBACK && alpha > MIN_FEEDBACK_ALPHA;
-        if (may_end && end_in_cache(walk, s)) break;
+        uint slot = cache.has_feedback ? final_cell(s, -walk.ray.direction, bounce, alpha, request.slots.x) : NONE;
+        if (slot == NONE) continue;
+        walk.radiance += walk.throughput * cache_cells[slot].radiance;
+        break;
     }
-    if (!is_finite(walk.radiance)) return;
-    [unroll] for (uint channel = 0; channel < 3; channel++) add_to_sum(request.slot, channel, walk.radiance[channel]);
-    InterlockedAdd(cache_cells[request.slot].count, 1);
+    if (is_finite(walk.radiance)) add_to_cells(request.slots, walk.radiance);
 }

@@ -11,7 +11,7 @@ static const uint MAX_IDLE_FRAMES = 32;
 void age(uint slot : SV_DispatchThreadID) {
     if (slot == 0) cache_request_count[0] = 0;
     if (slot >= cache.slots || cache_keys[slot] == 0) return;
-    if (view.frame - cache_cells[slot].last_used + 1 > MAX_IDLE_FRAMES) {
+    if (view.frame - cache_uses[slot] + 1 > MAX_IDLE_FRAMES) {
         cache_keys[slot] = 0;
         cache_cells[slot] = (CacheCell)0;
     } else {

@@ -34,13 +34,16 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     ShadingPoint p = load_point(pixel);
     if (OVER && !p.exists) return;
-    float3 sum = emissions[pixel].rgb;
+    float3 sum = load_emission(pixel);
+    // The layer's view may be a window onto the image.
+    uint2 shown = view.first_pixel + pixel;
     if (p.exists) sum += p.weight * reflected_light(pixel, p);
 #if OVER
     float3 through = unpack_magnitudes(passed[pixel]).rgb;
-    sum += through * radiance[pixel].rgb;
+    sum += through * radiance[shown].rgb;
     // Radiance is fainter inside glass, so this share is below a half even for a clear pane.
-    if (average(through) < 0.2) shown_tracks[pixel] = tracks[pixel];
+    float2 window_motion = float2(view.previous_first_pixel) - view.first_pixel;
+    if (average(through) < 0.2) shown_tracks[shown] = tracks[pixel] + float4(window_motion, 0, 0);
 #endif
-    radiance[pixel] = float4(sum, 1);
+    radiance[shown] = float4(sum, 1);
 }

@@ -11,13 +11,13 @@ RWTexture2D<float4> unshadowed;
 
 struct LightSum {
     ShadingPoint p;
-    AppearanceLobes lobes;
+    Reflectance reflectance;
     float3 radiance;
     float u, picked;
 
     void add(LightSample light, float id) {
         if (all(light.radiance == 0)) return;
-        float3 share = direct_radiance(p, lobes, light.direction, light.radiance);
+        float3 share = direct_radiance(p, reflectance, light.direction, light.radiance);
         radiance += share;
         if (SHADOWS && any(share > 0) && choose(u, average(share) / average(radiance))) picked = id;
     }
@@ -45,7 +45,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     // Points outside the clusters are left to `sampled_lights.hlsl`.
     if (p.exists && is_clustered(p.offset)) {
         sum.p = p;
-        sum.lobes = appearance_lobes(p.appearance, p.wo);
+        sum.reflectance = reflectance_at(p);
         sum.u = noise_at(pixel, STREAM_LIGHT_CHOICE, view.frame).next();
         for (uint i = 0; i < light_set.directional_count; i++) {
             sum.add(directional_light_at(directional_lights[i]), -1.0 - i);

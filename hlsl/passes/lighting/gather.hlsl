@@ -2,16 +2,17 @@
 // names the cell that holds the rest. `collect.hlsl` reads that cell once this frame has trained it.
 //
 // With WALK_SCATTERS, a sharp reflection is lit where it lands, and only then goes on to the cache.
-#include "gpu/GatheredRay.hlsl"
+#include "gpu/Gathering.hlsl"
 #include "passes/lighting/lib/cache.hlsl"
 #include "passes/lighting/lib/clusters.hlsl"
-#include "lib/layer.hlsl"
+#include "lib/layer/reflectance.hlsl"
 #include "lib/print.hlsl"
-#include "passes/lighting/lib/noise.hlsl"
+#include "passes/lighting/lib/gathered.hlsl"
 #include "passes/lighting/lib/rays.hlsl"
 #include "passes/lighting/lib/walk.hlsl"
 
-RWStructuredBuffer<GatheredRay> rays;
+ConstantBuffer<Gathering> constants;
+RWStructuredBuffer<PackedRay> rays;
 
 // A reflection that gives less than this share of a surface's albedo is too faint to show the cache's blur.
 static const float NOTICEABLE_SHARE = 0.3;
@@ -19,6 +20,8 @@ static const float NOTICEABLE_SHARE = 0.3;
 static const float MAX_REFINEMENT = 2;
 // Such a cell decides much of a few pixels' light, so its noise would show. It is trained this many times as often.
 static const float NEAR_TRAINING = 6;
+// A ray that is shorter than this share of a cell has hit within a crevice.
+static const float CREVICE_SHARE = 0.1;
 // No light sample stands for a mirrored ray. It counts as this many times denser, which gives it all of a broad light
 // and still no firefly from a small one.
 static const float FOLDED_DENSITY = 8;
@@ -60,24 +63,23 @@ float start_walk(ShadingPoint p, Noise noise, inout Walk walk) {
 uint cell_for(ShadingPoint p, Walk walk, Hit hit, Surface s, inout Random random) {
     float width = cell_width_at(max(distance(s.position, view.position), p.path_length / 2));
     bool is_near = hit.t < width;
+    bool is_in_crevice = hit.t < CREVICE_SHARE * width;
     width = clamp(hit.t, width / MAX_REFINEMENT, width);
     float3 position = s.position;
     if (SPECULAR || is_near) {
         // Dithering turns the cells' borders into a blur.
         position += frame_around(s.normal).to_world(float3(1.4 * width * (random.next2() - 0.5), 0));
     }
-    uint slot = claim_cell(cell_name(s, position, -walk.ray.direction, width));
     float u = random.next() / (is_near ? NEAR_TRAINING : 1);
-    if (slot != NONE) use_cell(slot, hit, walk.ray.direction, walk.interior, u);
-    return slot;
+    return use_cell(cell_point(s, position, -walk.ray.direction, width, is_in_crevice), hit, walk.interior, u);
 }
 
 KERNEL(uint2 thread) {
-    uint2 pixel = pixel_of_ray(thread);
-    if (any(pixel >= view.size) || thread.y >= view.size.y * ray_grid.rays) return;
-    print_for_pixel(pixel);
+    uint2 place = uint2(thread.x, thread.y / ray_grid.rays), pixel = tracing_pixel(place);
+    if (any(pixel >= view.size)) return;
+    print_for_pixel(view.first_pixel + pixel);
     ShadingPoint p = load_point(pixel);
-    if (!has_lobe(p)) return;
+    if (SPECULAR ? !p.has_specular() || shares_rays(p) : !p.has_diffuse()) return;
 
     uint stream = SPECULAR ? STREAM_SPECULAR : STREAM_DIFFUSE;
     Random random = random_at(thread, stream);
@@ -85,11 +87,15 @@ KERNEL(uint2 thread) {
     walk.last.position = p.position;
     walk.last.horizon = p.receiver_normal();
     walk.last.sampling.skips_punctual = !(HAS_PUNCTUAL_LIGHTS || HAS_DIRECTIONAL_LIGHTS) || is_clustered(p.offset);
-    uint index = view.frame / ray_grid.stride * ray_grid.rays + thread.y % ray_grid.rays;
-    float spread = start_walk(p, noise_at(pixel, stream, index), walk);
+    uint ray = thread.y % ray_grid.rays;
+    float spread = start_walk(p, ray_noise(pixel, stream, ray_number(ray)), walk);
+    if (EXACT_MATERIALS) {
+        DiffuseSpecular factors = reflectance_at(p).correction(walk.ray.direction);
+        walk.throughput *= SPECULAR ? factors.specular : factors.diffuse;
+    }
     walk.interior = p.interior(walk.ray.direction);
 
-    GatheredRay result = { (float3)0, NONE, (float3)0, 1 };
+    GatheredRay result = { (float3)0, NONE, (float3)0, 1, walk.ray.direction };
     float cone_width = pixel_width_at(p.path_length);
     bool may_fold = p.footing != 0;
     uint bounce = 0;
@@ -109,11 +115,11 @@ KERNEL(uint2 thread) {
 #if WALK_SCATTERS
         cone_width += (min(spread, 1) + view.cone_spread) * hit.t;
 #if CACHE
-        bool is_lit_here = spread < 1 && cone_width < cell_width_at(p.path_length + hit.t);
+        bool is_lit_here = spread < 1 && cone_width < constants.lit_share * cell_width_at(p.path_length + hit.t);
 #else
         bool is_lit_here = bounce == 0 || spread < SHARP_ROUGHNESS;
 #endif
-        if (is_lit_here && bounce < ray_grid.max_bounces) {
+        if (is_lit_here && bounce < constants.max_bounces) {
             set_footprint(s, walk.ray.direction, cone_width);
             float alpha;
             if (!scatter(walk, s, min(spread, SHARP_ROUGHNESS), random, alpha)) break;
@@ -130,5 +136,5 @@ KERNEL(uint2 thread) {
     bool is_usable = is_finite(walk.radiance + walk.throughput);
     result.radiance = is_usable ? walk.radiance : 0;
     result.throughput = is_usable ? walk.throughput : 0;
-    rays[ray_index(thread)] = result;
+    rays[ray_index(place, ray)] = pack_ray(result, random.next());
 }

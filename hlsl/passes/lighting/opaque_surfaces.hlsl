@@ -5,24 +5,25 @@
 #include "lib/gbuffer.hlsl"
 #include "lib/light/environment.hlsl"
 #include "lib/packing.hlsl"
+#include "lib/print.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
 #include "lib/layer.hlsl"
+#include "lib/visible.hlsl"
+
+Texture2D<uint2> visibility;
 
 #if TRACING
 #include "lib/emission.hlsl"
 #include "lib/material.hlsl"
-#include "lib/visible.hlsl"
 
 ConstantBuffer<OpaqueSurfaces> constants;
-Texture2D<uint2> visibility;
 // With REFRACTION, the nearest transparent layer.
 Texture2D<uint4> front_guides;
 Texture2D<float4> front_tracks;
 Texture2D<uint2> front_passed;
 Texture2D<uint4> front_onward, front_interiors;
 
-static const uint MAX_STEPS = 10;
 // Rougher metal has highlights from point lights, so it must be lit itself.
 static const float MIRROR_ROUGHNESS = 0.04;
 
@@ -72,7 +73,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
 
         float3 direction = -p.wo;
         float eta = crossed_index(s, a, p.wo);
-        bool may_go_on = step < MAX_STEPS;
+        bool may_go_on = step < constants.max_steps;
         if (may_go_on && (s.flags & INSTANCE_INTERFACE)) {
             sight.interior.scatter(s, p.wo, true);
             sight.ray.origin = ray_from(s, direction).origin;
@@ -87,6 +88,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
         } else {
             p.exists = true;
             p.place(s);
+            p.note_hit(hit);
             p.appearance = a;
             p.eta = eta;
             p.immerse(s, sight.interior);
@@ -123,17 +125,19 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
     sight.weight = 1;
     sight.length = camera_distance(from_camera.origin - view.position);
 #if REFRACTION
-    if (unpack_guide(front_guides[pixel]).exists) {
-        float4 passed = unpack_magnitudes(front_passed[pixel]);
+    uint2 front = pixel - constants.front_first_pixel;
+    bool is_in_window = all(front < size_of(front_guides));
+    if (is_in_window && unpack_guide(front_guides[is_in_window ? front : 0]).exists) {
+        float4 passed = unpack_magnitudes(front_passed[front]);
         if (all(passed.rgb == 0)) return false;
-        sight.ray.origin = asfloat(front_onward[pixel].xyz);
-        sight.ray.direction = unpack_direction(front_onward[pixel].w);
-        if (HAS_MEDIA) sight.interior = interior_in(front_interiors[pixel].zw);
-        sight.first_length = sight.length = track_length(front_tracks[pixel]);
+        sight.ray.origin = asfloat(front_onward[front].xyz);
+        sight.ray.direction = unpack_direction(front_onward[front].w);
+        if (HAS_MEDIA) sight.interior = interior_in(front_interiors[front].zw);
+        sight.first_length = sight.length = track_length(front_tracks[front]);
         sight.is_bent = passed.a > 0;
         sight.bounces = sight.is_bent;
         sight.ray.cull_back = !sight.is_bent;
-        if (sight.is_bent) sight.curvature = guide_curvature(front_guides, pixel, pixel_width_at(sight.length));
+        if (sight.is_bent) sight.curvature = guide_curvature(front_guides, front, pixel_width_at(sight.length));
         return true;
     }
 #endif
@@ -144,6 +148,9 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
     }
     // Mirrors are traced from the camera too, because the G-buffer's normals are too coarse for a steady image.
     bool must_be_exact = p.exists && (gbuffer_is_stand_in(pixel) || p.appearance.translucency > 0);
+#if EXACT_MATERIALS
+    must_be_exact = must_be_exact || ids_show_shape(visibility[pixel]);
+#endif
     // Invisible boundaries are not rasterised, so only a ray finds the media behind them.
     return reflects || must_be_exact || (HAS_INTERFACES && HAS_MEDIA) || view_is_spherical();
 }
@@ -151,6 +158,11 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
 
 KERNEL(uint2 pixel) {
     if (any(pixel >= view.size)) return;
+#if TRACING && REFRACTION
+    // Paths through glass are the longest, so their rows start first, and the rest run in the meantime.
+    pixel.y = (pixel.y + constants.front_first_pixel.y) % view.size.y;
+    print_for_pixel(pixel);
+#endif
     Ray ray = camera_ray(jittered_center(pixel));
     ShadingPoint p = (ShadingPoint)0;
     p.exists = gbuffer_depth(pixel) > 0;
@@ -165,6 +177,9 @@ KERNEL(uint2 pixel) {
         if (view.projection == PROJECTION_ORTHOGRAPHIC) p.rounding += 2 * EPSILON * view.depth_scale;
         p.appearance = gbuffer_appearance(pixel);
         emission = gbuffer_emission(pixel);
+#if EXACT_MATERIALS
+        p.note_hit(visible_hit(pixel, visibility[pixel]));
+#endif
     } else {
         emission = environment_radiance(ray.direction);
     }

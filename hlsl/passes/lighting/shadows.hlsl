@@ -14,6 +14,8 @@ RWTexture2D<float4> signal;
 
 // The signal is stored in half floats.
 static const float LARGEST_HALF = 65504;
+// A light that gives more than this share of the sum leaves no noise worth filtering.
+static const float SOLE_SHARE = 0.995;
 
 LightSample picked_light(float id, float3 position) {
     if (id < 0) return directional_light_at(directional_lights[uint(-1 - id)]);
@@ -29,7 +31,7 @@ TRACE_KERNEL(uint2 pixel) {
     }
     ShadingPoint p = load_point(pixel);
     LightSample light = picked_light(all_lights.a, p.position);
-    float3 share = direct_radiance(p, appearance_lobes(p.appearance, p.wo), light.direction, light.radiance);
+    float3 share = direct_radiance(p, reflectance_at(p), light.direction, light.radiance);
     float3 ratio = select(all_lights.rgb > 0, share / all_lights.rgb * (average(all_lights.rgb) / average(share)), 1);
 
     // The light is given the size of a disc, for its shadow only. The ray stays on the light's side of the surface.
@@ -39,5 +41,6 @@ TRACE_KERNEL(uint2 pixel) {
     if (dot(direction, normal) * dot(light.direction, normal) <= 0) direction = light.direction;
     float3 arriving = 0;
     if (is_finite(ratio)) arriving = ratio * light_passage(p.ray(direction, light.distance), p.interior(direction)).share;
-    signal[pixel] = float4(min(arriving, LARGEST_HALF), 0);
+    bool is_exact = constants.is_repeatable && average(share) > SOLE_SHARE * average(all_lights.rgb);
+    signal[pixel] = float4(min(arriving, LARGEST_HALF), is_exact ? EXACT : 0);
 }

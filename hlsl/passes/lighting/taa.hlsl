@@ -4,6 +4,7 @@
 // When upscaling, `source` and `view` are smaller than `target`, and the filter is as wide as the target's pixels. Most
 // frames then have no sample near a given pixel, and add little to it (Yang, Liu and Salvi 2020).
 #include "gpu/Changes.hlsl"
+#include "gpu/FilterShapes.hlsl"
 #include "gpu/Taa.hlsl"
 #include "lib/image.hlsl"
 #include "lib/layer/guide.hlsl"
@@ -21,6 +22,10 @@ SamplerState sampler_linear_clamp;
 
 // How many frames of history are kept while something moves.
 static const float MOVING_FRAMES = 8;
+// A still pixel with this weight has samples enough for a filter with corners.
+static const float MANY_FRAMES = 4;
+// From then on its weight grows by only this share of each frame's, so that the noisier light of the first ones fades.
+static const float STILL_GROWTH = 0.2;
 // How many standard deviations history may lie from the neighbourhood's mean, and how much less it counts for lying
 // outside. When upscaling it holds detail that one frame's samples miss, so it is trusted more.
 static const float CLIP_DEVIATIONS = IS_UPSCALING ? 1.75 : 1.25;
@@ -42,13 +47,23 @@ float gaussian(float2 offset, float deviation) {
     return exp(-dot(deviations, deviations) / 2) / (TWO_PI * square(deviation));
 }
 
+// The film's filter at `offset` pixels from its centre. With few samples it is a Gaussian of this deviation, which is smoother.
+float filter_weight(float2 offset, float deviation, bool has_many_samples) {
+    // A triangle keeps this much at its edge, so that no pixel is left with no weight.
+    const float LEAST_SHARE = 1e-3;
+    if (!has_many_samples || constants.shape == FILTER_GAUSSIAN) return gaussian(offset, deviation);
+    float2 inside = 1 - abs(offset) / constants.radius;
+    float2 weights = (constants.shape == FILTER_BOX ? 0.5 : max(inside, LEAST_SHARE)) / constants.radius;
+    return all(inside >= 0) ? weights.x * weights.y : 0;
+}
+
 float3 to_ycocg(float3 c) { return float3(c.r + 2 * c.g + c.b, 2 * (c.r - c.b), 2 * c.g - c.r - c.b) / 4; }
 float3 from_ycocg(float3 c) { return float3(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z); }
 
 // Catmull-Rom interpolation from five bilinear taps: the corners' weights are small enough to drop.
 float4 sample_previous(float2 place) {
     float2 center = floor(place - 0.5) + 0.5, t = place - center;
-    float2 before = t * (t * (1 - 0.5 * t) - 0.5), after = t * t * (0.5 * t - 0.5);
+    float2 before = -0.5 * t * square(1 - t), after = -0.5 * t * t * (1 - t);
     float2 middle = 1 - before - after, inner = center + t * (0.5 + t * (2 - 1.5 * t)) / middle;
     float3 taps[5] = {
         float3(inner, middle.x * middle.y),
@@ -76,7 +91,7 @@ struct Samples {
     float2 motion;
 };
 
-Samples samples_around(int2 target_pixel, float deviation) {
+Samples samples_around(int2 target_pixel, float deviation, bool has_many_samples) {
     // The source's pixel whose sample is nearest, and the way from the target pixel's centre to that sample.
     int2 pixel = target_pixel;
     float2 nearest_offset = view.jitter;
@@ -87,23 +102,20 @@ Samples samples_around(int2 target_pixel, float deviation) {
     }
     Samples samples = { (float4)0, (float4)0, (float3)FAR_AWAY, (float3)-FAR_AWAY, (float2)0 };
     float3 mean = 0, values[9];
-    float nearest = 2 * FAR_AWAY;
+    float4 nearest = tracks[clamp_to_image(pixel)];
     [unroll] for (int i = 0; i < 9; i++) {
         int2 offset = int2(i % 3, i / 3) - 1;
         uint2 other = clamp_to_image(pixel + offset);
         float3 color = source[other].rgb, ycocg = to_ycocg(color);
-        samples.sum += gaussian((offset + nearest_offset) / source_scale(), deviation) * float4(color, 1);
+        samples.sum += filter_weight((offset + nearest_offset) / source_scale(), deviation, has_many_samples) * float4(color, 1);
         if (IS_UPSCALING) samples.fill += gaussian(offset + nearest_offset, FILL_DEVIATION) * float4(color, 1);
         samples.low = min(samples.low, ycocg);
         samples.high = max(samples.high, ycocg);
         mean += ycocg / 9;
         values[i] = ycocg;
-        float4 track = tracks[other];
-        if (track_length(track) < nearest) {
-            nearest = track_length(track);
-            samples.motion = track_motion(track) / source_scale();
-        }
+        if (is_nearer(tracks[other], nearest)) nearest = tracks[other];
     }
+    samples.motion = track_motion(nearest) / source_scale();
     float unit = max(max_component(samples.high - samples.low), FAINTEST);
     float3 variance = 0;
     [unroll] for (int j = 0; j < 9; j++) variance += square((values[j] - mean) / unit) / 9;
@@ -121,8 +133,8 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     bool is_restless = changes[0].unrest > 0, is_moving = constants.camera_moved || is_restless;
     float deviation = constants.deviation, moving_history = MOVING_FRAMES * source_scale().x * source_scale().y;
     if (IS_UPSCALING && is_moving) deviation = max(deviation, LEAST_MOVING_DEVIATION / source_scale().y);
-    Samples samples = samples_around(pixel, deviation);
     float4 past = previous[pixel];
+    Samples samples = samples_around(pixel, deviation, !is_moving && past.a >= MANY_FRAMES);
     if (constants.samples_lens) {
         // Frames from different points of the lens are meant to differ, so none is clipped to another.
         if (is_restless) past.a = min(past.a, moving_history);
@@ -140,6 +152,9 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     float4 total = float4(past.rgb * past.a + samples.sum.rgb, weight);
     if (IS_UPSCALING) total += max(LEAST_WEIGHT - weight, 0) * samples.fill / samples.fill.a;
     float3 color = total.rgb / total.a;
+    if (!is_moving && !constants.samples_lens && past.a >= MANY_FRAMES) {
+        weight = past.a + min(STILL_GROWTH / (source_scale().x * source_scale().y), 1) * samples.sum.a;
+    }
     history[pixel] = float4(color, weight);
     target[pixel] = float4(color, 1);
 }

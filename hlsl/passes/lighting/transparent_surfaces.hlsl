@@ -4,10 +4,12 @@
 #include "lib/emission.hlsl"
 #include "lib/material.hlsl"
 #include "lib/packing.hlsl"
+#include "lib/print.hlsl"
 #include "lib/visible.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
 #include "lib/layer.hlsl"
 
+// For the whole image, of which `view` is a window.
 Texture2D<uint2> ids;
 // The share of the light from behind that gets through. Alpha is 1 where the way on is bent. `pack_magnitudes`
 // holds both.
@@ -19,12 +21,14 @@ RWTexture2D<uint4> onward;
 void main(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     ShadingPoint p = (ShadingPoint)0;
-    if (!ids_hit(ids[pixel])) {
+    print_for_pixel(view.first_pixel + pixel);
+    uint2 own_ids = ids[view.first_pixel + pixel];
+    if (!ids_hit(own_ids)) {
         guides[pixel] = 0;
         return;
     }
     float2 motion;
-    Surface s = visible_surface(pixel, ids[pixel], p.wo, motion);
+    Surface s = visible_surface(pixel, own_ids, p.wo, motion);
     Ray ray = camera_ray(jittered_center(pixel));
     snap_to_shape(s, ray.direction);
     float coverage = cutout_coverage(s, false);
@@ -36,6 +40,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     bool shows_behind = !(REFRACTION && REFLECTIONS) || a.roughness < SHARP_ROUGHNESS || is_matched(s, a);
     p.exists = true;
     p.place(s);
+    p.note_hit(visible_hit(pixel, own_ids));
     p.appearance = a;
     p.eta = shows_behind ? 0 : eta;
     p.path_length = camera_distance(p.offset);

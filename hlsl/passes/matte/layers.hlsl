@@ -4,8 +4,7 @@
 
 Texture2D<float> depth;
 Texture2D<uint4> guides;
-Texture2D<float4> emissions;
-Texture2D<uint2> passed;
+Texture2D<uint2> emissions, passed;
 // The share of the background that reaches the camera: through media, and then through the transparent layers too.
 RWTexture2D<float4> open;
 RWTexture2D<float4> radiance;
@@ -18,7 +17,7 @@ void start(uint2 pixel : SV_DispatchThreadID) {
     float3 share = float(depth[pixel] == 0 && !unpack_guide(guides[pixel]).exists);
     // All that such a pixel emits is the environment, dimmed by any media on the way.
     float3 background = environment_radiance(camera_ray(jittered_center(pixel)).direction);
-    share *= select(background > 0, saturate(emissions[pixel].rgb / background), 1);
+    share *= select(background > 0, saturate(unpack_color(emissions[pixel]) / background), 1);
     open[pixel] = float4(share, 0);
 }
 
@@ -27,7 +26,7 @@ void start(uint2 pixel : SV_DispatchThreadID) {
 void dim(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size) || !unpack_guide(guides[pixel]).exists) return;
     float4 through = unpack_magnitudes(passed[pixel]);
-    open[pixel] *= through.a > 0 ? 0 : saturate(through);
+    open[view.first_pixel + pixel] *= through.a > 0 ? 0 : saturate(through);
 }
 
 // Alpha stands for the channel that passes least. What the others pass beyond that stays, as the surface's tint.

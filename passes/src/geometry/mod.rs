@@ -1,16 +1,15 @@
 //! From the scene to the G-buffer, with no work on the CPU for each object.
 //!
 //! Compute passes cull instances into indirect draws. The rasteriser writes only depth and which triangle each pixel
-//! shows, so overdraw costs little. One more compute pass evaluates each pixel's material.
+//! shows, so overdraw costs little. Rays find the same where that is cheaper. One more compute pass evaluates each pixel's material.
 
 mod culling;
 mod depth_pyramid;
 mod visibility;
 
-use lucerna_engine::layout::{INSTANCE_BLEND, INSTANCE_TRANSMISSIVE};
 use lucerna_framegraph::{Bindings, Format, Image};
 
-use self::culling::Draws;
+use self::visibility::TransparentSource;
 pub use self::visibility::{Visibility, VisibilityLayer, visibility};
 use crate::Frame;
 
@@ -34,8 +33,7 @@ pub struct GBuffer {
     /// The instance plus one, and the primitive. Its memory is free once the other images are filled, unless a later
     /// pass reads it.
     pub visibility: Image,
-    /// Where the transparent instances are listed, unless rays find them.
-    draws: Option<Draws>,
+    transparent: TransparentSource,
 }
 
 /// Draws the opaque instances: [`visibility()`], and then [`fill_gbuffer`].
@@ -46,7 +44,7 @@ pub fn gbuffer(frame: &mut Frame) -> GBuffer {
 
 /// The G-buffer stage: evaluates the material of the surface at each pixel.
 pub fn fill_gbuffer(frame: &mut Frame, visibility: Visibility) -> GBuffer {
-    let Visibility { opaque: VisibilityLayer { depth, ids }, draws } = visibility;
+    let Visibility { opaque: VisibilityLayer { depth, ids }, transparent } = visibility;
     let mut gbuffer = GBuffer {
         depth,
         base_color: frame.image("base_color", Format::Rgba8Unorm),
@@ -56,7 +54,7 @@ pub fn fill_gbuffer(frame: &mut Frame, visibility: Visibility) -> GBuffer {
         anisotropy: frame.image("anisotropy", Format::R32Uint),
         motion: frame.image("motion", Format::Rg16Float),
         visibility: ids,
-        draws,
+        transparent,
     };
     let size = frame.size();
     (frame.compute("passes/geometry/gbuffer.hlsl"))
@@ -94,7 +92,7 @@ impl GBuffer {
     /// The nearest blended or transmissive surfaces that the opaque ones do not hide, behind the layer `in_front`.
     /// `None` if the scene has no such surface.
     pub fn transparent_layer(&self, frame: &mut Frame, in_front: Option<&VisibilityLayer>) -> Option<VisibilityLayer> {
-        let exists = frame.snapshot().instance_flags & (INSTANCE_BLEND | INSTANCE_TRANSMISSIVE) != 0;
-        exists.then(|| visibility::transparent(frame, self.draws.as_ref(), &self.depth, in_front))
+        visibility::has_transparency(frame)
+            .then(|| visibility::transparent(frame, &self.transparent, &self.depth, in_front))
     }
 }

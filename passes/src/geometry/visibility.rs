@@ -1,11 +1,12 @@
 //! Finds which triangle each pixel shows.
 
-use lucerna_engine::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT};
+use lucerna_engine::layout::{INSTANCE_BLEND, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_TRANSMISSIVE};
 use lucerna_framegraph::{Bindings, Cull, Format, Image, Load};
 
 use super::culling::{self, CLASS_ONE_SIDED, CLASS_TESTED, CLASS_TRANSPARENT, CLASS_TWO_SIDED, Draws};
 use super::depth_pyramid::depth_pyramid;
 use crate::Frame;
+use crate::visibility_costs::VisibilityMethod;
 
 /// A far plane beyond this depth is no far plane.
 const FARTHEST_PLANE: f32 = 1e18;
@@ -24,25 +25,48 @@ pub struct VisibilityLayer {
 pub struct Visibility {
     /// The nearest opaque surfaces.
     pub opaque: VisibilityLayer,
-    /// Where the transparent instances are listed, unless rays find them.
-    pub(super) draws: Option<Draws>,
+    pub(super) transparent: TransparentSource,
+}
+
+/// Where transparent layers come from.
+#[derive(Clone, Debug)]
+pub(super) enum TransparentSource {
+    /// The rasteriser draws the instances that are listed here.
+    Draws(Draws),
+    /// Rays find them, and may have found the nearest already.
+    Rays(Option<VisibilityLayer>),
 }
 
 impl Visibility {
     /// For opaque surfaces that were found in some other way. Rays then find the transparent ones.
     pub fn new(opaque: VisibilityLayer) -> Self {
-        Self { opaque, draws: None }
+        Self { opaque, transparent: TransparentSource::Rays(None) }
     }
 }
 
-/// The visibility stage: culls the instances, and rasterises the opaque ones. A spherical view is traced.
+/// The visibility stage: rasterises or traces the opaque instances, whichever has cost less.
 pub fn visibility(frame: &mut Frame) -> Visibility {
-    let mut layer = VisibilityLayer::new(frame, "depth", "visibility");
-    let limits = Bindings::new().define("TRANSPARENT", false);
-    if frame.view.is_spherical() {
-        layer.trace(frame, &limits);
-        return Visibility::new(layer);
+    let method = choose_method(frame);
+    frame.in_stage(method.stage(), if method == VisibilityMethod::Raster { rasterise } else { trace })
+}
+
+fn choose_method(frame: &mut Frame) -> VisibilityMethod {
+    let may_draw = frame.enabled("raster-visibility");
+    let may_trace = frame.enabled("traced-visibility");
+    if frame.view.is_spherical() || (may_trace && !may_draw) {
+        return VisibilityMethod::Rays;
     }
+    if !may_trace {
+        return VisibilityMethod::Raster;
+    }
+    let (scene, pixels) = (frame.snapshot(), frame.size().element_product());
+    let Frame { graph, on_demand, .. } = frame;
+    on_demand.visibility_costs.choose(&scene, pixels, on_demand.lit_by_rays, |stage| graph.stage_ms(stage))
+}
+
+fn rasterise(frame: &mut Frame) -> Visibility {
+    let mut layer = VisibilityLayer::opaque(frame);
+    let limits = Bindings::new().define("TRANSPARENT", false);
     let (candidates, [mut early, mut late]) = culling::candidates(frame);
     if frame.enabled("occlusion-culling") {
         let mut seen = candidates.select_early(frame, &mut early);
@@ -54,33 +78,85 @@ pub fn visibility(frame: &mut Frame) -> Visibility {
         candidates.select_all(frame, &mut late);
         layer.draw_opaque(frame, "", &late, &limits, Load::ZERO);
     }
-    Visibility { opaque: layer, draws: Some(late) }
+    Visibility { opaque: layer, transparent: TransparentSource::Draws(late) }
+}
+
+fn trace(frame: &mut Frame) -> Visibility {
+    // They have nothing to do here, but are not unknown.
+    for switch in ["frustum-culling", "occlusion-culling"] {
+        frame.enabled(switch);
+    }
+    let mut opaque = VisibilityLayer::opaque(frame);
+    let mut nearest = has_transparency(frame).then(|| VisibilityLayer::transparent(frame));
+    trace_layers(frame, Some(&mut opaque), nearest.as_mut(), &Bindings::new());
+    Visibility { opaque, transparent: TransparentSource::Rays(nearest) }
+}
+
+/// Fills those of the two layers that are given, with one ray for each pixel.
+fn trace_layers(
+    frame: &mut Frame,
+    opaque: Option<&mut VisibilityLayer>,
+    transparent: Option<&mut VisibilityLayer>,
+    limits: &Bindings,
+) {
+    let size = frame.size();
+    let limits = limits.clone().define("OPAQUE", opaque.is_some()).define("TRANSPARENT", transparent.is_some());
+    let mut targets = Vec::new();
+    for (name, layer) in [("opaque", opaque), ("transparent", transparent)] {
+        let Some(layer) = layer else { continue };
+        let depths = frame.graph.buffer::<f32>(&format!("{name}_depths"), size.element_product() as usize);
+        targets.push((name, layer, depths));
+    }
+    let mut pass = frame.trace_visibility("passes/geometry/traced_visibility.hlsl").bind(&limits);
+    for (name, layer, depths) in &mut targets {
+        pass = pass.write(&format!("{name}_depths"), depths).write(&format!("{name}_ids"), &mut layer.ids);
+    }
+    pass.dispatch(size);
+    for (_, layer, depths) in targets {
+        frame.graph.copy_texels(&depths, &mut layer.depth);
+    }
+}
+
+/// Whether the scene has a blended or transmissive surface.
+pub(super) fn has_transparency(frame: &Frame) -> bool {
+    frame.snapshot().instance_flags & (INSTANCE_BLEND | INSTANCE_TRANSMISSIVE) != 0
 }
 
 /// The nearest transparent surfaces between the layer `in_front` and `opaque_depth`.
 pub(super) fn transparent(
     frame: &mut Frame,
-    draws: Option<&Draws>,
+    source: &TransparentSource,
     opaque_depth: &Image,
     in_front: Option<&VisibilityLayer>,
 ) -> VisibilityLayer {
-    let mut layer = VisibilityLayer::new(frame, "transparent_depth", "transparent_visibility");
+    if let (TransparentSource::Rays(Some(nearest)), None) = (source, in_front) {
+        return nearest.clone();
+    }
+    let mut layer = VisibilityLayer::transparent(frame);
     let limits = Bindings::new()
         .define("TRANSPARENT", true)
         .define("PEELED", in_front.is_some())
         .read("opaque_depth", opaque_depth)
         .read("front_depth", in_front.map_or(opaque_depth, |layer| &layer.depth));
-    match draws {
-        Some(draws) => layer.draw(frame, "draw_transparent", draws, CLASS_TRANSPARENT, &limits, Load::ZERO),
-        None => layer.trace(frame, &limits),
+    match source {
+        TransparentSource::Draws(draws) => frame.in_stage(VisibilityMethod::Raster.stage(), |frame| {
+            layer.draw(frame, "draw_transparent", draws, CLASS_TRANSPARENT, &limits, Load::ZERO);
+        }),
+        TransparentSource::Rays(_) => frame.in_stage(VisibilityMethod::Rays.stage(), |frame| {
+            trace_layers(frame, None, Some(&mut layer), &limits);
+        }),
     }
     layer
 }
 
 impl VisibilityLayer {
-    fn new(frame: &mut Frame, depth_name: &str, ids_name: &str) -> Self {
-        let depth_format = if frame.view.is_spherical() { Format::R32Float } else { Format::Depth32Float };
-        Self { depth: frame.image(depth_name, depth_format), ids: frame.image(ids_name, Format::Rg32Uint) }
+    fn opaque(frame: &mut Frame) -> Self {
+        Self { depth: frame.image("depth", Format::Depth32Float), ids: frame.image("visibility", Format::Rg32Uint) }
+    }
+
+    fn transparent(frame: &mut Frame) -> Self {
+        let depth = frame.image("transparent_depth", Format::Depth32Float);
+        Self { depth, ids: frame.image("transparent_visibility", Format::Rg32Uint) }
     }
 
     /// Draws each opaque class that the scene may have.
@@ -112,15 +188,5 @@ impl VisibilityLayer {
             .depth(&mut self.depth, load)
             .indices(indices);
         draws.issue(pass, class);
-    }
-
-    fn trace(&mut self, frame: &mut Frame, limits: &Bindings) {
-        let size = frame.size();
-        frame
-            .trace("passes/geometry/traced_visibility.hlsl")
-            .bind(limits)
-            .write("depth_target", &mut self.depth)
-            .write("ids_target", &mut self.ids)
-            .dispatch(size);
     }
 }

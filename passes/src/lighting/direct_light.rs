@@ -1,6 +1,6 @@
 //! The light that comes straight from the lights.
 
-use super::ambient_occlusion::{ambient_occlusion, openness_bindings};
+use super::ambient_occlusion::ambient_occlusion;
 use super::deferred_lighting::deferred_lighting;
 use super::layer::SurfaceLayer;
 use super::sampled_lights::sampled_lights;
@@ -16,7 +16,6 @@ pub fn direct_light(frame: &mut Frame, layer: SurfaceLayer) -> LayerLight {
     let effects = layer.lighting.effects;
     let unshadowed = effects.punctual_lights.then(|| deferred_lighting(frame, &layer));
     let openness = ambient_occlusion(frame, &layer);
-    let (direct, specular) =
-        effects.sampled_lights.then(|| sampled_lights(frame, &layer, &openness_bindings(openness.as_ref()))).unzip();
-    LayerLight { unshadowed, direct, specular, openness, ..LayerLight::dark(layer) }
+    let light = LayerLight { unshadowed, openness, ..LayerLight::dark(layer) };
+    if effects.sampled_lights { sampled_lights(frame, light) } else { light }
 }

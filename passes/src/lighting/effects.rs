@@ -1,8 +1,10 @@
 //! Which passes run in a frame.
 
 use lucerna_content::LightOrigin;
+use lucerna_engine::materials::lobes::BSDF_SHEEN;
 use lucerna_framegraph::{Bindings, ComputePass};
 
+use super::quality::Quality;
 use crate::Frame;
 
 /// The switches, less those that have nothing to do in this scene.
@@ -24,6 +26,8 @@ pub struct Effects {
     pub ambient_occlusion: bool,
     /// Blended and transmissive surfaces are drawn.
     pub forward: bool,
+    /// Light is reflected by the path tracer's own BSDFs, and not only by the model that the G-buffer holds.
+    pub exact_materials: bool,
     /// Signals go through the denoising stage.
     pub denoise: bool,
 }
@@ -37,6 +41,10 @@ impl Effects {
         let reflections = frame.enabled("reflections") && lit;
         let forward = frame.enabled("forward");
         let refraction = frame.enabled("refraction") && forward && bounces > 0;
+
+        let needs_exact_materials = frame.scene().materials().lobes_in_use() & BSDF_SHEEN != 0;
+        let exact_materials =
+            frame.enabled("exact-materials") && (needs_exact_materials || frame.options.quality == Quality::High);
 
         let scene = frame.snapshot();
         let has = |origin| scene.lights.iter().any(|(light, _)| light.origin() == origin);
@@ -54,6 +62,7 @@ impl Effects {
             refraction,
             ambient_occlusion: frame.enabled("ambient-occlusion") && sampled_lights && !shadows && !global_illumination,
             forward,
+            exact_materials,
             denoise: frame.enabled("denoise"),
         }
     }

@@ -1,7 +1,9 @@
 //! One surface to light for each pixel.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use lucerna_engine::view::View;
 use lucerna_framegraph::{Bindings, ComputePass, Format, Image, ImageDesc};
 
 use super::shared::Lighting;
@@ -12,22 +14,30 @@ use crate::Frame;
 pub struct SurfaceLayer {
     /// What it shares with the frame's other layers.
     pub lighting: Rc<Lighting>,
+    /// The view whose pixels it has. A transparent layer's is a [window](super::LayerWindow) onto the frame's.
+    pub view: View,
     /// Each surface's offset from the camera, its normal and its roughness. `unpack_guide` decodes them.
     pub guides: Image,
     /// The same in the last frame.
     pub previous_guides: Image,
     /// The material, the shading normal and the direction to the viewer, packed.
     pub appearances: Image,
-    /// The motion in pixels to the last frame, the length of the camera's path, and the point's rounding error.
+    /// The motion in pixels to the last frame, the length of the camera's path, and the point's rounding error, packed.
     pub tracks: Image,
     /// The factor on each surface's radiance in the image, and its relative index of refraction, packed.
     pub weights: Image,
-    /// The radiance that needs no lighting: what surfaces emit, and the environment where there is no surface.
+    /// The radiance that needs no lighting: what surfaces emit, and the environment where there is no surface, packed.
     pub emissions: Image,
     /// The geometric normal, and how far the smooth surface stands above it. pbrt's materials leave it unwritten.
     pub footings: Image,
     /// The media on both sides of each surface, written if the scene has any.
     pub interiors: Image,
+    /// The direction and strength of anisotropy, written if the scene has any.
+    pub anisotropies: Image,
+    /// The hit that each surface came from, written with [`Effects::exact_materials`](super::Effects::exact_materials).
+    pub hits: Image,
+    /// What the stock denoiser makes of `guides`, once it has been asked for any of the layer's signals.
+    pub filter_guides: Rc<OnceCell<Bindings>>,
     /// `None` for the opaque layer.
     pub transparency: Option<Transparency>,
 }
@@ -49,14 +59,18 @@ impl SurfaceLayer {
         let (previous_guides, guides) =
             frame.graph.history_image("guides", ImageDesc::new(Format::Rgba32Uint, frame.view.size));
         Self {
+            view: frame.view,
             guides,
             previous_guides,
             appearances: frame.image("appearances", Format::Rgba32Uint),
-            tracks: frame.image("tracks", Format::Rgba32Float),
+            tracks: frame.image("tracks", Format::Rgba16Float),
             weights: frame.image("weights", Format::Rg32Uint),
-            emissions: frame.image("emissions", Format::Rgba32Float),
+            emissions: frame.image("emissions", Format::Rg32Uint),
             footings: frame.image("footings", Format::R32Uint),
             interiors: frame.image("interiors", Format::Rgba32Uint),
+            anisotropies: frame.image("anisotropies", Format::R32Uint),
+            hits: frame.image("hits", Format::Rgba32Uint),
+            filter_guides: Rc::default(),
             lighting: lighting.clone(),
             transparency: None,
         }
@@ -72,6 +86,8 @@ impl SurfaceLayer {
             .write("emissions", &mut self.emissions)
             .write("footings", &mut self.footings)
             .write("interiors", &mut self.interiors)
+            .write("anisotropies", &mut self.anisotropies)
+            .write("hits", &mut self.hits)
             .bind(&self.lighting.media)
     }
 
@@ -88,6 +104,8 @@ impl SurfaceLayer {
             .read("emissions", &self.emissions)
             .read("footings", &self.footings)
             .read("interiors", &self.interiors)
+            .read("anisotropies", &self.anisotropies)
+            .read("hits", &self.hits)
             .bind(&self.lighting.media)
     }
 
@@ -97,10 +115,13 @@ impl SurfaceLayer {
         self.lighting.effects.denoise && self.transparency.as_ref().is_none_or(|own| own.rank == 0)
     }
 
-    /// Names passes and resources apart from those of other layers.
+    /// Names passes and resources apart from those of other layers, and gives them the layer's view.
     pub fn scope<R>(&self, frame: &mut Frame, declare: impl FnOnce(&mut Frame) -> R) -> R {
         match &self.transparency {
-            Some(own) => frame.scope(&forward_scope(own.rank), declare),
+            Some(own) => frame.scope(&forward_scope(own.rank), |frame| {
+                frame.view = self.view;
+                declare(frame)
+            }),
             None => declare(frame),
         }
     }

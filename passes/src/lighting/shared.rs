@@ -32,8 +32,10 @@ impl Lighting {
         let effects = Effects::of(frame);
         let changes = changes(frame, effects);
         let clusters = light_clusters(frame);
-        let media =
-            camera_media(frame, effects.traces()).define("REAL_TIME", true).define("FRAME_TRACES", effects.traces());
+        let media = camera_media(frame, effects.traces())
+            .define("REAL_TIME", true)
+            .define("FRAME_TRACES", effects.traces())
+            .define("EXACT_MATERIALS", effects.exact_materials);
         Rc::new(Self { gbuffer, effects, changes, media, clusters })
     }
 }

@@ -17,12 +17,18 @@ pub struct LayerLight {
     pub unshadowed: Option<Image>,
     /// A signal: the share of `unshadowed` that arrives. With none, all of it does.
     pub visibility: Option<Image>,
+    /// Whether `visibility` has no noise at all, as with one light, so that it is not denoised.
+    pub is_visibility_exact: bool,
     /// A signal: diffuse light straight from emissive surfaces and the environment.
     pub direct: Option<Image>,
     /// A signal: the rest of the diffuse light.
     pub indirect: Option<Image>,
     /// A signal: the highlights of emissive surfaces and the environment, to which gathering adds reflections.
     pub specular: Option<Image>,
+    /// How `direct` changes as a surface tilts, with which the denoiser keeps the shading of bumps.
+    pub direct_gradient: Option<Image>,
+    /// The same for `indirect`.
+    pub indirect_gradient: Option<Image>,
     /// Ambient occlusion, from 0 for closed to 1 for open, if it stands in for rays.
     pub openness: Option<Image>,
 }
@@ -49,6 +55,8 @@ pub struct NoisySignal {
     pub kind: SignalKind,
     /// This frame's samples.
     pub image: Image,
+    /// How the signal changes as a surface tilts, for `passes/lighting/lib/gradient.hlsl`.
+    pub gradient: Option<Image>,
 }
 
 impl SignalKind {
@@ -66,7 +74,18 @@ impl SignalKind {
 impl LayerLight {
     /// A layer that has no light yet.
     pub fn dark(layer: SurfaceLayer) -> Self {
-        Self { layer, unshadowed: None, visibility: None, direct: None, indirect: None, specular: None, openness: None }
+        Self {
+            layer,
+            unshadowed: None,
+            visibility: None,
+            is_visibility_exact: false,
+            direct: None,
+            indirect: None,
+            specular: None,
+            direct_gradient: None,
+            indirect_gradient: None,
+            openness: None,
+        }
     }
 
     /// Puts what `denoise` makes of each signal in its place, if the layer [is denoised](SurfaceLayer::is_denoised).
@@ -74,13 +93,17 @@ impl LayerLight {
         if !self.layer.is_denoised() {
             return self;
         }
-        for (kind, signal) in [
-            (SignalKind::Visibility, &mut self.visibility),
-            (SignalKind::Direct, &mut self.direct),
-            (SignalKind::Indirect, &mut self.indirect),
-            (SignalKind::Specular, &mut self.specular),
+        for (kind, signal, gradient) in [
+            (SignalKind::Visibility, &mut self.visibility, None),
+            (SignalKind::Direct, &mut self.direct, self.direct_gradient.clone()),
+            (SignalKind::Indirect, &mut self.indirect, self.indirect_gradient.clone()),
+            (SignalKind::Specular, &mut self.specular, None),
         ] {
-            *signal = signal.take().map(|image| denoise(NoisySignal { layer: self.layer.clone(), kind, image }));
+            if kind == SignalKind::Visibility && self.is_visibility_exact {
+                continue;
+            }
+            *signal =
+                signal.take().map(|image| denoise(NoisySignal { layer: self.layer.clone(), kind, image, gradient }));
         }
         self
     }

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
+use glam::UVec2;
 use lucerna_framegraph::{Bindings, Format, gpu_struct};
 
 use super::layer::{SurfaceLayer, Transparency, forward_scope};
 use super::shared::Lighting;
+use super::window::LayerWindow;
 use crate::Frame;
 use crate::geometry::VisibilityLayer;
 
@@ -16,10 +18,12 @@ pub fn transparent_layers(frame: &mut Frame, lighting: Rc<Lighting>) -> Vec<Surf
     let Lighting { gbuffer, effects, .. } = &*lighting;
     let peeled = frame.setting("forward.layers", 4.0, 1.0..=16.0) as usize;
     let count = if effects.refraction { 1 } else { peeled * usize::from(effects.forward) };
+    let window = LayerWindow::of_transparent_layers(frame);
     let mut in_front = None;
     let peel = |rank| {
         frame.scope(&forward_scope(rank), |frame| {
             let drawn = gbuffer.transparent_layer(frame, in_front.as_ref())?;
+            frame.view = window.onto(frame.view);
             Some(transparent_layer(frame, in_front.insert(drawn), rank, &lighting))
         })
     };
@@ -38,15 +42,17 @@ fn transparent_layer(frame: &mut Frame, drawn: &VisibilityLayer, rank: usize, li
     pass.define("REFRACTION", effects.refraction)
         .read("ids", &drawn.ids)
         .write("passed", &mut passed)
-        .dispatch(drawn.ids.extent());
+        .dispatch(layer.view.size);
     SurfaceLayer { transparency: Some(Transparency { rank, passed, onward }), ..layer }
 }
 
 gpu_struct! {
     /// The constants of `opaque_surfaces.hlsl`.
     struct OpaqueSurfaces {
+        /// Where the window of the transparent layer starts.
+        front_first_pixel: UVec2,
         max_bounces: u32,
-        _pad: [u32; 3],
+        max_steps: u32,
     }
 }
 
@@ -61,8 +67,10 @@ pub fn opaque_layer(frame: &mut Frame, lighting: &Rc<Lighting>, in_front: Option
             .read("front_interiors", &layer.interiors);
         Some(images.read("front_passed", &own.passed).read("front_onward", own.onward.as_ref()?))
     });
-    let constants = OpaqueSurfaces { max_bounces: frame.options.film.max_depth, _pad: [0; 3] };
+    let front_first_pixel = in_front.map_or(UVec2::ZERO, |layer| layer.view.first_pixel);
     let mut layer = SurfaceLayer::new(frame, lighting);
+    let max_steps = layer.budget(frame).sight_steps;
+    let constants = OpaqueSurfaces { front_first_pixel, max_bounces: frame.options.film.max_depth, max_steps };
     let file = "passes/lighting/opaque_surfaces.hlsl";
     let pass = if effects.traces() {
         frame.trace(file)

@@ -3,7 +3,7 @@
 use glam::{Vec2, vec2};
 use lucerna_content::{Filter, FilterKind};
 use lucerna_engine::view::cropped;
-use lucerna_framegraph::{Buffer, Format, Image, ImageDesc, gpu_struct};
+use lucerna_framegraph::{Buffer, Format, Image, ImageDesc, gpu_constants, gpu_struct};
 
 use super::compose::Lit;
 use super::depth_of_field::LENS_HISTORY;
@@ -12,11 +12,20 @@ use crate::Frame;
 /// The jitter repeats after this many frames.
 const JITTER_PERIOD: u32 = 64;
 /// The most frames that are averaged for a still picture through a pinhole.
-const STILL_HISTORY: u32 = 24;
+const STILL_HISTORY: u32 = 48;
 /// The widest Gaussian that three taps across can hold.
 const MAX_DEVIATION: f32 = 0.6;
+/// The radii at which a filter always has a sample, and fits three taps.
+const EXACT_RADII: std::ops::RangeInclusive<f32> = 0.5..=1.5;
 /// Resampling history blurs it, so a moving camera gets a filter that is narrower by this factor.
 const MOVING_SHARPNESS: f32 = 0.75;
+
+gpu_constants! { FilterShapes {
+    /// The shapes of filter that `taa.hlsl` has. A Gaussian stands in for any other.
+    const FILTER_GAUSSIAN: u32 = 0;
+    const FILTER_BOX: u32 = 1;
+    const FILTER_TRIANGLE: u32 = 2;
+} }
 
 gpu_struct! {
     /// The constants of `taa.hlsl`.
@@ -28,6 +37,11 @@ gpu_struct! {
         samples_lens: u32,
         /// The most frames that history is worth.
         still_history: f32,
+        /// The radius of a box or a triangle, which is used in place of the Gaussian while nothing moves.
+        radius: Vec2,
+        /// A `FILTER_` value.
+        shape: u32,
+        _pad: u32,
     }
 }
 
@@ -64,6 +78,16 @@ fn deviation(filter: Filter, is_moving: bool) -> f32 {
     (deviation * if is_moving { MOVING_SHARPNESS } else { 1.0 }).clamp(of_one_pixel, MAX_DEVIATION)
 }
 
+/// The `FILTER_` value for `filter`.
+fn shape(filter: Filter) -> u32 {
+    match filter.kind {
+        _ if !filter.radius.to_array().iter().all(|radius| EXACT_RADII.contains(radius)) => FILTER_GAUSSIAN,
+        FilterKind::Box => FILTER_BOX,
+        FilterKind::Triangle => FILTER_TRIANGLE,
+        _ => FILTER_GAUSSIAN,
+    }
+}
+
 /// The anti-aliasing stage: averages a frame with earlier ones, at the film's size. One that has no jitter is left as
 /// it is.
 pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
@@ -78,6 +102,9 @@ pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
         camera_moved: is_moving.into(),
         samples_lens: samples_lens.into(),
         still_history: if samples_lens { LENS_HISTORY } else { STILL_HISTORY } as f32,
+        radius: frame.options.film.filter.radius,
+        shape: shape(frame.options.film.filter),
+        _pad: 0,
     };
     let (previous, mut history) = frame.graph.history_image("taa_history", ImageDesc::new(Format::Rgba32Float, size));
     let mut target = frame.graph.image("antialiased", history.desc());

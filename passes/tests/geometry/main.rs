@@ -3,4 +3,5 @@
 mod culling;
 mod gbuffer;
 mod scenes;
+mod traced;
 mod visibility;

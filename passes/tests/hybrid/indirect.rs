@@ -1,10 +1,10 @@
 //! Light that has bounced.
 
 use glam::{Vec3, vec3};
-use lucerna_content::Light;
+use lucerna_content::{Light, NoiseKind, Relief, TextureNode};
 use lucerna_engine::{Transform, World};
 use lucerna_passes::lighting::Quality;
-use lucerna_passes::testing::Harness;
+use lucerna_passes::testing::{Harness, TestImage};
 
 use crate::stage::*;
 
@@ -65,6 +65,29 @@ fn every_tracer_agrees() {
         let error = errors.iter().sum::<f32>() / errors.len() as f32;
         assert!(error < LIMIT, "{tracer}: the error is {error}");
     }
+}
+
+/// Each pixel's brightness less that of the one two rows below, in the middle of the image.
+fn relief(picture: &TestImage) -> Vec<f32> {
+    let middle = || SIDE / 4..3 * SIDE / 4;
+    middle().flat_map(|y| middle().map(move |x| picture.at(x, y).y - picture.at(x, y + 2).y)).collect()
+}
+
+#[test]
+fn bumps_keep_their_shading_under_indirect_light() {
+    let mut world = room(1.0);
+    uplight(&mut world, 1.0);
+    let world_to_texture = glam::Affine3A::from_scale(Vec3::splat(5.0));
+    let noise = TextureNode::Noise { kind: NoiseKind::Fbm, octaves: 1, roughness: 0.5, world_to_texture };
+    let mut plaster = lucerna_content::Material::diffuse(Vec3::splat(0.7));
+    plaster.relief = Some(Relief::Bump(TextureNode::Product(noise.into(), 0.05.into()).into()));
+    panel(&mut world, vec3(0.0, 0.0, -0.05), Vec3::Z, 1.4, plaster);
+    look(&mut world, vec3(0.0, -0.2, 0.95), vec3(0.0, -0.2, 0.0));
+    let mut harness = harness(world, &[]);
+    let (wanted, found) = (relief(&harness.path_trace(512)), relief(&radiance(&mut harness, 24)));
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    let kept = dot(&found, &wanted) / dot(&wanted, &wanted);
+    assert!((0.7..1.2).contains(&kept), "{kept} of the bumps' contrast is kept");
 }
 
 fn light_from_outside(world: &mut World) {

@@ -70,6 +70,7 @@ fn wrappers_run_in_the_order_of_the_stages_and_change_nothing() {
 #[test]
 fn a_denoiser_that_does_nothing_gives_the_image_of_none() {
     let mut harness = lit_yard();
+    harness.renderer.controls.set("shadows.light-angle", 10.0);
     let [stock, replaced] = stock_and_changed(&mut harness, |stages| stages.denoising.replace(|_, noisy| noisy.image));
     harness.renderer.controls.switch("denoise", false);
     assert!(replaced != stock && replaced == first_frame(&mut harness, &HybridStages::default()));

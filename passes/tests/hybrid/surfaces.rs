@@ -114,3 +114,40 @@ fn a_pass_at_the_opaque_point_runs_under_the_transparent_layers() {
     let picture = radiance(&mut harness, 2);
     assert!(picture.at(0, 0) == Vec3::ZERO && picture.at(24, 24).z > 0.01);
 }
+
+#[test]
+fn sheen_has_the_path_tracers_shape() {
+    let velvet = Standard {
+        base_color: 0.05.into(),
+        specular: 0.0.into(),
+        sheen_color: 0.9.into(),
+        sheen_roughness: 0.4.into(),
+        ..Standard::default()
+    };
+    let material = lucerna_engine::Material::new(Material::new(MaterialKind::Standard(Box::new(velvet))));
+    let mut world = World::new();
+    world.spawn((Mesh::new(TriangleMesh::sphere(0.9)), material, Transform::default()));
+    point_light(&mut world, vec3(3.0, 1.0, 0.5), 30.0);
+    look(&mut world, 2.0 * Vec3::Z, Vec3::ZERO);
+    assert_agrees_only_with(&mut harness(world, &TRACING), "exact-materials", 0.06);
+}
+
+#[test]
+fn a_small_transparent_surface_is_lit_in_a_window_that_follows_it() {
+    let mut world = yard();
+    let sheet = panel(&mut world, vec3(-1.0, 1.2, 0.8), Vec3::Y, 0.7, matte(vec3(0.1, 0.9, 0.1)));
+    world.insert_one(sheet, Cutout { alpha: 0.8.into(), mode: AlphaMode::Blend, shadow_alpha: None }).unwrap();
+    point_light(&mut world, vec3(-1.0, 3.0, 0.0), 10.0);
+    let mut harness = harness(world, &[]);
+    harness.renderer.options.film.max_depth = 1;
+    for _ in 0..3 {
+        harness.world.get_mut::<Transform>(sheet).unwrap().0.translation.x += 0.6;
+        let error = block_error(&radiance(&mut harness, 12), &harness.path_trace(32));
+        assert!(error < 0.03, "the error is {error}");
+    }
+    let layer = harness.frame(|frame| {
+        lucerna_passes::hybrid(frame);
+        frame.graph.find_image("forward_0/tracks").unwrap()
+    });
+    assert!(layer.size.element_product() < SIDE * SIDE / 4, "the layer has {} pixels", layer.size);
+}

@@ -102,17 +102,20 @@ fn hybrid_refuses_what_only_the_path_tracer_renders() {
     folder.write("fog.pbrt", &fog(1));
     folder.write("ink.pbrt", &fog(0));
     folder.write("direct.pbrt", "\nIntegrator \"directlighting\"\nWorldBegin\nWorldEnd\n");
+    image::RgbImage::from_pixel(1, 1, image::Rgb([160, 128, 240])).save(folder.path("normals.png")).unwrap();
     folder.write(
-        "velvet.gltf",
+        "lacquer.gltf",
         r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
         "accessors": [{ "componentType": 5126, "count": 3, "type": "VEC3" }],
-        "materials": [{ "extensions": { "KHR_materials_sheen": { "sheenColorFactor": [1, 0, 0] } } }] }"#,
+        "materials": [{ "normalTexture": { "index": 0 },
+            "extensions": { "KHR_materials_clearcoat": { "clearcoatFactor": 1 } } }],
+        "textures": [{ "source": 0 }], "images": [{ "uri": "normals.png" }] }"#,
     );
     for (scene, place) in [
         ("fog.pbrt", "fog.pbrt:1: a medium that scatters"),
         ("direct.pbrt", "direct.pbrt:2: the integrator"),
-        ("velvet.gltf", "materials[0]: sheen"),
+        ("lacquer.gltf", "materials[0]: a clearcoat"),
     ] {
         assert_says(&folder.fail(1, &format!("render {scene} --mode hybrid -o a.exr")), place);
         assert_says(&folder.run(&format!("info {scene}")), place);

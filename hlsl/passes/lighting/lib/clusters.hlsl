@@ -28,7 +28,7 @@ bool is_clustered(float3 offset) {
 
 // The start of the cluster that holds it.
 uint cluster_at(float3 offset) {
-    float2 pixel = pixel_of_clip(mul(view.steady_offset_to_clip, float4(offset, 1)));
+    float2 pixel = pixel_of_clip(mul(view.steady_offset_to_clip, float4(offset, 1))) + view.first_pixel;
     uint2 tile = min(uint2(max(pixel, 0)) / grid.tile_size, grid.tiles - 1);
     return cluster_start(tile, shell_at(length(offset)));
 }

@@ -4,7 +4,7 @@
 use glam::Vec2;
 use lucerna_framegraph::{Bindings, Error, Format, Graph, Image};
 use lucerna_passes::Frame;
-use lucerna_passes::lighting::{Aliased, Lens, Lit, enlarge, taa};
+use lucerna_passes::lighting::{Aliased, LayerWindow, Lens, Lit, enlarge, taa};
 
 const SHADER: &str = "passes/matte/layers.hlsl";
 
@@ -20,10 +20,11 @@ pub(super) fn cut_background(frame: &mut Frame, mut radiance: Image, alpha_name:
     };
     let opaque = Bindings::new().read("depth", &depth).read("guides", &guides).read("emissions", &emissions);
     let transparent = transparent_layers(frame.graph);
+    let window = LayerWindow::of_transparent_layers(frame);
     let jitter = frame.enabled("taa").then_some(frame.view.jitter);
 
     let coverage = frame.scope("matte", |frame| {
-        let mut lit = Lit { radiance: cut(frame, &opaque, &transparent, &mut radiance), tracks };
+        let mut lit = Lit { radiance: cut(frame, &opaque, &transparent, window, &mut radiance), tracks };
         frame.view = frame.view.through_lens(Vec2::ZERO, Vec2::ZERO);
         let lens = Lens::open(frame, jitter.is_some());
         if let Some(lens) = &lens {
@@ -47,7 +48,13 @@ fn transparent_layers(graph: &Graph) -> Vec<Bindings> {
 }
 
 /// Returns this frame's coverage, with one sample for each pixel.
-fn cut(frame: &mut Frame, opaque: &Bindings, transparent: &[Bindings], radiance: &mut Image) -> Image {
+fn cut(
+    frame: &mut Frame,
+    opaque: &Bindings,
+    transparent: &[Bindings],
+    window: LayerWindow,
+    radiance: &mut Image,
+) -> Image {
     let (size, lights) = (frame.size(), frame.light_lists());
     let mut open = frame.image("open", Format::Rgba32Float);
     let mut coverage = frame.image("coverage", Format::Rgba32Float);
@@ -56,6 +63,7 @@ fn cut(frame: &mut Frame, opaque: &Bindings, transparent: &[Bindings], radiance:
         .bind(&lights)
         .write("open", &mut open)
         .dispatch(size);
+    let view = window.onto(frame.view);
     for layer in transparent {
         frame
             .compute(SHADER)
@@ -63,8 +71,9 @@ fn cut(frame: &mut Frame, opaque: &Bindings, transparent: &[Bindings], radiance:
             .name("dim")
             .bind(&lights)
             .bind(layer)
+            .uniform("view", view)
             .read_write("open", &mut open)
-            .dispatch(size);
+            .dispatch(view.size);
     }
     (frame.compute(SHADER).entry("cut").name("cut").bind(&lights))
         .read_write("open", &mut open)
