@@ -18,7 +18,7 @@ const SLOTS_PER_CELL: f32 = 170.0;
 /// A frame may train one path for this many slots.
 const SLOTS_PER_REQUEST: u32 = 4;
 /// In a small image, no more than this share of the rays go on as training paths.
-const MOST_TRAINING_CHANCE: f32 = 0.25;
+const MOST_TRAINING_CHANCE: f32 = 0.5;
 /// With more bounces than this allowed, paths may end in the cache, which adds bounces without limit.
 const MAX_EXACT_BOUNCES: u32 = 8;
 

@@ -75,16 +75,19 @@ fn relief(picture: &TestImage) -> Vec<f32> {
 
 #[test]
 fn bumps_keep_their_shading_under_indirect_light() {
-    let mut world = room(1.0);
-    uplight(&mut world, 1.0);
+    // The lamp shines down from below the wall, which gets only the light of the floor.
+    let mut world = World::new();
+    panel(&mut world, vec3(0.0, -1.0, 1.0), Vec3::Y, 4.0, grey());
+    let lamp = panel(&mut world, vec3(0.0, -0.5, 1.0), Vec3::NEG_Y, 0.3, grey());
+    glowing(&mut world, lamp, Vec3::splat(100.0));
     let world_to_texture = glam::Affine3A::from_scale(Vec3::splat(5.0));
     let noise = TextureNode::Noise { kind: NoiseKind::Fbm, octaves: 1, roughness: 0.5, world_to_texture };
     let mut plaster = lucerna_content::Material::diffuse(Vec3::splat(0.7));
     plaster.relief = Some(Relief::Bump(TextureNode::Product(noise.into(), 0.05.into()).into()));
-    panel(&mut world, vec3(0.0, 0.0, -0.05), Vec3::Z, 1.4, plaster);
-    look(&mut world, vec3(0.0, -0.2, 0.95), vec3(0.0, -0.2, 0.0));
+    panel(&mut world, vec3(0.0, 0.3, 0.0), Vec3::Z, 1.5, plaster);
+    look(&mut world, vec3(0.0, 0.3, 1.0), vec3(0.0, 0.3, 0.0));
     let mut harness = harness(world, &[]);
-    let (wanted, found) = (relief(&harness.path_trace(512)), relief(&radiance(&mut harness, 24)));
+    let (wanted, found) = (relief(&harness.path_trace(256)), relief(&radiance(&mut harness, 24)));
     let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     let kept = dot(&found, &wanted) / dot(&wanted, &wanted);
     assert!((0.7..1.2).contains(&kept), "{kept} of the bumps' contrast is kept");
