@@ -9,6 +9,8 @@ mod inspect;
 mod lights_and_shapes;
 mod long_renders;
 mod materials;
+#[cfg(target_os = "linux")]
+mod other_gpus;
 mod outputs;
 mod progressive;
 mod render;

@@ -57,25 +57,28 @@ macro_rules! scenes {
         mod $tracer {
             $(#[test]
             fn $scene() {
-                super::check(stringify!($scene), stringify!($tracer));
+                crate::check(stringify!($scene), stringify!($tracer));
             })*
         }
     };
 }
 
-scenes! { compute:
-    v3_alpha v3_blackbody v3_bump v3_environment_map v3_glass_rough v3_glass v3_image_texture v3_instances
-    v3_light_sides v3_loopsubdiv v3_matte_sigma v3_metal_anisotropic v3_metal v3_mirror v3_mirrored_portrait v3_mix
-    v3_one_bounce v3_orthographic v3_plastic v3_point_spot_distant v3_procedural_textures v3_quadrics v3_shadow_alpha
-    v3_shape_overrides_material v3_spectrum_file v3_sphere_lights v3_substrate v3_thin_lens v3_translucent v3_uber
-    v4_alpha v4_bilinear_light_power v4_blackbody v4_coatedconductor v4_coateddiffuse v4_conductor_named
-    v4_dielectric_rough v4_diffuse v4_diffusetransmission v4_environment_map v4_film_iso v4_image_texture
-    v4_instances v4_light_sides v4_mix v4_normal_map v4_point_spot_distant v4_spectrum_file v4_thindielectric
-}
+/// `tools/test` runs the tests in this module beside all others.
+mod against_pbrt {
+    scenes! { compute:
+        v3_alpha v3_blackbody v3_bump v3_environment_map v3_glass_rough v3_glass v3_image_texture v3_instances
+        v3_light_sides v3_loopsubdiv v3_matte_sigma v3_metal_anisotropic v3_metal v3_mirror v3_mirrored_portrait v3_mix
+        v3_one_bounce v3_orthographic v3_plastic v3_point_spot_distant v3_procedural_textures v3_quadrics v3_shadow_alpha
+        v3_shape_overrides_material v3_spectrum_file v3_sphere_lights v3_substrate v3_thin_lens v3_translucent v3_uber
+        v4_alpha v4_bilinear_light_power v4_blackbody v4_coatedconductor v4_coateddiffuse v4_conductor_named
+        v4_dielectric_rough v4_diffuse v4_diffusetransmission v4_environment_map v4_film_iso v4_image_texture
+        v4_instances v4_light_sides v4_mix v4_normal_map v4_point_spot_distant v4_spectrum_file v4_thindielectric
+    }
 
-// Opaque triangles in instances, alpha for both kinds of ray, and quadrics.
-scenes! { pipeline: v3_instances v3_alpha v3_shadow_alpha v3_quadrics }
-scenes! { query: v3_instances v3_alpha v3_shadow_alpha v3_quadrics }
+    // Opaque triangles in instances, alpha for both kinds of ray, and quadrics.
+    scenes! { pipeline: v3_instances v3_alpha v3_shadow_alpha v3_quadrics }
+    scenes! { query: v3_instances v3_alpha v3_shadow_alpha v3_quadrics }
+}
 
 #[test]
 fn the_metric_tells_one_material_from_another() {
