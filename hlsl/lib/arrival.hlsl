@@ -33,7 +33,8 @@ struct Connection {
     Ray ray;
     Interior interior;
     float3 radiance;
-    // The density with which the vertex would have scattered that way.
+    // The vertex's BSDF times the cosine, and the density with which it would have scattered that way.
+    float3 f_cos;
     float scatter_pdf;
 };
 

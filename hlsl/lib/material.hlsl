@@ -71,13 +71,22 @@ TexturePoint material_texture_point(Surface s) {
     return texture_point(s);
 }
 
+// The first half of `material_bsdf`, which is the same for every viewer.
+MaterialPoint material_at(Surface s, float u, float pixel_width) {
+    LookUp at = { material_texture_point(s), false, pixel_width };
+    return material_point(s, at, u);
+}
+
+// The second half.
+Bsdf bsdf_of(MaterialPoint m, Surface s, float3 wo) {
+    run_pattern(m, s, wo);
+    return build_bsdf(m, s, wo);
+}
+
 // `u` chooses between mixed materials. `pixel_width` is a pixel's at the point's distance from the camera. It limits
 // the detail of pbrt's bump maps, in the same way for every ray.
 Bsdf material_bsdf(Surface s, float3 wo, float u, float pixel_width = 0) {
-    LookUp at = { material_texture_point(s), false, pixel_width };
-    MaterialPoint m = material_point(s, at, u);
-    run_pattern(m, s, wo);
-    return build_bsdf(m, s, wo);
+    return bsdf_of(material_at(s, u, pixel_width), s, wo);
 }
 
 // Whether a surface follows physics where its normals disagree, and not one of pbrt's rules.

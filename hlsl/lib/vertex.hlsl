@@ -29,8 +29,8 @@ template <typename Sampling> struct PathVertex {
     // The direction of a light behind a rough pane, and the GGX width of its glow, or 0 if there is none.
     float3 aim;
     float aim_width;
-    // The density with which the BSDF alone picks the direction that `sample` last gave.
-    float own_pdf;
+    // What `evaluate_own` gives for the direction that `sample` last picked. For a delta lobe, the density is its chance.
+    BsdfValue own;
 
     bool is_volume() { return HAS_SCATTERING && in_medium; }
 
@@ -102,6 +102,7 @@ template <typename Sampling> struct PathVertex {
         if (!(light.pdf > 0)) return connection;
         BsdfValue value = evaluate(light.direction);
         connection.light = light;
+        connection.f_cos = value.f_cos;
         connection.scatter_pdf = value.pdf;
         connection.ray = shadow_ray(surface.position, origin(light.direction), light);
         connection.interior = interior_towards(light.direction, interior);
@@ -127,7 +128,7 @@ template <typename Sampling> struct PathVertex {
             next = bsdf_pick(bsdf, wo, u_lobe, u);
         }
         next = bsdf_weigh(bsdf, wo, next);
-        own_pdf = next.pdf;
+        own = bsdf_value(next.weight * next.pdf, next.pdf);
         if (is_guided() && next.pdf > 0) {
             guide_factor = next.is_delta ? 1 - guide_share : mixed_pdf(next.pdf, next.wi) / next.pdf;
             next.pdf *= guide_factor;

@@ -6,7 +6,6 @@
 TRACE_KERNEL(uint2 thread) {
     Path path = (Path)0;
     Hit hit = (Hit)0;
-    float4 radiance = 0;
     bool alive = false;
     for (uint taken = 0; taken < wave.jobs_per_thread; taken += !alive) {
         if (alive) {
@@ -16,11 +15,10 @@ TRACE_KERNEL(uint2 thread) {
             if (place >= queued_paths()) break;
             path = load_path(place);
             hit = load_hit(place);
-            radiance = 0;
         }
         Step step = advance(path, hit);
-        radiance += float4(step.emitted + unblocked_radiance(step), step.merged);
+        add_radiance(part(path.slot, step.account), step.emitted, step.merged);
+        add_radiance(part(path.slot, step.connection_account), unblocked_radiance(step));
         alive = step.goes_on;
-        if (!alive) add_radiance(path.slot, radiance.rgb, radiance.w);
     }
 }

@@ -1,8 +1,11 @@
 // A path between two vertices, and what a vertex gives.
 #pragma once
+#include "gpu/PathSettings.hlsl"
 #include "lib/arrival.hlsl"
 #include "lib/random.hlsl"
 #include "passes/path/guide.hlsl"
+
+ConstantBuffer<PathSettings> settings;
 
 // The pixel filter already averages textures over a pixel, so each sample filters them over only this share of it.
 static const float TEXTURE_SHARPNESS = 0.5;
@@ -41,11 +44,12 @@ struct Path {
     bool is_blurred;
     // Where its radiance goes.
     uint slot;
+    // The sample whose light paths it meets.
+    uint sample;
+    // One of the `REUSE_` states of `reuse/lend.hlsl`.
+    uint reuse;
     Junction junction;
     Glint glint;
-
-    // The number of its sample.
-    uint sample() { return reversebits(random.reversed_index); }
 };
 
 // What all paths start with.
@@ -67,6 +71,8 @@ struct Step {
     Connection connection;
     // Whether its shadow ray has been traced already, which is slower than queueing it.
     bool is_traced;
+    // The `ACCOUNT_`s that `emitted` and the connection go to. See `reuse/records.hlsl`.
+    uint account, connection_account;
     bool goes_on;
     // The guide's cell, or NONE if the path did not scatter, and whether the guide could have chosen its direction.
     uint cell;

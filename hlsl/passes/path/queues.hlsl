@@ -1,5 +1,4 @@
-// The records of a wave's queues. A record is a few 16-byte parts, and each part has an array of its own, so that
-// neighbouring threads touch neighbouring memory.
+// The records of a wave's queues.
 #pragma once
 #include "lib/bsdf/features.hlsl"
 #include "lib/medium.hlsl"
@@ -14,10 +13,6 @@ RWStructuredBuffer<uint4> next_paths;
 RWStructuredBuffer<uint4> hits;
 RWStructuredBuffer<uint4> light_samples;
 
-uint part(uint place, uint index) { return index * wave.capacity + place; }
-uint4 words(float3 xyz, float w) { return asuint(float4(xyz, w)); }
-uint4 words(float3 xyz, uint w) { return uint4(asuint(xyz), w); }
-
 uint queued_paths() { return counters[counter(wave.stage, COUNT_PATHS)]; }
 uint queued_lights() { return counters[counter(wave.stage, COUNT_LIGHTS)]; }
 
@@ -28,6 +23,7 @@ static const uint JUNCTION_IS_FINAL = 4;
 static const uint JUNCTION_IS_LAST = 8;
 static const uint BOUNCES_BYTE = 1;
 static const uint CROSSINGS_BYTE = 2;
+static const uint REUSE_BYTE = 3;
 
 // Whether a ray may start elsewhere than at its last vertex, or inside anything. Only then has a path its last part.
 static const bool KEEPS_ORIGINS = HAS_MEDIA || HAS_INTERFACES || SCENE_HAS(BSDF_GLTF);
@@ -44,7 +40,7 @@ void queue_path(uint stage, Path path) {
     uint place = take_ticket(counter(stage, COUNT_PATHS));
     uint flags = (path.bounces == 0 ? FROM_CAMERA : 0) | (path.is_blurred ? IS_BLURRED : 0)
             | (path.junction.is_final ? JUNCTION_IS_FINAL : 0) | (path.junction.is_last ? JUNCTION_IS_LAST : 0)
-            | path.bounces << 8 * BOUNCES_BYTE | path.crossings << 8 * CROSSINGS_BYTE;
+            | path.bounces << 8 * BOUNCES_BYTE | path.crossings << 8 * CROSSINGS_BYTE | path.reuse << 8 * REUSE_BYTE;
     next_paths[part(place, 0)] = words(path.ray.origin, path.bounces == 0 ? path.ray.t_max : path.last.pdf);
     next_paths[part(place, 1)] = words(path.ray.direction, flags);
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
@@ -83,6 +79,7 @@ Path load_path(uint place) {
     path.random.reversed_index = ids.x;
     path.random.state = ids.y;
     path.slot = ids.z;
+    path.sample = slot_visit(path.slot).sample();
     print_for_slot(path.slot);
     path.last.sampling.cell = ids.w;
     if (wave.stage == 0) return path;
@@ -90,6 +87,7 @@ Path load_path(uint place) {
     uint flags = paths[part(place, 1)].w;
     path.bounces = bytes_of(flags)[BOUNCES_BYTE];
     path.crossings = bytes_of(flags)[CROSSINGS_BYTE];
+    path.reuse = bytes_of(flags)[REUSE_BYTE];
     path.is_blurred = flags & IS_BLURRED;
     path.junction.is_final = flags & JUNCTION_IS_FINAL;
     path.junction.is_last = flags & JUNCTION_IS_LAST;
@@ -151,7 +149,9 @@ void queue_crossing(uint place) { light_samples[part(take_ticket(counter(wave.st
 uint queued_crossings() { return counters[counter(wave.stage, COUNT_CROSSINGS)]; }
 uint crossing_light(uint index) { return light_samples[part(index, 3)].y; }
 
-void add_radiance(uint slot, float3 radiance, float merged = 0) { slot_radiance[slot] += float4(radiance, merged); }
+void add_radiance(uint slot, float3 radiance, float merged = 0) {
+    if (any(radiance != 0)) slot_radiance[slot] += float4(radiance, merged);
+}
 
 // Adds this share of a light sample to its path.
 void add_light(uint place, float3 share) {

@@ -7,9 +7,9 @@ TRACE_KERNEL(uint2 thread) {
     if (place >= queued_paths()) return;
     Path path = load_path(place);
     Step step = advance(path, load_hit(place));
-    Connection connection = step.connection;
-    if (step.is_traced) step.emitted += connection.radiance;
-    else if (any(connection.radiance != 0)) queue_light(wave.stage + 1, connection, path.slot);
-    if (any(step.emitted != 0)) add_radiance(path.slot, step.emitted, step.merged);
+    add_radiance(part(path.slot, step.account), step.emitted, step.merged);
+    uint light_slot = part(path.slot, step.connection_account);
+    if (step.is_traced) add_radiance(light_slot, step.connection.radiance);
+    else if (any(step.connection.radiance != 0)) queue_light(wave.stage + 1, step.connection, light_slot);
     if (step.goes_on) queue_path(wave.stage + 1, path);
 }

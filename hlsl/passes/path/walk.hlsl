@@ -1,6 +1,5 @@
 // One path, a vertex at a time: next-event estimation, MIS and Russian roulette.
 #pragma once
-#include "gpu/PathSettings.hlsl"
 #include "lib/trace.hlsl"
 #include "lib/vertex.hlsl"
 #include "passes/path/filter.hlsl"
@@ -9,8 +8,9 @@
 #if LIGHT_PATHS
 #include "passes/path/light/merge.hlsl"
 #endif
-
-ConstantBuffer<PathSettings> settings;
+#if REUSES_PATHS
+#include "passes/path/reuse/lend.hlsl"
+#endif
 
 // How much of a lobe's width widens the ray cone that filters textures.
 static const float CONE_SPREAD_PER_ALPHA = 0.1;
@@ -72,7 +72,7 @@ float survival_chance(float brightness, uint bounces) {
 }
 
 // Turns the path at a vertex, or ends it.
-void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step) {
+void scatter(inout Path path, inout PathVertex<GuidedSampling> vertex, inout Step step) {
     // For the direction, the lobe and the roulette.
     float4 u = path.random.next4();
     float guide_factor;
@@ -88,7 +88,7 @@ void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step
     if (DIRECT_LIGHT_ONLY && next.is_delta && path.bounces + 1 >= settings.max_depth) return;
 #if LIGHT_PATHS
     pass_vertex(path, vertex, next);
-    if (next.is_delta && !path.is_blurred) path.glint = glint_after(path, vertex, next, vertex.own_pdf);
+    if (next.is_delta && !path.is_blurred) path.glint = glint_after(path, vertex, next, vertex.own.pdf);
 #endif
     path.last = vertex.depart(next, path.ray, path.interior);
     if (!next.is_delta) path.cone_spread += CONE_SPREAD_PER_ALPHA * next.alpha;
@@ -96,6 +96,10 @@ void scatter(inout Path path, PathVertex<GuidedSampling> vertex, inout Step step
     path.bounces++;
 
     float brightness = max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold;
+#if REUSES_PATHS
+    // Its next vertex may light brighter pixels than its own.
+    if (path.reuse == REUSE_OFFERED) brightness = 1;
+#endif
     float survival = survival_chance(brightness, path.bounces);
     step.goes_on = u.w < survival;
     step.guidable = !next.is_delta && next.alpha >= MIN_GUIDED_ALPHA;
@@ -132,12 +136,14 @@ PathVertex<GuidedSampling> fly_along(Ray ray, Interior interior, inout Sobol ran
     return vertex;
 }
 
-// Gives a vertex on a surface its BSDF. `u` chooses between mixed materials.
-void look_at_material(inout PathVertex<GuidedSampling> vertex, Interior interior, float cone_width, float u) {
+// Gives a vertex on a surface its BSDF, and returns the material that it is made from. `u` chooses between mixed ones.
+MaterialPoint look_at_material(inout PathVertex<GuidedSampling> vertex, Interior interior, float cone_width, float u) {
     interior.meet(vertex.surface, vertex.wo);
     set_footprint(vertex.surface, vertex.wo, cone_width);
     float pixel_width = pixel_width_at(distance(vertex.surface.position, view.position));
-    vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, u, pixel_width);
+    MaterialPoint material = material_at(vertex.surface, u, pixel_width);
+    vertex.bsdf = bsdf_of(material, vertex.surface, vertex.wo);
+    return material;
 }
 
 uint cell_of(PathVertex<GuidedSampling> vertex) {
@@ -148,6 +154,9 @@ uint cell_of(PathVertex<GuidedSampling> vertex) {
 Step advance(inout Path path, Hit hit) {
     Step step = (Step)0;
     step.cell = NONE;
+#if REUSES_PATHS
+    Loan loan = begin_step(path, step);
+#endif
     if (OCCLUSION_ONLY) {
         if (hit.instance != NONE) sample_occlusion(path, hit, step);
         return step;
@@ -174,7 +183,12 @@ Step advance(inout Path path, Hit hit) {
         }
     }
     if (is_at_end(path) && !is_pane(vertex.surface.flags)) return step;
-    if (!vertex.is_volume()) look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
+    if (!vertex.is_volume()) {
+        MaterialPoint material = look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
+#if REUSES_PATHS
+        take_part(path, vertex, material, loan);
+#endif
+    }
 #if LIGHT_PATHS && !defined(SKIPS_PHOTONS)
     float3 merged = merged_radiance(path, vertex, settings.max_depth);
     step.emitted += merged;
@@ -184,6 +198,9 @@ Step advance(inout Path path, Hit hit) {
     vertex.follow(path.last.sampling.moved_to(step.cell));
     if (!MEETS_PANES || !is_at_end(path)) connect_to_light(path, vertex, step);
     scatter(path, vertex, step);
+#if REUSES_PATHS
+    end_step(path, vertex, loan, step);
+#endif
     return step;
 }
 

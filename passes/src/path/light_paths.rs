@@ -12,13 +12,14 @@ use lucerna_engine::lights::{LIGHT_CLUSTERS, has_unseen_lights};
 use lucerna_engine::materials::Gloss;
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants, gpu_struct};
 
-use super::wave::{FEWEST_TIMED_PATHS, UNTIMED_PATHS, Wave};
+use super::wave::{FEWEST_TIMED_PATHS, UNTIMED_PATHS, Wave, grid};
 use crate::Frame;
 
 /// With fewer camera paths than this, the caustics of a glossy surface or of the sky are not worth more shaders.
 const LONG_RENDER: f32 = (1 << 21) as f32;
-/// Bounds on the light paths of one sample. The upper one bounds their memory.
-const PATHS_PER_SAMPLE: Range<u32> = 64..1 << 21;
+/// The fewest light paths of one sample, and the most of one sweep, which bounds their memory.
+const FEWEST_PATHS: u32 = 64;
+const MOST_PATHS_PER_SWEEP: u32 = 1 << 21;
 /// The shares of those that a scene gets if only they can find some of its light: at least, and before the pilot.
 const LEAST_SHARE: f32 = 1.0 / 32.0;
 const PREVIEW_SHARE: f32 = 0.5;
@@ -42,7 +43,7 @@ gpu_constants! { LightPathConstants {
     /// The bins in that square.
     const AIM_BINS: u32 = AIM_SIDE * AIM_SIDE;
     /// The pilot's samples are numbered from here, so that they are not the image's.
-    const FIRST_PILOT_SAMPLE: u32 = 1 << 31;
+    pub(super) const FIRST_PILOT_SAMPLE: u32 = 1 << 31;
     /// The bits of a photon's flags that count its bounces.
     const PHOTON_BOUNCES: u32 = (1 << 14) - 1;
     /// A flag: one of those bounces was not a perfect reflection or refraction.
@@ -66,7 +67,8 @@ gpu_struct! {
         buckets: u32,
         /// Whether those samples' camera paths follow the guide.
         is_guided: u32,
-        _pad: [u32; 3],
+        samples_per_sweep: u32,
+        _pad: [u32; 2],
     }
 
     /// The paths of a run that one pass traces.
@@ -133,8 +135,8 @@ pub(super) struct LightPaths {
 }
 
 impl LightPaths {
-    /// Makes room for runs of this many samples, unless the scene has no use for light paths.
-    pub fn new(frame: &mut Frame, samples_per_run: u32) -> Option<Self> {
+    /// Makes room for runs of this many sweeps, unless the scene has no use for light paths.
+    pub fn new(frame: &mut Frame, sweeps: u32, samples_per_sweep: u32) -> Option<Self> {
         let is_enabled = frame.enabled("caustics");
         let paths_per_pixel = frame.setting("path.light_paths", 0.25, 0.05..=1.0).clamp(0.0, 1.0);
         let radius_pixels = frame.setting("path.merge_radius", 1.5, 0.25..=8.0).max(0.01);
@@ -151,7 +153,7 @@ impl LightPaths {
             return None;
         }
 
-        let most_paths = ((pixels as f32 * paths_per_pixel) as u32).clamp(PATHS_PER_SAMPLE.start, PATHS_PER_SAMPLE.end);
+        let most_paths = ((pixels as f32 * paths_per_pixel) as u32).clamp(FEWEST_PATHS, MOST_PATHS_PER_SWEEP / samples_per_sweep);
         let run = LightPathRun {
             scene_center: Some((scene.bounds.min + scene.bounds.max) / 2.0).filter(|c| c.is_finite()).unwrap_or_default(),
             radius_pixels,
@@ -159,7 +161,7 @@ impl LightPaths {
             buckets: (BUCKETS_PER_PATH * most_paths).next_power_of_two(),
             ..LightPathRun::default()
         };
-        let for_run = |per_sample: u32| samples_per_run as usize * per_sample as usize;
+        let for_run = |per_sample: u32| (sweeps * samples_per_sweep) as usize * per_sample as usize;
         let (clusters, bins) = (LIGHT_CLUSTERS as usize, (LIGHT_CLUSTERS * AIM_BINS) as usize);
         let graph = &mut *frame.graph;
         Some(Self {
@@ -174,7 +176,7 @@ impl LightPaths {
             photons: graph.persistent_buffer::<Photon>("photons", for_run(most_paths * KEPT_VERTICES)),
             buckets: graph.persistent_buffer::<UVec2>("photon_buckets", for_run(run.buckets)),
             splats: graph.persistent_buffer::<Splat>("splats", for_run(most_paths * KEPT_VERTICES)),
-            splat_sums: graph.persistent_buffer::<u32>("splat_sums", for_run(pixels * SPLAT_SUM_WORDS)),
+            splat_sums: graph.persistent_buffer::<u32>("splat_sums", (sweeps * pixels) as usize * SPLAT_SUM_WORDS as usize),
         })
     }
 
@@ -213,10 +215,9 @@ impl LightPaths {
         FIRST_PILOT_SAMPLE..FIRST_PILOT_SAMPLE + if is_rehearsal { 0 } else { count }
     }
 
-    /// Tallies what light paths gave to one of the pilot's waves.
-    pub fn judge(frame: &mut Frame, traced: &Bindings, wave: Wave) {
-        let slots = wave.sample_count * wave.rows * frame.size().x;
-        frame.compute("passes/path/light/judge_pilot.hlsl").bind(traced).dispatch(slots.max(1));
+    /// Tallies what light paths gave to one of the pilot's waves, which has this many slots.
+    pub fn judge(frame: &mut Frame, traced: &Bindings, slots: u32) {
+        frame.compute("passes/path/light/judge_pilot.hlsl").bind(traced).dispatch(grid(slots));
     }
 
     /// Settles the number of light paths and their aim, after a pilot of this many samples.
@@ -227,10 +228,11 @@ impl LightPaths {
         (self.run.first_sample, self.run.sample_count) = (0, 0);
     }
 
-    /// Traces the light paths of these samples. Returns `walk` with what the camera's paths need of them.
-    pub fn trace(&mut self, frame: &mut Frame, walk: &Bindings, samples: Range<u32>, is_guided: bool) -> Bindings {
-        let (first_sample, sample_count) = (samples.start, samples.len() as u32);
-        self.run = LightPathRun { first_sample, sample_count, is_guided: is_guided.into(), ..self.run };
+    /// Traces the light paths of a wave's samples. Returns `walk` with what the camera's paths need of them.
+    pub fn trace(&mut self, frame: &mut Frame, walk: &Bindings, wave: Wave) -> Bindings {
+        let Wave { is_guided, samples_per_sweep, .. } = wave;
+        let (first_sample, sample_count) = (wave.samples().start, wave.samples().len() as u32);
+        self.run = LightPathRun { first_sample, sample_count, is_guided, samples_per_sweep, ..self.run };
         frame.graph.clear(&mut self.buckets);
         frame.graph.clear(&mut self.splat_sums);
         let (walk, paths) = (walk.clone().bind(&self.bindings()), (sample_count * self.run.most_paths).max(1));
@@ -242,7 +244,7 @@ impl LightPaths {
                 .workload(WORKLOAD, count)
                 .dispatch(count as u32);
         }
-        frame.compute("passes/path/light/add_splats.hlsl").bind(&walk).dispatch(paths);
+        frame.compute("passes/path/light/add_splats.hlsl").bind(&walk).dispatch(grid(paths));
         walk
     }
 

@@ -1,8 +1,11 @@
 //! The path-tracing pipeline.
 
+mod blocks;
+mod effort;
 mod filter;
 mod guide;
 mod light_paths;
+mod reuse;
 mod trace;
 mod wave;
 

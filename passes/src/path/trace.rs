@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use glam::Vec4;
 use lucerna_content::{Film, Integrator};
 use lucerna_framegraph::{Bindings, gpu_struct};
 
+use super::effort::{Effort, samples_per_sweep};
 use super::filter::pixel_filter;
 use super::guide::Guide;
 use super::light_paths::LightPaths;
-use super::wave::{Wave, Waves};
+use super::wave::{Wave, Waves, grid};
 use crate::media::camera_media;
 use crate::{Frame, Progressive, SampleBatch};
 
@@ -24,6 +26,9 @@ gpu_struct! {
         /// For ambient occlusion: how far it reaches, and the radiance of an open point.
         occlusion_distance: f32,
         occlusion_scale: f32,
+        lent_worth: f32,
+        light_roulette: f32,
+        _pad: [u32; 2],
     }
 }
 
@@ -44,7 +49,7 @@ impl Progressive for PathTracer {
         let split = first_guided_sample.clamp(samples.start, samples.end);
         let (preview, guided) = (samples.start..split, split..samples.end);
 
-        let mut walker = Walker::new(frame);
+        let mut walker = Walker::new(frame, &all_samples);
         if !preview.is_empty() {
             walker.light_paths.iter_mut().for_each(|light_paths| light_paths.prepare_preview(frame));
             walker.take(frame, batch, preview.clone(), false);
@@ -64,67 +69,86 @@ impl Progressive for PathTracer {
         u32::MAX
     }
 
+    /// A sweep that was cut would be traced twice.
+    fn batch_step(&self, frame: &mut Frame, all_samples: &Range<u32>) -> u32 {
+        samples_per_sweep(frame, all_samples)
+    }
+
     fn unbiased_controls(&self) -> &[&str] {
-        &["guide", "path.stages", "path.roulette", "path.light_paths", "path.merge_radius"]
+        &["guide", "path.stages", "path.roulette", "path.sweep", "path.team", "path.light_paths", "path.merge_radius"]
     }
 }
 
 /// All that one frame traces paths with.
 struct Walker {
     settings: Bindings,
+    samples_per_sweep: u32,
     guide: Guide,
     waves: Waves,
+    effort: Effort,
     light_paths: Option<LightPaths>,
 }
 
 impl Walker {
-    fn new(frame: &mut Frame) -> Self {
-        let (settings, guide, waves) = (walk_bindings(frame), Guide::new(frame), Waves::new(frame));
-        let light_paths = LightPaths::new(frame, waves.most_samples());
-        Self { settings: settings.define("LIGHT_PATHS", light_paths.is_some()), guide, waves, light_paths }
+    fn new(frame: &mut Frame, all_samples: &Range<u32>) -> Self {
+        let (settings, guide) = (walk_bindings(frame), Guide::new(frame));
+        let samples_per_sweep = samples_per_sweep(frame, all_samples);
+        let waves = Waves::new(frame, samples_per_sweep);
+        let effort = Effort::new(frame, waves.blocks, samples_per_sweep);
+        let light_paths = LightPaths::new(frame, waves.most_sweeps, samples_per_sweep);
+        let settings = settings.define("LIGHT_PATHS", light_paths.is_some());
+        Self { settings, samples_per_sweep, guide, waves, effort, light_paths }
     }
 
     /// Whether what it had learnt is lost.
     fn is_fresh(&self) -> bool {
-        self.guide.is_fresh() || self.light_paths.as_ref().is_some_and(LightPaths::is_fresh)
+        self.guide.is_fresh() || self.effort.is_fresh() || self.light_paths.as_ref().is_some_and(LightPaths::is_fresh)
     }
 
-    /// Learns the scene afresh: first where light paths should go, and then the guide for what they leave to the camera.
-    /// A rehearsal traces no path, and only has the shaders compiled.
+    /// Learns the scene afresh: first where light paths should go, then the guide for what they leave to the camera, and
+    /// last where noise remains. A rehearsal traces no path, and only has the shaders compiled.
     fn train(&mut self, frame: &mut Frame, is_rehearsal: bool) {
         if let Some(light_paths) = &mut self.light_paths {
             let pilot = light_paths.prepare_pilot(frame, is_rehearsal);
-            self.trace(frame, pilot.clone(), false, LightPaths::judge);
+            let pixels_each = self.waves.blocks.pixels_each();
+            self.trace(frame, self.waves.plan(pilot.clone(), 1), false, |frame, traced, wave| {
+                LightPaths::judge(frame, traced, wave.sweep_count * wave.visit_count * pixels_each);
+            });
             self.light_paths.iter_mut().for_each(|light_paths| light_paths.learn(frame, pilot.len()));
         }
         let walk = self.settings.clone().bind(&self.light_paths.as_ref().map(LightPaths::bindings).unwrap_or_default());
         self.guide.train(frame, &walk, is_rehearsal);
+        if let Some(pilot) = self.effort.prepare_pilot(frame, is_rehearsal) {
+            let waves = self.waves.plan(pilot.samples.clone(), 1);
+            self.trace(frame, waves, true, |frame, traced, wave| pilot.note(frame, traced, wave));
+            self.effort.learn(frame, &pilot);
+        }
     }
 
     /// Adds these samples to the image.
     fn take(&mut self, frame: &mut Frame, batch: &SampleBatch, samples: Range<u32>, is_guided: bool) {
-        self.trace(frame, samples, is_guided, |frame, traced, wave| {
-            let (sums, pixels) = (batch.bindings_for(wave.samples()), wave.rows * frame.size().x);
-            frame.compute("passes/path/accumulate.hlsl").bind(traced).bind(&sums).dispatch(pixels);
+        let blocks = self.waves.blocks;
+        let pixels = if self.samples_per_sweep > 1 { frame.size().element_product() } else { 1 };
+        let sweep_sums = frame.graph.persistent_buffer::<Vec4>("sweep_sums", pixels as usize);
+        self.trace(frame, self.waves.plan(samples.clone(), self.samples_per_sweep), is_guided, |frame, traced, wave| {
+            let due = wave.samples().start.max(samples.start)..wave.samples().end.min(samples.end);
+            let sums = batch.bindings_for(due).read_write("sweep_sums", &sweep_sums);
+            let pixels = wave.visit_count.min(blocks.total()) * blocks.pixels_each();
+            frame.compute("passes/path/accumulate.hlsl").bind(traced).bind(&sums).dispatch(grid(pixels));
         });
     }
 
-    /// Traces these samples, and hands each wave to `finish`, with what a shader needs to read its radiance.
-    fn trace(
-        &mut self,
-        frame: &mut Frame,
-        samples: Range<u32>,
-        is_guided: bool,
-        finish: impl Fn(&mut Frame, &Bindings, Wave),
-    ) {
-        let camera_only = self.settings.clone().bind(&self.guide.bindings());
+    /// Traces these waves, and hands each to `finish`, with what a shader needs to read its radiance.
+    fn trace(&mut self, frame: &mut Frame, waves: Vec<Wave>, is_guided: bool, finish: impl Fn(&mut Frame, &Bindings, Wave)) {
+        let camera_only = self.settings.clone().bind(&self.guide.bindings()).bind(&self.effort.bindings());
         let mut walk = camera_only.clone();
-        for wave in self.waves.plan(frame.size().y, samples) {
-            // All the bands of a sample share its light paths.
-            if let Some(light_paths) = self.light_paths.as_mut().filter(|_| wave.first_row == 0) {
-                walk = light_paths.trace(frame, &camera_only, wave.samples(), is_guided);
+        for wave in waves {
+            let wave = Wave { is_guided: is_guided.into(), ..wave };
+            // All the pieces of a sweep share its light paths.
+            if let Some(light_paths) = self.light_paths.as_mut().filter(|_| wave.first_visit == 0) {
+                walk = light_paths.trace(frame, &camera_only, wave);
             }
-            let traced = self.waves.trace(frame, &walk, Wave { is_guided: is_guided.into(), ..wave });
+            let traced = self.waves.trace(frame, &walk, wave);
             finish(frame, &traced, wave);
         }
     }
@@ -144,6 +168,9 @@ fn walk_bindings(frame: &mut Frame) -> Bindings {
         roulette_threshold: frame.setting("path.roulette", 0.25, 0.01..=2.0).max(1e-6),
         occlusion_distance,
         occlusion_scale,
+        lent_worth: frame.setting("guide.lent", 0.5, 0.0..=4.0),
+        light_roulette: frame.setting("guide.light", 0.0, 0.0..=100.0),
+        _pad: [0; 2],
     };
     let filter = pixel_filter(frame);
     camera_media(frame, true)

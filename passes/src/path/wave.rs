@@ -9,12 +9,14 @@ use glam::{UVec2, UVec4, Vec4, uvec2};
 use lucerna_engine::layout::{INSTANCE_INTERFACE, INSTANCE_PANE, INSTANCE_VOLUME, MAX_NESTING};
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants, gpu_struct};
 
+use super::blocks::Blocks;
+use super::reuse::{self, ACCOUNTS, REUSE_BYTES};
 use crate::Frame;
 
-/// Bounds on the paths in a wave. The upper one is what a dispatch can cover.
-const PATHS: Range<u64> = 1 << 16..(1 << 22) - (1 << 10);
+/// Bounds on the paths in a wave.
+const PATHS: Range<u64> = 1 << 16..1 << 22;
 /// The kind of work that the graph times, to say how many paths one pass can take before a system would reset the GPU.
-const WORKLOAD: &str = "paths of a wave";
+pub(super) const WORKLOAD: &str = "paths of a wave";
 /// The paths in a pass until that is known, which the slowest GPU traces within that time.
 pub(super) const UNTIMED_PATHS: u64 = 1 << 19;
 /// With fewer than this, a pass would wait for its longest path and be no shorter.
@@ -29,10 +31,10 @@ const RESIDENT_THREADS: u32 = 1 << 18;
 const SOFTWARE_JOBS: u32 = 4;
 
 gpu_constants! { WaveConstants {
-    /// The height of the tiles that slots are ordered by.
-    const TILE_ROWS: u32 = 4;
-    /// The width of a tracing pass's group, so that each group has consecutive threads.
-    const DISPATCH_WIDTH: u32 = 8;
+    /// The side of a group of threads, as `TRACE_KERNEL` has it.
+    const GROUP_SIDE: u32 = 8;
+    /// The groups in each row of a dispatch.
+    const GROUPS_ACROSS: u32 = 4;
     /// The 16-byte parts of a queued path.
     const PATH_PARTS: u32 = 6;
     /// Those that follow in a scene with volumes.
@@ -51,18 +53,23 @@ gpu_constants! { WaveConstants {
     const TAKEN_PATHS: u32 = 96;
     /// See `COUNT_PATHS`.
     const COUNT_CROSSINGS: u32 = 128;
+    /// The paths that lend their light, which only the first stage counts.
+    const COUNT_LENDERS: u32 = 160;
     /// The room for them. Each has a cache line of its own.
-    const STAGE_COUNTERS: u32 = 160;
+    const STAGE_COUNTERS: u32 = 192;
 } }
 
 gpu_struct! {
-    /// Which samples a wave holds, and where a pass stands in it.
+    /// Which paths a wave holds, and where a pass stands in it. See `wave.hlsl`.
     pub(super) struct Wave {
-        pub first_row: u32,
-        /// A multiple of `TILE_ROWS`, so it may pass the image's edge.
-        pub rows: u32,
-        pub first_sample: u32,
-        pub sample_count: u32,
+        pub first_sweep: u32,
+        pub sweep_count: u32,
+        /// The visits that it holds of each sweep: all of them, unless it has one sweep only.
+        pub first_visit: u32,
+        pub visit_count: u32,
+        pub samples_per_sweep: u32,
+        /// The binary logarithm of the number of paths that share their light.
+        pub team_bits: u32,
         /// Whether its paths follow the guide.
         pub is_guided: u32,
         /// Counts the bounces that have been shaded.
@@ -72,22 +79,26 @@ gpu_struct! {
         pub jobs_per_thread: u32,
         /// How many paths the queues have room for.
         pub capacity: u32,
-        pub _pad: [u32; 3],
+        pub _pad: u32,
     }
 }
 
 impl Wave {
+    /// Those that its sweeps stand for.
     pub fn samples(&self) -> Range<u32> {
-        self.first_sample..self.first_sample + self.sample_count
+        self.first_sweep * self.samples_per_sweep..(self.first_sweep + self.sweep_count) * self.samples_per_sweep
     }
 }
 
 /// The buffers that a frame's waves use in turn.
 pub(super) struct Waves {
-    /// The shape of a full wave.
-    rows: u32,
-    samples: u32,
-    most_samples: u32,
+    pub blocks: Blocks,
+    /// The most sweeps that a wave holds, however fast the GPU is.
+    pub most_sweeps: u32,
+    /// The paths that the queues have room for, and those that the GPU traces in good time.
+    capacity: u32,
+    timely_paths: u32,
+    team_bits: u32,
     /// How many bounces are shaded as stages, and whether any path can outlive them.
     stages: u32,
     has_tail: bool,
@@ -101,18 +112,24 @@ pub(super) struct Waves {
 }
 
 impl Waves {
-    pub fn new(frame: &mut Frame) -> Self {
-        let (device, film, size) = (frame.graph.device().info().clone(), &frame.options.film, frame.size());
+    pub fn new(frame: &mut Frame, samples_per_sweep: u32) -> Self {
+        let team_bits = reuse::team_bits(frame);
+        let largest = frame.setting("guide.wave", PATHS.end as f32, 1.0..=2e7) as u64;
+        let (device, film) = (frame.graph.device().info().clone(), &frame.options.film);
+        let blocks = Blocks::covering(frame.size(), team_bits > 0 || samples_per_sweep > 1);
         let flags = frame.snapshot().instance_flags;
         let path_parts = PATH_PARTS + if flags & INSTANCE_VOLUME != 0 { INTERIOR_PARTS } else { 0 };
-        let bytes_per_path = u64::from(2 * path_parts + HIT_PARTS + LIGHT_PARTS + 1) * size_of::<UVec4>() as u64;
-        let affordable = (device.memory_bytes / MEMORY_DIVISOR / bytes_per_path).clamp(PATHS.start, PATHS.end);
+        let (accounts, reuse_bytes) = if team_bits > 0 { (ACCOUNTS, REUSE_BYTES) } else { (1, 0) };
+        let parts = 2 * path_parts + HIT_PARTS + LIGHT_PARTS + accounts;
+        let bytes_per_path = parts as usize * size_of::<UVec4>() + reuse_bytes;
+        let affordable = (device.memory_bytes / MEMORY_DIVISOR / bytes_per_path as u64).clamp(PATHS.start, largest);
         let most = if device.is_software { PATHS.start } else { affordable } as u32;
         // The queues keep their size when the GPU's pace asks for smaller waves.
-        let (rows, most_samples) = wave_shape(size, film.samples, most);
-        let paths = (rows * size.x * most_samples) as usize;
+        let all_sweeps = film.samples.min(MAX_SAMPLES).div_ceil(samples_per_sweep);
+        let (most_sweeps, visits) = wave_shape(blocks, samples_per_sweep, all_sweeps, most);
+        let capacity = most_sweeps * visits * blocks.pixels_each();
         let timely = frame.graph.most_work(WORKLOAD).unwrap_or(UNTIMED_PATHS).max(FEWEST_TIMED_PATHS);
-        let (rows, samples) = wave_shape(size, most_samples, timely.min(paths as u64) as u32);
+        let (paths, timely_paths) = (capacity as usize, timely.min(capacity.into()) as u32);
 
         // A software driver gains nothing from stages, and would have another shader to compile.
         let wanted =
@@ -127,42 +144,45 @@ impl Waves {
         let mut queue = |name: &str, parts: u32| frame.graph.persistent_buffer::<UVec4>(name, parts as usize * paths);
         let queues = ["even_paths", "odd_paths"].map(|name| queue(name, path_parts));
         let (hits, light_samples) = (queue("path_hits", HIT_PARTS), queue("light_samples", LIGHT_PARTS));
-        let slot_radiance = frame.graph.persistent_buffer::<Vec4>("path_radiance", paths);
-        let shared = Bindings::new()
+        let slot_radiance = frame.graph.persistent_buffer::<Vec4>("path_radiance", accounts as usize * paths);
+        let mut shared = Bindings::new()
+            .uniform("blocks", blocks)
             .read_write("hits", &hits)
             .read_write("light_samples", &light_samples)
             .read_write("slot_radiance", &slot_radiance);
+        if team_bits > 0 {
+            shared = shared.bind(&reuse::records(frame, paths));
+        }
         let counters = frame.graph.buffer::<u32>("path_counters", ((stages + 1) * STAGE_COUNTERS) as usize);
-        Self { rows, samples, most_samples, stages, has_tail, may_meet_panes, queues, counters, shared }
+        Self { blocks, most_sweeps, capacity, timely_paths, team_bits, stages, has_tail, may_meet_panes, queues, counters, shared }
     }
 
-    /// The most samples of a pixel that a wave holds, however fast the GPU is.
-    pub fn most_samples(&self) -> u32 {
-        self.most_samples
-    }
-
-    /// The waves that take these samples of an image this high. With no samples, there is an empty one for each band.
-    pub fn plan(&self, height: u32, samples: Range<u32>) -> Vec<Wave> {
-        let firsts = (samples.start..samples.end)
-            .step_by(self.samples as usize)
-            .chain(samples.is_empty().then_some(samples.start));
-        let wave = |first_sample: u32, first_row| {
-            let sample_count = self.samples.min(samples.end - first_sample);
-            Wave { first_row, rows: self.rows, first_sample, sample_count, ..Wave::default() }
-        };
-        firsts.flat_map(|first| (0..height).step_by(self.rows as usize).map(move |row| wave(first, row))).collect()
+    /// The waves whose sweeps stand for these samples. With no samples, they have no sweeps, and cover each block once.
+    pub fn plan(&self, samples: Range<u32>, samples_per_sweep: u32) -> Vec<Wave> {
+        let samples_per_sweep = if samples.is_empty() { 1 } else { samples_per_sweep };
+        let sweeps = samples.start / samples_per_sweep..samples.end.div_ceil(samples_per_sweep);
+        let all_visits = self.blocks.total() * samples_per_sweep;
+        let (sweeps_each, visits_each) = wave_shape(self.blocks, samples_per_sweep, self.most_sweeps, self.timely_paths);
+        let mut waves = Vec::new();
+        for first_sweep in (sweeps.start..sweeps.end.max(sweeps.start + 1)).step_by(sweeps_each as usize) {
+            for first_visit in (0..all_visits).step_by(visits_each as usize) {
+                let sweep_count = sweeps_each.min(sweeps.end - first_sweep);
+                let visit_count = visits_each.min(all_visits - first_visit);
+                waves.push(Wave { first_sweep, sweep_count, first_visit, visit_count, samples_per_sweep, ..Wave::default() });
+            }
+        }
+        waves
     }
 
     /// Traces a wave. `walk` holds what `walk.hlsl` needs. Returns what `wave.hlsl` needs to read the paths' radiance.
     pub fn trace(&mut self, frame: &mut Frame, walk: &Bindings, mut wave: Wave) -> Bindings {
-        let slots_per_sample = wave.rows * frame.size().x;
-        let paths = (wave.sample_count * slots_per_sample).max(1);
+        let slots = wave.sweep_count * wave.visit_count * self.blocks.pixels_each();
         let (threads, jobs_per_thread) = match frame.graph.device().info().is_software {
-            true => ((2 * paths).div_ceil(SOFTWARE_JOBS), SOFTWARE_JOBS),
-            false => (paths.min(frame.setting("guide.threads", RESIDENT_THREADS as f32, 1.0..=4e6) as u32), u32::MAX),
+            true => ((2 * slots).div_ceil(SOFTWARE_JOBS), SOFTWARE_JOBS),
+            false => (slots.min(frame.setting("guide.threads", RESIDENT_THREADS as f32, 1.0..=4e6) as u32), u32::MAX),
         };
-        let threads = threads.next_multiple_of(DISPATCH_WIDTH * DISPATCH_WIDTH);
-        wave = Wave { threads, jobs_per_thread, capacity: self.samples * slots_per_sample, ..wave };
+        let threads = whole_groups(threads);
+        wave = Wave { threads, jobs_per_thread, capacity: self.capacity, team_bits: self.team_bits, ..wave };
 
         frame.graph.clear(&mut self.counters);
         let shared = self.shared.clone().bind(walk).read_write("counters", &self.counters);
@@ -175,34 +195,43 @@ impl Waves {
                 .bind(&shared)
                 .bind(&queues)
                 .uniform("wave", Wave { stage, ..wave })
-                .workload(WORKLOAD, (wave.sample_count * slots_per_sample).into())
+                .workload(WORKLOAD, slots.into())
                 .dispatch(grid(threads));
         };
-        run("passes/path/start_paths.hlsl", 0, 0, paths);
+        run("passes/path/start_paths.hlsl", 0, 0, slots);
         for stage in 0..self.stages + u32::from(self.has_tail) {
             run("passes/path/trace_paths.hlsl", stage, stage + 1, threads);
             if self.may_meet_panes && stage > 0 {
                 run("passes/path/cross_panes.hlsl", stage, stage + 1, threads);
             }
             if stage < self.stages {
-                run("passes/path/shade_paths.hlsl", stage, stage + 1, paths);
+                run("passes/path/shade_paths.hlsl", stage, stage + 1, slots);
             } else {
                 run("passes/path/finish_paths.hlsl", stage, stage + 1, threads);
             }
+        }
+        if self.team_bits > 0 {
+            reuse::share_light(frame, &shared, wave, slots);
         }
         shared.uniform("wave", wave)
     }
 }
 
-/// The rows and the samples of a wave of at most `paths` paths, or else of the smallest that there is.
-fn wave_shape(size: UVec2, most_samples: u32, paths: u32) -> (u32, u32) {
-    let most_rows = (paths / size.x / TILE_ROWS).max(1) * TILE_ROWS;
-    let bands = size.y.div_ceil(most_rows);
-    let rows = size.y.div_ceil(bands).next_multiple_of(TILE_ROWS);
-    (rows, (paths / (rows * size.x)).min(most_samples).clamp(1, MAX_SAMPLES))
+/// The sweeps of a wave of at most `paths` paths, and the visits that it holds of each. A sweep that does not fit is
+/// cut into equal pieces.
+fn wave_shape(blocks: Blocks, samples_per_sweep: u32, most_sweeps: u32, paths: u32) -> (u32, u32) {
+    let (visits, room) = (blocks.total() * samples_per_sweep, paths / blocks.pixels_each());
+    let pieces = visits.div_ceil(room);
+    ((room / visits).min(most_sweeps).max(1), visits.div_ceil(pieces))
+}
+
+/// The threads that [`grid`] runs when it is asked for this many.
+pub(super) fn whole_groups(threads: u32) -> u32 {
+    threads.max(1).next_multiple_of(GROUPS_ACROSS * GROUP_SIDE * GROUP_SIDE)
 }
 
 /// At least this many threads, laid out as `thread_index` counts them.
-fn grid(threads: u32) -> UVec2 {
-    uvec2(DISPATCH_WIDTH, threads.div_ceil(DISPATCH_WIDTH))
+pub(super) fn grid(threads: u32) -> UVec2 {
+    let width = GROUPS_ACROSS * GROUP_SIDE;
+    uvec2(width, whole_groups(threads) / width)
 }

@@ -7,6 +7,8 @@ mod progress;
 mod subject;
 mod sums;
 
+use std::ops::Range;
+
 use lucerna_framegraph::Image;
 
 pub use progress::SampleProgress;
@@ -32,6 +34,12 @@ pub trait Progressive {
     /// The most samples of a pixel that one batch may hold. The default suits a shader that takes them in a loop.
     fn largest_batch(&self) -> u32 {
         16
+    }
+
+    /// For a pipeline that takes several samples together: a batch is lengthened until it ends at a multiple of this, or
+    /// with the last of `all_samples`. A shard or a resumed render may still start anywhere.
+    fn batch_step(&self, _frame: &mut Frame, _all_samples: &Range<u32>) -> u32 {
+        1
     }
 
     /// The switches and settings that change only the noise, and not what the image converges to. A name also stands
@@ -63,11 +71,13 @@ pub fn accumulate(frame: &mut Frame, pipeline: &dyn Progressive) -> Accumulated 
     let (sums, mut subject) = (Sums::of(frame), Subject::of(frame, pipeline.name()));
     let last = frame.view_state::<Option<Subject>>().take();
     let goes_on = !sums.are_fresh() && last.is_some_and(|last| subject.continues(&last, frame));
+    let all_samples = frame.view_state::<SampleProgress>().samples();
+    let step = pipeline.batch_step(frame, &all_samples).max(1);
     let progress = frame.view_state::<SampleProgress>();
     if !goes_on {
-        progress.restart(progress.samples());
+        progress.restart(all_samples.clone());
     }
-    let (samples, all_samples) = (progress.advance(pipeline.largest_batch().max(1)), progress.samples());
+    let samples = progress.advance(pipeline.largest_batch().max(1), step);
     let batch = sums.open(frame, samples, all_samples);
 
     let outer = frame.controls.start_watching();

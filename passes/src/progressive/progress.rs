@@ -5,7 +5,8 @@ use std::ops::Range;
 /// A view's place in a range of each pixel's samples. Renders of disjoint ranges can be averaged.
 #[derive(Clone, Debug)]
 pub struct SampleProgress {
-    /// The most samples that the next frame takes. With 0 it only prepares the scene and the shaders.
+    /// The most samples that the next frame takes, but for the pipeline's [`batch_step`](super::Progressive::batch_step).
+    /// With 0 it only prepares the scene and the shaders.
     pub batch: u32,
     samples: Range<u32>,
     done: u32,
@@ -39,10 +40,12 @@ impl SampleProgress {
         self.done as usize >= self.samples.len()
     }
 
-    /// This frame's samples, which are no more than `most`.
-    pub(super) fn advance(&mut self, most: u32) -> Range<u32> {
+    /// This frame's samples: no more than `most`, and then those up to the next multiple of `step`.
+    pub(super) fn advance(&mut self, most: u32, step: u32) -> Range<u32> {
         let first = self.samples.start + self.done;
-        let count = self.batch.min(most).min(self.samples.end.saturating_sub(first));
+        let wanted_end = first.saturating_add(self.batch.min(most));
+        let end = if wanted_end > first { wanted_end.div_ceil(step).saturating_mul(step) } else { first };
+        let count = end.min(self.samples.end).saturating_sub(first);
         self.done += count;
         first..first + count
     }

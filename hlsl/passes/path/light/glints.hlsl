@@ -68,12 +68,12 @@ Connection connect_to_glint(Path path, PathVertex<GuidedSampling> vertex, float 
     BsdfSample bounce = bsdf_pick(vertex.bsdf, vertex.wo, u_lobe, 0.5);
     if (!bounce.is_delta || !(bounce.pdf > 0) || (is_pane(vertex.surface.flags) && is_straight(bounce))) return connection;
     Glint glint = glint_after(path, vertex, bounce, bounce.pdf);
-    float versine = glint_versine(glint, path.sample());
+    float versine = glint_versine(glint, path.sample);
     if (length_squared(light.direction - bounce.wi) >= 2 * versine) return connection;
     float3 scattered = bounce.weight * bounce.pdf * vertex.bsdf.tint / (TWO_PI * versine);
     connection.light = light;
     connection.ray = shadow_ray(vertex.surface.position, vertex.origin(light.direction), light);
     connection.interior = vertex.interior_towards(light.direction, path.interior);
-    connection.radiance = scattered * light.radiance * (glint_weight(glint, path.sample(), light.pdf) / light.pdf);
+    connection.radiance = scattered * light.radiance * (glint_weight(glint, path.sample, light.pdf) / light.pdf);
     return connection;
 }

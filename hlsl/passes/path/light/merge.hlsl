@@ -74,7 +74,7 @@ float3 merged_radiance(Path path, PathVertex<GuidedSampling> vertex, uint max_de
     float distance = distance_from_camera(position);
     Merge merge;
     merge.vertex = vertex;
-    merge.sample = path.sample();
+    merge.sample = path.sample;
     merge.most_bounces = max_depth - 1 - path.bounces;
     merge.radius = merge_radius(distance, in_medium, merge.sample);
     merge.area = merge_area(position, in_medium, sigma_s, merge.sample);

@@ -21,7 +21,7 @@ LastVertex<GuidedSampling> last_sampler(Path path) {
 bool may_glint(Path path) { return !path.is_blurred && path.glint.chance > 0; }
 
 float share_of_arrival(Path path, LightSample light) {
-    if (!path.is_blurred) return 1 - glint_weight(path.glint, path.sample(), light.pdf);
+    if (!path.is_blurred) return 1 - glint_weight(path.glint, path.sample, light.pdf);
     return 1 - light_path_weight(path.junction.catchment, contrast(light, path.last.position, path.last.pdf));
 }
 

@@ -6,7 +6,7 @@
 
 // KEPT_VERTICES for each light path of each sample of the run.
 RWStructuredBuffer<Splat> splats;
-// SPLAT_SUM_WORDS for each pixel of each of those samples.
+// SPLAT_SUM_WORDS for each pixel of each of their sweeps.
 RWStructuredBuffer<uint> splat_sums;
 
 static const uint SUM_COUNT = 0;
@@ -15,8 +15,9 @@ static const uint SUM_CHANNELS = 2;
 // No sum is larger than this many units.
 static const float SPLAT_RANGE = 1 << 30;
 
-uint splat_target(uint2 pixel, uint sample) {
-    return (((sample - light_run.first_sample) * view.size.y + pixel.y) * view.size.x + pixel.x) * SPLAT_SUM_WORDS;
+uint splat_target(uint2 pixel, uint sweep) {
+    uint in_run = sweep - light_run.first_sample / light_run.samples_per_sweep;
+    return ((in_run * view.size.y + pixel.y) * view.size.x + pixel.x) * SPLAT_SUM_WORDS;
 }
 
 // No sum can be larger than this.
@@ -33,9 +34,10 @@ void add_splat(Splat splat) {
     [unroll] for (uint i = 0; i < 3; i++) InterlockedAdd(splat_sums[splat.target + SUM_CHANNELS + i], asuint(units[i]));
 }
 
-float3 splatted_radiance(uint2 pixel, uint sample) {
+// The mean of a sweep's samples.
+float3 splatted_radiance(uint2 pixel, uint sweep) {
     if (light_paths_per_sample() == 0) return 0;
-    uint target = splat_target(pixel, sample), first = target + SUM_CHANNELS;
+    uint target = splat_target(pixel, sweep), first = target + SUM_CHANNELS;
     int3 units = asint(uint3(splat_sums[first], splat_sums[first + 1], splat_sums[first + 2]));
-    return units / SPLAT_RANGE * greatest_sum(target);
+    return units / SPLAT_RANGE * greatest_sum(target) / light_run.samples_per_sweep;
 }

@@ -97,7 +97,7 @@ void connect_to_lens(inout LightPath path, PathVertex<GuidedSampling> vertex, fl
     float3 intensity = path.power * path.throughput * value.f_cos * (vertex.flat_cosine(wo) / vertex.flat_cosine(wi));
     Splat splat;
     splat.radiance = intensity * passed * (weight * film.weight / (sighting.pixel_area * light_paths_per_sample()));
-    splat.target = splat_target(film.pixel, path.sample);
+    splat.target = splat_target(film.pixel, path.sample / light_run.samples_per_sweep);
     if (!is_finite(splat.radiance) || all(splat.radiance == 0)) return;
     tally_hits(path.bin, weight, path.sample);
     uint place = path.splats.offer(path.random.next_independent());

@@ -72,9 +72,9 @@ void pass_vertex(inout Path path, PathVertex<GuidedSampling> vertex, BsdfSample 
     path.junction.is_last = !path.junction.is_final && !next.is_delta;
     if (!path.junction.is_last) return;
     float3 position = vertex.surface.position;
-    float area = pixel_area_at(position), density = projected_density(vertex, next.wi, vertex.own_pdf);
+    float area = pixel_area_at(position), density = projected_density(vertex, next.wi, vertex.own.pdf);
     if (path.bounces > 0) {
-        area = merge_area(position, vertex.is_volume(), path.interior.medium().sigma_s, path.sample());
+        area = merge_area(position, vertex.is_volume(), path.interior.medium().sigma_s, path.sample);
     }
     path.junction.catchment = catchment(area, density);
     path.junction.is_final = density <= BROAD_DENSITY;

@@ -1,0 +1,118 @@
+// Path reuse (Bekaert, Sbert and Halton 2002): the light that one path finds also lights the pixels of a few others.
+//
+// A path's first matte vertex is its receiver, and the next its source. What the source scatters diffusely is the same
+// for every viewer, so one ray tells whether it lights another path's receiver too. The paths of a visit form teams, and
+// the balance heuristic divides each source's light among the members that could have found it. A path gives up the
+// diffuse part of its own light for its parts of the team's. Both have the same mean, so no bias comes in.
+#pragma once
+#include "gpu/ReuseConstants.hlsl"
+#include "lib/packing.hlsl"
+#include "passes/path/wave.hlsl"
+
+// REUSE_PARTS arrays, by slot.
+RWStructuredBuffer<uint4> reuse_records;
+// For each slot, a word for its receiver and one for its source. Each is 0 if there is none.
+RWStructuredBuffer<uint2> patch_words;
+// The slots whose sources have light to lend.
+RWStructuredBuffer<uint> lenders;
+
+// The parts of `slot_radiance`. The light that comes by way of a source is kept apart, for a throughput of 1 there:
+// that of its light sample, and all that lies beyond.
+static const uint ACCOUNT_OWN = 0;
+static const uint ACCOUNT_SAMPLED = 1;
+static const uint ACCOUNT_BEYOND = 2;
+
+// The receiver's position and normal, and then the source's.
+static const uint PART_PATCHES = 0;
+// The receiver's diffuse albedo, times the path's throughput there.
+static const uint PART_ALBEDO = 2;
+// The path's true throughput at the source.
+static const uint PART_THROUGHPUT = 3;
+// For the source's two accounts, what turns their light into its diffuse radiance over the density of the ray to it.
+static const uint PART_FACTORS = 4;
+
+static const uint RECEIVER = 0;
+static const uint SOURCE = 1;
+
+// A patch's word holds its `least_cosine` in the lowest byte, and then a flag and its bounces. The upper half holds a
+// receiver's chance, or a bit for each member of the team that does not see the source.
+static const uint PATCH_LAYERED = 1 << 8;
+static const uint PATCH_BOUNCES_SHIFT = 9;
+static const uint MOST_PATCH_BOUNCES = 127;
+static const uint PATCH_UPPER_SHIFT = 16;
+
+// A receiver or a source.
+struct Patch {
+    // Clear of the surface, on the side that counts.
+    float3 position;
+    // The shading normal of a receiver, and the geometric one of a source.
+    float3 normal;
+    // Within this cone, all of the surface's normals agree on the side. It is 0 if there is no patch.
+    float least_cosine;
+    // Whether a layer takes light from the diffuse lobe at grazing angles.
+    bool is_layered;
+    // Those before the receiver. Paths with other counts have other depths left, and share nothing.
+    uint bounces;
+    // For a receiver, how likely its diffuse lobe is to be sampled.
+    float chance;
+
+    // Roughly what the layer lets through. It errs low, so that a path gives up no more light than it has.
+    float falloff(float cosine) { return is_layered ? 1 - square(1 - cosine) * (1 - cosine) : 1; }
+};
+
+void store_patch(uint slot, uint role, Patch patch) {
+    reuse_records[part(slot, PART_PATCHES + role)] = words(patch.position, pack_direction(patch.normal));
+    patch_words[slot][role] = pack_bytes(float4(patch.least_cosine, 0, patch.chance, 0))
+            | (patch.is_layered ? PATCH_LAYERED : 0) | patch.bounces << PATCH_BOUNCES_SHIFT;
+}
+
+Patch unpack_patch(uint4 place, uint word) {
+    Patch patch = {
+        asfloat(place.xyz), unpack_direction(place.w), unpack_bytes(word).x, bool(word & PATCH_LAYERED),
+        word >> PATCH_BOUNCES_SHIFT & MOST_PATCH_BOUNCES, unpack_bytes(word).z
+    };
+    return patch;
+}
+
+Patch load_patch(uint slot, uint role) {
+    return unpack_patch(reuse_records[part(slot, PART_PATCHES + role)], patch_words[slot][role]);
+}
+
+// How a receiver sees a source, if nothing is in the way. All are 0 if it may not take its light.
+struct Link {
+    // The solid angle that a unit of the source's area covers.
+    float solid_angle;
+    // Roughly how likely the receiver's own path is to find the source, and how much light passes.
+    float density, transfer;
+};
+
+Link link_between(Patch receiver, Patch source) {
+    Link link = (Link)0;
+    float3 offset = source.position - receiver.position;
+    float nearness = rsqrt(length_squared(offset));
+    float arriving = dot(offset, receiver.normal) * nearness, leaving = -dot(offset, source.normal) * nearness;
+    bool are_alike = receiver.least_cosine > 0 && source.least_cosine > 0 && receiver.bounces == source.bounces;
+    if (are_alike && arriving > receiver.least_cosine && leaving > source.least_cosine) {
+        link.solid_angle = leaving * square(nearness);
+        link.density = arriving * link.solid_angle * receiver.chance;
+        link.transfer = arriving * link.solid_angle * receiver.falloff(arriving) * source.falloff(leaving);
+    }
+    return link;
+}
+
+uint team_size() { return 1u << wave.team_bits; }
+
+// Decides the teams of a slot's visit. They differ from visit to visit, so any two pixels have little noise in common.
+uint team_key(uint slot) {
+    Visit visit = slot_visit(slot);
+    return hash(uint4(visit.sweep, visit.block, visit.index, view.seed));
+}
+
+// A path is member 0 of its own team. Any other member has the same number for it as it has for them.
+uint team_member(uint slot, uint key, uint member) {
+    [unroll] for (uint bit = 0; bit < MOST_TEAM_BITS; bit++) {
+        uint highest = LARGE_BLOCK_PIXELS / 2 >> bit;
+        if (member >> bit & 1) slot ^= highest | (bytes_of(key)[bit] & (highest - 1));
+    }
+    return slot;
+}
