@@ -155,7 +155,9 @@ LightSample sample_area_light(GpuLight light, float3 position, float2 u) {
     bool faces_receiver = dot(p.normal, back) > 0 || (light.flags & INSTANCE_EMITS_BACK);
     if (!faces_receiver || !(p.pdf > 0 && p.pdf < FAR_AWAY)) return no_light();
     float3 to_light = 2 * p.offset * face_forward(p.normal, back) - back;
-    LightSample result = { normalize(to_light), length(to_light) * (1 - SHADOW_GAP), light.radiance, p.pdf, false, 0 };
+    LightSample result = {
+        normalize(to_light), length(to_light) * (1 - SHADOW_GAP), light.radiance, p.pdf, false, 0, p.normal
+    };
 #if HAS_EMISSION_TEXTURES || HAS_CUTOUTS
     result.is_delta = is_hidden(light);
     if (light.flags & LIGHT_VARIES) {

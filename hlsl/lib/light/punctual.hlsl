@@ -24,12 +24,12 @@ LightSample punctual_light_at(PunctualLight light, float3 position) {
     float window = saturate(1 - square(distance_squared / light.range / light.range));
     float3 intensity = intensity_towards(light, -to_light);
     float3 irradiance = intensity * (spot_factor(light, -direction) * window / distance_squared);
-    LightSample result = { direction, sqrt(distance_squared) * (1 - SHADOW_GAP), irradiance, 1, true, 0 };
+    LightSample result = { direction, sqrt(distance_squared) * (1 - SHADOW_GAP), irradiance, 1, true, 0, (float3)0 };
     return result;
 }
 
 LightSample directional_light_at(DirectionalLight light) {
-    LightSample result = { light.to_light, FAR_AWAY, light.irradiance, 1, true, 0 };
+    LightSample result = { light.to_light, FAR_AWAY, light.irradiance, 1, true, 0, (float3)0 };
     return result;
 }
 

@@ -21,6 +21,8 @@ struct LightSample {
     bool is_delta;
     // Which of the clusters the light is in.
     uint cluster;
+    // For a light with a surface, its geometric normal there.
+    float3 normal;
 };
 
 LightSample no_light() { return (LightSample)0; }

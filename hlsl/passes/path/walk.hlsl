@@ -10,6 +10,8 @@
 #endif
 #if REUSES_PATHS
 #include "passes/path/reuse/lend.hlsl"
+#else
+#include "passes/path/reuse/keep.hlsl"
 #endif
 
 // How much of a lobe's width widens the ray cone that filters textures.
@@ -43,7 +45,11 @@ void keep_either(inout Connection kept, Connection other, inout Sobol random) {
 void connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex, inout Step step) {
     float u_fine = path.random.next_independent();
     float2 u = path.random.next2();
+    float chance = path.is_blurred && settings.light_roulette > 0 && vertex.sampling.knows()
+            ? clamp(settings.light_roulette * guide_cells[vertex.sampling.cell].direct_share, 0.125, 1) : 1;
+    if (!choose(u_fine, chance)) return;
     step.connection = vertex.connect(path.interior, u_fine, u);
+    step.connection.radiance /= chance;
     step.connection.radiance *= share_of_connection(path, step.connection, vertex.surface.position);
 #if LIGHT_PATHS
     if (makes_glints(path, vertex)) keep_either(step.connection, connect_to_glint(path, vertex, u_fine, u), path.random);
@@ -96,10 +102,8 @@ void scatter(inout Path path, inout PathVertex<GuidedSampling> vertex, inout Ste
     path.bounces++;
 
     float brightness = max_component(abs(path.throughput)) * path.worth / settings.roulette_threshold;
-#if REUSES_PATHS
     // Its next vertex may light brighter pixels than its own.
-    if (path.reuse == REUSE_OFFERED) brightness = 1;
-#endif
+    if (is_offered(path)) brightness = 1;
     float survival = survival_chance(brightness, path.bounces);
     step.goes_on = u.w < survival;
     step.guidable = !next.is_delta && next.alpha >= MIN_GUIDED_ALPHA;
@@ -154,9 +158,7 @@ uint cell_of(PathVertex<GuidedSampling> vertex) {
 Step advance(inout Path path, Hit hit) {
     Step step = (Step)0;
     step.cell = NONE;
-#if REUSES_PATHS
     Loan loan = begin_step(path, step);
-#endif
     if (OCCLUSION_ONLY) {
         if (hit.instance != NONE) sample_occlusion(path, hit, step);
         return step;
@@ -165,11 +167,15 @@ Step advance(inout Path path, Hit hit) {
     path.cone_width += path.cone_spread * hit.t;
     if (!vertex.is_volume()) {
         if (hit.instance == NONE) {
-            step.emitted = path.throughput * path.last.environment(path.ray.direction) * share_of_environment(path);
+            float3 sky = path.last.environment(path.ray.direction);
+            step.emitted = path.throughput * sky * share_of_environment(path);
+            lend_sky(path, sky, loan);
             return step;
         }
         vertex.surface = surface_at(hit);
-        step.emitted = path.throughput * path.last.emission(vertex.surface, vertex.wo);
+        float3 emitted = path.last.emission(vertex.surface, vertex.wo);
+        lend_emitter(path, vertex.surface, emitted, loan);
+        step.emitted = path.throughput * emitted;
         if (any(step.emitted != 0)) step.emitted *= share_of_emitter(path, vertex.surface);
         if (!path.is_blurred) step.emitted += path.throughput * material_glow(vertex.surface);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) {
@@ -183,24 +189,19 @@ Step advance(inout Path path, Hit hit) {
         }
     }
     if (is_at_end(path) && !is_pane(vertex.surface.flags)) return step;
-    if (!vertex.is_volume()) {
-        MaterialPoint material = look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
-#if REUSES_PATHS
-        take_part(path, vertex, material, loan);
-#endif
-    }
+    MaterialPoint material = (MaterialPoint)0;
+    if (!vertex.is_volume()) material = look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
 #if LIGHT_PATHS && !defined(SKIPS_PHOTONS)
     float3 merged = merged_radiance(path, vertex, settings.max_depth);
     step.emitted += merged;
     step.merged = average(merged);
 #endif
+    if (!vertex.is_volume()) take_part(path, vertex, material, loan);
     step.cell = cell_of(vertex);
     vertex.follow(path.last.sampling.moved_to(step.cell));
     if (!MEETS_PANES || !is_at_end(path)) connect_to_light(path, vertex, step);
     scatter(path, vertex, step);
-#if REUSES_PATHS
     end_step(path, vertex, loan, step);
-#endif
     return step;
 }
 

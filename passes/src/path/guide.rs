@@ -51,7 +51,8 @@ gpu_struct! {
         direction_share: f32,
         /// Whether it has had enough visits to be used at all.
         knows_lights: u32,
-        _pad: [u32; 2],
+        direct_share: f32,
+        _pad: u32,
     }
 }
 

@@ -92,6 +92,17 @@ gpu_struct! {
         least_share: f32,
         /// The pilot's samples, in all pixels.
         pilot_samples: f32,
+        /// Whether they are taken to pay, because no pilot has run yet.
+        is_presumed: u32,
+        threshold: f32,
+    }
+
+    /// What the pilot has decided.
+    struct LightPathVerdict {
+        /// The share of `LightPathRun::most_paths` that is traced.
+        share: f32,
+        /// Whether they also take light that camera paths could find.
+        pays: u32,
         _pad: [u32; 2],
     }
 
@@ -122,7 +133,7 @@ pub(super) struct LightPaths {
     are_needed: bool,
     /// What the pilot decides.
     focus: Buffer,
-    share: Buffer,
+    verdict: Buffer,
     aim_clusters: Buffer,
     aim_shares: Buffer,
     aim_bins: Buffer,
@@ -168,7 +179,7 @@ impl LightPaths {
             run,
             are_needed,
             focus: graph.persistent_buffer::<LightPathFocus>("light_focus", 1),
-            share: graph.persistent_buffer::<f32>("light_path_share", 1),
+            verdict: graph.persistent_buffer::<LightPathVerdict>("light_verdict", 1),
             aim_clusters: graph.persistent_buffer::<f32>("aim_clusters", clusters),
             aim_shares: graph.persistent_buffer::<f32>("aim_shares", clusters),
             aim_bins: graph.persistent_buffer::<f32>("aim_bins", bins),
@@ -182,7 +193,7 @@ impl LightPaths {
 
     /// Whether the buffers have been made anew, and so hold nothing.
     pub fn is_fresh(&self) -> bool {
-        self.share.is_fresh()
+        self.verdict.is_fresh()
     }
 
     /// What the shaders in `passes/path/light` need.
@@ -190,7 +201,7 @@ impl LightPaths {
         Bindings::new()
             .uniform("light_run", self.run)
             .read("light_focus", &self.focus)
-            .read("light_path_share", &self.share)
+            .read("light_verdict", &self.verdict)
             .read("aim_clusters", &self.aim_clusters)
             .read("aim_shares", &self.aim_shares)
             .read("aim_bins", &self.aim_bins)
@@ -224,7 +235,8 @@ impl LightPaths {
     pub fn learn(&mut self, frame: &mut Frame, samples: usize) {
         let least_share = if self.are_needed { LEAST_SHARE } else { 0.0 };
         let pilot_samples = samples as f32 * frame.size().as_vec2().element_product();
-        self.build_aim(frame, AimChoice { least_share, pilot_samples, _pad: [0; 2] });
+        let threshold = frame.setting("guide.threshold", 0.0001, 0.0..=2.0);
+        self.build_aim(frame, AimChoice { least_share, pilot_samples, is_presumed: 0, threshold });
         (self.run.first_sample, self.run.sample_count) = (0, 0);
     }
 
@@ -252,14 +264,14 @@ impl LightPaths {
     fn forget(&mut self, frame: &mut Frame, share: f32) {
         frame.trace("passes/path/light/find_focus.hlsl").write("light_focus", &mut self.focus).dispatch(1);
         frame.graph.clear(&mut self.pilot_tallies);
-        self.build_aim(frame, AimChoice { least_share: share, ..AimChoice::default() });
+        self.build_aim(frame, AimChoice { least_share: share, is_presumed: 1, ..AimChoice::default() });
     }
 
     fn build_aim(&mut self, frame: &mut Frame, choice: AimChoice) {
         let lights = frame.lights();
         (frame.compute("passes/path/light/build_aim.hlsl").bind(&lights))
             .read("pilot_tallies", &self.pilot_tallies)
-            .write("light_path_share", &mut self.share)
+            .write("light_verdict", &mut self.verdict)
             .write("aim_clusters", &mut self.aim_clusters)
             .write("aim_shares", &mut self.aim_shares)
             .write("aim_bins", &mut self.aim_bins)

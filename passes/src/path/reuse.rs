@@ -2,7 +2,7 @@
 //!
 //! `hlsl/passes/path/reuse/records.hlsl` gives the method.
 
-use glam::{UVec2, UVec4, Vec3};
+use glam::{UVec4, Vec3};
 use lucerna_content::Integrator;
 use lucerna_framegraph::{Bindings, gpu_constants};
 
@@ -10,13 +10,15 @@ use super::wave::{WORKLOAD, Wave, grid, whole_groups};
 use crate::Frame;
 
 /// What each path takes, besides its further accounts.
-pub(super) const REUSE_BYTES: usize = REUSE_PARTS as usize * size_of::<UVec4>() + size_of::<UVec2>() + size_of::<u32>();
+pub(super) const REUSE_BYTES: usize = (REUSE_PARTS as usize + 1) * size_of::<UVec4>() + SOURCES * size_of::<u32>();
+/// The most sources that a path has.
+const SOURCES: usize = 2;
 /// The sums into which a path's radiance is divided.
-pub(super) const ACCOUNTS: u32 = 3;
+pub(super) const ACCOUNTS: u32 = 4;
 
 gpu_constants! { ReuseConstants {
     /// The 16-byte parts of what is kept of a path.
-    const REUSE_PARTS: u32 = 5;
+    const REUSE_PARTS: u32 = 7;
     /// The binary logarithm of the most paths in a team.
     const MOST_TEAM_BITS: u32 = 4;
 } }
@@ -36,8 +38,8 @@ pub(super) fn records(frame: &mut Frame, paths: usize) -> Bindings {
     Bindings::new()
         .define("REUSES_PATHS", true)
         .read_write("reuse_records", &frame.graph.persistent_buffer::<UVec4>("reuse_records", REUSE_PARTS as usize * paths))
-        .read_write("patch_words", &frame.graph.persistent_buffer::<UVec2>("patch_words", paths))
-        .read_write("lenders", &frame.graph.persistent_buffer::<u32>("lenders", paths))
+        .read_write("patch_words", &frame.graph.persistent_buffer::<UVec4>("patch_words", paths))
+        .read_write("lenders", &frame.graph.persistent_buffer::<u32>("lenders", SOURCES * paths))
 }
 
 /// Shares the light of a wave's paths, once all have ended.

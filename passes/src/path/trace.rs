@@ -28,7 +28,8 @@ gpu_struct! {
         occlusion_scale: f32,
         lent_worth: f32,
         light_roulette: f32,
-        _pad: [u32; 2],
+        direct: f32,
+        _pad: u32,
     }
 }
 
@@ -170,7 +171,8 @@ fn walk_bindings(frame: &mut Frame) -> Bindings {
         occlusion_scale,
         lent_worth: frame.setting("guide.lent", 0.5, 0.0..=4.0),
         light_roulette: frame.setting("guide.light", 0.0, 0.0..=100.0),
-        _pad: [0; 2],
+        direct: frame.setting("guide.direct", 2.0, 0.0..=2.0),
+        _pad: 0,
     };
     let filter = pixel_filter(frame);
     camera_media(frame, true)

@@ -2,12 +2,13 @@
 // bins. With no tallies, paths leave as the lights would send them.
 #include "gpu/AimChoice.hlsl"
 #include "gpu/LightPathConstants.hlsl"
+#include "gpu/LightPathVerdict.hlsl"
 #include "lib/light.hlsl"
 #include "passes/path/light/tallies.hlsl"
 
 ConstantBuffer<AimChoice> choice;
 StructuredBuffer<uint> pilot_tallies;
-RWStructuredBuffer<float> light_path_share;
+RWStructuredBuffer<LightPathVerdict> light_verdict;
 RWStructuredBuffer<float> aim_clusters;
 RWStructuredBuffer<float> aim_shares;
 RWStructuredBuffer<float> aim_bins;
@@ -49,7 +50,7 @@ void build_clusters() {
 // best number therefore follows the root of that share.
 float paying_share() {
     float image_share = pilot_tallies[image_share_tally()] / (FULL_HIT * max(choice.pilot_samples, 1));
-    return image_share < LEAST_IMAGE_SHARE ? 0 : min(sqrt(image_share / AMPLE_IMAGE_SHARE), 1);
+    return image_share < choice.threshold ? 0 : min(sqrt(image_share / AMPLE_IMAGE_SHARE), 1);
 }
 
 // A bin's tally with some of its neighbours', since the pilot may have missed the rim of what matters.
@@ -67,7 +68,10 @@ float blurred_tally(uint cluster, int2 bin) {
 void main(uint cluster : SV_GroupID, uint row : SV_GroupThreadID) {
     if (cluster == 0 && row == 0) {
         build_clusters();
-        light_path_share[0] = light_set.clusters != 0 ? max(paying_share(), choice.least_share) : 0;
+        LightPathVerdict verdict = (LightPathVerdict)0;
+        verdict.share = light_set.clusters != 0 ? max(paying_share(), choice.least_share) : 0;
+        verdict.pays = verdict.share > 0 && (choice.is_presumed || paying_share() > 0);
+        light_verdict[0] = verdict;
     }
     uint first = cluster * AIM_BINS + row * AIM_SIDE, bins_hit = 0;
     float sum = 0;

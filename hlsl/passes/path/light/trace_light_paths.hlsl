@@ -72,7 +72,7 @@ void leave_photon(inout LightPath path, PathVertex<GuidedSampling> vertex) {
 
 void connect_to_lens(inout LightPath path, PathVertex<GuidedSampling> vertex, float u_material) {
     float3 position = vertex.surface.position, wi = vertex.wo;
-    if (!may_count(path, pixel_area_at(position))) return;
+    if (!may_count(path, lens_area(position))) return;
     Sighting sighting = sight(position, path.random.next2());
     if (!(sighting.pixel_area > 0)) return;
     FilteredPixel film = sample_pixel_around(sighting.film, view.size, path.random.next2());
@@ -93,7 +93,7 @@ void connect_to_lens(inout LightPath path, PathVertex<GuidedSampling> vertex, fl
     BsdfValue value = vertex.evaluate_own(wi);
     float density = projected_density(vertex, wi, value.pdf);
     if (density > BROAD_DENSITY && path.is_blurred) return;
-    float weight = light_path_weight(catchment(pixel_area_at(position), density), path.contrast);
+    float weight = light_path_weight(catchment(lens_area(position), density), path.contrast);
     float3 intensity = path.power * path.throughput * value.f_cos * (vertex.flat_cosine(wo) / vertex.flat_cosine(wi));
     Splat splat;
     splat.radiance = intensity * passed * (weight * film.weight / (sighting.pixel_area * light_paths_per_sample()));
@@ -157,7 +157,7 @@ bool bounce(inout LightPath path, Source source, PathVertex<GuidedSampling> vert
     path.bounces++;
     float survival = survival_chance(max_component(path.throughput) / LIGHT_ROULETTE, path.bounces);
     path.throughput /= survival;
-    return path.contrast > 0 && path.random.next() < survival;
+    return may_count(path, FAR_AWAY) && path.random.next() < survival;
 }
 
 // Takes the path through the next vertex on its ray. False if it ends there.

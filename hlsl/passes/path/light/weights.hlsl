@@ -25,6 +25,7 @@ static const float PILOT_STRICTNESS = 4;
 float light_path_weight(float catchment, float contrast) {
     if (!(catchment > 0 && contrast > 0)) return 0;
     if (contrast >= FAR_AWAY) return 1;
+    if (!light_paths_pay()) return 0;
     return saturate((catchment * contrast - FIRST_ADVANTAGE) / (FULL_ADVANTAGE - FIRST_ADVANTAGE));
 }
 
@@ -62,7 +63,7 @@ LightSample emitter_as_sample(LastVertex<GuidedSampling> last, Surface emitter, 
 }
 
 LightSample environment_as_sample(LastVertex<GuidedSampling> last, float3 to_light) {
-    LightSample light = { to_light, FAR_AWAY, environment_radiance(to_light), 0, false, CLUSTER_ENVIRONMENT };
+    LightSample light = { to_light, FAR_AWAY, environment_radiance(to_light), 0, false, CLUSTER_ENVIRONMENT, (float3)0 };
     light.pdf = last.sampling.environment_density(last.position, last.horizon, to_light);
     return light;
 }
@@ -72,7 +73,7 @@ void pass_vertex(inout Path path, PathVertex<GuidedSampling> vertex, BsdfSample 
     path.junction.is_last = !path.junction.is_final && !next.is_delta;
     if (!path.junction.is_last) return;
     float3 position = vertex.surface.position;
-    float area = pixel_area_at(position), density = projected_density(vertex, next.wi, vertex.own.pdf);
+    float area = lens_area(position), density = projected_density(vertex, next.wi, vertex.own.pdf);
     if (path.bounces > 0) {
         area = merge_area(position, vertex.is_volume(), path.interior.medium().sigma_s, path.sample);
     }

@@ -1,9 +1,10 @@
 // Path reuse (Bekaert, Sbert and Halton 2002): the light that one path finds also lights the pixels of a few others.
 //
-// A path's first matte vertex is its receiver, and the next its source. What the source scatters diffusely is the same
-// for every viewer, so one ray tells whether it lights another path's receiver too. The paths of a visit form teams, and
-// the balance heuristic divides each source's light among the members that could have found it. A path gives up the
-// diffuse part of its own light for its parts of the team's. Both have the same mean, so no bias comes in.
+// A path's first matte vertex is its receiver. That has two sources: what its ray hits, and its light sample. What a
+// source emits or scatters diffusely is the same for every viewer, so one ray tells whether it lights another path's
+// receiver too. The paths of a visit form teams, and the balance heuristic divides each source's light among the members
+// that could have found it. A path gives up the diffuse part of its own light for its parts of the team's. Both have the
+// same mean, so no bias comes in.
 #pragma once
 #include "gpu/ReuseConstants.hlsl"
 #include "lib/packing.hlsl"
@@ -11,65 +12,76 @@
 
 // REUSE_PARTS arrays, by slot.
 RWStructuredBuffer<uint4> reuse_records;
-// For each slot, a word for its receiver and one for its source. Each is 0 if there is none.
-RWStructuredBuffer<uint2> patch_words;
-// The slots whose sources have light to lend.
+// For each slot, a word for each role. It is 0 if the path has no such patch.
+RWStructuredBuffer<uint4> patch_words;
+// The sources that have light to lend, each as `part(slot, role)`.
 RWStructuredBuffer<uint> lenders;
 
-// The parts of `slot_radiance`. The light that comes by way of a source is kept apart, for a throughput of 1 there:
-// that of its light sample, and all that lies beyond.
+// The roles of a path's patches.
+static const uint RECEIVER = 0;
+static const uint RAY_SOURCE = 1;
+static const uint LAMP_SOURCE = 2;
+
+// The parts of `slot_radiance`. The light that comes by way of a diffuse source is kept apart, for a throughput of 1
+// there: that of its own light sample, and all that lies beyond. So is that of the receiver's light sample.
 static const uint ACCOUNT_OWN = 0;
 static const uint ACCOUNT_SAMPLED = 1;
 static const uint ACCOUNT_BEYOND = 2;
+static const uint ACCOUNT_LAMP = 3;
 
-// The receiver's position and normal, and then the source's.
+// The parts of `reuse_records`. First comes each role's position and normal.
 static const uint PART_PATCHES = 0;
 // The receiver's diffuse albedo, times the path's throughput there.
-static const uint PART_ALBEDO = 2;
-// The path's true throughput at the source.
-static const uint PART_THROUGHPUT = 3;
-// For the source's two accounts, what turns their light into its diffuse radiance over the density of the ray to it.
-static const uint PART_FACTORS = 4;
+static const uint PART_ALBEDO = 3;
+// The path's true throughput at its ray's source.
+static const uint PART_THROUGHPUT = 4;
+// For that source's two accounts, what turns their light into the radiance to lend over the density of the ray.
+static const uint PART_FACTORS = 5;
+// The light sample's weighted radiance over its density, if nothing is in the way.
+static const uint PART_LAMP = 6;
 
-static const uint RECEIVER = 0;
-static const uint SOURCE = 1;
-
-// A patch's word holds its `least_cosine` in the lowest byte, and then a flag and its bounces. The upper half holds a
+// A patch's word holds its `least_cosine` in the lowest byte, and then two flags and its kind. The upper half holds a
 // receiver's chance, or a bit for each member of the team that does not see the source.
 static const uint PATCH_LAYERED = 1 << 8;
-static const uint PATCH_BOUNCES_SHIFT = 9;
-static const uint MOST_PATCH_BOUNCES = 127;
+static const uint PATCH_DISTANT = 1 << 9;
+static const uint PATCH_KIND_SHIFT = 10;
+static const uint PATCH_KINDS = 64;
 static const uint PATCH_UPPER_SHIFT = 16;
 
 // A receiver or a source.
 struct Patch {
-    // Clear of the surface, on the side that counts.
+    // Clear of the surface, on the side that counts. For the environment, the direction to it.
     float3 position;
+    bool is_distant;
     // The shading normal of a receiver, and the geometric one of a source.
     float3 normal;
     // Within this cone, all of the surface's normals agree on the side. It is 0 if there is no patch.
     float least_cosine;
     // Whether a layer takes light from the diffuse lobe at grazing angles.
     bool is_layered;
-    // Those before the receiver. Paths with other counts have other depths left, and share nothing.
-    uint bounces;
+    // A receiver takes only from sources of its kind. See `receiver_kind`.
+    uint kind;
     // For a receiver, how likely its diffuse lobe is to be sampled.
     float chance;
 
     // Roughly what the layer lets through. It errs low, so that a path gives up no more light than it has.
     float falloff(float cosine) { return is_layered ? 1 - square(1 - cosine) * (1 - cosine) : 1; }
+
+    // Of unit length for the environment.
+    float3 offset_from(float3 origin) { return is_distant ? position : position - origin; }
 };
 
 void store_patch(uint slot, uint role, Patch patch) {
     reuse_records[part(slot, PART_PATCHES + role)] = words(patch.position, pack_direction(patch.normal));
     patch_words[slot][role] = pack_bytes(float4(patch.least_cosine, 0, patch.chance, 0))
-            | (patch.is_layered ? PATCH_LAYERED : 0) | patch.bounces << PATCH_BOUNCES_SHIFT;
+            | (patch.is_layered ? PATCH_LAYERED : 0) | (patch.is_distant ? PATCH_DISTANT : 0)
+            | patch.kind << PATCH_KIND_SHIFT;
 }
 
 Patch unpack_patch(uint4 place, uint word) {
     Patch patch = {
-        asfloat(place.xyz), unpack_direction(place.w), unpack_bytes(word).x, bool(word & PATCH_LAYERED),
-        word >> PATCH_BOUNCES_SHIFT & MOST_PATCH_BOUNCES, unpack_bytes(word).z
+        asfloat(place.xyz), bool(word & PATCH_DISTANT), unpack_direction(place.w), unpack_bytes(word).x,
+        bool(word & PATCH_LAYERED), (word >> PATCH_KIND_SHIFT) % PATCH_KINDS, unpack_bytes(word).z
     };
     return patch;
 }
@@ -88,10 +100,10 @@ struct Link {
 
 Link link_between(Patch receiver, Patch source) {
     Link link = (Link)0;
-    float3 offset = source.position - receiver.position;
+    float3 offset = source.offset_from(receiver.position);
     float nearness = rsqrt(length_squared(offset));
     float arriving = dot(offset, receiver.normal) * nearness, leaving = -dot(offset, source.normal) * nearness;
-    bool are_alike = receiver.least_cosine > 0 && source.least_cosine > 0 && receiver.bounces == source.bounces;
+    bool are_alike = receiver.least_cosine > 0 && source.least_cosine > 0 && receiver.kind == source.kind;
     if (are_alike && arriving > receiver.least_cosine && leaving > source.least_cosine) {
         link.solid_angle = leaving * square(nearness);
         link.density = arriving * link.solid_angle * receiver.chance;

@@ -7,13 +7,15 @@
 TRACE_KERNEL(uint2 thread) {
     uint others = team_size() - 1, jobs = counters[counter(0, COUNT_LENDERS)] * others;
     for (uint job = thread_index(thread); job < jobs; job += wave.threads) {
-        uint slot = lenders[job / others], member = 1 + job % others, other = team_member(slot, team_key(slot), member);
+        uint lender = lenders[job / others], slot = lender % wave.capacity, role = lender / wave.capacity;
+        uint member = 1 + job % others, other = team_member(slot, team_key(slot), member);
         print_for_slot(other);
-        Patch receiver = load_patch(other, RECEIVER), source = load_patch(slot, SOURCE);
+        Patch receiver = load_patch(other, RECEIVER), source = load_patch(slot, role);
         if (link_between(receiver, source).density == 0) continue;
-        float3 offset = source.position - receiver.position;
+        float3 offset = source.offset_from(receiver.position);
+        float distance = source.is_distant ? FAR_AWAY : length(offset) * (1 - SHADOW_GAP);
         // Not a shadow ray, since it must meet just what the receiver's own ray would have.
-        Hit hit = trace_closest(make_ray(receiver.position, normalize(offset), length(offset) * (1 - SHADOW_GAP)));
-        if (hit.instance != NONE) InterlockedOr(patch_words[slot][SOURCE], 1u << (PATCH_UPPER_SHIFT + member));
+        Hit hit = trace_closest(make_ray(receiver.position, normalize(offset), distance));
+        if (hit.instance != NONE) InterlockedOr(patch_words[slot][role], 1u << (PATCH_UPPER_SHIFT + member));
     }
 }
