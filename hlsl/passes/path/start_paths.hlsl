@@ -1,14 +1,22 @@
 // Starts a path in each of a wave's slots.
 #include "passes/path/queues.hlsl"
 #include "passes/path/walk.hlsl"
+#include "passes/path/reuse/teams.hlsl"
 
-Sobol pixel_numbers(uint2 pixel, Visit visit) {
-    uint sequence = hash(uint3(pixel, view.seed));
-    // The parts of a render may differ in their visits, and must not then repeat each other's paths.
-    if (wave.samples_per_sweep > 1) sequence = hash(sequence + visit.count);
-    // A pilot's samples are independent, so that they show their variance.
-    if (is_pilot()) sequence = hash(sequence + visit.sweep);
-    return sobol_sample(sequence, visit.sweep * visit.count + visit.index);
+Sobol numbers_of(uint slot) {
+    Visit visit = slot_visit(slot);
+    uint sequence = hash(uint3(slot_pixel(slot), view.seed)), index = visit.sweep * visit.count + visit.index;
+    if (is_pilot()) {
+        // Independent samples show their variance.
+        sequence = hash(sequence + visit.sweep);
+    } else if (wave.samples_per_sweep > 1) {
+        // A team takes runs of one sequence, so that its paths are stratified together. The parts of a render may differ
+        // in their counts, and must not then repeat each other's paths.
+        uint key = team_key(slot), leader = wave.all_sweeps > 0 ? team_leader(slot, key) : 0;
+        sequence = hash(uint4(slot_pixel(team_member(slot, key, leader)), view.seed, visit.count));
+        index += leader * wave.all_sweeps * visit.count;
+    }
+    return sobol_sample(sequence, index);
 }
 
 TRACE_KERNEL(uint2 thread) {
@@ -21,7 +29,7 @@ TRACE_KERNEL(uint2 thread) {
     uint2 pixel = slot_pixel(slot);
     if (any(pixel >= view.size)) return;
     print_for_slot(slot);
-    Path path = start_path(pixel, pixel_numbers(pixel, slot_visit(slot)), wave.is_guided);
+    Path path = start_path(pixel, numbers_of(slot), wave.is_guided);
     path.slot = slot;
     queue_path(0, path);
 }

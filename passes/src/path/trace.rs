@@ -50,7 +50,7 @@ impl Progressive for PathTracer {
         let split = first_guided_sample.clamp(samples.start, samples.end);
         let (preview, guided) = (samples.start..split, split..samples.end);
 
-        let mut walker = Walker::new(frame, &all_samples);
+        let mut walker = Walker::new(frame, batch.step());
         if !preview.is_empty() {
             walker.light_paths.iter_mut().for_each(|light_paths| light_paths.prepare_preview(frame));
             walker.take(frame, batch, preview.clone(), false);
@@ -70,7 +70,7 @@ impl Progressive for PathTracer {
         u32::MAX
     }
 
-    /// A sweep that was cut would be traced twice.
+    /// The samples of one sweep.
     fn batch_step(&self, frame: &mut Frame, all_samples: &Range<u32>) -> u32 {
         samples_per_sweep(frame, all_samples)
     }
@@ -91,9 +91,8 @@ struct Walker {
 }
 
 impl Walker {
-    fn new(frame: &mut Frame, all_samples: &Range<u32>) -> Self {
+    fn new(frame: &mut Frame, samples_per_sweep: u32) -> Self {
         let (settings, guide) = (walk_bindings(frame), Guide::new(frame));
-        let samples_per_sweep = samples_per_sweep(frame, all_samples);
         let waves = Waves::new(frame, samples_per_sweep);
         let effort = Effort::new(frame, waves.blocks, samples_per_sweep);
         let light_paths = LightPaths::new(frame, waves.most_sweeps, samples_per_sweep);

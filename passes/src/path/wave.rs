@@ -79,7 +79,8 @@ gpu_struct! {
         pub jobs_per_thread: u32,
         /// How many paths the queues have room for.
         pub capacity: u32,
-        pub _pad: u32,
+        /// Those of the whole render.
+        pub all_sweeps: u32,
     }
 }
 
@@ -182,7 +183,8 @@ impl Waves {
             false => (slots.min(frame.setting("guide.threads", RESIDENT_THREADS as f32, 1.0..=4e6) as u32), u32::MAX),
         };
         let threads = whole_groups(threads);
-        wave = Wave { threads, jobs_per_thread, capacity: self.capacity, team_bits: self.team_bits, ..wave };
+        let all_sweeps = frame.options.film.samples.div_ceil(wave.samples_per_sweep) * frame.setting("guide.joint", 1.0, 0.0..=1.0) as u32;
+        wave = Wave { threads, jobs_per_thread, all_sweeps, capacity: self.capacity, team_bits: self.team_bits, ..wave };
 
         frame.graph.clear(&mut self.counters);
         let shared = self.shared.clone().bind(walk).read_write("counters", &self.counters);

@@ -78,7 +78,7 @@ pub fn accumulate(frame: &mut Frame, pipeline: &dyn Progressive) -> Accumulated 
         progress.restart(all_samples.clone());
     }
     let samples = progress.advance(pipeline.largest_batch().max(1), step);
-    let batch = sums.open(frame, samples, all_samples);
+    let batch = sums.open(frame, samples, all_samples, step);
 
     let outer = frame.controls.start_watching();
     frame.in_stage("sampling", |frame| pipeline.sample(frame, &batch));

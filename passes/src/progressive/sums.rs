@@ -47,6 +47,7 @@ impl DroppedSamples {
 pub struct SampleBatch {
     samples: Range<u32>,
     all_samples: Range<u32>,
+    step: u32,
     sums: Sums,
 }
 
@@ -60,6 +61,12 @@ impl SampleBatch {
     /// to `u32::MAX`.
     pub fn all_samples(&self) -> Range<u32> {
         self.all_samples.clone()
+    }
+
+    /// What the pipeline's [`batch_step`](super::Progressive::batch_step) has asked for. It is 1 inside a pipeline that
+    /// wraps another and does not pass that on.
+    pub fn step(&self) -> u32 {
+        self.step
     }
 
     /// What `lib/accumulate.hlsl` needs, for a pass that takes all of this frame's samples.
@@ -112,11 +119,11 @@ impl Sums {
         self.total.is_fresh()
     }
 
-    pub fn open(mut self, frame: &mut Frame, samples: Range<u32>, all_samples: Range<u32>) -> SampleBatch {
+    pub fn open(mut self, frame: &mut Frame, samples: Range<u32>, all_samples: Range<u32>, step: u32) -> SampleBatch {
         if samples.start == all_samples.start {
             frame.graph.clear(&mut self.dropped);
         }
-        SampleBatch { samples, all_samples, sums: self }
+        SampleBatch { samples, all_samples, step, sums: self }
     }
 }
 

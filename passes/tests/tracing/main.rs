@@ -5,6 +5,7 @@ mod lights;
 mod path;
 mod progressive;
 mod rays;
+mod reuse;
 mod tracers;
 mod views;
 mod watertight;

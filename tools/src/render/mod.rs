@@ -76,6 +76,8 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     }
     if let Some(lineage) = stored.as_ref().map(|part| &part.header.lineage).filter(|it| it.is_of_first_release()) {
         arguments.until.get_or_insert(first_release::until(&lineage.identity, &session));
+        // That release's samples lack the caustics of lights with no surface, so the rest must too.
+        session.renderer.options.film.light_paths = false;
     }
     let arguments = &arguments;
     let sequence = Sequence::new(arguments, &session)?;

@@ -8,7 +8,7 @@
 #pragma once
 #include "gpu/ReuseConstants.hlsl"
 #include "lib/packing.hlsl"
-#include "passes/path/wave.hlsl"
+#include "passes/path/reuse/teams.hlsl"
 
 // REUSE_PARTS arrays, by slot.
 RWStructuredBuffer<uint4> reuse_records;
@@ -110,21 +110,4 @@ Link link_between(Patch receiver, Patch source) {
         link.transfer = arriving * link.solid_angle * receiver.falloff(arriving) * source.falloff(leaving);
     }
     return link;
-}
-
-uint team_size() { return 1u << wave.team_bits; }
-
-// Decides the teams of a slot's visit. They differ from visit to visit, so any two pixels have little noise in common.
-uint team_key(uint slot) {
-    Visit visit = slot_visit(slot);
-    return hash(uint4(visit.sweep, visit.block, visit.index, view.seed));
-}
-
-// A path is member 0 of its own team. Any other member has the same number for it as it has for them.
-uint team_member(uint slot, uint key, uint member) {
-    [unroll] for (uint bit = 0; bit < MOST_TEAM_BITS; bit++) {
-        uint highest = LARGE_BLOCK_PIXELS / 2 >> bit;
-        if (member >> bit & 1) slot ^= highest | (bytes_of(key)[bit] & (highest - 1));
-    }
-    return slot;
 }

@@ -46,6 +46,8 @@ pub(super) fn identify(arguments: &RenderArguments, session: &Session) -> Identi
     } else {
         Identity::default()
     };
+    // This one only makes the image that release's.
+    identity.0.remove("caustics");
     note_shot(&mut identity, arguments, session);
     identity.note("--mode", &session.mode);
     identity.note("--size", format!("{}x{}", film.size.x, film.size.y));

@@ -16,7 +16,8 @@ const BACKGROUND_IMAGE: &str = "mean background";
 /// Alpha that is nearer than this to 0 or to 1 differs from that only by rounding.
 const ROUNDING: f32 = 1e-5;
 
-/// A pipeline that also keeps the mean of the background that its samples show.
+/// A pipeline that also keeps the mean of the background that its samples show. It does not pass `batch_step` on, so the
+/// path tracer takes one camera ray for each sample.
 pub(super) struct WithBackground(pub Rc<dyn Progressive>);
 
 impl Progressive for WithBackground {
