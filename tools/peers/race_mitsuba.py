@@ -6,7 +6,9 @@
 Each folder holds scene.pbrt and mitsuba.xml. Both renderers get the scene's own size, 8 bounces, a box filter
 and no denoiser or clamp, and render RUNS images with different seeds. Loading and compiling are not timed.
 Noise is each pixel's variance across those images over its squared mean. `speedup` is how many times
-sooner lucerna reaches the same noise. Bias is not seen here: the conformance tests cover it.
+sooner lucerna reaches the same noise. That figure leaves out fireflies. Where the folder has a reference,
+scene.exr, `full_speedup` counts every pixel, with the variance over the reference's squared value.
+Bias is not seen here: the conformance tests cover it.
 Mitsuba is tried with each sampler in SAMPLERS, and its best result counts.
 """
 
@@ -28,18 +30,25 @@ BOUNCES, SPP, RUNS = 8, 64, 8
 SAMPLERS = ("independent", "ldsampler", "multijitter")
 
 
-def score(renders: list[np.ndarray], times: list[float]) -> dict[str, Any]:
+def score(folder: Path, renders: list[np.ndarray], times: list[float]) -> dict[str, Any]:
     images, seconds = np.stack(renders)[..., :3].astype(float), float(np.median(times))
     pixels = (images.var(0, ddof=1) / (images.mean(0) ** 2 + 0.01)).mean(-1)
     # The worst 0.1% of pixels are fireflies, which would make the figure itself noisy.
     noise = float(pixels[pixels <= np.percentile(pixels, 99.9)].mean())
-    return {
+    result = {
         "msamples_per_s": images[0, ..., 0].size * SPP / seconds / 1e6,
         "noise": noise,
         "cost": noise * seconds,
         "size": images.shape[2:0:-1],
         "mean": float(images.mean()),
     }
+    if not (folder / "scene.exr").exists():
+        return result
+    reference = np.array(mi.Bitmap(str(folder / "scene.exr")))[..., :3].astype(float)
+    # The reference may be smaller, so each pixel takes its nearest.
+    rows, columns = (np.arange(own) * other // own for own, other in zip(images.shape[1:3], reference.shape[:2], strict=True))
+    full_noise = float((images.var(0, ddof=1) / (reference[rows][:, columns] ** 2 + 0.01)).mean())
+    return result | {"full_noise": full_noise, "full_cost": full_noise * seconds}
 
 
 def load_mitsuba(folder: Path, sampler: str) -> Any:
@@ -67,7 +76,7 @@ def run_mitsuba(folder: Path, sampler: str) -> dict[str, Any]:
         dr.sync_thread()
         seconds.append(time.perf_counter() - start)
         images.append(np.array(image))
-    return score(images[1:], seconds[1:]) | {"sampler": sampler}
+    return score(folder, images[1:], seconds[1:]) | {"sampler": sampler}
 
 
 def run_lucerna(lucerna: str, folder: Path) -> dict[str, Any]:
@@ -81,7 +90,7 @@ def run_lucerna(lucerna: str, folder: Path) -> dict[str, Any]:
             )
             images.append(np.array(mi.Bitmap(str(out))))
             seconds.append(json.loads(stats.read_text())["render_seconds"])
-    return score(images, seconds)
+    return score(folder, images, seconds)
 
 
 def main() -> None:
@@ -92,11 +101,14 @@ def main() -> None:
     mi.set_variant("cuda_ad_rgb")
     mi.set_log_level(mi.LogLevel.Error)
     for folder in options.folders:
-        peer = min((run_mitsuba(folder, sampler) for sampler in SAMPLERS), key=lambda result: result["cost"])
+        peers = [run_mitsuba(folder, sampler) for sampler in SAMPLERS]
+        peer = min(peers, key=lambda result: result["cost"])
         row: dict[str, Any] = {"scene": folder.name, "mitsuba": peer}
         if options.lucerna:
             row["lucerna"] = run_lucerna(options.lucerna, folder)
             row["speedup"] = peer["cost"] / row["lucerna"]["cost"]
+            if "full_cost" in peer:
+                row["full_speedup"] = min(result["full_cost"] for result in peers) / row["lucerna"]["full_cost"]
         print(json.dumps(row), flush=True)
 
 

@@ -8,7 +8,9 @@ use lucerna_content::{
     self as content, Camera, Emission, Filter, FilterKind, Light, MaterialKind, Medium, Projection, SphereLayout,
     SpotFalloff, Standard, TriangleMesh,
 };
+use lucerna_engine::materials::{MaterialRole, MaterialType};
 use lucerna_engine::{Transform, World};
+use lucerna_framegraph::gpu_struct;
 use lucerna_passes::path;
 use lucerna_passes::testing::Harness;
 
@@ -167,10 +169,20 @@ fn a_glint_smaller_than_a_pixel_is_steady_and_as_bright_as_it_should_be() {
     assert_mean("glint", &harness.path_trace(4 * SAMPLES), Vec3::splat(expected), 0.1 * expected);
 }
 
+gpu_struct! {
+    struct Chalk { albedo: Vec3, _pad: u32 }
+}
+
+impl MaterialType for Chalk {
+    const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/physics/chalk.hlsl");
+    const ROLE: MaterialRole = MaterialRole::Bsdf;
+}
+
 #[test]
-fn the_sun_lights_the_bed_of_absorbing_water() {
+fn the_sun_lights_a_bed_of_the_users_material_under_absorbing_water() {
     let (index, depth, sigma_a) = (1.5_f32, 0.5, vec3(0.1, 0.4, 0.8));
-    let mut world = floor();
+    let mut world = seen_from(1.0, 0.1);
+    sheet(&mut world, 0.0, Chalk { albedo: Vec3::ONE, _pad: 0 }.into_material());
     let water = Standard { solid: true, ior: index, ..glass() };
     let body = add(&mut world, TriangleMesh::cube(), Vec3::ZERO, vec3(4.0, 4.0, 2.0 * depth), standard(water));
     let inside = Medium { sigma_a, ..Medium::default() };

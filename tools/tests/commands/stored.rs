@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use exr::prelude::{FlatSamples, WritableImage};
+use exr::prelude::{AttributeValue, FlatSamples, Text, WritableImage};
 use lucerna::glam::{Vec4, vec4};
 
 use crate::support::{Folder, ROUNDING, assert_says};
@@ -54,6 +54,31 @@ fn checkpoints_resume_with_their_own_samples() {
     }
 }
 
+/// Gives a shard's checkpoint the header that release 0.1.0 would have written.
+fn backdate(folder: &Folder, name: &str) {
+    let mut image = exr::prelude::read_first_flat_layer_from_file(folder.path(name)).unwrap();
+    let attribute = image.layer_data.attributes.other.get_mut(&Text::from("lucernaPart")).unwrap();
+    let AttributeValue::Text(text) = attribute else { panic!("a part's header is text") };
+    let mut header: serde_json::Map<_, _> = serde_json::from_slice(text.bytes()).unwrap();
+    header["identity"] = header.remove("first_release_identity").unwrap();
+    header.remove("identity_version");
+    *text = Text::from_slice_unchecked(&serde_json::to_vec(&header).unwrap());
+    image.write().to_file(folder.path(name)).unwrap();
+}
+
+#[test]
+fn a_render_that_began_with_no_caustics_ends_with_none() {
+    let folder = Folder::new();
+    let scene = r#"Integrator "bdpt" WorldBegin LightSource "point" Material "dielectric" Shape "sphere""#;
+    folder.write("glass.pbrt", scene);
+    let render = "render glass.pbrt --size 4x4 --spp 200 --shard 0/2 -o part.exr";
+    folder.run(&format!("{render} --disable caustics --time-limit 0.001"));
+    backdate(&folder, "part.exr.checkpoint.exr");
+    folder.run(&format!("{render} --resume --stats stats.json"));
+    assert_eq!(folder.json("stats.json")["samples"], 84);
+    assert!(!folder.read("stats.json").contains("trace_light_paths"));
+}
+
 #[test]
 fn an_animation_resumes_with_its_look() {
     let folder = with_stored_files();
@@ -86,7 +111,7 @@ fn parts_merge_with_each_other_and_with_new_ones() {
     folder.run("render scene.pbrt --resume=merged.exr -o finished.pfm");
     assert_eq!(folder.pixels("finished.pfm"), folder.pixels("merged.exr"));
 
-    folder.run("render scene.pbrt --shard 1/2 -o new.exr");
+    folder.run("render scene.pbrt --shard 1/2 --disable caustics -o new.exr");
     folder.run("merge part-0.exr new.exr -o mixed.exr");
     assert_is_mean_of(&folder, "mixed.exr", &stored[0], &folder.pixels("new.exr"));
     folder.run("render scene.pbrt --shard 1/2 --seed 1 -o other.exr");

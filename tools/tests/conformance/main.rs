@@ -1,6 +1,7 @@
 //! Renders one-feature pbrt scenes with the `lucerna` command, and compares each with pbrt's own image of it.
 //!
 //! Each `NAME.exr` in `scenes` is pbrt-v3's (`path`) or pbrt-v4's (`volpath`) image of `NAME.pbrt`, at 2048 samples.
+//! That of the caustic is from the `bdpt` that its file names.
 
 mod metric;
 
@@ -17,6 +18,9 @@ const SAMPLES: u32 = 144;
 const NOISY_SCENES: &[(&str, u32)] = &[];
 /// What a GPU runs by default. A software driver would shade in one kernel, and so small a render would have no guide.
 const AS_ON_A_GPU: &str = "--set path.stages=10 --set guide.training_share=0.25";
+/// The rest of that, whose shaders take too long to compile for every scene.
+const REUSE_AND_SWEEPS: &str = " --set path.team=8 --set path.sweep=4";
+const SCENES_WITH_REUSE_AND_SWEEPS: &[&str] = &["v3-caustic-mirror"];
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance/scenes")
@@ -30,7 +34,10 @@ fn render(name: &str, tracer: &str, size: UVec2, samples: u32) -> Bitmap {
     let scratch = tempfile::tempdir().expect("a temporary folder");
     let (file, stats) = (scratch.path().join("image.exr"), scratch.path().join("stats.json"));
     let UVec2 { x, y } = size;
-    let options = format!("--mode path --validate --tracer {tracer} --size {x}x{y} --spp {samples} {AS_ON_A_GPU}");
+    let mut options = format!("--mode path --validate --tracer {tracer} --size {x}x{y} --spp {samples} {AS_ON_A_GPU}");
+    if SCENES_WITH_REUSE_AND_SWEEPS.contains(&name) {
+        options += REUSE_AND_SWEEPS;
+    }
     let mut command = Command::new(env!("CARGO_BIN_EXE_lucerna"));
     command.arg("render").arg(folder().join(name).with_extension("pbrt")).args(options.split(' '));
     command.arg("-o").arg(&file).arg("--stats").arg(&stats);
@@ -73,6 +80,7 @@ mod against_pbrt {
         v4_alpha v4_bilinear_light_power v4_blackbody v4_coatedconductor v4_coateddiffuse v4_conductor_named
         v4_dielectric_rough v4_diffuse v4_diffusetransmission v4_environment_map v4_film_iso v4_image_texture
         v4_instances v4_light_sides v4_mix v4_normal_map v4_point_spot_distant v4_spectrum_file v4_thindielectric
+        v3_caustic_mirror
     }
 
     // Opaque triangles in instances, alpha for both kinds of ray, and quadrics.
