@@ -128,7 +128,9 @@ fn integrators_that_change_the_image_are_honoured_or_listed() {
 
 #[test]
 fn paths_start_at_the_lights_only_if_they_do_in_pbrt() {
-    for (integrator, light_paths) in [("bdpt", true), ("sppm", true), ("mlt", true), ("path", false), ("volpath", false)] {
+    for (integrator, light_paths) in
+        [("bdpt", true), ("sppm", true), ("mlt", true), ("path", false), ("volpath", false)]
+    {
         let world = r#"WorldBegin LightSource "point" Material "dielectric" Shape "sphere""#;
         let scene = Folder::new().load(format!(r#"Integrator "{integrator}" {world}"#)).unwrap();
         assert_eq!((scene.film.light_paths, scene.unsupported.len()), (light_paths, 0), "{integrator}");

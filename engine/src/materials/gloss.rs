@@ -52,7 +52,9 @@ fn may_be_perfect(material: &Material, role: MaterialRole, lobes: u32) -> bool {
         MaterialKind::Dielectric { roughness, eta, .. } => is_smooth(roughness) || eta.constant() == Some(Vec3::ONE),
         MaterialKind::Conductor { roughness, .. } => material.convention != Convention::PbrtV3 && is_smooth(roughness),
         MaterialKind::CoatedDiffuse { coating, .. } => is_smooth(&coating.roughness),
-        MaterialKind::CoatedConductor { roughness, coating, .. } => is_smooth(roughness) || is_smooth(&coating.roughness),
+        MaterialKind::CoatedConductor { roughness, coating, .. } => {
+            is_smooth(roughness) || is_smooth(&coating.roughness)
+        }
         MaterialKind::Uber { kr, kt, opacity, .. } => {
             [kr, kt].iter().any(|lobe| lobe.constant() != Some(Vec3::ZERO)) || may_be_below(opacity, 1.0)
         }

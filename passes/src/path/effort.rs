@@ -77,7 +77,10 @@ impl Effort {
             let count = (frame.options.film.samples / SAMPLES_PER_PILOT_SAMPLE).clamp(least, PILOT_SAMPLES.end);
             let mut moments = frame.graph.buffer::<Vec2>("pilot_moments", frame.size().element_product() as usize);
             frame.graph.clear(&mut moments);
-            NoisePilot { samples: FIRST_PILOT_SAMPLE..FIRST_PILOT_SAMPLE + if is_rehearsal { 0 } else { count }, moments }
+            NoisePilot {
+                samples: FIRST_PILOT_SAMPLE..FIRST_PILOT_SAMPLE + if is_rehearsal { 0 } else { count },
+                moments,
+            }
         })
     }
 

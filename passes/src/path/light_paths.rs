@@ -164,9 +164,12 @@ impl LightPaths {
             return None;
         }
 
-        let most_paths = ((pixels as f32 * paths_per_pixel) as u32).clamp(FEWEST_PATHS, MOST_PATHS_PER_SWEEP / samples_per_sweep);
+        let most_paths =
+            ((pixels as f32 * paths_per_pixel) as u32).clamp(FEWEST_PATHS, MOST_PATHS_PER_SWEEP / samples_per_sweep);
         let run = LightPathRun {
-            scene_center: Some((scene.bounds.min + scene.bounds.max) / 2.0).filter(|c| c.is_finite()).unwrap_or_default(),
+            scene_center: Some((scene.bounds.min + scene.bounds.max) / 2.0)
+                .filter(|c| c.is_finite())
+                .unwrap_or_default(),
             radius_pixels,
             most_paths,
             buckets: (BUCKETS_PER_PATH * most_paths).next_power_of_two(),
@@ -187,7 +190,8 @@ impl LightPaths {
             photons: graph.persistent_buffer::<Photon>("photons", for_run(most_paths * KEPT_VERTICES)),
             buckets: graph.persistent_buffer::<UVec2>("photon_buckets", for_run(run.buckets)),
             splats: graph.persistent_buffer::<Splat>("splats", for_run(most_paths * KEPT_VERTICES)),
-            splat_sums: graph.persistent_buffer::<u32>("splat_sums", (sweeps * pixels) as usize * SPLAT_SUM_WORDS as usize),
+            splat_sums: graph
+                .persistent_buffer::<u32>("splat_sums", (sweeps * pixels) as usize * SPLAT_SUM_WORDS as usize),
         })
     }
 
@@ -220,7 +224,8 @@ impl LightPaths {
     /// Gets ready for the pilot, and returns its samples. A rehearsal has none.
     pub fn prepare_pilot(&mut self, frame: &mut Frame, is_rehearsal: bool) -> Range<u32> {
         self.forget(frame, 1.0);
-        let most_paths = if frame.graph.device().info().is_software { MOST_SOFTWARE_PILOT_PATHS } else { MOST_PILOT_PATHS };
+        let most_paths =
+            if frame.graph.device().info().is_software { MOST_SOFTWARE_PILOT_PATHS } else { MOST_PILOT_PATHS };
         let affordable = most_paths / frame.size().element_product();
         let count = (frame.options.film.samples / SAMPLES_PER_PILOT_SAMPLE).min(affordable).max(1);
         FIRST_PILOT_SAMPLE..FIRST_PILOT_SAMPLE + if is_rehearsal { 0 } else { count }

@@ -29,7 +29,8 @@ pub(super) fn team_bits(frame: &mut Frame) -> u32 {
     let default = if frame.graph.device().info().is_software { 1.0 } else { 8.0 };
     let size = frame.setting("path.team", default, 1.0..=(1 << MOST_TEAM_BITS) as f32) as u32;
     let film = &frame.options.film;
-    let has_indirect_light = matches!(film.integrator, Integrator::Path | Integrator::SurfacePath) && film.max_depth > 1;
+    let has_indirect_light =
+        matches!(film.integrator, Integrator::Path | Integrator::SurfacePath) && film.max_depth > 1;
     if has_indirect_light && frame.view.medium.sigma_t == Vec3::ZERO { size.max(1).ilog2() } else { 0 }
 }
 
@@ -37,7 +38,10 @@ pub(super) fn team_bits(frame: &mut Frame) -> u32 {
 pub(super) fn records(frame: &mut Frame, paths: usize) -> Bindings {
     Bindings::new()
         .define("REUSES_PATHS", true)
-        .read_write("reuse_records", &frame.graph.persistent_buffer::<UVec4>("reuse_records", REUSE_PARTS as usize * paths))
+        .read_write(
+            "reuse_records",
+            &frame.graph.persistent_buffer::<UVec4>("reuse_records", REUSE_PARTS as usize * paths),
+        )
         .read_write("patch_words", &frame.graph.persistent_buffer::<UVec4>("patch_words", paths))
         .read_write("lenders", &frame.graph.persistent_buffer::<u32>("lenders", SOURCES * paths))
 }

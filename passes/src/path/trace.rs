@@ -130,16 +130,27 @@ impl Walker {
         let blocks = self.waves.blocks;
         let pixels = if self.samples_per_sweep > 1 { frame.size().element_product() } else { 1 };
         let sweep_sums = frame.graph.persistent_buffer::<Vec4>("sweep_sums", pixels as usize);
-        self.trace(frame, self.waves.plan(samples.clone(), self.samples_per_sweep), is_guided, |frame, traced, wave| {
-            let due = wave.samples().start.max(samples.start)..wave.samples().end.min(samples.end);
-            let sums = batch.bindings_for(due).read_write("sweep_sums", &sweep_sums);
-            let pixels = wave.visit_count.min(blocks.total()) * blocks.pixels_each();
-            frame.compute("passes/path/accumulate.hlsl").bind(traced).bind(&sums).dispatch(grid(pixels));
-        });
+        self.trace(
+            frame,
+            self.waves.plan(samples.clone(), self.samples_per_sweep),
+            is_guided,
+            |frame, traced, wave| {
+                let due = wave.samples().start.max(samples.start)..wave.samples().end.min(samples.end);
+                let sums = batch.bindings_for(due).read_write("sweep_sums", &sweep_sums);
+                let pixels = wave.visit_count.min(blocks.total()) * blocks.pixels_each();
+                frame.compute("passes/path/accumulate.hlsl").bind(traced).bind(&sums).dispatch(grid(pixels));
+            },
+        );
     }
 
     /// Traces these waves, and hands each to `finish`, with what a shader needs to read its radiance.
-    fn trace(&mut self, frame: &mut Frame, waves: Vec<Wave>, is_guided: bool, finish: impl Fn(&mut Frame, &Bindings, Wave)) {
+    fn trace(
+        &mut self,
+        frame: &mut Frame,
+        waves: Vec<Wave>,
+        is_guided: bool,
+        finish: impl Fn(&mut Frame, &Bindings, Wave),
+    ) {
         let camera_only = self.settings.clone().bind(&self.guide.bindings()).bind(&self.effort.bindings());
         let mut walk = camera_only.clone();
         for wave in waves {

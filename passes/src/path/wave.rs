@@ -155,7 +155,19 @@ impl Waves {
             shared = shared.bind(&reuse::records(frame, paths));
         }
         let counters = frame.graph.buffer::<u32>("path_counters", ((stages + 1) * STAGE_COUNTERS) as usize);
-        Self { blocks, most_sweeps, capacity, timely_paths, team_bits, stages, has_tail, may_meet_panes, queues, counters, shared }
+        Self {
+            blocks,
+            most_sweeps,
+            capacity,
+            timely_paths,
+            team_bits,
+            stages,
+            has_tail,
+            may_meet_panes,
+            queues,
+            counters,
+            shared,
+        }
     }
 
     /// The waves whose sweeps stand for these samples. With no samples, they have no sweeps, and cover each block once.
@@ -163,13 +175,21 @@ impl Waves {
         let samples_per_sweep = if samples.is_empty() { 1 } else { samples_per_sweep };
         let sweeps = samples.start / samples_per_sweep..samples.end.div_ceil(samples_per_sweep);
         let all_visits = self.blocks.total() * samples_per_sweep;
-        let (sweeps_each, visits_each) = wave_shape(self.blocks, samples_per_sweep, self.most_sweeps, self.timely_paths);
+        let (sweeps_each, visits_each) =
+            wave_shape(self.blocks, samples_per_sweep, self.most_sweeps, self.timely_paths);
         let mut waves = Vec::new();
         for first_sweep in (sweeps.start..sweeps.end.max(sweeps.start + 1)).step_by(sweeps_each as usize) {
             for first_visit in (0..all_visits).step_by(visits_each as usize) {
                 let sweep_count = sweeps_each.min(sweeps.end - first_sweep);
                 let visit_count = visits_each.min(all_visits - first_visit);
-                waves.push(Wave { first_sweep, sweep_count, first_visit, visit_count, samples_per_sweep, ..Wave::default() });
+                waves.push(Wave {
+                    first_sweep,
+                    sweep_count,
+                    first_visit,
+                    visit_count,
+                    samples_per_sweep,
+                    ..Wave::default()
+                });
             }
         }
         waves
@@ -183,8 +203,10 @@ impl Waves {
             false => (slots.min(frame.setting("guide.threads", RESIDENT_THREADS as f32, 1.0..=4e6) as u32), u32::MAX),
         };
         let threads = whole_groups(threads);
-        let all_sweeps = frame.options.film.samples.div_ceil(wave.samples_per_sweep) * frame.setting("guide.joint", 1.0, 0.0..=1.0) as u32;
-        wave = Wave { threads, jobs_per_thread, all_sweeps, capacity: self.capacity, team_bits: self.team_bits, ..wave };
+        let all_sweeps = frame.options.film.samples.div_ceil(wave.samples_per_sweep)
+            * frame.setting("guide.joint", 1.0, 0.0..=1.0) as u32;
+        wave =
+            Wave { threads, jobs_per_thread, all_sweeps, capacity: self.capacity, team_bits: self.team_bits, ..wave };
 
         frame.graph.clear(&mut self.counters);
         let shared = self.shared.clone().bind(walk).read_write("counters", &self.counters);

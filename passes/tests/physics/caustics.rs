@@ -143,7 +143,8 @@ fn both_kinds_of_path_share_the_light_of_lamps_and_lose_none() {
         let (center, black) = (vec3(x, 0.0, LAMP_HEIGHT), content::Material::diffuse(Vec3::ZERO));
         let lamp = add(&mut world, TriangleMesh::quad(), center, Vec3::splat(side), black);
         world.insert_one(lamp, Emission::new(Vec3::splat(intensity / (side * side)))).expect("it exists");
-        let at = |floor: Vec3| mean_over_square(side, |step| (center.with_z(DISTANCE) + step - floor).normalize().z.powi(4));
+        let at =
+            |floor: Vec3| mean_over_square(side, |step| (center.with_z(DISTANCE) + step - floor).normalize().z.powi(4));
         expected += intensity / INTENSITY * mean_over_square(2.0 * REACH, at);
     }
     let mut harness = rig_with_light_paths(2);

@@ -48,7 +48,10 @@ fn two_images(harness: &mut Harness) -> [TestImage; 2] {
 }
 
 fn mean_of(first: &TestImage, second: &TestImage) -> TestImage {
-    TestImage { pixels: Vec::from_iter(first.pixels.iter().zip(&second.pixels).map(|(a, b)| (*a + *b) / 2.0)), ..*first }
+    TestImage {
+        pixels: Vec::from_iter(first.pixels.iter().zip(&second.pixels).map(|(a, b)| (*a + *b) / 2.0)),
+        ..*first
+    }
 }
 
 #[test]
