@@ -1,10 +1,10 @@
 // The image is cut into square blocks of pixels. A visit to a block takes one path from each of its pixels.
 #pragma once
 #include "gpu/BlockConstants.hlsl"
-#include "gpu/Blocks.hlsl"
+#include "gpu/BlockGrid.hlsl"
 #include "lib/random.hlsl"
 
-ConstantBuffer<Blocks> blocks;
+ConstantBuffer<BlockGrid> blocks;
 
 uint block_count() { return blocks.count.x * blocks.count.y; }
 uint block_pixels() { return blocks.side * blocks.side; }

@@ -1,6 +1,6 @@
 // A list can be longer than one axis of a dispatch, so passes over lists are dispatched as grids.
 #pragma once
-#include "gpu/WaveConstants.hlsl"
+#include "gpu/GridConstants.hlsl"
 
 // Numbers the threads of a dispatch so that those of each group are consecutive.
 uint thread_index(uint2 thread) {

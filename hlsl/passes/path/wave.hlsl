@@ -5,8 +5,8 @@
 // noisy blocks get more of them than others.
 #pragma once
 #include "gpu/LightPathConstants.hlsl"
+#include "gpu/QueueConstants.hlsl"
 #include "gpu/Wave.hlsl"
-#include "gpu/WaveConstants.hlsl"
 #include "lib/print.hlsl"
 #include "lib/view.hlsl"
 #include "passes/path/blocks.hlsl"

@@ -14,7 +14,7 @@ gpu_constants! { BlockConstants {
 
 gpu_struct! {
     /// A grid of blocks that covers the image.
-    pub(super) struct Blocks {
+    pub(super) struct BlockGrid {
         /// Across and down.
         pub count: UVec2,
         /// In pixels.
@@ -23,7 +23,7 @@ gpu_struct! {
     }
 }
 
-impl Blocks {
+impl BlockGrid {
     pub fn covering(size: UVec2, are_large: bool) -> Self {
         let side = if are_large { LARGE_BLOCK_SIDE } else { TILE_ROWS };
         Self { count: size.map(|pixels| pixels.div_ceil(side)), side, _pad: 0 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{Vec2, uvec2};
 use lucerna_framegraph::{Bindings, Buffer, gpu_struct};
 
-use super::blocks::{Blocks, LARGE_BLOCK_PIXELS};
+use super::blocks::{BlockGrid, LARGE_BLOCK_PIXELS};
 use super::light_paths::FIRST_PILOT_SAMPLE;
 use super::wave::{Wave, grid};
 use crate::Frame;
@@ -43,14 +43,14 @@ pub(super) fn samples_per_sweep(frame: &mut Frame, all_samples: &Range<u32>) -> 
 
 /// Which blocks the visits of a sweep go to.
 pub(super) struct Effort {
-    blocks: Blocks,
+    blocks: BlockGrid,
     samples_per_sweep: u32,
     visit_blocks: Buffer,
     first_visits: Buffer,
 }
 
 impl Effort {
-    pub fn new(frame: &mut Frame, blocks: Blocks, samples_per_sweep: u32) -> Self {
+    pub fn new(frame: &mut Frame, blocks: BlockGrid, samples_per_sweep: u32) -> Self {
         let visits = if samples_per_sweep > 1 { blocks.total() * samples_per_sweep } else { 1 };
         Self {
             blocks,

@@ -5,6 +5,7 @@ mod effort;
 mod filter;
 mod guide;
 mod light_paths;
+mod queues;
 mod reuse;
 mod trace;
 mod wave;

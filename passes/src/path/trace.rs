@@ -10,7 +10,8 @@ use super::effort::{Effort, samples_per_sweep};
 use super::filter::pixel_filter;
 use super::guide::Guide;
 use super::light_paths::LightPaths;
-use super::wave::{Wave, Waves, grid};
+use super::queues::Waves;
+use super::wave::{Wave, grid};
 use crate::media::camera_media;
 use crate::{Frame, Progressive, SampleBatch};
 
