@@ -41,6 +41,10 @@ impl SceneCounter {
         let feature = match light {
             Light::Point { .. } => "point light",
             Light::Spot { .. } => "spot light",
+            Light::Image { shape, .. } => {
+                self.image(&shape.image);
+                "light with an image"
+            }
             Light::Custom { .. } => "custom light",
             Light::Directional { .. } => "directional light",
             Light::Environment { map: None, .. } => "uniform environment",
@@ -63,6 +67,7 @@ impl SceneCounter {
                 self.note([
                     (mesh.stroke == Some(Stroke::Points), "points"),
                     (mesh.stroke == Some(Stroke::Lines), "lines"),
+                    (mesh.tubes.is_some(), "curves"),
                 ]);
                 self.counts.meshes += new;
                 self.counts.triangles += new * mesh.triangles.len();
@@ -99,7 +104,12 @@ impl SceneCounter {
                 let is_used = |texture: &Texture| texture.constant() != Some(glam::Vec3::ZERO);
                 let layers = [(&standard.transmission, "transmission"), (&standard.clearcoat, "clearcoat")];
                 self.note(layers.map(|(texture, name)| (is_used(texture), name)));
-                self.note([(is_used(&standard.sheen_color), "sheen")]);
+                self.note([
+                    (is_used(&standard.sheen_color), "sheen"),
+                    (is_used(&standard.diffuse_transmission), "diffuse transmission"),
+                    (standard.anisotropy.is_some(), "anisotropy"),
+                    (standard.iridescence.is_some(), "iridescence"),
+                ]);
             }
             _ => {}
         }
@@ -113,6 +123,9 @@ impl SceneCounter {
                 (Some("image texture"), vec![])
             }
             TextureNode::VertexColor(_) => (Some("vertex colours"), vec![]),
+            TextureNode::V => (None, vec![]),
+            TextureNode::Dots(_) => (Some("dots texture"), vec![]),
+            TextureNode::Facing(_) => (Some("direction texture"), vec![]),
             TextureNode::Noise { .. } => (Some("noise texture"), vec![]),
             TextureNode::Checkerboard { even, odd, .. } => (Some("checkerboard texture"), vec![even, odd]),
             TextureNode::Product(first, second) => (None, vec![first, second]),

@@ -29,6 +29,10 @@ struct Surface {
     float outer_index;
     bool is_seam;
     uint instance, primitive, material, extras, flags;
+#if HAS_TUBES
+    // The flags of its mesh, until `face_ray` has used them.
+    uint mesh_flags;
+#endif
 };
 
 // A bound on the rounding error of a point and of its intersection, relative to the coordinates' magnitude.
@@ -140,6 +144,9 @@ Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint prim
 #endif
     orient(s, along, bitangent_sign);
     s.bulge = BULGE_SHARE * dot(vector_to_world(instance, to_smooth), s.normal);
+#if HAS_TUBES
+    s.mesh_flags = mesh.flags;
+#endif
     return s;
 }
 
@@ -171,8 +178,35 @@ Surface surface_at(Hit hit, MeshInfo mesh) {
 // The point that a ray hit.
 Surface surface_at(Hit hit) { return surface_at(hit, meshes[instances[hit.instance].mesh]); }
 
+// Takes a point on a tube to the curve that it stands for, as pbrt has that: a strip through the axis that faces the
+// ray, with `v` across it. `direction` may point either way along the ray. Any other surface stays as it is.
+void face_ray(inout Surface s, float3 direction) {
+#if HAS_TUBES
+    if (!(s.mesh_flags & MESH_TUBES)) return;
+    float3 outwards = s.shading_normal, along = normalize_or(s.dpdu, s.tangent);
+    float width = length(cross(along, s.dpdv)) / PI;
+    float3 facing = face_forward(normalize_or(direction - along * dot(direction, along), outwards), outwards);
+    float3 across = cross(along, facing), to_viewer = face_forward(direction, facing);
+    s.position -= to_viewer * width / 2 * dot(outwards, facing) / max(dot(to_viewer, facing), 1 / MAX_FOOTPRINT_STRETCH);
+
+    float from_middle = dot(outwards, across);
+    // pbrt turns the normal of a round curve towards the middle, as in a groove.
+    float2 turn = unit_circle(s.mesh_flags & MESH_ROUND ? PI / 2 * from_middle : 0);
+    s.shading_normal = s.normal = turn.x * facing - turn.y * across;
+    s.tangent = along;
+    s.dpdv = width * cross(along, s.normal);
+    s.second_uv.y = s.uv.y = (1 + from_middle) / 2;
+    s.bulge = 0;
+    // So rays start clear of the tube too.
+    s.offset += (s.mesh_flags & MESH_WIDE_BERTH ? 2 : 1) * width * dot(abs(s.normal), 1);
+    s.mesh_flags = 0;
+#endif
+}
+
 // Sets the footprint of a cone that arrives along `direction`: the width of a circle with the area of its ellipse.
+// A curve first turns to face it.
 void set_footprint(inout Surface s, float3 direction, float cone_width) {
+    face_ray(s, direction);
     s.footprint = cone_width * rsqrt(max(abs(dot(direction, s.normal)), 1 / MAX_FOOTPRINT_STRETCH));
 }
 

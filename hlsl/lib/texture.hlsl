@@ -56,6 +56,9 @@ template <uint features> float3 leaf_value(TextureOp op, TexturePoint p) {
     Coordinates at = coordinates_of<features>(op, p);
     if (OP_HAS(TEXTURE_CHECKER)) return checker_value(at);
     if (OP_HAS(TEXTURE_NOISE)) return noise_value<features>(op, at.p, at.width);
+    if (OP_HAS(TEXTURE_DOTS)) return is_in_dot(at.p.xy) ? 1 : 0;
+    if (OP_HAS(TEXTURE_FACING)) return abs(dot(p.normal, op.rows[0].xyz));
+    if (OP_HAS(TEXTURE_V)) return p.uv.y;
     float4 value = 1;
     if (OP_HAS(TEXTURE_IMAGE)) value = image_value<features>(op, p, at);
     if (OP_HAS(TEXTURE_VERTEX_COLOR)) value = p.color;

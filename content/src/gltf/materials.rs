@@ -8,12 +8,15 @@ use super::schema::{self, Primitive, SpecularGlossiness, TextureUse};
 use super::textures::{DocumentImages, NoImage};
 use crate::images::Encoding;
 use crate::{
-    AlphaMode, Channel, Coordinates, Cutout, Emission, Mapping, Material, MaterialKind, Media, ObjectLook, Relief,
-    Sides, Standard, Texture, TextureNode,
+    AlphaMode, Anisotropy, Channel, Coordinates, Cutout, Emission, Iridescence, Mapping, Material, MaterialKind, Media,
+    ObjectLook, Relief, Sides, Standard, Texture, TextureNode,
 };
 
 /// An index so high that the reflectance is the specular colour itself. glTF writes it as 0.
 const INFINITE_INDEX: f32 = 1000.0;
+
+/// A thicker film than this, in nanometres, has long since lost its colours.
+const THICKEST_FILM: f32 = 1e5;
 
 /// The parts of an image that glTF uses. Alpha is linear in any encoding, so it can share a colour's image.
 type Part = (Channel, Encoding);
@@ -56,7 +59,7 @@ impl Supply {
 pub struct MeshNeeds {
     /// The `TEXCOORD` sets that become the mesh's first and second coordinates.
     pub uv_sets: Vec<u32>,
-    /// How the normal map is looked up, if there is one.
+    /// How the normal map is looked up, or else the map of anisotropy, if there is one.
     pub normal_mapping: Option<Mapping>,
 }
 
@@ -209,7 +212,13 @@ impl GltfMaterialReader<'_, '_> {
         if let Some(older) = &material.extensions.specular_glossiness {
             return Ok(Standard { base_color, occlusion, ..self.specular_glossiness(older)? });
         }
-        let pbr = &material.pbr_metallic_roughness;
+        let (pbr, behind) = (&material.pbr_metallic_roughness, &material.extensions.diffuse_transmission);
+        let is_translucent = behind.diffuse_transmission_factor > 0.0;
+        if is_translucent && volume.thickness_factor > 0.0 && volume.attenuation_color != [1.0; 3] {
+            self.unsupported.push("a coloured volume behind diffuse transmission (clear)".into());
+        }
+        let behind_color = if is_translucent { behind.diffuse_transmission_color_factor.into() } else { Vec3::ZERO };
+        let behind_color = self.share(behind_color, &behind.diffuse_transmission_color_texture, COLOR)?;
         Ok(Standard {
             base_color,
             metallic: self.number(pbr.metallic_factor, &pbr.metallic_roughness_texture, BLUE)?,
@@ -233,7 +242,43 @@ impl GltfMaterialReader<'_, '_> {
             clearcoat_relief: self.normal_map(&clearcoat.clearcoat_normal_texture)?,
             sheen_color: self.share(sheen.sheen_color_factor.into(), &sheen.sheen_color_texture, COLOR)?,
             sheen_roughness: self.number(sheen.sheen_roughness_factor, &sheen.sheen_roughness_texture, ALPHA)?,
+            diffuse_transmission: self.number(
+                behind.diffuse_transmission_factor,
+                &behind.diffuse_transmission_texture,
+                ALPHA,
+            )?,
+            diffuse_transmission_color: if is_translucent { behind_color } else { 1.0.into() },
+            anisotropy: self.anisotropy(&material.extensions.anisotropy)?,
+            iridescence: self.iridescence(&material.extensions.iridescence)?,
         })
+    }
+
+    fn anisotropy(&mut self, layer: &schema::AnisotropyLayer) -> Result<Option<Anisotropy>, String> {
+        if layer.anisotropy_strength <= 0.0 {
+            return Ok(None);
+        }
+        let mut texture = Anisotropy::ALONG_TANGENT.into();
+        if let Some(usage) = &layer.anisotropy_texture
+            && let Some(lookup) = self.lookup(usage, DIRECTION)?
+        {
+            self.needs.normal_mapping.get_or_insert(lookup.mapping);
+            texture = TextureNode::Image(lookup).into();
+        }
+        let rotation = layer.anisotropy_rotation.clamp(f32::MIN, f32::MAX);
+        Ok(Some(Anisotropy { strength: layer.anisotropy_strength.min(1.0), rotation, texture }))
+    }
+
+    fn iridescence(&mut self, film: &schema::IridescenceLayer) -> Result<Option<Iridescence>, String> {
+        if film.iridescence_factor <= 0.0 {
+            return Ok(None);
+        }
+        let [thinnest, thickest] = [film.iridescence_thickness_minimum, film.iridescence_thickness_maximum]
+            .map(|nanometres| Texture::from(nanometres.clamp(0.0, THICKEST_FILM)));
+        Ok(Some(Iridescence {
+            amount: self.number(film.iridescence_factor, &film.iridescence_texture, RED)?,
+            ior: film.iridescence_ior.clamp(1.0, INFINITE_INDEX),
+            thickness: thinnest.mixed(thickest, self.number(1.0, &film.iridescence_thickness_texture, GREEN)?),
+        }))
     }
 
     /// The older model is a dielectric whose reflectance is given outright.

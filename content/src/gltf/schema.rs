@@ -148,6 +148,9 @@ objects! {
         volume as "KHR_materials_volume": Volume,
         clearcoat as "KHR_materials_clearcoat": Clearcoat,
         sheen as "KHR_materials_sheen": Sheen,
+        anisotropy as "KHR_materials_anisotropy": AnisotropyLayer,
+        iridescence as "KHR_materials_iridescence": IridescenceLayer,
+        diffuse_transmission as "KHR_materials_diffuse_transmission": DiffuseTransmissionLayer,
         unlit as "KHR_materials_unlit": Option<Unlit>,
         specular_glossiness as "KHR_materials_pbrSpecularGlossiness": Option<SpecularGlossiness>,
     }
@@ -173,6 +176,21 @@ objects! {
         sheen_color_texture: Option<TextureUse>,
         sheen_roughness_factor: f32,
         sheen_roughness_texture: Option<TextureUse>,
+    }
+    AnisotropyLayer { anisotropy_strength: f32, anisotropy_rotation: f32, anisotropy_texture: Option<TextureUse> }
+    IridescenceLayer {
+        iridescence_factor: f32,
+        iridescence_texture: Option<TextureUse>,
+        iridescence_ior: f32 = 1.3,
+        iridescence_thickness_minimum: f32 = 100.0,
+        iridescence_thickness_maximum: f32 = 400.0,
+        iridescence_thickness_texture: Option<TextureUse>,
+    }
+    DiffuseTransmissionLayer {
+        diffuse_transmission_factor: f32,
+        diffuse_transmission_texture: Option<TextureUse>,
+        diffuse_transmission_color_factor: [f32; 3] = [1.0; 3],
+        diffuse_transmission_color_texture: Option<TextureUse>,
     }
     Unlit {}
     SpecularGlossiness {

@@ -16,9 +16,12 @@ pub const READ: &[&str] = &[
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
+    "KHR_materials_diffuse_transmission",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_sheen",
     "KHR_materials_specular",
@@ -72,13 +75,8 @@ const HARMLESS: &[&str] = &[
     "MSFT_texture_dds",
 ];
 
-/// Layers of a material, each with the member that turns it on. That is 0 by default.
-const LAYERS: [(&str, &str); 4] = [
-    ("KHR_materials_anisotropy", "anisotropyStrength"),
-    ("KHR_materials_diffuse_transmission", "diffuseTransmissionFactor"),
-    ("KHR_materials_dispersion", "dispersion"),
-    ("KHR_materials_iridescence", "iridescenceFactor"),
-];
+/// It is judged by its values, since it shows only in solid glass.
+const DISPERSION: &str = "KHR_materials_dispersion";
 
 /// Extensions that define lights at the document's root, which shine only where a scene or node uses them.
 const LIGHTS: [&str; 2] = ["EXT_lights_ies", "EXT_lights_image_based"];
@@ -87,14 +85,10 @@ pub fn is_harmless(name: &str) -> bool {
     HARMLESS.iter().any(|start| name.starts_with(start))
 }
 
-fn layer_switch(name: &str) -> Option<&'static str> {
-    LAYERS.iter().find(|layer| layer.0 == name).map(|layer| layer.1)
-}
-
 pub fn survey(json: &Value, source: &Source, shown: &Shown, diagnostics: &mut Diagnostics) {
     for name in &source.document.extensions_required {
         let name = name.as_str();
-        let is_judged_by_its_uses = layer_switch(name).is_some() || LIGHTS.contains(&name);
+        let is_judged_by_its_uses = name == DISPERSION || LIGHTS.contains(&name);
         if !READ.contains(&name) && !is_harmless(name) && !is_judged_by_its_uses {
             diagnostics.add(source.place("extensionsRequired"), format!("the extension {name}"));
         }
@@ -143,26 +137,18 @@ fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, diagnos
 
 /// Judges one of the `extensions` of an object, which is not among those that are read.
 fn would_change_the_picture(name: &str, extensions: &Value, path: &JsonPath) -> bool {
-    if let Some(switch) = layer_switch(name) {
-        return layer_shows(name, switch, extensions);
+    if name == DISPERSION {
+        return disperses(extensions);
     }
     let only_defines = LIGHTS.contains(&name) && matches!(path, JsonPath::Member(JsonPath::Root, _));
     // A vendor's own optional extension is for that vendor's programs.
     (name.starts_with("KHR_") || name.starts_with("EXT_")) && !is_harmless(name) && !only_defines
 }
 
-fn layer_shows(name: &str, switch: &str, extensions: &Value) -> bool {
+fn disperses(extensions: &Value) -> bool {
     let is_on = |extension: &str, member: &str| extensions[extension][member].as_f64().is_some_and(|it| it > 0.0);
-    let has_what_it_needs = match name {
-        "KHR_materials_dispersion" => {
-            is_on("KHR_materials_transmission", "transmissionFactor")
-                && is_on("KHR_materials_volume", "thicknessFactor")
-        }
-        "KHR_materials_iridescence" => {
-            let film = &extensions[name];
-            film["iridescenceThicknessMaximum"].as_f64() != Some(0.0) || is_on(name, "iridescenceThicknessMinimum")
-        }
-        _ => true,
-    };
-    is_on(name, switch) && has_what_it_needs && extensions.get("KHR_materials_unlit").is_none()
+    is_on(DISPERSION, "dispersion")
+        && is_on("KHR_materials_transmission", "transmissionFactor")
+        && is_on("KHR_materials_volume", "thicknessFactor")
+        && extensions.get("KHR_materials_unlit").is_none()
 }

@@ -14,6 +14,8 @@ pub struct Description<'a> {
     pub options: FxHashMap<Keyword, Entity<'a>>,
     /// The `WorldBegin` directive.
     pub world: Option<&'a Directive>,
+    /// The option `displacementedgescale`.
+    pub edge_scale: Option<f32>,
     pub camera_media: Option<Reference<'a>>,
     /// Textures, materials, media and area lights, which other things refer to by index.
     pub definitions: Vec<Entity<'a>>,

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Version;
 use super::description::DeclaredShape;
 use super::entity::Entity;
 use super::meshes::{MeshReader, expected_size, heights, sweep};
 use super::report::PbrtReport;
 use super::syntax::Directive;
+use super::{Version, curves};
 use crate::files::Folder;
 use crate::progress::TaskCounter;
-use crate::shapes::{Faceted, ShapeFault, curve_quads, reserve_mesh};
+use crate::shapes::{Faceted, Fineness, ShapeFault, curve_quads, reserve_mesh};
 use crate::{Error, Geometry, Quadric, QuadricKind, files, ply};
 
 /// What a shape turned out to be.
@@ -41,6 +41,8 @@ fn first_users<'a>(shapes: &[DeclaredShape<'a>]) -> Vec<usize> {
     let first_user = |(index, DeclaredShape { entity, .. }): (usize, &DeclaredShape<'a>)| {
         let origin = match (entity.kind(), entity.string("filename")) {
             ("plymesh", Some(name)) => Origin::File(name),
+            // Its mesh may hold its neighbours too.
+            ("curve", _) => return index,
             _ if entity.inherited.attributes.is_empty() => Origin::Text(entity.directive),
             _ => return index,
         };
@@ -62,16 +64,31 @@ pub fn build_all(
     for (_, DeclaredShape { entity, .. }) in shapes.iter().enumerate().filter(|(index, _)| is_first(*index)) {
         reserve_mesh(expected_size(entity), &folder.budget).map_err(|fault| entity.error(fault))?;
     }
+    let bundle_sizes = curves::bundle_sizes(shapes);
+    let fineness = Fineness::for_scene(bundle_sizes.iter().sum());
     let build_once = |(index, shape): (usize, &DeclaredShape)| {
-        let mut notes = Vec::new();
-        let surface =
-            if is_first(index) { build(&shape.entity, version, folder, &mut notes) } else { Ok(LoadedShape::Empty) };
-        progress.count((surface, notes))
+        let (mut notes, mut faulty_curves) = (Vec::new(), Vec::new());
+        let surface = if bundle_sizes[index] > 0 {
+            curves::build(&shapes[index..][..bundle_sizes[index]], version, fineness, &folder.budget).and_then(
+                |(mesh, faults)| {
+                    faulty_curves = faults;
+                    finish_mesh(mesh.into(), folder, &mut notes)
+                },
+            )
+        } else if is_first(index) && shape.entity.kind() != "curve" {
+            build(&shape.entity, version, folder, &mut notes)
+        } else {
+            Ok(LoadedShape::Empty)
+        };
+        progress.count((surface, notes, faulty_curves))
     };
     let built: Vec<_> = shapes.par_iter().enumerate().with_max_len(1 + shapes.len() / 4096).map(build_once).collect();
 
     let mut surfaces: Vec<LoadedShape> = Vec::with_capacity(shapes.len());
-    for (index, (surface, notes)) in built.into_iter().enumerate() {
+    for (index, (surface, notes, faulty_curves)) in built.into_iter().enumerate() {
+        for (offset, cause) in faulty_curves {
+            report.tolerate(shapes[index + offset].entity.error(cause), "left out")?;
+        }
         let entity = &shapes[index].entity;
         let about = |text: &dyn std::fmt::Display| match entity.string("filename") {
             Some(name) => entity.error(format!("\"{name}\": {text}")),
@@ -103,7 +120,10 @@ fn build(
         "plymesh" => Some(ply_mesh(entity, version, folder, notes)?),
         _ => MeshReader { entity, version, budget: &folder.budget, notes }.read()?,
     };
-    let Some(mut shape) = shape else { return Ok(LoadedShape::Unsupported) };
+    shape.map_or(Ok(LoadedShape::Unsupported), |shape| finish_mesh(shape, folder, notes))
+}
+
+fn finish_mesh(mut shape: Faceted, folder: &Folder, notes: &mut Vec<String>) -> Result<LoadedShape, ShapeFault> {
     notes.extend(shape.mesh.repair(&folder.budget)?);
     let mesh = shape.mesh;
     Ok(if mesh.triangles.is_empty() {

@@ -60,7 +60,9 @@ pub fn load(request: &Request, folder: &Folder) -> Result<Arc<Bitmap>, String> {
 pub fn request(entity: &Entity, version: Version, folder: &Folder) -> Result<Option<Request>, Error> {
     let parameter = match (entity.directive.keyword, entity.kind()) {
         (Keyword::Texture, "imagemap") | (Keyword::AreaLightSource, _) => "filename",
-        (Keyword::LightSource, "infinite" | "exinfinite") => version.pick("mapname", "filename"),
+        (Keyword::LightSource, "infinite" | "exinfinite" | "goniometric" | "projection") => {
+            version.pick("mapname", "filename")
+        }
         (Keyword::Material | Keyword::MakeNamedMaterial, _) if version == Version::V4 => "normalmap",
         _ => return Ok(None),
     };

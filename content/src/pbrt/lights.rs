@@ -23,10 +23,11 @@ impl Builder<'_> {
             Ok(Affine3A { translation: position.into(), ..look_at(Vec3::ZERO, direction, Vec3::Y) })
         };
         let (transform, light) = match entity.kind() {
-            kind @ ("point" | "goniometric" | "projection") => {
-                if kind != "point" {
-                    self.unsupported(entity, format!("the light \"{kind}\" (drawn as a point light)"));
-                }
+            "goniometric" | "projection" => {
+                let (axes, light) = self.image_light(entity)?;
+                (Affine3A::from_mat3_translation(axes, project(entity, Vec3::ZERO)), light)
+            }
+            "point" => {
                 // pbrt-v3 applies `from` after the transform.
                 let position = self.version.pick(from + project(entity, Vec3::ZERO), position);
                 let intensity = self.scaled_to(entity, "I", "power", || 4.0 * PI)?;
@@ -82,7 +83,13 @@ impl Builder<'_> {
     }
 
     /// A light's colour, scaled to meet its `target`, of which a colour of 1 gives `unit`.
-    fn scaled_to(&mut self, light: &Entity, color: &str, target: &str, unit: impl Fn() -> f32) -> Result<Vec3, Error> {
+    pub fn scaled_to(
+        &mut self,
+        light: &Entity,
+        color: &str,
+        target: &str,
+        unit: impl Fn() -> f32,
+    ) -> Result<Vec3, Error> {
         let scale = self.target(light, target).map_or(1.0, |target| target / unit());
         light.checked_color(self.emitted(light, color)? * scale)
     }

@@ -77,6 +77,8 @@ impl PbrtMaterialReader<'_, '_> {
                 roughness: self.isotropic()?,
             },
             "fourier" => self.fourier()?.map_or(Diffuse { reflectance: 0.0.into(), sigma: 0.0.into() }, Fourier),
+            "disney" if self.builder.version == Version::V3 => Disney(Box::new(self.disney()?)),
+            "hair" => Hair(Box::new(self.hair()?)),
             "diffuse" => Diffuse { reflectance: self.color("reflectance", 0.5)?, sigma: 0.0.into() },
             "diffusetransmission" => DiffuseTransmission {
                 reflectance: self.color("reflectance", 0.25)?.times(self.entity.float("scale", 1.0)),
@@ -169,6 +171,54 @@ impl PbrtMaterialReader<'_, '_> {
             eta: self.textured_index()?,
             roughness: self.remapped(u, v),
         })
+    }
+
+    /// Replaces `value` with the parameter, if that is given.
+    fn read_into(&mut self, value: &mut Texture, name: &str, holds: Holds) -> Result<bool, Error> {
+        Ok(self.builder.find_texture(self.entity, name, holds)?.map(|texture| *value = texture).is_some())
+    }
+
+    fn disney(&mut self) -> Result<crate::Disney, Error> {
+        let mut disney = crate::Disney { thin: self.entity.bool("thin", false), ..Default::default() };
+        self.read_into(&mut disney.color, "color", Holds::Spectrum)?;
+        for (value, name) in [
+            (&mut disney.metallic, "metallic"),
+            (&mut disney.eta, "eta"),
+            (&mut disney.roughness, "roughness"),
+            (&mut disney.specular_tint, "speculartint"),
+            (&mut disney.anisotropic, "anisotropic"),
+            (&mut disney.sheen, "sheen"),
+            (&mut disney.sheen_tint, "sheentint"),
+            (&mut disney.clearcoat, "clearcoat"),
+            (&mut disney.clearcoat_gloss, "clearcoatgloss"),
+            (&mut disney.transmission, "spectrans"),
+            (&mut disney.flatness, "flatness"),
+            (&mut disney.diffuse_transmission, "difftrans"),
+        ] {
+            self.read_into(value, name, Holds::Float)?;
+        }
+        if !disney.thin && self.color("scatterdistance", 0.0)?.constant() != Some(Vec3::ZERO) {
+            self.builder.unsupported(self.entity, "subsurface scattering in \"disney\" (drawn as diffuse)");
+        }
+        Ok(disney)
+    }
+
+    /// Only the first way of giving the colour counts, and with none the hair is brown.
+    fn hair(&mut self) -> Result<crate::Hair, Error> {
+        const BROWN: f32 = 1.3;
+        let mut hair = crate::Hair::default();
+        let has_color = self.read_into(&mut hair.absorption, "sigma_a", Holds::Spectrum)?
+            || self.read_into(&mut hair.color, "reflectance", Holds::Spectrum)?
+            || self.read_into(&mut hair.color, "color", Holds::Spectrum)?;
+        if !has_color {
+            let is_red = self.read_into(&mut hair.pheomelanin, "pheomelanin", Holds::Float)?;
+            hair.eumelanin = self.number("eumelanin", if is_red { 0.0 } else { BROWN })?;
+        }
+        self.read_into(&mut hair.eta, "eta", Holds::Float)?;
+        self.read_into(&mut hair.roughness_along, "beta_m", Holds::Float)?;
+        self.read_into(&mut hair.roughness_around, "beta_n", Holds::Float)?;
+        self.read_into(&mut hair.tilt, "alpha", Holds::Float)?;
+        Ok(hair)
     }
 
     fn coating(&mut self, prefix: &str) -> Result<Coating, Error> {
@@ -282,7 +332,6 @@ impl PbrtMaterialReader<'_, '_> {
         self.builder.unsupported(self.entity, format!("the material \"{kind}\" (drawn as a plain surface)"));
         Ok(MaterialKind::Standard(Box::new(Standard {
             base_color: self.first(&["color", "reflectance", "Kd"], Holds::Spectrum, 0.5)?,
-            metallic: self.number("metallic", 0.0)?,
             roughness: self.number("roughness", 0.5)?,
             ..Standard::default()
         })))

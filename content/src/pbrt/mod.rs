@@ -6,11 +6,14 @@
 mod builder;
 mod camera;
 mod colors;
+mod curves;
 mod description;
+mod displacement;
 mod entity;
 mod film;
 mod foreign;
 mod geometry;
+mod image_lights;
 mod images;
 mod includes;
 mod integrator;

@@ -11,7 +11,6 @@ use super::entity::Entity;
 use super::geometry::LoadedShape;
 use super::names::Namespace;
 use super::power::with_power;
-use super::syntax::ParameterKind;
 use super::textures::Holds;
 use crate::shapes::{check_transform, is_singular, reserve_mesh};
 use crate::{AlphaMode, Cutout, Error, Geometry, MaterialKind, Node, Object, limits};
@@ -123,9 +122,10 @@ impl<'a> Builder<'a> {
                 return Ok(Vec::new());
             }
         };
-        if self.version == Version::V4 && entity.find("displacement", &[ParameterKind::Texture]).is_some() {
-            self.unsupported(entity, "displacement of a mesh (drawn undisplaced)");
-        }
+        let (geometry, patches) = match self.displaced(entity, &geometry, transform)? {
+            Some(mesh) => (Arc::new(mesh.into()), Arc::default()),
+            None => (geometry, patches),
+        };
         let mut object = Object::new(geometry, self.shape_material(shape)?);
         object.sides.reversed = appearance.reversed;
         object.cutout = self.cutout(entity)?;

@@ -108,11 +108,17 @@ impl Builder<'_> {
                 let marble = NoiseKind::Marble { scale, variation };
                 self.noise(entity, version.pick(NoiseKind::PbrtV3Marble { scale, variation }, marble))
             }
+            // Both versions of pbrt put `inside` around the dots, and `outside` in them.
+            "dots" => {
+                operand("inside", 1.0)?.mixed(operand("outside", 0.0)?, TextureNode::Dots(self.mapping(entity)).into())
+            }
+            "directionmix" => {
+                let direction = entity.transform.transform_vector3(entity.triple("dir", Vec3::Y)).try_normalize();
+                let direction = direction.ok_or_else(|| entity.error("\"dir\" has no length"))?;
+                operand("tex2", 1.0)?.mixed(operand("tex1", 0.0)?, TextureNode::Facing(direction).into())
+            }
             kind => {
-                let stand_in = match kind {
-                    "dots" => operand("inside", 1.0)?.mixed(operand("outside", 0.0)?, 0.5.into()),
-                    _ => operand("tex1", 0.0)?.mixed(operand("tex2", 1.0)?, 0.5.into()),
-                };
+                let stand_in = operand("tex1", 0.0)?.mixed(operand("tex2", 1.0)?, 0.5.into());
                 self.unsupported(entity, format!("the texture \"{kind}\" (drawn with no pattern)"));
                 stand_in
             }

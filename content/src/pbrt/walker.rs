@@ -120,6 +120,9 @@ impl<'a> Walker<'a, '_> {
             Option if self.entity(directive).bool("forcediffuse", false) => {
                 self.report.diagnostics.add(&directive.location, "the option \"forcediffuse\"");
             }
+            Option if !self.entity(directive).floats("displacementedgescale").is_empty() => {
+                self.description.edge_scale = Some(self.entity(directive).positive("displacementedgescale", 1.0)?);
+            }
             Option | Accelerator | TransformTimes => {}
         }
         Ok(())

@@ -67,6 +67,7 @@ fn check_light(light: &Light) -> Result<(), String> {
     match *light {
         Light::Point { intensity: color, .. }
         | Light::Spot { intensity: color, .. }
+        | Light::Image { intensity: color, .. }
         | Light::Custom { scale: color, .. }
         | Light::Directional { irradiance: color }
         | Light::Environment { radiance: color, .. } => check_color(color),

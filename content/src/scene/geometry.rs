@@ -72,6 +72,17 @@ pub struct TriangleMesh {
     pub morph_targets: Vec<MorphTarget>,
     /// Says that the triangles stand for points or lines, so that they can be sized for a view.
     pub stroke: Option<Stroke>,
+    /// Says that the triangles are tubes around curves, with `u` along each and `v` once around it.
+    pub tubes: Option<Tubes>,
+}
+
+/// How tubes are shaded: as pbrt's curves, which are strips through the axis that turn to face each ray.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tubes {
+    /// Whether the normal turns from one edge of the strip to the other, as that of a `cylinder` curve does.
+    pub is_round: bool,
+    /// Whether rays start two widths from the strip, as in pbrt-v3, and not one.
+    pub has_wide_berth: bool,
 }
 
 impl TriangleMesh {

@@ -1,9 +1,10 @@
 //! Sources of light.
 
 use std::any::Any;
+use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, uvec2};
 
 use super::{Bitmap, Texture};
 
@@ -48,6 +49,13 @@ pub enum Light {
         /// How it fades between the two.
         falloff: SpotFalloff,
     },
+    /// Shines with an image's colours: a lamp's measured profile, or a slide.
+    Image {
+        /// Radiant intensity, where the image is 1.
+        intensity: Vec3,
+        /// The image, and where it is sent.
+        shape: LightImage,
+    },
     /// Parallel light.
     Directional {
         /// Irradiance on a surface that faces it.
@@ -73,7 +81,7 @@ impl Light {
     /// Where its light comes from, which decides how it is sampled.
     pub fn origin(&self) -> LightOrigin {
         match self {
-            Self::Point { .. } | Self::Spot { .. } | Self::Custom { .. } => LightOrigin::Position,
+            Self::Point { .. } | Self::Spot { .. } | Self::Image { .. } | Self::Custom { .. } => LightOrigin::Position,
             Self::Directional { .. } => LightOrigin::Direction,
             Self::Environment { .. } => LightOrigin::AllSides,
         }
@@ -100,6 +108,44 @@ pub enum SpotFalloff {
     FourthPower,
     /// `t² (3 - 2t)`, as in pbrt-v4.
     Smoothstep,
+}
+
+/// A factor on a light's intensity for each direction, in the space of the light's node.
+#[derive(Clone, Debug)]
+pub struct LightImage {
+    /// The factor.
+    pub image: Arc<Bitmap>,
+    /// From pixels to directions.
+    pub throw: Throw,
+    /// Takes the nearest pixel, with no filtering.
+    pub nearest: bool,
+}
+
+/// Where a [`LightImage`] is sent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Throw {
+    /// All round.
+    Around(SphereLayout),
+    /// Onto the plane z = -1, with its right edge at this x and its top at this y.
+    Slide(Vec2),
+}
+
+impl LightImage {
+    /// The factor, integrated over all directions.
+    pub fn integral(&self) -> Vec3 {
+        let size = self.image.size.as_vec2();
+        // The solid angle for each unit of the image's square.
+        let stretch = |uv: Vec2| match self.throw {
+            Throw::Around(SphereLayout::EqualArea) => 4.0 * PI,
+            Throw::Around(SphereLayout::LatLong) => 2.0 * PI * PI * (PI * uv.y).sin(),
+            Throw::Slide(corner) => {
+                4.0 * corner.element_product() / ((2.0 * uv - 1.0) * corner).extend(1.0).length().powi(3)
+            }
+        };
+        let pixel = |x, y| self.image.texel(x, y).truncate() * stretch((uvec2(x, y).as_vec2() + 0.5) / size);
+        let row = |y| (0..self.image.size.x).map(|x| pixel(x, y)).sum::<Vec3>();
+        (0..self.image.size.y).map(row).sum::<Vec3>() / size.element_product()
+    }
 }
 
 /// Radiance by direction, in the space of the light's node.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Texture;
+use super::{Disney, Hair, Texture};
 
 /// A scattering model, and the fine relief under it.
 #[derive(Clone, Debug)]
@@ -125,6 +125,10 @@ pub enum MaterialKind {
     Translucent { kd: Texture, ks: Texture, reflect: Texture, transmit: Texture, roughness: Roughness },
     /// pbrt-v3's `fourier`.
     Fourier(Arc<FourierTable>),
+    /// pbrt-v3's `disney`.
+    Disney(Box<Disney>),
+    /// pbrt's `hair`.
+    Hair(Box<Hair>),
     /// pbrt-v4's `coateddiffuse`.
     CoatedDiffuse { reflectance: Texture, coating: Coating },
     /// pbrt-v4's `coatedconductor`. The metal's index is relative to air.
@@ -183,6 +187,41 @@ pub struct Standard {
     pub sheen_color: Texture,
     /// That layer's roughness.
     pub sheen_roughness: Texture,
+    /// The share of the diffuse light that leaves on the other side.
+    pub diffuse_transmission: Texture,
+    /// Its colour, which takes the place of the base colour.
+    pub diffuse_transmission_color: Texture,
+    /// Stretches the highlight.
+    pub anisotropy: Option<Anisotropy>,
+    /// A film whose colour changes with the angle.
+    pub iridescence: Option<Iridescence>,
+}
+
+/// glTF's `KHR_materials_anisotropy`.
+#[derive(Clone, Debug)]
+pub struct Anisotropy {
+    /// From 0 to 1. Its square blends GGX's alpha towards 1, along the direction.
+    pub strength: f32,
+    /// Turns the direction from the tangent towards the bitangent, in radians.
+    pub rotation: f32,
+    /// The direction in red and green, each as `(x + 1) / 2`, and a factor on the strength in blue.
+    pub texture: Texture,
+}
+
+impl Anisotropy {
+    /// The texture's value for the tangent, at full strength.
+    pub const ALONG_TANGENT: Vec3 = Vec3::new(1.0, 0.5, 1.0);
+}
+
+/// glTF's `KHR_materials_iridescence`.
+#[derive(Clone, Debug)]
+pub struct Iridescence {
+    /// The share of the surface that the film covers.
+    pub amount: Texture,
+    /// Its index of refraction.
+    pub ior: f32,
+    /// In nanometres.
+    pub thickness: Texture,
 }
 
 impl Default for Standard {
@@ -203,6 +242,10 @@ impl Default for Standard {
             clearcoat_relief: None,
             sheen_color: 0.0.into(),
             sheen_roughness: 0.0.into(),
+            diffuse_transmission: 0.0.into(),
+            diffuse_transmission_color: 1.0.into(),
+            anisotropy: None,
+            iridescence: None,
         }
     }
 }

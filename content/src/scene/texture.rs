@@ -57,6 +57,9 @@ impl Texture {
                 from + (to.average() - from) * amount.average()
             }
             TextureNode::Checkerboard { even, odd, .. } => even.average().midpoint(odd.average()),
+            // Half of the cells have a dot, of radius 0.35.
+            TextureNode::Dots(_) => Vec3::splat(0.19),
+            TextureNode::Facing(_) | TextureNode::V => Vec3::splat(0.5),
             // Signed noise has a mean of zero, but a user clamps it, so each pattern gets its typical size.
             TextureNode::Noise { kind: NoiseKind::Fbm | NoiseKind::Windy, .. } => Vec3::splat(0.1),
             TextureNode::Noise { .. } => Vec3::splat(0.5),
@@ -109,6 +112,12 @@ pub enum TextureNode {
         /// Where the cells lie.
         mapping: Mapping,
     },
+    /// 1 in pbrt's polka dots, of which some unit squares have one, and 0 around them.
+    Dots(Mapping),
+    /// The absolute cosine between the geometric normal and this unit vector of world space.
+    Facing(Vec3),
+    /// The surface's coordinate `v`, which runs across a curve.
+    V,
     /// A pattern made of Perlin noise, as pbrt defines it.
     Noise {
         /// The pattern.

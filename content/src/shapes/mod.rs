@@ -2,6 +2,7 @@
 
 mod checks;
 mod connect;
+mod displace;
 mod influences;
 mod mending;
 mod nurbs;
@@ -10,6 +11,7 @@ mod patches;
 mod primitives;
 mod quadric;
 mod repair;
+mod strands;
 mod subdivision;
 mod tangents;
 
@@ -17,11 +19,13 @@ use std::ops::Range;
 
 pub use checks::{ShapeFault, check_indices, check_transform, is_singular, reserve_mesh};
 pub use connect::{Connected, connect};
+pub use displace::{Heights, displace};
 pub use influences::LOST_JOINTS;
 pub use mending::{Repairs, repair};
 pub use nurbs::{Knots, NURBS_CELLS, nurbs};
 pub use offsets::VertexCopies;
 pub use patches::{REVOLVED_CELLS, bilinear_patches, curve_quads};
+pub use strands::{Fineness, Segment};
 pub use subdivision::{loop_subdivide, subdivided_size};
 
 use crate::TriangleMesh;

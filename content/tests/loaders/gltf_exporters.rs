@@ -140,7 +140,7 @@ fn an_image_that_is_missing_or_unknown_is_listed_and_its_factor_stands_in() {
         (json!({"uri": "gone.png"}), "the missing image \"gone.png\""),
         (json!({"uri": "scheme://a.png"}), "the missing image"),
         (json!({"uri": ""}), "the missing image"),
-        (json!({"bufferView": 0}), "no PNG, JPEG or WebP image"),
+        (json!({"bufferView": 0}), "no PNG, JPEG, WebP or Basis Universal image"),
     ] {
         let scene = Asset::new().material(textured.clone()).set("images/0", image).load();
         assert!(

@@ -4,6 +4,7 @@ use lucerna_content::Property;
 use serde_json::{Value, json};
 
 use crate::support::asset::Asset;
+use crate::support::{assert_near, mesh, object, standard_of};
 
 fn listed(asset: &mut Asset) -> Vec<String> {
     asset.load().unsupported.into_iter().map(|gap| gap.feature).collect()
@@ -17,20 +18,45 @@ fn requiring(extensions: Value) -> Asset {
     asset
 }
 
+fn glass(dispersion: f32, thickness: f32) -> Value {
+    json!({
+        "KHR_materials_dispersion": {"dispersion": dispersion}, "KHR_materials_volume": {"thicknessFactor": thickness},
+        "KHR_materials_transmission": {"transmissionFactor": 1},
+    })
+}
+
+#[test]
+fn anisotropy_iridescence_and_diffuse_transmission_read_their_channels() {
+    let texture = json!({"index": 0});
+    let mut asset = requiring(json!({
+        "KHR_materials_anisotropy": {"anisotropyStrength": 0.5, "anisotropyRotation": 1, "anisotropyTexture": texture},
+        "KHR_materials_iridescence":
+            {"iridescenceFactor": 0.5, "iridescenceTexture": texture, "iridescenceThicknessTexture": texture},
+        "KHR_materials_diffuse_transmission":
+            {"diffuseTransmissionFactor": 1, "diffuseTransmissionTexture": texture, "diffuseTransmissionColorFactor": [0, 1, 0]},
+    }));
+    let scene = asset.attribute("TEXCOORD_0", "VEC2", &[0.0, 1.0, 1.0, 1.0, 0.0, 0.0]).load();
+    assert!(scene.unsupported.is_empty() && !mesh(object(&scene)).tangents.is_empty());
+    let standard = standard_of(object(&scene));
+    let (anisotropy, film) = (standard.anisotropy.as_ref().unwrap(), standard.iridescence.as_ref().unwrap());
+    assert_near([anisotropy.strength, anisotropy.rotation, film.ior], [0.5, 1.0, 1.3]);
+    assert_near(anisotropy.texture.average(), [128.0 / 255.0, 64.0 / 255.0, 1.0]);
+    assert_near(film.amount.average(), [64.0 / 255.0; 3]);
+    assert_near(film.thickness.average(), [100.0 + 300.0 * 64.0 / 255.0; 3]);
+    assert_near(
+        standard.diffuse_transmission.average() * standard.diffuse_transmission_color.average(),
+        [0.0, 0.2, 0.0],
+    );
+}
+
 #[test]
 fn layers_are_listed_when_their_values_show() {
-    let glass = |dispersion: f32, thickness: f32| {
-        json!({
-            "KHR_materials_dispersion": {"dispersion": dispersion}, "KHR_materials_volume": {"thicknessFactor": thickness},
-            "KHR_materials_transmission": {"transmissionFactor": 1},
-        })
-    };
     for (extensions, shows) in [
-        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}}), true),
+        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}}), false),
         (json!({"KHR_materials_iridescence": {"iridescenceFactor": 0}}), false),
         (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 0}}), false),
         (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}, "KHR_materials_unlit": {}}), false),
-        (json!({"KHR_materials_anisotropy": {"anisotropyStrength": 0.5}}), true),
+        (json!({"KHR_materials_anisotropy": {"anisotropyStrength": 0.5}}), false),
         (json!({"KHR_materials_anisotropy": {"anisotropyRotation": 1}}), false),
         (json!({"KHR_materials_diffuse_transmission": {}}), false),
         (glass(1.0, 1.0), true),
@@ -43,11 +69,10 @@ fn layers_are_listed_when_their_values_show() {
 
 #[test]
 fn what_is_not_shown_or_not_visual_is_not_listed() {
-    let film = json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}});
-    let mut asset = requiring(film);
+    let mut asset = requiring(glass(1.0, 1.0));
     let gaps = asset.load().unsupported;
     assert!(gaps[0].location.ends_with("model.gltf: materials[0].extensions"));
-    assert_eq!(gaps[0].feature, "the extension KHR_materials_iridescence");
+    assert_eq!(gaps[0].feature, "the extension KHR_materials_dispersion");
     assert!(listed(asset.primitive("material", json!(null))).is_empty());
     for name in ["KHR_materials_variants", "KHR_node_selectability", "KHR_physics_rigid_bodies", "KHR_texture_basisu"] {
         assert!(listed(&mut requiring(json!({name: {}}))).is_empty(), "{name}");

@@ -156,13 +156,15 @@ fn cameras_have_their_projections_and_windows() {
 
 #[test]
 fn unsupported_features_are_listed_with_their_lines() {
-    let scene = v4(&format!("Material \"hair\"\nShape \"sphere\"\n{}", "Shape \"curve\"\n".repeat(100)));
-    assert!(scene.unsupported[0].location.ends_with("scene.pbrt:2") && scene.unsupported[0].feature.contains("hair"));
+    let scene = v4(&format!("Material \"measured\"\nShape \"sphere\"\n{}", "Shape \"teapot\"\n".repeat(100)));
+    assert!(
+        scene.unsupported[0].location.ends_with("scene.pbrt:2") && scene.unsupported[0].feature.contains("measured")
+    );
     assert!(scene.unsupported[8].feature.ends_with("in 92 more places"));
     assert_eq!((objects(&scene).len(), scene.unsupported.len()), (1, 9));
     assert!(v4(r#"ActiveTransform EndTime Translate 1 0 0 Shape "sphere""#).unsupported[0].feature.contains("motion"));
     assert_eq!(
-        v4(r#"MakeNamedMaterial "unused" "string type" "hair" Shape "sphere" "float unknown" 1"#).unsupported,
+        v4(r#"MakeNamedMaterial "unused" "string type" "measured" Shape "sphere" "float unknown" 1"#).unsupported,
         []
     );
 }

@@ -109,7 +109,7 @@ fn a_camera_is_chosen_by_name_or_number() {
 #[test]
 fn a_summary_counts_what_is_shared_once() {
     let summary =
-        v4(&format!(r#"ObjectBegin "a" {TRIANGLE} ObjectEnd ObjectInstance "a" ObjectInstance "a" Shape "curve""#))
+        v4(&format!(r#"ObjectBegin "a" {TRIANGLE} ObjectEnd ObjectInstance "a" ObjectInstance "a" Shape "teapot""#))
             .summary();
     let counts =
         Counts { objects: 2, meshes: 1, triangles: 1, instanced_triangles: 2, materials: 1, ..Counts::default() };
@@ -118,7 +118,7 @@ fn a_summary_counts_what_is_shared_once() {
     assert!(
         text.contains("pbrt-v4")
             && text.contains("diffuse, instancing")
-            && text.contains("scene.pbrt:2: the shape \"curve\"")
+            && text.contains("scene.pbrt:2: the shape \"teapot\"")
     );
 }
 

@@ -3,6 +3,7 @@
 mod area;
 mod distribution;
 mod environment;
+mod image;
 mod layout;
 mod light_type;
 mod punctual;
@@ -13,6 +14,7 @@ use lucerna_framegraph::{Bindings, GpuType, Graph};
 use rayon::prelude::*;
 
 use self::environment::Environment;
+use self::image::LightImages;
 use self::layout::*;
 pub use self::layout::{LIGHT_CLUSTERS, LightSet};
 use self::light_type::CustomLights;
@@ -28,6 +30,7 @@ pub struct Lights {
     set: LightSet,
     punctual: PackedBuffer<PunctualLight>,
     custom: CustomLights,
+    images: LightImages,
     directional: PackedBuffer<DirectionalLight>,
     nodes: PackedBuffer<LightNode>,
     ranked: PackedBuffer<GpuLight>,
@@ -49,6 +52,7 @@ impl Default for Lights {
             set: LightSet::default(),
             punctual: PackedBuffer::new("punctual_lights"),
             custom: CustomLights::new(),
+            images: LightImages::default(),
             directional: PackedBuffer::new("directional_lights"),
             nodes: PackedBuffer::new("light_nodes"),
             ranked: PackedBuffer::new("lights"),
@@ -79,12 +83,15 @@ impl Lights {
     pub fn lists(&mut self, graph: &mut Graph, scene: &Snapshot) -> Bindings {
         if self.lists_version.replace(scene.lights_version) != Some(scene.lights_version) {
             self.custom.clear();
-            let punctual = scene.lights.iter().filter_map(|placed| PunctualLight::new(placed, &mut self.custom));
+            let punctual = scene.lights.iter().filter_map(|(light, transform)| {
+                PunctualLight::new(&self.images.resolve(graph, light), transform, &mut self.custom)
+            });
             self.set = LightSet {
                 punctual_count: fill(&mut self.punctual, punctual),
                 directional_count: fill(&mut self.directional, scene.lights.iter().filter_map(DirectionalLight::new)),
                 ..self.environment.update(graph, scene.lights)
             };
+            self.images.sweep();
         }
         let environment = self.environment.upload(graph);
         self.custom

@@ -56,8 +56,9 @@ fn shining_direction(transform: &Affine3A) -> Vec3 {
 }
 
 impl PunctualLight {
-    /// Packs a light that has a position. A custom one is added to `custom` too.
-    pub(super) fn new((light, transform): &(Light, Affine3A), custom: &mut CustomLights) -> Option<Self> {
+    /// Packs a light that has a position. A custom one is added to `custom` too. One with an image must have been
+    /// made a custom one.
+    pub(super) fn new(light: &Light, transform: &Affine3A, custom: &mut CustomLights) -> Option<Self> {
         match *light {
             Light::Point { intensity, range } => Some(Self::point(transform, intensity, range)),
             Light::Spot { intensity, range, inner_angle, outer_angle, falloff } => {
@@ -73,7 +74,7 @@ impl PunctualLight {
                 light.custom = custom.push(profile, mean, transform, light.axis);
                 Some(if spread < PI { light.in_cone(spread, spread, SpotFalloff::Square) } else { light })
             }
-            Light::Directional { .. } | Light::Environment { .. } => None,
+            Light::Image { .. } | Light::Directional { .. } | Light::Environment { .. } => None,
         }
     }
 

@@ -1,9 +1,10 @@
 //! Gives textures to the fields of a type that the scene data knows nothing of.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::Vec3;
-use lucerna_content::{CustomMaterial, Material, MaterialKind};
+use lucerna_content::{CustomMaterial, Texture};
 use lucerna_framegraph::{Bindings, Field, Scalar, Shape};
 
 use super::layout::SLOT_RELIEF;
@@ -18,6 +19,12 @@ fn textured_fields(of: RegisteredType) -> impl Iterator<Item = (u32, &'static Fi
         matches!(field.layout.shape, Shape::Vector(Scalar::Float, 1 | 3)) && !field.name.starts_with('_')
     };
     (0..SLOT_RELIEF).zip(fields.iter().filter(takes_texture))
+}
+
+/// A stock type's value, whose fields are 1 until the textures that name them are multiplied in.
+pub fn with_textures(value: MaterialValue, textures: Vec<(&str, &Texture)>) -> CustomMaterial {
+    let textures = textures.into_iter().map(|(field, texture)| (field.to_owned(), texture.clone())).collect();
+    CustomMaterial { label: value.parameters.registered_type().name(), value: Arc::new(value), textures }
 }
 
 /// Sends each texture to its field's slot, and multiplies the field by the texture's constant factor.
@@ -35,6 +42,7 @@ pub fn pack(packer: &mut Packer, custom: &CustomMaterial) -> Result<MaterialValu
         let factor = packer.program.color(slot, texture);
         scale(&mut value.parameters.bytes_mut()[field.offset..][..field.layout.size], factor);
     }
+    packer.textured_type = Some(of).filter(|_| !custom.textures.is_empty());
     Ok(value)
 }
 
@@ -50,13 +58,8 @@ fn scale(floats: &mut [u8], factor: Vec3) {
 pub struct CustomFields(BTreeMap<&'static str, RegisteredType>);
 
 impl CustomFields {
-    pub fn note(&mut self, material: &Material) {
-        if let MaterialKind::Custom(custom) = &material.kind
-            && let Some(value) = MaterialValue::of(custom).filter(|_| !custom.textures.is_empty())
-        {
-            let of = value.parameters.registered_type();
-            self.0.insert(of.name(), of);
-        }
+    pub fn note(&mut self, of: Option<RegisteredType>) {
+        self.0.extend(of.map(|of| (of.name(), of)));
     }
 
     /// Defines `TEXTURED_TYPES` as `TEXTURED_TYPE(Type, TEXTURED_COLOR(field, slot) ...)` for each, if there are any.

@@ -84,7 +84,7 @@ numbered! { MaterialSlots, std::convert::identity:
     SLOT_COLOR, SLOT_SPECULAR_COLOR, SLOT_REFLECTANCE, SLOT_TRANSMITTANCE, SLOT_LAYER_COLOR,
     SLOT_ROUGHNESS_U, SLOT_ROUGHNESS_V, SLOT_COAT_ROUGHNESS_U, SLOT_COAT_ROUGHNESS_V, SLOT_SHEEN_ROUGHNESS,
     SLOT_ETA, SLOT_THICKNESS, SLOT_METALLIC, SLOT_SPECULAR, SLOT_OCCLUSION,
-    SLOT_RELIEF, SLOT_HEIGHT_U, SLOT_HEIGHT_V, SLOT_COAT_RELIEF, SLOT_COUNT,
+    SLOT_RELIEF, SLOT_HEIGHT_U, SLOT_HEIGHT_V, SLOT_COAT_RELIEF, SLOT_DIRECTION, SLOT_COUNT,
 }
 
 numbered! { TextureFeatures, bit:
@@ -116,6 +116,12 @@ numbered! { TextureFeatures, bit:
     /// It is looked up one step along u, or along v.
     TEXTURE_STEP_U,
     TEXTURE_STEP_V,
+    /// 1 in a polka dot and 0 elsewhere.
+    TEXTURE_DOTS,
+    /// The absolute cosine between the normal and the first of `rows`.
+    TEXTURE_FACING,
+    /// The surface's coordinate `v`.
+    TEXTURE_V,
 }
 
 /// The G-buffer has 18 bits for the row of a material that shades itself, and 0 stands for none.

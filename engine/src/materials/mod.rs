@@ -44,7 +44,7 @@ use self::textures::{StoredProgram, Textures};
 pub use self::types::{MaterialRole, MaterialType, MaterialValue};
 use crate::PackedBuffer;
 use crate::pool::Pool;
-use crate::registry::{Registry, ValueSlot};
+use crate::registry::{RegisteredType, Registry, ValueSlot};
 
 /// What a row of the material table holds on to.
 struct StoredMaterial {
@@ -58,6 +58,7 @@ struct StoredMaterial {
     children: Vec<u32>,
     /// Why it cannot be rendered.
     problem: Option<String>,
+    textured_type: Option<RegisteredType>,
 }
 
 /// What shaders are told of all the materials together.
@@ -106,7 +107,7 @@ impl Materials {
         let children: Vec<_> = children_of(material).iter().map(|child| self.add(child)).collect();
         let mut packer = Packer::new(&mut self.tables, material);
         let value = stock::pack(&mut packer, material, &children);
-        let PackedParts { program, tables, entry, mut problem } = packer.finish(&value);
+        let PackedParts { program, tables, entry, mut problem, textured_type } = packer.finish(&value);
         let ValueSlot { type_id: kind, index } = self.registries[value.role as usize].insert(&value.parameters);
         let needs = Needs::of_material(&entry, &program);
         let program = self.textures.insert(program);
@@ -118,7 +119,8 @@ impl Materials {
         }
         let boundary = Boundary::of(material, entry.flags, children.iter().map(|&child| self.boundary(child)));
         let (source, role) = (material.clone(), value.role);
-        let stored = StoredMaterial { source, role, boundary, needs, program, tables, children, problem };
+        let stored =
+            StoredMaterial { source, role, boundary, needs, program, tables, children, problem, textured_type };
         self.summary = None;
         self.stored.acquire(Arc::as_ptr(material).addr(), || (row, stored)).0
     }
@@ -215,7 +217,7 @@ impl Materials {
         let (mut fields, mut fault) = (CustomFields::default(), None);
         for stored in self.stored.values() {
             needs = needs.union(stored.needs);
-            fields.note(&stored.source);
+            fields.note(stored.textured_type);
             if let Some(problem) = &stored.problem {
                 fault = Some((format!("material {}", stored.source.kind.label()), problem.clone()));
             }

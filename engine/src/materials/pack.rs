@@ -7,6 +7,7 @@ use super::layout::*;
 use super::program::Program;
 use super::tables::Tables;
 use super::types::MaterialValue;
+use crate::registry::RegisteredType;
 
 pub struct Packer<'a> {
     pub tables: &'a mut Tables,
@@ -16,6 +17,8 @@ pub struct Packer<'a> {
     pub entry: MaterialEntry,
     /// Why the material cannot be rendered.
     pub problem: Option<String>,
+    /// Its type, if textures name that type's fields.
+    pub textured_type: Option<RegisteredType>,
     first_occlusion_op: Option<u32>,
 }
 
@@ -26,6 +29,7 @@ pub struct PackedParts {
     /// Its operations count from the program's start, and its type and index are not set.
     pub entry: MaterialEntry,
     pub problem: Option<String>,
+    pub textured_type: Option<RegisteredType>,
 }
 
 impl<'a> Packer<'a> {
@@ -37,8 +41,15 @@ impl<'a> Packer<'a> {
             Convention::PbrtV4 => BSDF_PBRT_V4,
         };
         let (program, entry) = (Program::default(), MaterialEntry { flags, ..MaterialEntry::default() });
-        let mut packer =
-            Self { tables, program, used_tables: Vec::new(), entry, problem: None, first_occlusion_op: None };
+        let mut packer = Self {
+            tables,
+            program,
+            used_tables: Vec::new(),
+            entry,
+            problem: None,
+            textured_type: None,
+            first_occlusion_op: None,
+        };
         match &material.relief {
             Some(Relief::Bump(heights @ Texture::Node(_))) => {
                 packer.entry.flags |= BSDF_BUMP;
@@ -70,7 +81,13 @@ impl<'a> Packer<'a> {
         let end_op = self.program.ops.len() as u32;
         let first_occlusion_op = self.first_occlusion_op.unwrap_or(end_op);
         let entry = MaterialEntry { flags: self.entry.flags | value.lobes, first_occlusion_op, end_op, ..self.entry };
-        PackedParts { program: self.program, tables: self.used_tables, entry, problem: self.problem }
+        PackedParts {
+            program: self.program,
+            tables: self.used_tables,
+            entry,
+            problem: self.problem,
+            textured_type: self.textured_type,
+        }
     }
 }
 

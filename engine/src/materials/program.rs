@@ -114,6 +114,11 @@ impl Program {
                 self.push(mapped(TEXTURE_CHECKER, mapping), below + 2);
                 with_flags(TEXTURE_MIX)
             }
+            TextureNode::V => with_flags(TEXTURE_V),
+            TextureNode::Dots(mapping) => mapped(TEXTURE_DOTS, mapping),
+            TextureNode::Facing(direction) => {
+                TextureOp { rows: [direction.extend(0.0); 3], ..with_flags(TEXTURE_FACING) }
+            }
             &TextureNode::Noise { kind, octaves, roughness, world_to_texture } => {
                 self.noise(kind, octaves, roughness, world_to_texture, below)
             }

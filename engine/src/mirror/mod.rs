@@ -247,6 +247,7 @@ impl GpuScene {
             .read("uvs", &meshes.uvs.upload(graph))
             .read("vertex_details", &meshes.details.upload(graph))
             .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
+            .define("HAS_TUBES", meshes.tube_count > 0)
             .define("HAS_ODD_SCALES", self.instances.odd_scales.are_drawn)
             .define("HAS_DEFORMATION", deforms)
             .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))

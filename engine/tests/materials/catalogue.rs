@@ -43,6 +43,26 @@ pub fn gltf(name: &str, edit: impl FnOnce(&mut lucerna_content::Standard)) -> Ar
     named(name, Convention::Gltf, Standard(Box::new(standard)))
 }
 
+pub fn anisotropy(strength: f32, rotation: f32) -> Option<Anisotropy> {
+    Some(Anisotropy { strength, rotation, texture: Anisotropy::ALONG_TANGENT.into() })
+}
+
+pub fn film(ior: f32, nanometres: f32) -> Option<Iridescence> {
+    Some(Iridescence { amount: 1.0.into(), ior, thickness: nanometres.into() })
+}
+
+pub fn disney(name: &str, edit: impl FnOnce(&mut lucerna_content::Disney)) -> Arc<Material> {
+    let mut disney = lucerna_content::Disney { color: CLAY.into(), ..Default::default() };
+    edit(&mut disney);
+    v3(name, Disney(Box::new(disney)))
+}
+
+pub fn hair(name: &str, edit: impl FnOnce(&mut lucerna_content::Hair)) -> Arc<Material> {
+    let mut hair = lucerna_content::Hair { across: 0.7.into(), ..Default::default() };
+    edit(&mut hair);
+    v4(name, Hair(Box::new(hair)))
+}
+
 pub fn glass(alpha: f32) -> MaterialKind {
     Dielectric { reflectance: 1.0.into(), transmittance: 1.0.into(), eta: 1.5.into(), roughness: rough(alpha, alpha) }
 }
@@ -118,6 +138,15 @@ pub fn materials() -> Vec<Arc<Material>> {
         }),
         gltf("gltf clearcoat", |standard| (standard.clearcoat, standard.clearcoat_roughness) = (white(), 0.4.into())),
         gltf("gltf sheen", |standard| (standard.sheen_color, standard.sheen_roughness) = (grey(), 0.6.into())),
+        gltf("gltf anisotropy", |standard| (standard.metallic, standard.anisotropy) = (grey(), anisotropy(0.7, 1.0))),
+        gltf("gltf film on metal", |standard| (standard.metallic, standard.iridescence) = (white(), film(1.8, 400.0))),
+        gltf("gltf film", |standard| standard.iridescence = film(1.8, 300.0)),
+        gltf("gltf leaf", |standard| {
+            (standard.diffuse_transmission, standard.diffuse_transmission_color) = (grey(), grey())
+        }),
+        disney("disney metal", |it| (it.metallic, it.anisotropic) = (white(), grey())),
+        disney("disney glass", |it| (it.transmission, it.roughness) = (0.8.into(), 0.65.into())),
+        hair("hair", |it| (it.eumelanin, it.roughness_along, it.roughness_around) = (0.3.into(), grey(), grey())),
     ]
 }
 

@@ -3,6 +3,7 @@
 mod appearance;
 mod baking;
 mod catalogue;
+mod extensions;
 mod layered;
 mod probe;
 mod scattering;

@@ -21,6 +21,10 @@ void note_own_bsdf(inout Bsdf b, MaterialPoint m) {
     b.own_texels = m.texels;
 }
 
+// The struct of the material that `b` is of.
+#define OWN_PARAMETERS_IN(values) \
+    material_seen_from(textured(values[b.own_index], b.own_texels), (b.flags & BSDF_FROM_BEHIND) != 0)
+
 // Light gets behind the surface only if the type has a lobe for that.
 bool is_open(Bsdf b, float3 wi) { return wi.z > 0 || (wi.z < 0 && HAS(b, BSDF_DIFFUSE_TRANSMISSION)); }
 
@@ -29,7 +33,7 @@ BsdfValue evaluate_own_bsdf(Bsdf b, float3 wo, float3 wi) {
     if (!is_open(b, wi)) return value;
 #define BSDF_TYPE(ID, Type, values) \
     if (b.own_type == ID) { \
-        Type material = textured(values[b.own_index], b.own_texels); \
+        Type material = OWN_PARAMETERS_IN(values); \
         value = bsdf_value(material_evaluate(material, wo, wi) * abs(wi.z), material_density(material, wo, wi)); \
     }
     BSDF_TYPES
@@ -39,13 +43,19 @@ BsdfValue evaluate_own_bsdf(Bsdf b, float3 wo, float3 wi) {
 
 BsdfSample sample_own_bsdf(Bsdf b, float3 wo, float3 u) {
     float3 wi = 0;
+    float eta = 1;
 #define BSDF_TYPE(ID, Type, values) \
-    if (b.own_type == ID) wi = material_sample(textured(values[b.own_index], b.own_texels), wo, u);
+    if (b.own_type == ID) { \
+        Type material = OWN_PARAMETERS_IN(values); \
+        eta = material_eta(material); \
+        wi = material_sample(material, wo, u); \
+    }
     BSDF_TYPES
 #undef BSDF_TYPE
     bool is_valid = is_finite(wi) && is_open(b, wi);
     BsdfSample sample = rough_sample(is_valid ? normalize(wi) : float3(0, 0, 1), 1, is_valid);
     sample.transmits = sample.wi.z < 0;
+    if (sample.transmits) sample.eta = eta;
     return sample;
 }
 
@@ -57,7 +67,7 @@ float4 integrate_own_bsdf(Bsdf b, float3 wo) {
         float3 u = float3(strata.x, frac((i + 0.5) * GOLDEN_RATIO_FRACTION), strata.y);
         BsdfSample sample = sample_own_bsdf(b, wo, u);
         BsdfValue value = evaluate_own_bsdf(b, wo, sample.wi);
-        float3 weight = value.f_cos / value.pdf;
+        float3 weight = value.f_cos / value.pdf * square(sample.eta);
         if (sample.pdf > 0 && is_finite(weight)) sum += float4(weight, sample.transmits ? average(weight) : 0);
     }
     return max(sum / ALBEDO_SAMPLES, 0);

@@ -28,6 +28,7 @@ struct MaterialPoint {
     // As in `Surface`.
     float outer_index;
     bool is_seam;
+    float bitangent_sign;
     // Whether the material is a pattern, and what that has computed.
     bool is_pattern;
     StandardMaterial pattern;

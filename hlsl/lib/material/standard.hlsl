@@ -95,13 +95,25 @@ DielectricSplit split_at_boundary(Bsdf b, StandardMaterial material, float3 wo) 
     return split;
 }
 
-// Sets the lobes from `settled` parameters.
-void build_standard(inout Bsdf b, StandardMaterial material, float3 wo) {
+// The specular lobe of the base: Schlick's two colours for each of its parts, and its `schlick_albedo_terms`.
+struct BaseSpecular {
+    float3 dielectric_f0, dielectric_f90, metal_f0, metal_f90;
+    float2 terms;
+};
+
+// That of the plain model.
+BaseSpecular base_specular(StandardMaterial material, float3 wo) {
+    float2 terms = schlick_albedo_terms(wo.z, opaque_alpha(material.roughness));
+    BaseSpecular base = { dielectric_f0(material), material.specular.xxx, material.base_color, float3(1, 1, 1), terms };
+    return base;
+}
+
+// Sets the lobes from `settled` parameters. Returns the diffuse albedo that a white base colour would give.
+float build_standard(inout Bsdf b, StandardMaterial material, BaseSpecular base, float3 wo) {
     float through = build_standard_layers(b, material, wo);
-    float3 f0 = dielectric_f0(material);
-    b.dielectric_schlick = float2(max_component(f0), material.specular);
+    b.dielectric_schlick = float2(max_component(base.dielectric_f0), max_component(base.dielectric_f90));
     b.alpha = opaque_alpha(material.roughness);
-    float2 terms = schlick_albedo_terms(wo.z, b.alpha.x);
+    float2 terms = base.terms;
     DielectricSplit split = split_at_wall(b, terms);
 
     bool transmits = HAS(b, BSDF_REFRACTS | BSDF_THIN) && material.transmission > 0 && material.metallic < 1;
@@ -117,17 +129,23 @@ void build_standard(inout Bsdf b, StandardMaterial material, float3 wo) {
         if (transmits) split = split_at_boundary(b, material, wo);
     }
 
-    float3 metal = through * material.metallic * metal_gain(material.base_color, terms);
+    float3 metal = through * material.metallic * metal_gain(base.metal_f0, terms);
     float dielectric = through * (1 - material.metallic);
-    b.specular = dielectric * split.reflection_gain * f0 + metal * material.base_color;
-    b.grazing = dielectric * split.reflection_gain * material.specular + metal;
-    b.total_reflection = dielectric * split.reflection_gain + average(metal * material.base_color);
-    float3 body = dielectric * material.base_color;
-    b.diffuse = body * saturate(1 - split.reflected);
+    b.specular = dielectric * split.reflection_gain * base.dielectric_f0 + metal * base.metal_f0;
+    b.grazing = dielectric * split.reflection_gain * base.dielectric_f90 + metal * base.metal_f90;
+    b.total_reflection = dielectric * split.reflection_gain + average(metal * base.metal_f0);
+    float diffuse = dielectric * saturate(1 - split.reflected);
     if (HAS(b, BSDF_REFRACTS | BSDF_THIN)) {
-        b.diffuse *= 1 - material.transmission;
-        b.transmittance = body * material.transmission * split.transmission_gain;
+        diffuse *= 1 - material.transmission;
+        b.transmittance = dielectric * material.base_color * material.transmission * split.transmission_gain;
     }
+    b.diffuse = diffuse * material.base_color;
+    return diffuse;
+}
+
+// The same, for the plain model.
+void build_standard(inout Bsdf b, StandardMaterial material, float3 wo) {
+    build_standard(b, material, base_specular(material, wo), wo);
 }
 
 // Sets the appearance from the same parameters.

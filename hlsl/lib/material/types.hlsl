@@ -8,6 +8,7 @@
 // Bsdf     float3 material_evaluate(T, float3 wo, float3 wi)
 //          float3 material_sample(T, float3 wo, float3 u)
 //          float material_density(T, float3 wo, float3 wi)
+//          and, if it likes, template <> T material_seen_from(T, bool is_behind) and float material_eta(T)
 // Unlit    float3 material_color(T, Surface s, MaterialPoint m)
 // Lobes    void material_lobes(T, inout Bsdf b, MaterialPoint m, float3 wo)
 //          and, if it likes, template <> bool material_fit(T, inout Appearance a, Bsdf b, MaterialPoint m, float3 wo)
@@ -30,6 +31,12 @@ struct LitPoint {
 template <typename T> bool material_fit(T material, inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
     return false;
 }
+
+// A type with a BSDF of its own may adapt its struct to the side that it is seen from.
+template <typename T> T material_seen_from(T material, bool is_behind) { return material; }
+
+// The relative index of refraction by whose square such a type has divided the light that it transmits.
+template <typename T> float material_eta(T material) { return 1; }
 
 #define DECLARE_ARRAY(ID, Type, values) StructuredBuffer<Type> values;
 #define LOBE_TYPE DECLARE_ARRAY

@@ -9,7 +9,7 @@
 
 // What textures need of a surface.
 struct TexturePoint {
-    float3 position;
+    float3 position, normal;
     float2 uv, second_uv;
     float4 color;
     // The footprint's width in world units, and in the units of `uv`.
@@ -21,7 +21,7 @@ struct TexturePoint {
 
 TexturePoint texture_point(Surface s) {
     float uv_width = s.footprint * rsqrt(max(abs(dot(cross(s.dpdu, s.dpdv), s.normal)), 1e-30));
-    TexturePoint p = { s.position, s.uv, s.second_uv, s.color, s.footprint, uv_width, false, (float2x2)0 };
+    TexturePoint p = { s.position, s.normal, s.uv, s.second_uv, s.color, s.footprint, uv_width, false, (float2x2)0 };
     return p;
 }
 

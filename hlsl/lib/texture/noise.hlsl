@@ -49,6 +49,21 @@ float sum_octaves(float3 p, float width, float octaves, float roughness, bool ab
     return sum;
 }
 
+// The radius of a polka dot, in cells.
+static const float DOT_RADIUS = 0.35;
+
+// Noise decides whether the cell around each whole point has a dot, and how far that is from the middle.
+bool is_in_dot(float2 p) {
+    float2 cell = floor(p + 0.5);
+    float3 noise = 0;
+    // pbrt's three places to look, in a loop so that the noise is compiled once.
+    [loop] for (uint i = 0; i < 3; i++) {
+        float2 place = i == 0 ? float2(0.5, 0.5) : i == 1 ? float2(1.5, 2.8) : float2(4.5, 9.8);
+        noise = float3(noise.yz, perlin_noise(float3(cell + place, 0.5)));
+    }
+    return noise.x > 0 && distance(p, cell + (0.5 - DOT_RADIUS) * noise.yz) < DOT_RADIUS;
+}
+
 // A cubic Bezier curve through four neighbours in the marble's palette. pbrt-v3 never goes on from the second
 // curve to the third, and so `extrapolates` it.
 float3 marble_color(float t, bool extrapolates) {

@@ -18,6 +18,7 @@ pub(crate) fn kind_of(world: &World, entity: Entity) -> &'static str {
     match world.get::<Light>(entity).as_deref() {
         Ok(Light::Point { .. }) => "Point light",
         Ok(Light::Spot { .. }) => "Spot light",
+        Ok(Light::Image { .. }) => "Image light",
         Ok(Light::Custom { .. }) => "Custom light",
         Ok(Light::Directional { .. }) => "Directional light",
         Ok(Light::Environment { .. }) => "Environment",

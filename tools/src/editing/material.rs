@@ -17,6 +17,7 @@ use crate::ui::widgets::bright_color;
 
 const SHARE: RangeInclusive<f32> = 0.0..=1.0;
 const INDEX_OF_REFRACTION: RangeInclusive<f32> = 1.0..=2.5;
+const MELANIN: RangeInclusive<f32> = 0.0..=8.0;
 /// How far the factor on a texture moves for each point that it is dragged.
 const FACTOR_SPEED: f32 = 0.01;
 
@@ -96,6 +97,21 @@ impl Editor<'_, '_> {
                 self.metal(metal).roughness("roughness", roughness).coating(coating)
             }
             Standard(standard) => self.standard(standard),
+            Disney(disney) => self
+                .color("colour", &mut disney.color)
+                .scalar("metallic", &mut disney.metallic, SHARE)
+                .scalar("roughness", &mut disney.roughness, SHARE)
+                .scalar("IOR", &mut disney.eta, INDEX_OF_REFRACTION)
+                .scalar("transmission", &mut disney.transmission, SHARE)
+                .scalar("clearcoat", &mut disney.clearcoat, SHARE)
+                .scalar("sheen", &mut disney.sheen, SHARE),
+            Hair(hair) => self
+                .color("colour", &mut hair.color)
+                .bright("absorption", &mut hair.absorption)
+                .scalar("eumelanin", &mut hair.eumelanin, MELANIN)
+                .scalar("pheomelanin", &mut hair.pheomelanin, MELANIN)
+                .scalar("roughness", &mut hair.roughness_along, SHARE)
+                .scalar("roughness around", &mut hair.roughness_around, SHARE),
             Mix { first, second, amount } => {
                 for (name, part) in [("first", first), ("second", second)] {
                     self.0.group(name, |fields| material_fields(fields, Arc::make_mut(part)));
@@ -128,7 +144,14 @@ impl Editor<'_, '_> {
             .number("IOR", &mut standard.ior, INDEX_OF_REFRACTION)
             .scalar("transmission", &mut standard.transmission, SHARE)
             .scalar("clearcoat", &mut standard.clearcoat, SHARE)
-            .color("sheen", &mut standard.sheen_color)
+            .color("sheen", &mut standard.sheen_color);
+        if let Some(anisotropy) = &mut standard.anisotropy {
+            self.number("anisotropy", &mut anisotropy.strength, SHARE);
+        }
+        if let Some(film) = &mut standard.iridescence {
+            self.scalar("iridescence", &mut film.amount, SHARE).scalar("film, nm", &mut film.thickness, 0.0..=1200.0);
+        }
+        self.scalar("diffuse transmission", &mut standard.diffuse_transmission, SHARE)
     }
 
     fn glossy(&mut self, diffuse: &mut Texture, specular: &mut Texture, roughness: &mut Roughness) -> &mut Self {

@@ -70,7 +70,9 @@ fn emission_fields(fields: &mut Fields, emission: &mut Emission) {
 
 fn light_fields(fields: &mut Fields, light: &mut Light) {
     let (name, color) = match light {
-        Light::Point { intensity, .. } | Light::Spot { intensity, .. } => ("intensity", intensity),
+        Light::Point { intensity, .. } | Light::Spot { intensity, .. } | Light::Image { intensity, .. } => {
+            ("intensity", intensity)
+        }
         Light::Custom { scale, .. } => ("scale", scale),
         Light::Directional { irradiance } => ("irradiance", irradiance),
         Light::Environment { radiance, .. } => ("radiance", radiance),

@@ -72,6 +72,10 @@ fn value_at(texture: &Texture, place: Vec2) -> Vec3 {
             let is_even = (place * CHECKS).as_uvec2().element_sum().is_multiple_of(2);
             value_at(if is_even { even } else { odd }, place)
         }
-        TextureNode::VertexColor(_) | TextureNode::Noise { .. } => texture.average(),
+        TextureNode::VertexColor(_)
+        | TextureNode::Noise { .. }
+        | TextureNode::Dots(_)
+        | TextureNode::Facing(_)
+        | TextureNode::V => texture.average(),
     }
 }

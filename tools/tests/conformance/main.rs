@@ -1,6 +1,7 @@
 //! Renders one-feature pbrt scenes with the `lucerna` command, and compares each with pbrt's own image of it.
 //!
-//! Each `NAME.exr` in `scenes` is pbrt-v3's (`path`) or pbrt-v4's (`volpath`) image of `NAME.pbrt`, at 2048 samples.
+//! Each `NAME.exr` in `scenes` is pbrt-v3's (`path`) or pbrt-v4's (`volpath`) image of `NAME.pbrt`, at 1024 samples
+//! or more.
 
 mod metric;
 
@@ -73,6 +74,7 @@ mod against_pbrt {
         v4_alpha v4_bilinear_light_power v4_blackbody v4_coatedconductor v4_coateddiffuse v4_conductor_named
         v4_dielectric_rough v4_diffuse v4_diffusetransmission v4_environment_map v4_film_iso v4_image_texture
         v4_instances v4_light_sides v4_mix v4_normal_map v4_point_spot_distant v4_spectrum_file v4_thindielectric
+        v3_disney v3_hair v4_dots_directionmix v4_goniometric_light
     }
 
     // Opaque triangles in instances, alpha for both kinds of ray, and quadrics.

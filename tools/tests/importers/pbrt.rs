@@ -89,3 +89,22 @@ fn empty_and_degenerate_scenes_render() {
         }
     }
 }
+
+/// A slide of 90 degrees covers the square from 1 away. Its upper row is 0.75, and its lower row 0.25.
+#[test]
+fn a_projector_throws_its_slide_upright_and_nothing_beyond_it() {
+    let slide = [&b"Pf\n2 2\n-1.0\n"[..], bytemuck::cast_slice(&[0.25f32, 0.25, 0.75, 0.75])].concat();
+    let scene = format!(
+        r#"LookAt 0 0 5  0 0 0  0 1 0  Camera "orthographic" "float screenwindow" [-2 2 -2 2] WorldBegin
+           AttributeBegin Scale 3 3 3 {SQUARE} AttributeEnd
+           Translate 0 0 1 Rotate 180 0 1 0 LightSource "projection" "string filename" "slide.pfm""#
+    );
+    for (mode, picture) in render(&mut harness(), &[("scene.pbrt", scene.as_bytes()), ("slide.pfm", &slide)]) {
+        for (row, factor) in [(SIDE / 8, 0.0), (3 * SIDE / 8, 0.75), (5 * SIDE / 8, 0.25)] {
+            let [x, y] = [SIDE / 2, row].map(|pixel| 4.0 * (pixel as f32 + 0.5) / SIDE as f32 - 2.0);
+            let expected = 0.5 / std::f32::consts::PI * factor / (1.0 + x * x + y * y).powf(1.5);
+            let found = picture.at(SIDE / 2, row).y;
+            assert!((found - expected).abs() <= 0.05 * expected, "{mode}, row {row}: {found} is not {expected}");
+        }
+    }
+}

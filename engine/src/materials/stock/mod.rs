@@ -7,7 +7,10 @@ mod conductor;
 mod dielectric;
 mod diffuse;
 mod diffuse_transmission;
+mod disney;
+mod extended;
 mod fourier;
+mod hair;
 mod interface;
 mod mirror;
 mod mix;
@@ -18,7 +21,7 @@ mod translucent;
 mod uber;
 mod unlit;
 
-use lucerna_content::{Material, MaterialKind};
+use lucerna_content::{CustomMaterial, Material, MaterialKind};
 
 use super::custom;
 use super::pack::Packer;
@@ -49,13 +52,22 @@ pub fn pack(packer: &mut Packer, material: &Material, parts: &[u32]) -> Material
         Fourier(table) => fourier::pack(packer, table),
         CoatedDiffuse { reflectance, coating } => coated_diffuse::pack(packer, reflectance, coating),
         CoatedConductor { metal, roughness, coating } => coated_conductor::pack(packer, metal, roughness, coating),
+        Standard(parameters) if extended::is_needed_by(parameters) => {
+            extended::pack(packer, parameters, material.relief.is_some())
+        }
         Standard(parameters) => standard::pack(packer, parameters, material.relief.is_some()),
         Unlit { color } => unlit::pack(packer, color),
         Mix { amount, .. } => mix::pack(packer, amount, [parts[0], parts[1]]),
         Interface => interface::pack(),
-        Custom(material) => custom::pack(packer, material).unwrap_or_else(|problem| {
-            packer.problem = Some(problem);
-            interface::pack()
-        }),
+        Disney(parameters) => pack_by_names(packer, &disney::as_custom(parameters)),
+        Hair(parameters) => pack_by_names(packer, &hair::as_custom(parameters)),
+        Custom(material) => pack_by_names(packer, material),
     }
+}
+
+fn pack_by_names(packer: &mut Packer, material: &CustomMaterial) -> MaterialValue {
+    custom::pack(packer, material).unwrap_or_else(|problem| {
+        packer.problem = Some(problem);
+        interface::pack()
+    })
 }

@@ -10,7 +10,7 @@ use crate::materials::pack::{Packer, is_constant, unless_black, when};
 use crate::materials::types::{MaterialRole, MaterialType, MaterialValue};
 
 gpu_struct! {
-    struct StandardMaterial {
+    pub(super) struct StandardMaterial {
         base_color: Vec3,
         metallic: f32,
         roughness: f32,
@@ -35,6 +35,12 @@ impl MaterialType for StandardMaterial {
 }
 
 pub fn pack(packer: &mut Packer, standard: &Standard, has_relief: bool) -> MaterialValue {
+    let (material, lobes) = parameters(packer, standard, has_relief);
+    MaterialValue::new(material).with_lobes(lobes)
+}
+
+/// The struct and its `BSDF_` bits. No texture may be added after these.
+pub(super) fn parameters(packer: &mut Packer, standard: &Standard, has_relief: bool) -> (StandardMaterial, u32) {
     let lobes = lobes(standard, has_relief);
     if lobes & BSDF_CLEARCOAT != 0 {
         packer.entry.coat_relief_scale = packer.normal_map(SLOT_COAT_RELIEF, &standard.clearcoat_relief);
@@ -58,7 +64,7 @@ pub fn pack(packer: &mut Packer, standard: &Standard, has_relief: bool) -> Mater
         occlusion: packer.occlusion(&standard.occlusion),
         _pad: 0,
     };
-    MaterialValue::new(material).with_lobes(lobes)
+    (material, lobes)
 }
 
 fn lobes(standard: &Standard, has_relief: bool) -> u32 {
