@@ -24,6 +24,7 @@ mod gltf;
 mod images;
 pub mod limits;
 mod models;
+mod nanovdb;
 mod obj;
 mod pbrt;
 mod pixels;

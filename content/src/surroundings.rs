@@ -28,7 +28,7 @@ impl Scene {
         for node in &mut self.nodes {
             node.light.take_if(|light| matches!(light, Light::Environment { .. }));
         }
-        self.add_environment(EnvironmentMap { image, layout });
+        self.add_environment(EnvironmentMap::new(image, layout));
         self.files.push(path.as_ref().to_owned());
         Ok(())
     }
@@ -40,7 +40,7 @@ impl Scene {
         }
         let sky = Sky::new(sun);
         let image = Arc::new(panorama("sky", SKY_WIDTH, |direction| sky.radiance(direction)));
-        self.add_environment(EnvironmentMap { image, layout: SphereLayout::LatLong });
+        self.add_environment(EnvironmentMap::new(image, SphereLayout::LatLong));
         // As a light of its own, and not a spot in the map, the sun is found by every surface that it reaches.
         let transform = look_at(self.panorama_to_world() * sun.direction(), Vec3::ZERO, self.up());
         let light = Light::Directional { irradiance: sky.sun_irradiance() };
@@ -60,7 +60,7 @@ impl Scene {
         self.frame(framing);
         let has_light = || self.nodes.iter().any(|node| node.light.is_some()) || (has_camera && self.has_emitter());
         if self.convention == Convention::Gltf && !has_light() {
-            self.add_environment(EnvironmentMap { image: Arc::new(studio()), layout: SphereLayout::LatLong });
+            self.add_environment(EnvironmentMap::new(Arc::new(studio()), SphereLayout::LatLong));
         }
         self.size_strokes();
     }

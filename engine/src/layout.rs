@@ -100,7 +100,7 @@ gpu_struct! {
 }
 
 gpu_struct! {
-    /// A homogeneous medium. Coefficients are per world unit.
+    /// A medium. Coefficients are per world unit.
     pub struct GpuMedium {
         /// Absorption plus scattering.
         pub sigma_t: Vec3,
@@ -110,6 +110,10 @@ gpu_struct! {
         pub sigma_s: Vec3,
         /// The index of refraction, which is 1 outside volumes.
         pub index: f32,
+        /// One more than its place in `medium_fields`, or 0 if it is the same everywhere and dark.
+        pub field: u32,
+        /// Unused.
+        pub _pad: [u32; 3],
     }
 }
 
@@ -181,9 +185,10 @@ impl Instance {
     }
 }
 
-impl From<Medium> for GpuMedium {
-    fn from(medium: Medium) -> Self {
-        Self { sigma_t: medium.sigma_a + medium.sigma_s, g: medium.g, sigma_s: medium.sigma_s, index: 1.0 }
+/// Without its field, which only [`GpuScene::medium`](crate::GpuScene::medium) knows.
+impl From<&Medium> for GpuMedium {
+    fn from(&Medium { sigma_a, sigma_s, g, .. }: &Medium) -> Self {
+        Self { sigma_t: sigma_a + sigma_s, g, sigma_s, index: 1.0, ..Self::default() }
     }
 }
 

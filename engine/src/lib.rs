@@ -21,6 +21,7 @@
 pub mod layout;
 pub mod lights;
 pub mod materials;
+mod media;
 mod mirror;
 mod placed;
 mod pool;

@@ -135,7 +135,7 @@ impl View {
             camera_to_world: camera_to_world.into(),
             // In double precision, since the cube of a tiny scale is too small for a float.
             world_to_camera: Mat4::from(camera_to_world).as_dmat4().inverse().as_mat4(),
-            medium: camera.medium.into(),
+            medium: (&camera.medium).into(),
             position,
             projection,
             previous_position: position,

@@ -50,10 +50,10 @@ template <typename Sampling> struct LastVertex {
         return emitted;
     }
 
-    // Its share of the environment, if it leaves the scene along `direction`.
-    float3 environment(float3 direction) {
+    // Its share of the environment, if it leaves the scene along `direction`. Only portals depend on its `origin`.
+    float3 environment(float3 direction, float3 origin = ANYWHERE) {
         if (!HAS_ENVIRONMENT) return 0;
-        float3 emitted = environment_radiance(direction);
+        float3 emitted = environment_radiance(direction, pdf > 0 ? position : origin);
         if (pdf > 0) emitted *= mis_weight(pdf, sampling.environment_density(position, horizon, direction));
         return emitted;
     }

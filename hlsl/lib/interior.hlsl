@@ -25,7 +25,7 @@ GpuMedium medium_of(MediumId id) {
 // Media are compared by value, since one body is often made of several meshes.
 bool is_same_medium(MediumId first, MediumId second) {
     GpuMedium a = medium_of(first), b = medium_of(second);
-    return a.index == b.index && all(a.sigma_t == b.sigma_t) && all(a.sigma_s == b.sigma_s);
+    return a.index == b.index && a.field == b.field && all(a.sigma_t == b.sigma_t) && all(a.sigma_s == b.sigma_s);
 }
 
 struct Interior {

@@ -63,7 +63,7 @@ LightSample sample_cluster(LightChoice choice, float3 position, float3 normal, f
         result = sample_directional_lights(normal, u.x);
         result.cluster = CLUSTER_DIRECTIONAL;
     } else if (HAS_ENVIRONMENT && choice.cluster == CLUSTER_ENVIRONMENT) {
-        result = sample_environment(normal, u_fine, u);
+        result = sample_environment(normal, u_fine, u, position);
         result.cluster = CLUSTER_ENVIRONMENT;
     } else if (HAS_LIGHT_TREE && choice.probability > 0) {
         float within;
@@ -109,5 +109,6 @@ float light_pdf(float3 position, float3 normal, Surface emitter, bool punctual =
 
 // The density with which `sample_light` picks this direction of the environment.
 float environment_light_pdf(float3 position, float3 normal, float3 direction, bool punctual = true) {
-    return HAS_ENVIRONMENT ? group_probabilities(position, normal, punctual).y * environment_pdf(normal, direction) : 0;
+    if (!HAS_ENVIRONMENT) return 0;
+    return group_probabilities(position, normal, punctual).y * environment_pdf(normal, direction, position);
 }

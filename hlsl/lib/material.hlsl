@@ -3,6 +3,7 @@
 #pragma once
 #include "lib/cutout.hlsl"
 #include "lib/material/dispatch.hlsl"
+#include "lib/material/dispersion.hlsl"
 #include "lib/material/own_bsdf.hlsl"
 #include "lib/random.hlsl"
 

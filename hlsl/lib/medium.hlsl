@@ -1,8 +1,16 @@
-// Homogeneous participating media.
+// Participating media.
 #pragma once
 #include "lib/interior.hlsl"
 #include "lib/phase.hlsl"
 #include "lib/sampling.hlsl"
+
+// The `FIELD_` bits of the scene's media that vary or glow.
+#ifndef FIELD_FEATURES
+#define FIELD_FEATURES 0
+#endif
+#if FIELD_FEATURES
+#include "lib/medium/tracking.hlsl"
+#endif
 
 // Bounds the work of a ray that goes straight through surfaces without end.
 static const uint MAX_CROSSINGS = 256;
@@ -10,17 +18,22 @@ static const uint MAX_CROSSINGS = 256;
 // The share of the light that an extinction coefficient leaves after `distance`.
 float3 transmittance(float3 sigma, float distance) { return exp(-min(sigma * distance, 100)); }
 
-// The same for the medium that a ray is in. In real time nothing scatters, so only absorption counts.
-float3 medium_passage(Interior interior, float distance) {
+// The same for the medium that a ray is in, from the ray's origin on. If the medium varies, it is a random estimate.
+// In real time nothing scatters, so only absorption counts.
+float3 medium_passage(Interior interior, Ray ray, float distance) {
     if (!HAS_MEDIA) return 1;
     GpuMedium medium = interior.medium();
 #ifdef REAL_TIME
     medium.sigma_t -= medium.sigma_s;
+    medium.sigma_s = 0;
+#endif
+#if FIELD_FEATURES
+    if (varies(field_of(medium))) return tracked_transmittance(medium, field_of(medium), ray, distance);
 #endif
     return transmittance(medium.sigma_t, distance);
 }
 
-// Flies through a medium for at most `distance`. Returns whether the ray scatters first, and then shortens `distance`.
+// Flies through an even medium for at most `distance`. Returns whether the ray scatters first, and then shortens that.
 // The channel that picks the distance is chosen by its throughput, and the weight combines all three
 // (Wilkie et al. 2014).
 bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughput) {
@@ -40,4 +53,22 @@ bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughpu
     throughput *= scatters ? passed * medium.sigma_s / dot(shares, passed * medium.sigma_t)
             : passed / dot(shares, passed);
     return scatters;
+}
+
+// The same through any medium. The light that it emits on the way, times the throughput, is added to `emitted`.
+bool fly(GpuMedium medium, Ray ray, inout Sobol random, inout float distance, inout float3 throughput,
+        inout float3 emitted) {
+    float u = HAS_SCATTERING || FIELD_FEATURES ? random.next() : 0;
+#if FIELD_FEATURES
+    GpuField field = field_of(medium);
+    Random further = random_from(hash(random.next_seed() ^ random.reversed_index));
+    if (varies(field)) return track(medium, field, ray, u, further, distance, throughput, emitted);
+    if (FIELD_HAS(field, FIELD_EMITS)) {
+        float3 absorbed = max(medium.sigma_t - medium.sigma_s, 0) / max(medium.sigma_t, 1 / FAR_AWAY);
+        float3 depth = min(medium.sigma_t * distance, 100);
+        // The first term of its series keeps a faint glow from being rounded away.
+        emitted += throughput * field.radiance * absorbed * select(depth < 1e-3, depth, 1 - exp(-depth));
+    }
+#endif
+    return fly(medium, u, distance, throughput);
 }

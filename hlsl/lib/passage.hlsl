@@ -59,7 +59,7 @@ Passage light_passage(Ray ray, Interior interior) {
 #if LIGHT_CROSSES_SURFACES
     [loop] for (uint crossing = 0; crossing < MAX_CROSSINGS && any(passage.share > 0); crossing++) {
         Hit hit = trace_closest(ray);
-        passage.share *= medium_passage(interior, hit.t);
+        passage.share *= medium_passage(interior, ray, hit.t);
         if (hit.instance == NONE) return passage;
         uint flags = instances[hit.instance].flags;
         if (!(flags & (INSTANCE_INTERFACE | INSTANCE_CUTOUT)) && !is_pane(flags)) break;
@@ -77,7 +77,7 @@ Passage light_passage(Ray ray, Interior interior) {
     }
     passage.share = 0;
 #else
-    passage.share = trace_shadow(ray) ? 0 : medium_passage(interior, ray.t_max);
+    passage.share = trace_shadow(ray) ? 0 : medium_passage(interior, ray, ray.t_max);
 #endif
     return passage;
 }

@@ -29,6 +29,8 @@ struct Surface {
     float outer_index;
     bool is_seam;
     uint instance, primitive, material, extras, flags;
+    // The band of the spectrum in which it is seen, or 0 for all.
+    uint band;
 #if HAS_TUBES
     // The flags of its mesh, until `face_ray` has used them.
     uint mesh_flags;

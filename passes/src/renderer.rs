@@ -53,7 +53,7 @@ impl Renderer {
         self.controls.begin_frame();
         self.views.begin_frame();
         let camera = world.camera();
-        let view = look(graph, world, camera, &self.options, self.scene.snapshot().bounds);
+        let view = look(graph, world, camera, &self.options, &self.scene);
         let view = self.views.advance(MAIN_VIEW, view);
         let extend = |frame: &mut Frame, point: Point, image: Image| self.extensions.run(frame, point, image);
         let declared = pipeline(&mut Frame {

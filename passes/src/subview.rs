@@ -93,7 +93,7 @@ impl Subview {
         let outer = frame.controls.enter_view(controls);
         let declared = frame.scope(&self.name, |frame| {
             self.check(frame);
-            let view = look(frame.graph, frame.world, camera, options, frame.snapshot().bounds);
+            let view = look(frame.graph, frame.world, camera, options, frame.scene);
             let view = frame.views.advance(frame.prefix, view);
             pipeline(&mut Frame { options, view, camera, extensions, ..frame.reborrow() })
         });

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_4;
 
 use glam::{Affine3A, UVec2};
-use lucerna_content::{Bounds, Camera};
+use lucerna_content::{Camera};
 use lucerna_engine::view::View;
-use lucerna_engine::{Entity, World};
+use lucerna_engine::{GpuScene, Entity, World};
 use lucerna_framegraph::Graph;
 
 use crate::Options;
@@ -86,12 +86,12 @@ impl ViewStates {
 }
 
 /// The view from an entity's camera, or from the origin if there is none. A size that is too large fails the graph.
-pub(crate) fn look(graph: &mut Graph, world: &World, camera: Option<Entity>, options: &Options, scene: Bounds) -> View {
+pub(crate) fn look(graph: &mut Graph, world: &World, camera: Option<Entity>, options: &Options, scene: &GpuScene) -> View {
     let placed =
         camera.and_then(|entity| Some(((*world.get::<Camera>(entity).ok()?).clone(), world.world_transform(entity))));
     let (camera, transform) = placed.unwrap_or((Camera::perspective(FRAC_PI_4), Affine3A::IDENTITY));
-    let mut view =
-        View { seed: options.seed, time: world.time(), ..View::new(&camera, transform, &options.film, scene) };
+    let view = View::new(&camera, transform, &options.film, scene.bounds());
+    let mut view = View { seed: options.seed, time: world.time(), medium: scene.medium(&camera.medium), ..view };
     if let Err(error) = options.check_size(graph.device()) {
         graph.fail(error);
         // Declaring the passes for all those pixels could take minutes.

@@ -181,7 +181,7 @@ impl Court {
         let sky = panorama("sky", 128, |direction| {
             horizon.lerp(if direction.z > 0.0 { zenith } else { earth }, direction.z.abs().sqrt())
         });
-        let map = Some(EnvironmentMap { image: Arc::new(sky), layout: SphereLayout::LatLong });
+        let map = Some(EnvironmentMap::new(Arc::new(sky), SphereLayout::LatLong));
         self.add("sky", upright(Vec3::ZERO), Light::Environment { radiance: Vec3::ONE, map });
     }
 }

@@ -8,7 +8,7 @@ use super::schema::{self, Primitive, SpecularGlossiness, TextureUse};
 use super::textures::{DocumentImages, NoImage};
 use crate::images::Encoding;
 use crate::{
-    AlphaMode, Anisotropy, Channel, Coordinates, Cutout, Emission, Iridescence, Mapping, Material, MaterialKind, Media,
+    AlphaMode, Anisotropy, Channel, Coordinates, Cutout, Dispersion, Emission, Iridescence, Mapping, Material, MaterialKind, Media,
     ObjectLook, Relief, Sides, Standard, Texture, TextureNode,
 };
 
@@ -80,15 +80,26 @@ impl GltfLook {
         };
         let volume = &material.extensions.volume;
         let media = Media::tinting(volume.attenuation_color.into(), volume.attenuation_distance);
+        let dispersion = dispersion_of(material, &kind);
         let parts = ObjectLook {
             media: media.filter(|_| matches!(&kind, MaterialKind::Standard(it) if it.solid)),
-            material: Arc::new(Material { name: material.name.clone(), relief, ..Material::new(kind) }),
+            material: Arc::new(Material { name: material.name.clone(), relief, dispersion, ..Material::new(kind) }),
             sides: Sides { reversed: false, cull_back: !reader.is_two_sided() },
             emission,
             cutout: reader.cutout(alpha),
         };
         Ok(Self { parts, needs: reader.needs, unsupported: reader.unsupported, warnings: reader.warnings })
     }
+}
+
+/// Only solid glass disperses. The extension's number is 20 over the Abbe number.
+fn dispersion_of(material: &schema::Material, kind: &MaterialKind) -> Option<Dispersion> {
+    const STRONGEST: f32 = 1000.0;
+    let (MaterialKind::Standard(standard), strength) = (kind, material.extensions.dispersion.dispersion) else {
+        return None;
+    };
+    let refracts = standard.solid && standard.ior > 1.0 && standard.transmission.constant() != Some(Vec3::ZERO);
+    (refracts && strength > 0.0).then(|| Dispersion::from_abbe(standard.ior, 20.0 / strength.min(STRONGEST)))
 }
 
 struct GltfMaterialReader<'a, 'b> {

@@ -151,6 +151,7 @@ objects! {
         anisotropy as "KHR_materials_anisotropy": AnisotropyLayer,
         iridescence as "KHR_materials_iridescence": IridescenceLayer,
         diffuse_transmission as "KHR_materials_diffuse_transmission": DiffuseTransmissionLayer,
+        dispersion as "KHR_materials_dispersion": DispersionLayer,
         unlit as "KHR_materials_unlit": Option<Unlit>,
         specular_glossiness as "KHR_materials_pbrSpecularGlossiness": Option<SpecularGlossiness>,
     }
@@ -192,6 +193,7 @@ objects! {
         diffuse_transmission_color_factor: [f32; 3] = [1.0; 3],
         diffuse_transmission_color_texture: Option<TextureUse>,
     }
+    DispersionLayer { dispersion: f32 }
     Unlit {}
     SpecularGlossiness {
         diffuse_factor: [f32; 4] = [1.0; 4],

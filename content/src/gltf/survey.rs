@@ -19,6 +19,7 @@ pub const READ: &[&str] = &[
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
     "KHR_materials_diffuse_transmission",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_iridescence",
@@ -75,9 +76,6 @@ const HARMLESS: &[&str] = &[
     "MSFT_texture_dds",
 ];
 
-/// It is judged by its values, since it shows only in solid glass.
-const DISPERSION: &str = "KHR_materials_dispersion";
-
 /// Extensions that define lights at the document's root, which shine only where a scene or node uses them.
 const LIGHTS: [&str; 2] = ["EXT_lights_ies", "EXT_lights_image_based"];
 
@@ -88,7 +86,7 @@ pub fn is_harmless(name: &str) -> bool {
 pub fn survey(json: &Value, source: &Source, shown: &Shown, diagnostics: &mut Diagnostics) {
     for name in &source.document.extensions_required {
         let name = name.as_str();
-        let is_judged_by_its_uses = name == DISPERSION || LIGHTS.contains(&name);
+        let is_judged_by_its_uses = LIGHTS.contains(&name);
         if !READ.contains(&name) && !is_harmless(name) && !is_judged_by_its_uses {
             diagnostics.add(source.place("extensionsRequired"), format!("the extension {name}"));
         }
@@ -126,7 +124,7 @@ fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, diagnos
             for (key, member) in members.iter().filter(|(key, _)| *key != "extras") {
                 if path.key() != "extensions" || READ.contains(&key.as_str()) {
                     visit(member, &JsonPath::Member(path, key), source, shown, diagnostics);
-                } else if would_change_the_picture(key, value, path) {
+                } else if would_change_the_picture(key, path) {
                     diagnostics.add(source.place(path), format!("the extension {key}"));
                 }
             }
@@ -136,19 +134,8 @@ fn visit(value: &Value, path: &JsonPath, source: &Source, shown: &Shown, diagnos
 }
 
 /// Judges one of the `extensions` of an object, which is not among those that are read.
-fn would_change_the_picture(name: &str, extensions: &Value, path: &JsonPath) -> bool {
-    if name == DISPERSION {
-        return disperses(extensions);
-    }
+fn would_change_the_picture(name: &str, path: &JsonPath) -> bool {
     let only_defines = LIGHTS.contains(&name) && matches!(path, JsonPath::Member(JsonPath::Root, _));
     // A vendor's own optional extension is for that vendor's programs.
     (name.starts_with("KHR_") || name.starts_with("EXT_")) && !is_harmless(name) && !only_defines
-}
-
-fn disperses(extensions: &Value) -> bool {
-    let is_on = |extension: &str, member: &str| extensions[extension][member].as_f64().is_some_and(|it| it > 0.0);
-    is_on(DISPERSION, "dispersion")
-        && is_on("KHR_materials_transmission", "transmissionFactor")
-        && is_on("KHR_materials_volume", "thicknessFactor")
-        && extensions.get("KHR_materials_unlit").is_none()
 }

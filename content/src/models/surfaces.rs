@@ -68,7 +68,7 @@ impl Surface {
             sides: Sides::default(),
             emission,
             cutout: (!is_solid).then_some(Cutout { alpha, mode: AlphaMode::Blend, shadow_alpha: None }),
-            media: recipe.media,
+            media: recipe.media.clone(),
         };
         for feature in look.unsupported_in_hybrid() {
             maker.diagnostics.add_for_hybrid(&recipe.place, feature);

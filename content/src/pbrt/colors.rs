@@ -30,7 +30,7 @@ impl Color {
             table.iter().find(|entry| entry.0 == name).map(|entry| &entry.1)
         }
         let metal = find(&tables::METALS, name).map(|values| Self::Spectrum(Spectrum::from_table(values)));
-        let glass = find(&tables::GLASSES, name).map(|&eta| Self::Rgb(Vec3::splat(eta)));
+        let glass = find(&tables::GLASSES, name).map(|&(eta, _)| Self::Rgb(Vec3::splat(eta)));
         let illuminant =
             find(&tables::ILLUMINANTS, name).map(|&xy| Self::Rgb(xyz_to_rgb(chromaticity_to_xyz(xy.into()))));
         metal.or(glass).or(illuminant)
@@ -45,7 +45,8 @@ impl Color {
         }
     }
 
-    fn emitted(&self, version: Version) -> Vec3 {
+    /// As the colour of a light.
+    pub fn emitted(&self, version: Version) -> Vec3 {
         match self {
             Self::Spectrum(spectrum) if version == Version::V4 => {
                 xyz_to_rgb(spectrum.xyz() / spectrum.xyz().y.max(f32::MIN_POSITIVE))

@@ -1,15 +1,16 @@
 //! Builds pbrt's lights.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, UVec2, Vec3};
 
 use super::Version;
 use super::builder::Builder;
 use super::entity::Entity;
 use super::textures::surface_image;
 use crate::{
-    Bitmap, Emission, EnvironmentMap, Error, Integrator, Light, Node, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
+    Bitmap, Emission, EnvironmentMap, Error, Integrator, Light, Node, Portal, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
     luminance,
 };
 
@@ -105,20 +106,35 @@ impl Builder<'_> {
     }
 
     fn environment(&mut self, entity: &Entity) -> Result<Light, Error> {
-        if !entity.triples("portal").is_empty() {
-            self.unsupported(entity, "a portal (the light comes through every opening)");
-        }
-        let image = self.image(entity, "an even light")?;
+        let (image, portal) = (self.image(entity, "an even light")?, portal(entity)?);
         let radiance = self.scaled_to(entity, "L", "illuminance", || image.as_deref().map_or(PI, upper_illuminance))?;
-        let map = image.map(|image| {
+        let white = || Arc::new(Bitmap::from_fn("white", UVec2::ONE, |_| Vec3::ONE));
+        let map = image.or_else(|| portal.map(|_| white())).map(|image| {
             let is_equal_area = self.version == Version::V4 && image.size.x == image.size.y;
             EnvironmentMap {
                 image,
                 layout: if is_equal_area { SphereLayout::EqualArea } else { SphereLayout::LatLong },
+                portal,
             }
         });
         Ok(Light::Environment { radiance, map })
     }
+}
+
+/// A portal's corners are in world space, whatever the light's transform.
+fn portal(light: &Entity) -> Result<Option<Portal>, Error> {
+    /// The cosine by which its angles may be off.
+    const TOLERANCE: f32 = 1e-2;
+    let (corner, edges, opposite) = match *light.triples("portal") {
+        [] => return Ok(None),
+        [corner, next, opposite, last] => (corner, [next - corner, last - corner], opposite),
+        ref other => return Err(light.error(format!("\"portal\" needs 4 corners, not {}", other.len()))),
+    };
+    let diagonal = edges[0] + edges[1];
+    let is_rectangle = edges[0].cross(edges[1]).length().is_normal()
+        && edges[0].normalize().dot(edges[1].normalize()).abs() < TOLERANCE
+        && opposite.distance(corner + diagonal) < TOLERANCE * diagonal.length();
+    if is_rectangle { Ok(Some(Portal { corner, edges })) } else { Err(light.error("\"portal\" is not a rectangle")) }
 }
 
 /// A point of a light's space, in the world.

@@ -39,10 +39,16 @@ impl<'a> Builder<'a> {
         let mut reader = PbrtMaterialReader { builder: self, entity };
         // A mix leaves the relief to its parts.
         let (kind, relief) = (reader.kind(kind)?, if kind == "mix" { None } else { reader.relief()? });
+        let dispersion = match &kind {
+            MaterialKind::Dielectric { eta, .. } if self.version == Version::V4 => self.dispersion(entity, eta.average().x)?,
+            MaterialKind::ThinDielectric { eta } => self.dispersion(entity, *eta)?,
+            _ => None,
+        };
         Ok(Arc::new(Material {
             name: entity.directive.names[0].to_string(),
             kind,
             relief,
+            dispersion,
             convention: self.version.convention(),
         }))
     }
@@ -79,6 +85,7 @@ impl PbrtMaterialReader<'_, '_> {
             "fourier" => self.fourier()?.map_or(Diffuse { reflectance: 0.0.into(), sigma: 0.0.into() }, Fourier),
             "disney" if self.builder.version == Version::V3 => Disney(Box::new(self.disney()?)),
             "hair" => Hair(Box::new(self.hair()?)),
+            "subsurface" | "kdsubsurface" => Subsurface(Box::new(self.subsurface(kind)?)),
             "diffuse" => Diffuse { reflectance: self.color("reflectance", 0.5)?, sigma: 0.0.into() },
             "diffusetransmission" => DiffuseTransmission {
                 reflectance: self.color("reflectance", 0.25)?.times(self.entity.float("scale", 1.0)),
@@ -221,7 +228,22 @@ impl PbrtMaterialReader<'_, '_> {
         Ok(hair)
     }
 
+    fn subsurface(&mut self, kind: &str) -> Result<crate::Subsurface, Error> {
+        let (filling, g) = self.builder.filling(self.entity, kind)?;
+        let feature = "subsurface scattering (light leaves where it enters)";
+        self.builder.report.diagnostics.add_for_hybrid(self.entity.location(), feature);
+        Ok(crate::Subsurface {
+            filling,
+            g,
+            eta: self.checked_index(self.entity.float("eta", 1.33))?,
+            roughness: self.roughness("", 0.0)?,
+            reflectance: self.color("Kr", 1.0)?,
+            transmittance: self.color("Kt", 1.0)?,
+        })
+    }
+
     fn coating(&mut self, prefix: &str) -> Result<Coating, Error> {
+        self.warn_of_dispersion(&format!("{prefix}eta"))?;
         Ok(Coating {
             roughness: self.roughness(prefix, 0.0)?,
             eta: self.real_index(&format!("{prefix}eta"))?,
@@ -237,15 +259,20 @@ impl PbrtMaterialReader<'_, '_> {
         eta.constant().map_or(Ok(eta), |eta| self.checked_index(eta.x).map(Texture::from))
     }
 
-    /// An index that varies with wavelength gives its mean, so there is no dispersion.
-    fn real_index(&mut self, name: &str) -> Result<f32, Error> {
+    /// A coat has one index for all wavelengths.
+    fn warn_of_dispersion(&mut self, name: &str) -> Result<(), Error> {
         let color = self.builder.color(self.entity, name, Vec3::splat(1.5))?;
         let is_named = self.entity.find(name, &[ParameterKind::Spectrum]).is_some_and(|it| !it.strings().is_empty());
         if is_named || color.max_element() - color.min_element() > LEAST_DISPERSION {
             let fault = self.entity.error(format!("\"{name}\" varies with wavelength"));
             self.builder.report.warn(fault, "its mean is used, so there is no dispersion");
         }
-        let mean = luminance(color);
+        Ok(())
+    }
+
+    /// An index that varies with wavelength gives its mean.
+    fn real_index(&mut self, name: &str) -> Result<f32, Error> {
+        let mean = luminance(self.builder.color(self.entity, name, Vec3::splat(1.5))?);
         self.checked_index(self.entity.float(name, (mean * 1e5).round() / 1e5))
     }
 

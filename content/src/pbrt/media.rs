@@ -1,5 +1,7 @@
 //! Builds pbrt's participating media.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::Version;
@@ -9,7 +11,7 @@ use super::entity::Entity;
 use super::names::Namespace;
 use super::report::nearest;
 use crate::spectrum::tables::MEDIA;
-use crate::{Error, Media, Medium};
+use crate::{Density, Error, Media, Medium};
 
 impl Builder<'_> {
     /// The media on the two sides of a `MediumInterface`, whose names are looked up by the directive at `order`.
@@ -32,30 +34,50 @@ impl Builder<'_> {
             self.report.warn(entity.error(cause), "left empty; \"volpath\" sees them");
             return Ok(Medium::default());
         }
-        if kind != "homogeneous" {
-            self.unsupported(entity, format!("the medium \"{kind}\" (left empty)"));
-            return Ok(Medium::default());
+        let Some(field) = self.medium_field(entity, kind)? else { return Ok(Medium::default()) };
+        let (sigma_s, sigma_a) = if kind == "rgbgrid" { (Vec3::ONE, Vec3::ONE) } else { self.coefficients(entity)? };
+        // pbrt's cloud takes no scale.
+        let scale = if kind == "cloud" { 1.0 } else { entity.float("scale", 1.0) };
+        let (sigma_a, sigma_s) = (entity.checked_color(sigma_a * scale)?, entity.checked_color(sigma_s * scale)?);
+        let sigma_t = entity.checked_color(sigma_a + sigma_s)?;
+        if kind == "heterogeneous" && sigma_t.min_element() < sigma_t.max_element() * (1.0 - f32::EPSILON) {
+            let fault = entity.error("pbrt-v3 needs \"sigma_a\" and \"sigma_s\" of a grid to add up to grey");
+            self.report.warn(fault, "each channel keeps its own");
         }
-        if self.color(entity, "Le", Vec3::ZERO)? != Vec3::ZERO {
-            self.unsupported(entity, "a medium that emits light (left dark)");
+        let glows = field.radiance != Vec3::ZERO;
+        for (applies, feature) in [
+            (sigma_s != Vec3::ZERO, "a medium that scatters light (it only absorbs)"),
+            (glows, "a medium that emits light (left dark)"),
+        ] {
+            if applies {
+                self.report.diagnostics.add_for_hybrid(entity.location(), feature);
+            }
         }
-        let measured = |name: &str| MEDIA.iter().find(|it| it.0 == name).map(|it| (Vec3::from(it.1), Vec3::from(it.2)));
-        let preset = entity.string("preset").and_then(measured);
-        if let Some(name) = entity.string("preset").filter(|name| !name.is_empty() && preset.is_none()) {
-            let hint = nearest(name, MEDIA.iter().map(|medium| medium.0));
-            self.report.warn(entity.error(format!("no preset is named \"{name}\"{hint}")), "ignored");
-        }
-        let (mut sigma_s, mut sigma_a) =
-            preset.or(self.version.pick(measured("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
-        // In pbrt-v4 a preset wins over the coefficients.
-        if self.version == Version::V3 || preset.is_none() {
-            (sigma_s, sigma_a) = (self.color(entity, "sigma_s", sigma_s)?, self.color(entity, "sigma_a", sigma_a)?);
-        }
-        let scaled = |sigma: Vec3| entity.checked_color(sigma * entity.float("scale", 1.0));
-        let (sigma_a, sigma_s) = (scaled(sigma_a)?, scaled(sigma_s)?);
-        if sigma_s != Vec3::ZERO {
-            self.report.diagnostics.add_for_hybrid(entity.location(), "a medium that scatters light (it only absorbs)");
-        }
-        Ok(Medium { sigma_a, sigma_s, g: entity.float("g", 0.0).clamp(-0.99, 0.99) })
+        let field = (glows || !matches!(field.density, Density::Even)).then(|| Arc::new(field));
+        Ok(Medium { sigma_a, sigma_s, g: entity.float("g", 0.0).clamp(-0.99, 0.99), field })
     }
+
+    /// Scattering and absorption, before any scale.
+    fn coefficients(&mut self, entity: &Entity) -> Result<(Vec3, Vec3), Error> {
+        let name = entity.string("preset").filter(|name| !name.is_empty());
+        let named = name.and_then(preset);
+        if let Some(name) = name.filter(|_| named.is_none()) {
+            self.report.warn(entity.error(unknown_preset(name)), "ignored");
+        }
+        let (sigma_s, sigma_a) = named.or(self.version.pick(preset("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
+        // In pbrt-v4 a preset wins over the coefficients.
+        if self.version == Version::V4 && named.is_some() {
+            return Ok((sigma_s, sigma_a));
+        }
+        Ok((self.color(entity, "sigma_s", sigma_s)?, self.color(entity, "sigma_a", sigma_a)?))
+    }
+}
+
+/// The scattering and the absorption of a measured medium.
+pub fn preset(name: &str) -> Option<(Vec3, Vec3)> {
+    MEDIA.iter().find(|medium| medium.0 == name).map(|medium| (medium.1.into(), medium.2.into()))
+}
+
+pub fn unknown_preset(name: &str) -> String {
+    format!("no preset is named \"{name}\"{}", nearest(name, MEDIA.iter().map(|medium| medium.0)))
 }

@@ -148,6 +148,16 @@ impl LightImage {
     }
 }
 
+/// A rectangle of world space, through which alone an environment's light comes. It shines on the side from which the
+/// turn from the first edge to the second is counter-clockwise.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Portal {
+    /// One corner.
+    pub corner: Vec3,
+    /// From there to the two next ones.
+    pub edges: [Vec3; 2],
+}
+
 /// Radiance by direction, in the space of the light's node.
 #[derive(Clone, Debug)]
 pub struct EnvironmentMap {
@@ -155,6 +165,15 @@ pub struct EnvironmentMap {
     pub image: Arc<Bitmap>,
     /// From pixels to directions.
     pub layout: SphereLayout,
+    /// The only opening that it shines through, if there is one.
+    pub portal: Option<Portal>,
+}
+
+impl EnvironmentMap {
+    /// One that shines from all round.
+    pub fn new(image: Arc<Bitmap>, layout: SphereLayout) -> Self {
+        Self { image, layout, portal: None }
+    }
 }
 
 /// How an image covers the sphere of directions.

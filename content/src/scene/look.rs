@@ -56,7 +56,7 @@ impl ObjectLook {
     pub(crate) fn unsupported_in_hybrid(&self) -> Vec<&'static str> {
         let MaterialKind::Standard(standard) = &self.material.kind else { return Vec::new() };
         let is_used = |amount: &Texture| amount.constant() != Some(Vec3::ZERO);
-        let mut features = Vec::new();
+        let mut features = Vec::from_iter(self.material.dispersion.as_ref().map(|_| super::Dispersion::IN_HYBRID));
         if is_used(&standard.sheen_color) {
             features.push("sheen (drawn as diffuse colour)");
         }
@@ -78,7 +78,7 @@ impl ObjectLook {
             sides: self.sides,
             emission,
             cutout,
-            media: self.media,
+            media: self.media.clone(),
             ..Object::new(geometry, self.material.clone())
         }
     }

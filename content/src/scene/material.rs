@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Disney, Hair, Texture};
+use super::{Disney, Dispersion, Hair, Subsurface, Texture};
 
 /// A scattering model, and the fine relief under it.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Material {
     pub kind: MaterialKind,
     /// What tilts the shading normal.
     pub relief: Option<Relief>,
+    /// How the index of refraction varies with wavelength, if the model is a dielectric or a solid [`Standard`].
+    pub dispersion: Option<Dispersion>,
     /// Whose rules apply where shading and geometric normals disagree, and to the frame of relief.
     pub convention: Convention,
 }
@@ -129,6 +131,8 @@ pub enum MaterialKind {
     Disney(Box<Disney>),
     /// pbrt's `hair`.
     Hair(Box<Hair>),
+    /// pbrt's `subsurface` and `kdsubsurface`.
+    Subsurface(Box<Subsurface>),
     /// pbrt-v4's `coateddiffuse`.
     CoatedDiffuse { reflectance: Texture, coating: Coating },
     /// pbrt-v4's `coatedconductor`. The metal's index is relative to air.
@@ -268,7 +272,7 @@ pub struct FourierTable {
 impl Material {
     /// An unnamed material with no relief.
     pub fn new(kind: MaterialKind) -> Self {
-        Self { name: String::new(), kind, relief: None, convention: Convention::default() }
+        Self { name: String::new(), kind, relief: None, dispersion: None, convention: Convention::default() }
     }
 
     /// A Lambertian surface.
@@ -285,24 +289,4 @@ impl Material {
             ..Standard::default()
         })))
     }
-}
-
-/// A homogeneous participating medium. Coefficients are per world unit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Medium {
-    /// Absorption.
-    pub sigma_a: Vec3,
-    /// Scattering.
-    pub sigma_s: Vec3,
-    /// The Henyey-Greenstein asymmetry.
-    pub g: f32,
-}
-
-/// The media on the two sides of a surface. The default [`Medium`] is a vacuum.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Media {
-    /// Behind the surface.
-    pub inside: Medium,
-    /// In front of it.
-    pub outside: Medium,
 }

@@ -8,14 +8,18 @@ mod bounds;
 mod camera;
 mod check;
 mod disney;
+mod dispersion;
 mod geometry;
 mod hair;
 mod integrator;
 mod light;
 mod look;
 mod material;
+mod medium;
 mod parts;
+mod subsurface;
 mod texture;
+mod voxels;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -27,13 +31,17 @@ pub use animation::*;
 pub use bounds::*;
 pub use camera::*;
 pub use disney::Disney;
+pub use dispersion::{Band, Dispersion};
 pub use geometry::*;
 pub use hair::Hair;
 pub use integrator::*;
 pub use light::*;
 pub use look::*;
 pub use material::*;
+pub use medium::*;
+pub use subsurface::{Filling, Subsurface};
 pub use texture::*;
+pub use voxels::{GridPlacement, VoxelGrid};
 
 /// Everything in a scene file.
 #[derive(Clone, Debug, Default)]

@@ -19,6 +19,7 @@ impl MaterialKind {
             Self::Fourier(_) => "Fourier BSDF",
             Self::Disney(_) => "Disney",
             Self::Hair(_) => "hair",
+            Self::Subsurface(_) => "subsurface",
             Self::CoatedDiffuse { .. } => "coated diffuse",
             Self::CoatedConductor { .. } => "coated conductor",
             Self::Standard(_) => "metallic-roughness",
@@ -63,6 +64,7 @@ impl Material {
             ],
             Disney(it) => vec![it.parameters().into_iter().map(|(_, texture)| texture).collect()],
             Hair(it) => vec![it.parameters().into_iter().map(|(_, texture)| texture).collect()],
+            Subsurface(it) => vec![it.textures(), it.roughness.textures()],
             Custom(custom) => vec![custom.textures.iter().map(|(_, texture)| texture).collect()],
             ThinDielectric { .. } | Fourier(_) | Interface => vec![],
         };

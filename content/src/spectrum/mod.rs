@@ -14,6 +14,8 @@ pub use metal::fit_metal;
 pub use sensors::{sensor_names, sensor_response};
 use tables::{FIRST_WAVELENGTH, LAST_WAVELENGTH};
 
+use crate::Band;
+
 /// Wavelengths in a [`Spectrum`]: one for each nanometre.
 const SAMPLES: usize = (LAST_WAVELENGTH - FIRST_WAVELENGTH) as usize + 1;
 
@@ -82,6 +84,11 @@ impl Spectrum {
         })
     }
 
+    /// Its value at the whole nanometre nearest to a visible wavelength.
+    pub fn at(&self, wavelength: f32) -> f32 {
+        self.0[((wavelength - FIRST_WAVELENGTH).round() as usize).min(SAMPLES - 1)]
+    }
+
     /// Its CIE XYZ coordinates, as a light.
     pub fn xyz(&self) -> Vec3 {
         self.0.iter().zip(OBSERVER.iter()).map(|(&value, &response)| value * response).sum()
@@ -91,6 +98,23 @@ impl Spectrum {
     pub fn reflectance(&self) -> Vec3 {
         self.0.iter().zip(DAYLIGHT_RESPONSE.iter()).map(|(&value, &response)| value * response).sum()
     }
+}
+
+/// Cuts daylight into bands whose channels have equal sums. A pure colour lies outside sRGB's gamut, and is clipped.
+pub fn even_bands(count: usize) -> Vec<Band> {
+    let colors = Vec::from_iter(DAYLIGHT_RESPONSE.iter().map(|color| color.max(Vec3::ZERO)));
+    let share = colors.iter().sum::<Vec3>().element_sum() / count as f32;
+    let (mut bands, mut so_far) = (Vec::new(), 0.0);
+    for (index, color) in colors.iter().enumerate() {
+        let brightness = color.element_sum();
+        while bands.len() < count && (bands.len() as f32 + 0.5) * share < so_far + brightness {
+            let within = ((bands.len() as f32 + 0.5) * share - so_far) / brightness;
+            bands.push(Band { wavelength: FIRST_WAVELENGTH + index as f32 + within - 0.5, color: color / brightness });
+        }
+        so_far += brightness;
+    }
+    let mean = bands.iter().map(|band| band.color).sum::<Vec3>() / count as f32;
+    bands.into_iter().map(|band| Band { color: band.color / mean, ..band }).collect()
 }
 
 /// The XYZ coordinates of a chromaticity at a luminance of 1.

@@ -52,11 +52,12 @@ pub const ILLUMINANTS: [(&str, [f32; 2]); 16] = [
     ("illum-acesD60", [0.3217, 0.3377]),
 ];
 
-/// Indices of refraction near 555 nm, from Schott's catalogue by way of refractiveindex.info (CC0).
+/// Indices of refraction near 555 nm, and Abbe numbers, from Schott's catalogue by way of refractiveindex.info (CC0).
 #[rustfmt::skip]
-pub const GLASSES: [(&str, f32); 7] = [
-    ("glass-BK7", 1.5183), ("glass-BAF10", 1.6726), ("glass-FK51A", 1.4876), ("glass-LASF9", 1.855),
-    ("glass-F5", 1.6765), ("glass-F10", 1.7329), ("glass-F11", 1.7903),
+pub const GLASSES: [(&str, (f32, f32)); 7] = [
+    ("glass-BK7", (1.5183, 64.17)), ("glass-BAF10", (1.6726, 47.11)), ("glass-FK51A", (1.4876, 84.47)),
+    ("glass-LASF9", (1.855, 32.17)), ("glass-F5", (1.6765, 32.25)), ("glass-F10", (1.7329, 28.53)),
+    ("glass-F11", (1.7903, 25.68)),
 ];
 
 /// Measured complex indices of refraction, every 10 nm, resampled from the measurements that pbrt's authors

@@ -26,7 +26,10 @@ gpu_struct! {
         first_sum: u32,
         /// The probability that a sample of the environment is taken from it.
         share: f32,
-        _pad: [u32; 2],
+        has_portal: u32,
+        _pad: u32,
+        /// The portal's corner, and its two edges from there.
+        portal: [Vec4; 3],
     }
 }
 
@@ -53,12 +56,13 @@ pub(super) struct Environment {
     maps: Vec<PreparedMap>,
     packed: PackedBuffer<GpuEnvironment>,
     sums: PackedBuffer<f32>,
+    has_portals: bool,
 }
 
 impl Default for Environment {
     fn default() -> Self {
         let (packed, sums) = (PackedBuffer::new("environments"), PackedBuffer::new("environment_sums"));
-        Self { maps: Vec::new(), packed, sums }
+        Self { maps: Vec::new(), packed, sums, has_portals: false }
     }
 }
 
@@ -75,9 +79,10 @@ impl Environment {
         }
         self.prepare(graph, &Vec::from_iter(mapped.iter().map(|light| light.0)));
 
+        self.has_portals = mapped.iter().any(|light| light.0.portal.is_some());
         let mut packed = Vec::new();
         let mut first_sum = 0;
-        for (map, (_, radiance, transform)) in self.maps.iter().zip(mapped) {
+        for (map, (source, radiance, transform)) in self.maps.iter().zip(mapped) {
             // In double precision, so that no scale is too small for the determinant.
             let to_world = transform.matrix3.as_dmat3();
             let to_local = (to_world.inverse_or_zero() * to_world.determinant().abs().cbrt()).as_mat3();
@@ -93,7 +98,9 @@ impl Environment {
                 cells: map.distribution.cells,
                 first_sum,
                 share: brightness(radiance) * map.distribution.mean,
-                _pad: [0; 2],
+                has_portal: source.portal.is_some().into(),
+                portal: source.portal.map_or([Vec3::ZERO; 3], |it| [it.corner, it.edges[0], it.edges[1]]).map(|it| it.extend(0.0)),
+                _pad: 0,
             });
             first_sum += map.distribution.sums.len() as u32;
         }
@@ -111,6 +118,7 @@ impl Environment {
 
     pub fn upload(&mut self, graph: &mut Graph) -> Bindings {
         Bindings::new()
+            .define("HAS_PORTALS", self.has_portals)
             .read("environments", &self.packed.upload(graph))
             .read("environment_sums", &self.sums.upload(graph))
     }

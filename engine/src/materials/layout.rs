@@ -68,6 +68,10 @@ numbered! { MaterialFeatures, bit:
     BSDF_PBRT_V4,
     BSDF_BUMP,
     BSDF_NORMAL_MAP,
+    /// The diffuse lobe is light that has travelled under the surface.
+    BSDF_SUBSURFACE,
+    /// The index of refraction varies with wavelength.
+    BSDF_DISPERSIVE,
     /// The viewer is behind the surface. Only the shader sets it.
     BSDF_FROM_BEHIND,
 }
@@ -130,6 +134,13 @@ pub const SHADED_ROWS: u32 = (1 << 18) - 1;
 gpu_constants! { IndexLimits {
     /// A boundary whose relative index of refraction is this near to 1 neither bends nor reflects.
     pub const MATCHED_INDICES: f32 = 1e-3;
+} }
+
+gpu_constants! { SpectrumBands {
+    /// Bands are numbered from 1 to this.
+    pub const BAND_COUNT: u32 = lucerna_content::Dispersion::BAND_COUNT;
+    /// The whole spectrum.
+    pub const NO_BAND: u32 = 0;
 } }
 
 gpu_struct! {

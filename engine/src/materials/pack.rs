@@ -1,7 +1,7 @@
 //! Gathers one material's texture program, tables and flags while its type fills in its struct.
 
 use glam::Vec3;
-use lucerna_content::{Convention, Material, Relief, Texture};
+use lucerna_content::{Convention, Dispersion, Material, Relief, Texture};
 
 use super::layout::*;
 use super::program::Program;
@@ -75,6 +75,12 @@ impl<'a> Packer<'a> {
     pub fn occlusion(&mut self, texture: &Texture) -> f32 {
         self.first_occlusion_op = Some(self.program.ops.len() as u32);
         self.program.scalar(SLOT_OCCLUSION, texture)
+    }
+
+    /// Where the table of a dispersion starts, or 0 if there is none.
+    pub fn dispersion(&mut self, dispersion: Option<&Dispersion>) -> u32 {
+        self.entry.flags |= when(dispersion.is_some(), BSDF_DISPERSIVE);
+        dispersion.map_or(0, |dispersion| self.tables.dispersion(dispersion, &mut self.used_tables))
     }
 
     pub fn finish(self, value: &MaterialValue) -> PackedParts {

@@ -18,7 +18,7 @@ mod snapshot;
 use std::ops::Range;
 
 use glam::Vec3;
-use lucerna_content::{Bounds, Cutout, Emission, Light, Media, Sides};
+use lucerna_content::{Bounds, Camera, Cutout, Emission, Light, Media, Medium, Sides};
 use lucerna_framegraph::{Bindings, Buffer, GpuType, Graph};
 
 use self::component_buffer::{AnyComponentBuffer, ComponentBuffer};
@@ -30,7 +30,7 @@ pub use self::packed_buffer::PackedBuffer;
 use self::shading::ShadingData;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
-use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
+use crate::layout::{GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
 use crate::materials::Materials;
 use crate::placed::Placed;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
@@ -44,6 +44,8 @@ pub struct GpuScene {
     instances: Instances,
     shapes: Shapes,
     shading_data: ShadingData,
+    /// Those of the cameras that have a field.
+    camera_media: Vec<GpuMedium>,
     lights: PlacedLights,
     emitters: Vec<Emitter>,
     extent: Extent,
@@ -84,6 +86,7 @@ impl GpuScene {
             instances: Instances::new(),
             shapes: Shapes::new(),
             shading_data: ShadingData::new(),
+            camera_media: Vec::new(),
             lights: PlacedLights::default(),
             emitters: Vec::new(),
             extent: Extent::new(),
@@ -173,6 +176,11 @@ impl GpuScene {
         volumes.any(|volume| volume.bounds().contains_point(point.into()))
     }
 
+    /// The medium of one of the world's cameras or surfaces, as shaders see it.
+    pub fn medium(&self, medium: &Medium) -> GpuMedium {
+        self.shading_data.fields.find(medium)
+    }
+
     /// The materials and textures that the instances use.
     pub fn materials(&self) -> &Materials {
         &self.shading_data.materials
@@ -193,6 +201,7 @@ impl GpuScene {
         let leavers = self.shapes.find_leavers(world, posed);
         self.instances.restyle(world, restyled, &mut self.shapes, &mut self.shading_data);
         self.instances.restyle(world, &leavers, &mut self.shapes, &mut self.shading_data);
+        self.hold_camera_media(world);
         self.shapes.sweep();
         self.shading_data.sweep();
         self.placed.clear();
@@ -203,6 +212,14 @@ impl GpuScene {
         self.shapes.deform(&placements, posed, &mut self.placed);
         self.extent.update(self.instances.buffer.as_slice(), self.shapes.meshes.infos.as_slice(), &self.placed);
         self.lights.update(&placements, relit)
+    }
+
+    fn hold_camera_media(&mut self, world: &World) {
+        let fields = &mut self.shading_data.fields;
+        self.camera_media.drain(..).for_each(|medium| fields.release(&medium));
+        for camera in world.query::<&Camera>().iter().filter(|camera| camera.medium.field.is_some()) {
+            self.camera_media.push(fields.acquire(&camera.medium));
+        }
     }
 
     fn note_changes(&mut self, mut lights_changed: bool) {
@@ -259,6 +276,7 @@ impl GpuScene {
             .define("HAS_SEVERAL_VOLUMES", self.instances.volumes.len() > 1)
             .define("HAS_SCATTERING", shading_data.scattering_count > 0)
             .define("HAS_EMISSION_TEXTURES", shading_data.emission_texture_count > 0);
+        let bindings = shading_data.fields.upload(graph, bindings);
         self.bindings = meshes.procedurals.upload(graph, bindings);
         self.geometry = Some((vertices, indices));
     }

@@ -9,6 +9,7 @@ use super::PackedBuffer;
 use crate::Material;
 use crate::layout::*;
 use crate::materials::Materials;
+use crate::media::MediumFields;
 use crate::pool::Pool;
 
 /// The components that decide how an entity is shaded.
@@ -39,6 +40,7 @@ enum TextureKey {
 pub(super) struct ShadingData {
     pub materials: Materials,
     pub extras: PackedBuffer<InstanceOptics>,
+    pub fields: MediumFields,
     pub scattering_count: u32,
     pub emission_texture_count: u32,
     /// With each texture, its mean once that is known.
@@ -51,6 +53,7 @@ impl ShadingData {
         Self {
             materials: Materials::default(),
             extras: PackedBuffer::new("extras"),
+            fields: MediumFields::new(),
             scattering_count: 0,
             emission_texture_count: 0,
             texture_pool: Pool::default(),
@@ -96,7 +99,7 @@ impl ShadingData {
         }
         if flags & (INSTANCE_EMISSIVE | INSTANCE_CUTOUT | INSTANCE_MEDIA) != 0 {
             let mut extras;
-            (extras, shading.radiance) = self.pack_extras(emission, cutout, media.copied().unwrap_or_default());
+            (extras, shading.radiance) = self.pack_extras(emission, cutout, media.unwrap_or(&Media::default()));
             (extras.inside.index, extras.tint) = (boundary.index, boundary.tint);
             shading.extras = if old_extras == NONE { self.extras.insert(extras) } else { old_extras };
             self.extras.set(shading.extras, extras);
@@ -117,6 +120,7 @@ impl ShadingData {
     /// Frees the materials and textures that nobody uses.
     pub fn sweep(&mut self) {
         self.materials.sweep();
+        self.fields.sweep();
         while let Some((index, _)) = self.texture_pool.take_unused() {
             self.materials.remove_texture(index);
         }
@@ -125,6 +129,8 @@ impl ShadingData {
     fn release_shared(&mut self, instance: &Instance) {
         self.materials.add_users(instance.material, -1);
         if let Some(extras) = self.extras.as_slice().get(instance.extras as usize) {
+            self.fields.release(&extras.inside);
+            self.fields.release(&extras.outside);
             self.scattering_count -= u32::from(scatters(extras));
             self.emission_texture_count -= u32::from(extras.emission_texture != NONE);
             for texture in [extras.emission_texture, extras.alpha, extras.shadow_alpha] {
@@ -138,7 +144,7 @@ impl ShadingData {
         &mut self,
         emission: Option<&Emission>,
         cutout: Option<&Cutout>,
-        media: Media,
+        media: &Media,
     ) -> (InstanceOptics, Option<Vec3>) {
         let (emission_texture, mean) = match emission.and_then(|emission| emission.texture.as_ref()) {
             Some(texture) => {
@@ -147,6 +153,7 @@ impl ShadingData {
             }
             None => (NONE, Vec3::ONE),
         };
+        let [inside, outside] = [&media.inside, &media.outside].map(|medium| self.fields.acquire(medium));
         let mut index_of = |texture: Option<&Texture>| texture.map_or(NONE, |texture| self.acquire_texture(texture).0);
         let extras = InstanceOptics {
             radiance: emission.map_or(Vec3::ZERO, |emission| emission.radiance),
@@ -157,8 +164,8 @@ impl ShadingData {
                 Some(AlphaMode::Mask(cutoff)) => cutoff,
                 _ => 0.0,
             },
-            inside: media.inside.into(),
-            outside: media.outside.into(),
+            inside,
+            outside,
             ..InstanceOptics::default()
         };
         self.scattering_count += u32::from(scatters(&extras));

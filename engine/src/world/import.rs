@@ -59,7 +59,7 @@ fn describe_object(builder: &mut EntityBuilder, object: &Object) {
     add_some(builder, Some(object.sides).filter(|sides| *sides != Sides::default()));
     add_some(builder, object.emission.clone());
     add_some(builder, object.cutout.clone());
-    add_some(builder, object.media);
+    add_some(builder, object.media.clone());
     add_some(builder, (!object.morph_weights.is_empty()).then(|| MorphWeights(object.morph_weights.clone())));
 }
 

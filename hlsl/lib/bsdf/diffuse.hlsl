@@ -13,6 +13,7 @@ float diffuse_shape(Bsdf b, float3 wo, float3 wi) {
     if (HAS(b, BSDF_COATED)) return coat_transmittance(b.table, cosine, b.shape);
     if (HAS(b, BSDF_OREN_NAYAR)) return 1 + b.shape * max(dot(wo.xy, wi.xy), 0) / max(wo.z, cosine);
     if (HAS(b, BSDF_SUBSTRATE)) return substrate_transmittance(cosine);
+    if (HAS(b, BSDF_SUBSURFACE)) return (1 - fresnel_dielectric(cosine, b.eta)) / b.shape;
     return 1;
 }
 

@@ -59,6 +59,12 @@ struct Bsdf {
     // Scales everything, to make up for the choice between mixed materials.
     float3 tint;
 
+    // Under a surface, for each channel: the mean free path, and the row of the profile in `table`. There `shape` is the
+    // boundary's mean transmittance, and `transmittance` the albedo of what lies under it.
+    float3 free_path, diffusion_rows;
+    // If it disperses, the colour of the band that it was made for.
+    float3 band_color;
+
 #ifdef BSDF_TYPES
     // For a material with a BSDF of its own: its type, which is otherwise 0, its index, and its textures' values.
     uint own_type, own_index;

@@ -2,8 +2,17 @@
 #pragma once
 #include "gpu/GpuEnvironment.hlsl"
 #include "lib/bindless.hlsl"
+#include "lib/light/portal.hlsl"
 #include "lib/light/sample.hlsl"
 #include "lib/sphere_layout.hlsl"
+
+#ifndef HAS_PORTALS
+#define HAS_PORTALS 0
+#endif
+// In place of a receiver's position, it leaves portals out.
+static const float3 ANYWHERE = FAR_AWAY;
+// The share of a map's samples that are aimed at its portal. The rest follow its brightness, and so find a sun.
+static const float PORTAL_SHARE = 0.75;
 
 StructuredBuffer<GpuEnvironment> environments;
 // For each map, running sums over a grid on its square: one run for each row, then one over the rows. Each has one
@@ -21,11 +30,25 @@ float3 map_radiance(GpuEnvironment map, float3 direction) {
     return map.radiance * textures[NonUniformResourceIndex(map.texture_index)].SampleLevel(filter, uv, 0).rgb;
 }
 
-// The radiance that arrives from `direction` if nothing is in the way.
-float3 environment_radiance(float3 direction) {
+// Whether a map's light reaches `position` only through its portal.
+bool is_behind_portal(GpuEnvironment map, float3 position) {
+    return HAS_PORTALS && map.has_portal && position.x != ANYWHERE.x;
+}
+
+Portal portal_of(GpuEnvironment map) {
+    Portal portal = { map.portal[0].xyz, map.portal[1].xyz, map.portal[2].xyz };
+    return portal;
+}
+
+// The radiance that arrives at `position` from `direction` if nothing is in the way.
+float3 environment_radiance(float3 direction, float3 position = ANYWHERE) {
     float3 radiance = light_set.uniform_radiance;
 #if HAS_ENVIRONMENT_MAPS
-    for (uint i = 0; i < light_set.environment_count; i++) radiance += map_radiance(environments[i], direction);
+    for (uint i = 0; i < light_set.environment_count; i++) {
+        GpuEnvironment map = environments[i];
+        if (is_behind_portal(map, position) && portal_of(map).pdf(position, direction) == 0) continue;
+        radiance += map_radiance(map, direction);
+    }
 #endif
     return radiance;
 }
@@ -68,11 +91,14 @@ float map_pdf(GpuEnvironment map, float3 direction) {
     return probability * map.cells.x * map.cells.y / (solid_angle * stretch * stretch * stretch);
 }
 
-float environment_pdf(float3 normal, float3 direction) {
+float environment_pdf(float3 normal, float3 direction, float3 position = ANYWHERE) {
 #if HAS_ENVIRONMENT_MAPS
     float pdf = light_set.uniform_share / (4 * PI);
     for (uint i = 0; i < light_set.environment_count; i++) {
-        pdf += environments[i].share * map_pdf(environments[i], direction);
+        GpuEnvironment map = environments[i];
+        float own = map_pdf(map, direction);
+        if (is_behind_portal(map, position)) own = lerp(own, portal_of(map).pdf(position, direction), PORTAL_SHARE);
+        pdf += map.share * own;
     }
     return pdf;
 #else
@@ -80,7 +106,7 @@ float environment_pdf(float3 normal, float3 direction) {
 #endif
 }
 
-LightSample sample_environment(float3 normal, float u_fine, float2 u) {
+LightSample sample_environment(float3 normal, float u_fine, float2 u, float3 position = ANYWHERE) {
     LightSample result = no_light();
 #if HAS_ENVIRONMENT_MAPS
     // Each map in turn may replace the choice so far, by its share of the light so far.
@@ -90,13 +116,18 @@ LightSample sample_environment(float3 normal, float u_fine, float2 u) {
         shares += environments[i].share;
         if (shares > 0 && choose(u.x, environments[i].share / shares)) chosen = i;
     }
-    if (chosen == NONE) result.direction = sample_sphere(u);
-    else result.direction = sample_map(environments[chosen], u_fine, u);
+    if (chosen == NONE) {
+        result.direction = sample_sphere(u);
+    } else if (is_behind_portal(environments[chosen], position) && choose(u.x, PORTAL_SHARE)) {
+        result.direction = portal_of(environments[chosen]).sample(position, u);
+    } else {
+        result.direction = sample_map(environments[chosen], u_fine, u);
+    }
 #else
     result.direction = all(normal == 0) ? sample_sphere(u) : frame_around(normal).to_world(sample_cosine_hemisphere(u));
 #endif
-    result.pdf = environment_pdf(normal, result.direction);
+    result.pdf = environment_pdf(normal, result.direction, position);
     result.distance = FAR_AWAY;
-    result.radiance = environment_radiance(result.direction);
+    result.radiance = environment_radiance(result.direction, position);
     return result;
 }

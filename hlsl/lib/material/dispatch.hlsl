@@ -57,6 +57,7 @@ MaterialPoint material_point(Surface s, LookUp at, float u) {
     m.outer_index = s.outer_index;
     m.is_seam = s.is_seam;
     m.bitangent_sign = s.bitangent_sign;
+    m.band = s.band;
     m.row = s.material;
     [loop] do {
         m.entry = materials[m.row];

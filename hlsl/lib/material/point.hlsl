@@ -29,6 +29,7 @@ struct MaterialPoint {
     float outer_index;
     bool is_seam;
     float bitangent_sign;
+    uint band;
     // Whether the material is a pattern, and what that has computed.
     bool is_pattern;
     StandardMaterial pattern;

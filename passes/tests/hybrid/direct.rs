@@ -91,7 +91,7 @@ fn an_environment_map_agrees_with_the_path_tracer() {
     let image = Bitmap::from_fn("sky", uvec2(8, 4), |texel| {
         if texel == uvec2(2, 1) { vec3(20.0, 15.0, 5.0) } else { Vec3::splat(0.3) }
     });
-    let map = Some(EnvironmentMap { image: Arc::new(image), layout: SphereLayout::LatLong });
+    let map = Some(EnvironmentMap::new(Arc::new(image), SphereLayout::LatLong));
     assert_agrees(|world| _ = world.spawn((Transform::default(), Light::Environment { radiance: Vec3::ONE, map })));
 }
 

@@ -20,7 +20,7 @@ fn a_sun_of_one_pixel_lights_a_floor_evenly() {
         let texel = |place: UVec2| [if place == sun { PI / (solid_angle * zenith.cos()) } else { 0.0 }; 4];
         let pixels = (0..size.element_product()).map(|index| texel(uvec2(index % size.x, index / size.x)));
         let image = Arc::new(Bitmap { name: "sky".into(), size, pixels: Pixels::Float(pixels.collect()) });
-        let map = Some(EnvironmentMap { image, layout: SphereLayout::LatLong });
+        let map = Some(EnvironmentMap::new(image, SphereLayout::LatLong));
         let mut world = floor();
         world.spawn((Light::Environment { radiance: Vec3::ONE, map }, Transform(Affine3A::from_rotation_z(0.3))));
         let [(_, path), (_, hybrid)] = both(&mut harness, world);

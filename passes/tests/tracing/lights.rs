@@ -111,13 +111,13 @@ fn environments_match_their_densities() {
     let mut harness = Harness::new(World::new(), 1, 1);
     for layout in [None, Some(SphereLayout::LatLong), Some(SphereLayout::EqualArea)] {
         harness.reset(World::new());
-        let map = layout.map(|layout| EnvironmentMap { image: image.clone(), layout });
+        let map = layout.map(|layout| EnvironmentMap::new(image.clone(), layout));
         harness
             .world
             .spawn((Light::Environment { radiance: Vec3::ONE, map }, Transform(Affine3A::from_rotation_y(1.0))));
         check(&mut harness, &format!("{layout:?}"));
     }
-    let map = Some(EnvironmentMap { image, layout: SphereLayout::LatLong });
+    let map = Some(EnvironmentMap::new(image, SphereLayout::LatLong));
     let stretched = Transform(Affine3A::from_scale(Vec3::new(1.0, -2.0, 3.0)));
     harness.world.spawn((Light::Environment { radiance: Vec3::ONE, map }, stretched));
     harness.world.spawn((Light::Environment { radiance: Vec3::ONE, map: None },));

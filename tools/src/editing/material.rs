@@ -112,6 +112,11 @@ impl Editor<'_, '_> {
                 .scalar("pheomelanin", &mut hair.pheomelanin, MELANIN)
                 .scalar("roughness", &mut hair.roughness_along, SHARE)
                 .scalar("roughness around", &mut hair.roughness_around, SHARE),
+            Subsurface(body) => match &mut body.filling {
+                Filling::Coefficients { sigma_a, sigma_s } => self.bright("absorption", sigma_a).bright("scattering", sigma_s),
+                Filling::Look { albedo, free_path } => self.color("colour", albedo).bright("free path", free_path),
+            }
+            .roughness("roughness", &mut body.roughness),
             Mix { first, second, amount } => {
                 for (name, part) in [("first", first), ("second", second)] {
                     self.0.group(name, |fields| material_fields(fields, Arc::make_mut(part)));

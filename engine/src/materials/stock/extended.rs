@@ -1,7 +1,7 @@
-//! glTF's material with anisotropy, iridescence or diffuse transmission. Plain materials do not pay for these.
+//! glTF's material with anisotropy, iridescence, diffuse transmission or dispersion. Plain ones do not pay for these.
 
 use glam::{Vec2, Vec3};
-use lucerna_content::Standard;
+use lucerna_content::{Material, Standard};
 use lucerna_framegraph::gpu_struct;
 
 use super::standard::{self, StandardMaterial};
@@ -21,7 +21,9 @@ gpu_struct! {
         behind_color: Vec3,
         behind_share: f32,
         film_nanometres: f32,
-        _pad: [u32; 3],
+        /// Where its dispersion starts in `material_tables`.
+        bands: u32,
+        _pad: [u32; 2],
     }
 }
 
@@ -34,7 +36,7 @@ pub fn is_needed_by(standard: &Standard) -> bool {
     standard.anisotropy.is_some() || standard.iridescence.is_some() || !is_constant(&standard.diffuse_transmission, 0.0)
 }
 
-pub fn pack(packer: &mut Packer, source: &Standard, has_relief: bool) -> MaterialValue {
+pub fn pack(packer: &mut Packer, source: &Standard, whole: &Material) -> MaterialValue {
     let (mut material, program) = (ExtendedMaterial::default(), &mut packer.program);
     material.behind_share = program.scalar(SLOT_ROUGHNESS_V, &source.diffuse_transmission);
     material.behind_color = program.color(SLOT_REFLECTANCE, &source.diffuse_transmission_color);
@@ -48,7 +50,8 @@ pub fn pack(packer: &mut Packer, source: &Standard, has_relief: bool) -> Materia
         material.film_nanometres = program.scalar(SLOT_COAT_ROUGHNESS_V, &film.thickness);
         material.film_index = film.ior;
     }
-    let (standard, lobes) = standard::parameters(packer, source, has_relief);
+    let (standard, lobes) = standard::parameters(packer, source, whole.relief.is_some());
+    material.bands = packer.dispersion(whole.dispersion.as_ref());
     let more_lobes = when(source.anisotropy.is_some(), BSDF_ANISOTROPIC)
         | unless_black(&source.diffuse_transmission, BSDF_DIFFUSE_TRANSMISSION);
     MaterialValue::new(ExtendedMaterial { standard, ..material }).with_lobes(lobes | more_lobes)

@@ -17,6 +17,7 @@ mod mix;
 mod plastic;
 mod roughness;
 mod standard;
+mod subsurface;
 mod translucent;
 mod uber;
 mod unlit;
@@ -38,9 +39,9 @@ pub fn pack(packer: &mut Packer, material: &Material, parts: &[u32]) -> Material
         Mirror { reflectance } => mirror::pack(packer, reflectance),
         Conductor { metal, roughness } => conductor::pack(packer, metal, roughness),
         Dielectric { reflectance, transmittance, eta, roughness } => {
-            dielectric::pack(packer, [reflectance, transmittance, eta], roughness)
+            dielectric::pack(packer, [reflectance, transmittance, eta], roughness, material.dispersion.as_ref())
         }
-        ThinDielectric { eta } => dielectric::pack_thin(*eta),
+        ThinDielectric { eta } => dielectric::pack_thin(packer, *eta, material.dispersion.as_ref()),
         Plastic { kd, ks, roughness } => plastic::pack(packer, kd, ks, roughness),
         Substrate { kd, ks, roughness } => plastic::pack_substrate(packer, kd, ks, roughness),
         Uber { kd, ks, kr, kt, opacity, eta, roughness } => {
@@ -52,12 +53,13 @@ pub fn pack(packer: &mut Packer, material: &Material, parts: &[u32]) -> Material
         Fourier(table) => fourier::pack(packer, table),
         CoatedDiffuse { reflectance, coating } => coated_diffuse::pack(packer, reflectance, coating),
         CoatedConductor { metal, roughness, coating } => coated_conductor::pack(packer, metal, roughness, coating),
-        Standard(parameters) if extended::is_needed_by(parameters) => {
-            extended::pack(packer, parameters, material.relief.is_some())
+        Standard(parameters) if extended::is_needed_by(parameters) || material.dispersion.is_some() => {
+            extended::pack(packer, parameters, material)
         }
         Standard(parameters) => standard::pack(packer, parameters, material.relief.is_some()),
         Unlit { color } => unlit::pack(packer, color),
         Mix { amount, .. } => mix::pack(packer, amount, [parts[0], parts[1]]),
+        Subsurface(parameters) => subsurface::pack(packer, parameters),
         Interface => interface::pack(),
         Disney(parameters) => pack_by_names(packer, &disney::as_custom(parameters)),
         Hair(parameters) => pack_by_names(packer, &hair::as_custom(parameters)),

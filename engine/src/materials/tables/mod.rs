@@ -3,6 +3,7 @@
 
 mod baker;
 mod coat;
+mod diffusion;
 mod fourier;
 mod layers;
 mod noise;
@@ -11,11 +12,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
-use lucerna_content::FourierTable;
+use lucerna_content::{Dispersion, FourierTable};
 use lucerna_framegraph::{Buffer, Graph, gpu_constants};
 
 use self::baker::{Baker, TableRecipe};
 pub use self::coat::Coat;
+pub use self::diffusion::mean_transmittance;
 pub use self::layers::{Base, Layers, widening};
 use super::layout::FourierMaterial;
 use crate::PackedBuffer;
@@ -114,6 +116,17 @@ impl Tables {
         FourierMaterial { table, ..shared.fourier.as_ref().map(|fourier| fourier.0).unwrap_or_default() }
     }
 
+    /// How far light travels under a boundary.
+    pub fn diffusion(&mut self, g: f32, eta: f32, used: &mut Vec<u32>) -> u32 {
+        self.share_values(format!("diffusion {g} {eta}"), || diffusion::table(g, eta), used)
+    }
+
+    /// Each band's colour, and its factor on the index.
+    pub fn dispersion(&mut self, dispersion: &Dispersion, used: &mut Vec<u32>) -> u32 {
+        let bands = Dispersion::bands().iter().zip(dispersion.factors());
+        self.share_values(format!("{dispersion:?}"), || bands.map(|(band, &it)| band.color.extend(it)).collect(), used)
+    }
+
     pub fn release(&mut self, start: u32) {
         self.shared.add_users(start, -1);
         while let Some((start, table)) = self.shared.take_unused() {
@@ -134,6 +147,16 @@ impl Tables {
         let (start, _) = self.shared.acquire(key, || {
             let range = self.values.allocate(recipe.size());
             self.baker.add(range.start, recipe);
+            (range.start, SharedTable { range, fourier: None })
+        });
+        used.push(start);
+        start
+    }
+
+    /// The same for a table that the CPU makes.
+    fn share_values(&mut self, key: String, values: impl FnOnce() -> Vec<Vec4>, used: &mut Vec<u32>) -> u32 {
+        let (start, _) = self.shared.acquire(key, || {
+            let range = store(&mut self.values, &values());
             (range.start, SharedTable { range, fourier: None })
         });
         used.push(start);

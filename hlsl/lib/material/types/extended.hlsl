@@ -1,7 +1,8 @@
-// glTF's material with anisotropy, iridescence or diffuse transmission.
+// glTF's material with anisotropy, iridescence, diffuse transmission or dispersion.
 #pragma once
 #include "gpu/ExtendedMaterial.hlsl"
 #include "lib/bsdf/film.hlsl"
+#include "lib/material/dispersion.hlsl"
 #include "lib/material/types/standard.hlsl"
 
 // No table holds a stretched lobe's albedo, so it is summed over a lattice of this many points and this step.
@@ -48,8 +49,9 @@ void add_film(ExtendedMaterial material, inout BaseSpecular base, MaterialPoint 
     base.metal_f90 = lerp(base.metal_f90, on_metal, amount);
 }
 
-// Sets the standard lobes, with these three changes to them.
+// Sets the standard lobes, with these changes to them.
 void material_lobes(ExtendedMaterial material, inout Bsdf b, MaterialPoint m, float3 wo) {
+    material.standard.ior *= disperse(b, m, material.bands);
     StandardMaterial standard = standard_at(material.standard, m);
     float2 alpha = opaque_alpha(standard.roughness);
     if (HAS(b, BSDF_ANISOTROPIC)) {
