@@ -54,11 +54,4 @@ gpu_struct! {
         pub frequency: f32,
         pub _pad: u32,
     }
-
-    pub struct GpuBrick {
-        /// Its start in `voxel_values`, or `NONE` if it is all zeros.
-        pub first_value: u32,
-        /// The greatest factor on extinction within it.
-        pub majorant: f32,
-    }
 }

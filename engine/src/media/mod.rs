@@ -5,7 +5,7 @@ mod layout;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, UVec2, uvec2};
 use lucerna_content::{Bounds, Density, Medium, MediumField, VoxelGrid};
 use lucerna_framegraph::{Bindings, Graph};
 use rayon::prelude::*;
@@ -32,7 +32,8 @@ pub(crate) struct MediumFields {
 }
 
 struct Voxels {
-    bricks: PackedBuffer<GpuBrick>,
+    /// Each one's start in `values`, or `NONE` if it is all zeros, and the bits of its greatest value.
+    bricks: PackedBuffer<UVec2>,
     values: PackedBuffer<f32>,
 }
 
@@ -128,10 +129,7 @@ impl Voxels {
         let first_value = self.store_values(grid.values(), stored);
         let range = self.bricks.allocate(grid.starts().len() as u32);
         self.bricks.slice_mut(range.clone()).par_iter_mut().zip(grid.starts()).for_each(|(brick, start)| {
-            *brick = start.map_or(GpuBrick { first_value: NONE, majorant: 0.0 }, |start| GpuBrick {
-                first_value: first_value + start,
-                majorant: majorant(grid, start),
-            });
+            *brick = start.map_or(uvec2(NONE, 0), |start| uvec2(first_value + start, majorant(grid, start).to_bits()));
         });
         let (placement, first_brick) = (grid.placement(), range.start);
         stored.bricks.push(range);

@@ -194,6 +194,7 @@ impl GpuScene {
     /// Brings the CPU's copies up to date, and returns whether a light with no surface changed.
     fn pack(&mut self, world: &mut World) -> bool {
         self.hierarchy.update(world);
+        self.hold_camera_media(world);
         let restyled = self.style_watcher.changes(world);
         let (posed, relit) = (self.pose_watcher.changes(world), self.light_watcher.changes(world));
         let placements = self.hierarchy.placements(world);
@@ -201,7 +202,6 @@ impl GpuScene {
         let leavers = self.shapes.find_leavers(world, posed);
         self.instances.restyle(world, restyled, &mut self.shapes, &mut self.shading_data);
         self.instances.restyle(world, &leavers, &mut self.shapes, &mut self.shading_data);
-        self.hold_camera_media(world);
         self.shapes.sweep();
         self.shading_data.sweep();
         self.placed.clear();

@@ -1,7 +1,6 @@
 // What a medium that varies or glows is at one point. Only scenes that have such a medium include this file.
 #pragma once
 #include "gpu/FieldFeatures.hlsl"
-#include "gpu/GpuBrick.hlsl"
 #include "gpu/GpuField.hlsl"
 #include "lib/scene.hlsl"
 #include "lib/texture/noise.hlsl"
@@ -9,8 +8,16 @@
 // Whether a field has one of these `FIELD_` bits. The code of those that the scene lacks compiles to nothing.
 #define FIELD_HAS(field, bits) ((FIELD_FEATURES & (bits)) != 0 && (field.features & (bits)) != 0)
 
+// A cube of BRICK_CELLS cells along each side.
+struct Brick {
+    // Its start in `voxel_values`, or NONE if it is all zeros.
+    uint first_value;
+    // Its greatest value.
+    float majorant;
+};
+
 StructuredBuffer<GpuField> medium_fields;
-StructuredBuffer<GpuBrick> voxel_bricks;
+StructuredBuffer<uint2> voxel_bricks;
 StructuredBuffer<float> voxel_values;
 
 // The numbers of pbrt's cloud: its octaves, the gain on their sum, and the wisps that displace them.
@@ -33,10 +40,12 @@ float3 to_grid(GpuGrid grid, float3 v, float w) {
 }
 
 // A brick, which is empty beyond the grid.
-GpuBrick brick_at(GpuGrid grid, int3 place) {
-    GpuBrick empty = { NONE, 0 };
-    if (any(uint3(place) >= grid.bricks)) return empty;
-    return voxel_bricks[grid.first_brick + place.x + grid.bricks.x * (place.y + grid.bricks.y * place.z)];
+Brick brick_at(GpuGrid grid, int3 place) {
+    uint2 words = uint2(NONE, 0);
+    uint index = place.x + grid.bricks.x * (place.y + grid.bricks.y * place.z);
+    if (all(uint3(place) < grid.bricks)) words = voxel_bricks[grid.first_brick + index];
+    Brick brick = { words.x, asfloat(words.y) };
+    return brick;
 }
 
 // The cell of a grid around one point.

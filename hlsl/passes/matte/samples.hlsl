@@ -20,7 +20,7 @@ float open_share(Ray ray, Sobol random) {
     float3 share = 1;
     [loop] for (uint crossing = 0; crossing < MAX_CROSSINGS && all(share > 0); crossing++) {
         Hit hit = trace_closest(ray);
-        share *= medium_passage(interior, hit.t);
+        share *= medium_passage(interior, ray, hit.t);
         if (hit.instance == NONE) return saturate(min(share.r, min(share.g, share.b)));
         uint flags = instances[hit.instance].flags;
         if (!(flags & (INSTANCE_INTERFACE | INSTANCE_TRANSMISSIVE))) break;
@@ -52,7 +52,7 @@ TRACE_KERNEL(uint2 pixel) {
             if (film.weight == 0) break;
             ray = camera_ray(pixel + 0.5);
         }
-        float3 radiance = SHOWS_ENVIRONMENT && !is_center ? environment_radiance(ray.direction) : 0;
+        float3 radiance = SHOWS_ENVIRONMENT && !is_center ? environment_radiance(ray.direction, ray.origin) : 0;
         sum += film.weight * open_share(ray, random) * float4(radiance, 1);
         weights += film.weight;
     }

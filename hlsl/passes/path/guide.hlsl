@@ -90,7 +90,7 @@ struct GuidedSampling {
     float environment_density(float3 position, float3 horizon, float3 direction) {
         if (!knows()) return environment_light_pdf(position, horizon, direction);
         return entry_probability(guide_lights, cell * LIGHT_CLUSTERS, CLUSTER_ENVIRONMENT)
-                * environment_pdf(horizon, direction);
+                * environment_pdf(horizon, direction, position);
     }
 
     float direction_share() { return knows() ? guide_cells[cell].direction_share : 0; }

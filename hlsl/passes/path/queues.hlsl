@@ -71,6 +71,7 @@ Path load_path(uint place) {
         [unroll] for (uint i = 1; i < NESTING; i++) path.interior.ids[i] = paths[part(place, PATH_PARTS + i / 4)][i % 4];
     }
     path.bounces = state.w / 2;
+    if (SCENE_HAS(BSDF_DISPERSIVE)) path.band = bytes_of(flags)[BAND_BYTE];
     path.is_blurred = state.w % 2;
     if (wave.stage == 0) return path;
     uint4 from = paths[part(place, 5)], horizon = paths[part(place, 6)];

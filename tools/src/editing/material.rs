@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{DragValue, Label};
 use glam::Vec3;
 use lucerna_content::{
-    Coating, CustomMaterial, Material, MaterialKind, Metal, Relief, Roughness, Standard, Texture, TextureNode,
+    Coating, CustomMaterial, Filling, Material, MaterialKind, Metal, Relief, Roughness, Standard, Texture, TextureNode,
 };
 use lucerna_engine::materials::MaterialValue;
 
