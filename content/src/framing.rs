@@ -42,6 +42,7 @@ impl Scene {
             let [bottom_left, top_right] = camera.window.corners(self.film.size.as_vec2());
             let half_height = (top_right.y - bottom_left.y).abs() / 2.0;
             camera.projection = Projection::Perspective { fov: 2.0 * ((fov / 2.0).tan() / half_height).atan() };
+            camera.compound_lens = None;
         }
         if framing.look_at.is_none() && framing.turntable.is_none() {
             self.nodes[node].camera = Some(camera);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostics::Diagnostics;
 use crate::limits::Budget;
-use crate::{Error, Geometry, Node, Scene};
+use crate::{Error, Geometry, Node, Property, Scene};
 
 /// The scales, and the sizes, whose cubes are well within single precision.
 const WORKABLE: Range<f32> = 1e-12..1e12;
@@ -69,6 +69,12 @@ pub fn settle(
         let Some(&(node, factor)) = moved.get(&object.node) else { continue };
         let geometry = rescaled.get(&object.geometry, factor, budget);
         (object.geometry, object.node) = (geometry.map_err(|cause| Error::new(place_of(object.node), cause))?, node);
+    }
+    let tracks = scene.animations.iter_mut().flat_map(|animation| &mut animation.tracks);
+    for track in tracks.filter(|track| matches!(track.property, Property::Parameter { .. })) {
+        // The object has gone to a child, and any light or camera has stayed.
+        let is_only_an_object = scene.nodes[track.node].light.is_none() && scene.nodes[track.node].camera.is_none();
+        track.node = moved.get(&track.node).filter(|_| is_only_an_object).map_or(track.node, |moved| moved.0);
     }
     Ok(())
 }

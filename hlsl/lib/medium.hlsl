@@ -9,7 +9,7 @@
 #define FIELD_FEATURES 0
 #endif
 #if FIELD_FEATURES
-#include "lib/medium/tracking.hlsl"
+#include "lib/medium/marching.hlsl"
 #endif
 
 // Bounds the work of a ray that goes straight through surfaces without end.
@@ -19,15 +19,17 @@ static const uint MAX_CROSSINGS = 256;
 float3 transmittance(float3 sigma, float distance) { return exp(-min(sigma * distance, 100)); }
 
 // The same for the medium that a ray is in, from the ray's origin on. If the medium varies, it is a random estimate.
-// In real time nothing scatters, so only absorption counts.
+// In a real-time frame that traces no rays nothing scatters, so only absorption counts.
 float3 medium_passage(Interior interior, Ray ray, float distance) {
     if (!HAS_MEDIA) return 1;
     GpuMedium medium = interior.medium();
-#ifdef REAL_TIME
+#if defined(REAL_TIME) && !FRAME_TRACES
     medium.sigma_t -= medium.sigma_s;
     medium.sigma_s = 0;
 #endif
-#if FIELD_FEATURES
+#if FIELD_FEATURES && defined(REAL_TIME)
+    if (varies(field_of(medium))) return marched_transmittance(medium, field_of(medium), ray, distance);
+#elif FIELD_FEATURES
     if (varies(field_of(medium))) return tracked_transmittance(medium, field_of(medium), ray, distance);
 #endif
     return transmittance(medium.sigma_t, distance);
@@ -56,13 +58,12 @@ bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughpu
 }
 
 // The same through any medium. The light that it emits on the way, times the throughput, is added to `emitted`.
-bool fly(GpuMedium medium, Ray ray, inout Sobol random, inout float distance, inout float3 throughput,
+// `seed` gives the random numbers after `u`.
+bool fly(GpuMedium medium, Ray ray, float u, uint seed, inout float distance, inout float3 throughput,
         inout float3 emitted) {
-    float u = HAS_SCATTERING || FIELD_FEATURES ? random.next() : 0;
 #if FIELD_FEATURES
     GpuField field = field_of(medium);
-    Random further = random_from(hash(random.next_seed() ^ random.reversed_index));
-    if (varies(field)) return track(medium, field, ray, u, further, distance, throughput, emitted);
+    if (varies(field)) return track(medium, field, ray, u, random_from(hash(seed)), distance, throughput, emitted);
     if (FIELD_HAS(field, FIELD_EMITS)) {
         float3 absorbed = max(medium.sigma_t - medium.sigma_s, 0) / max(medium.sigma_t, 1 / FAR_AWAY);
         float3 depth = min(medium.sigma_t * distance, 100);

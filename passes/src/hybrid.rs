@@ -33,6 +33,8 @@ pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
         lit = shade(frame, stages, transparent, Some(lit));
     }
 
+    lit.radiance = frame.in_stage("scattering", |frame| lighting::add_scattering(frame, &lighting, lit.radiance));
+
     if let Some(lens) = &lens {
         lit.radiance = frame.in_stage("depth of field", |frame| lens.close(frame, &lit));
     }

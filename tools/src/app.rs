@@ -217,6 +217,11 @@ impl App {
         !self.systems.is_empty() || !self.frame_systems.is_empty()
     }
 
+    /// Whether any system runs in every frame, and so in fixed steps.
+    pub(crate) fn has_frame_systems(&self) -> bool {
+        !self.frame_systems.is_empty()
+    }
+
     /// Whether the program has passes of its own.
     pub(crate) fn has_passes(&self) -> bool {
         !self.extensions.is_empty() || self.default_mode.is_some()

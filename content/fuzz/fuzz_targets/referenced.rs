@@ -1,5 +1,5 @@
-//! The input is a file that a scene refers to: a mesh, a tabulated BSDF, a spectrum, an image or an MTL
-//! library.
+//! The input is a file that a scene refers to: a mesh, a tabulated BSDF, a spectrum, a NanoVDB grid, an image
+//! or an MTL library.
 
 #![no_main]
 
@@ -11,6 +11,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let user = match bytes {
         [b'p', ..] => r#"Shape "plymesh" "string filename" "input.tga""#,
         [b'S', ..] => r#"Material "fourier" "string bsdffile" "input.tga" Shape "sphere""#,
+        [b'N', ..] => {
+            r#"MakeNamedMedium "m" "string type" "nanovdb" "string filename" "input.tga" MediumInterface "m" Shape "sphere""#
+        }
         [b'0'..=b'9', ..] => r#"LightSource "point" "spectrum I" "input.tga""#,
         _ => r#"LightSource "infinite" "string filename" "input.tga""#,
     };

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Source;
+use super::drivers::DrivenNodes;
 use super::nodes::PlacedNode;
+use super::pointers::{Animated, AnimatedOwners, Owner};
 use super::schema::{self, AnimationSampler, entry};
 use super::survey::is_harmless;
 use crate::diagnostics::Diagnostics;
-use crate::{Animation, Error, Interpolation, Node, Property, Track};
+use crate::{Animation, Error, Interpolation, Property, Scene, Track};
 
 /// A sampler's times and values.
 #[derive(Clone)]
@@ -21,7 +23,9 @@ struct Keys {
 struct TrackReader<'a> {
     source: &'a Source<'a>,
     placed: &'a [PlacedNode],
-    nodes: &'a [Node],
+    scene: &'a Scene,
+    animated: &'a AnimatedOwners,
+    driven: &'a DrivenNodes,
     diagnostics: &'a mut Diagnostics,
     numbers: FxHashMap<usize, Arc<[f32]>>,
     /// By the accessors of the times and the values.
@@ -31,11 +35,12 @@ struct TrackReader<'a> {
 pub fn read_all(
     source: &Source,
     placed: &[PlacedNode],
-    nodes: &[Node],
+    scene: &Scene,
+    (animated, driven): (&AnimatedOwners, &DrivenNodes),
     diagnostics: &mut Diagnostics,
 ) -> Result<Vec<Animation>, Error> {
     let (numbers, keys) = Default::default();
-    let mut reader = TrackReader { source, placed, nodes, diagnostics, numbers, keys };
+    let mut reader = TrackReader { source, placed, scene, animated, driven, diagnostics, numbers, keys };
     let read = |(index, animation): (usize, &schema::Animation)| {
         let mut tracks = Vec::new();
         for (number, channel) in animation.channels.iter().enumerate() {
@@ -48,15 +53,21 @@ pub fn read_all(
 }
 
 impl TrackReader<'_> {
-    /// One track, or for morph weights one for each of the node's objects.
+    /// A track for each node of the scene that a channel changes.
     fn channel(
         &mut self,
         animation: &schema::Animation,
         channel: &schema::Channel,
         place: &str,
     ) -> Result<Vec<Track>, String> {
-        let Some((target, property)) = self.target(&channel.target, place) else { return Ok(Vec::new()) };
-        let rest = entry(&self.source.document.nodes, "nodes", target)?.rest();
+        let pointer = channel.target.extensions.pointer.pointer.as_deref().unwrap_or_default();
+        let (owner, targets) = match Owner::of(pointer) {
+            Some((owner, _, member)) => (Some((owner, member)), Vec::new()),
+            None => (None, self.targets(&channel.target, place)),
+        };
+        if owner.is_none() && targets.is_empty() {
+            return Ok(Vec::new());
+        }
         let sampler = entry(&animation.samplers, "samplers", channel.sampler)?;
         let interpolation = match sampler.interpolation.as_deref() {
             None | Some("LINEAR") => Interpolation::Linear,
@@ -68,15 +79,45 @@ impl TrackReader<'_> {
         if times.is_empty() {
             return Ok(Vec::new());
         }
+        // Each use gives it a node and a property of its own.
+        let keys = Track { node: 0, rest: Default::default(), property: Property::Scale, interpolation, times, values };
+        if let Some((owner, member)) = owner {
+            return self.parameter_tracks(owner, member, &keys, place);
+        }
+        let tracks = targets.into_iter().map(|(target, property)| self.node_tracks(target, property, &keys));
+        Ok(tracks.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// A track for each node that shows a material, a light or a camera.
+    fn parameter_tracks(&mut self, owner: Owner, member: &str, keys: &Track, place: &str) -> Result<Vec<Track>, String> {
+        let users = self.driven.get(&owner).map_or(&[][..], Vec::as_slice);
+        let found = self.animated.get(&owner).and_then(|animated| Some((animated, animated.number_of(member)?)));
+        let takes_it = |&(animated, number): &(&Animated, usize)| {
+            let drives = |&(_, driver): &(usize, u32)| self.scene.drivers[driver as usize].drive(vec![animated.trial(number)]);
+            users.first().is_none_or(|user| drives(user).is_some())
+        };
+        let Some((animated, number)) = found.filter(takes_it) else {
+            self.diagnostics.warn(place, format!("\"{member}\" cannot be animated so, and the channel is ignored"));
+            return Ok(Vec::new());
+        };
+        keys.check_counts(animated.members[number].1)?;
+        self.source.budget().charge_array::<[Track; 2]>(users.len())?;
+        let property = |driver| Property::Parameter { driver, parameter: number as u32 };
+        Ok(users.iter().map(|&(node, driver)| Track { node, property: property(driver), ..keys.clone() }).collect())
+    }
+
+    /// One track, or for morph weights one for each of the node's objects.
+    fn node_tracks(&self, target: usize, property: Property, keys: &Track) -> Result<Vec<Track>, String> {
+        let rest = entry(&self.source.document.nodes, "nodes", target)?.rest();
         let PlacedNode { node, holders } = self.placed[target].clone();
-        let track = Track { node, rest, property, interpolation, times, values };
+        let track = Track { node, rest, property, ..keys.clone() };
         if property != Property::MorphWeights {
             track.check_counts(if property == Property::Rotation { 4 } else { 3 })?;
             return Ok(vec![track]);
         }
         let mut tracks = Vec::new();
         for holder in holders {
-            let Node { object, transform, .. } = &self.nodes[holder];
+            let Node { object, transform, .. } = &self.scene.nodes[holder];
             let width = object.as_ref().map_or(0, |object| object.morph_weights.len());
             if width > 0 {
                 track.check_counts(width)?;
@@ -89,7 +130,19 @@ impl TrackReader<'_> {
         Ok(tracks)
     }
 
-    /// The node and property that a channel sets, if it is one that can be played.
+    /// The nodes that a channel changes, each with the property.
+    fn targets(&mut self, target: &schema::Target, place: &str) -> Vec<(usize, Property)> {
+        let pointer = target.extensions.pointer.pointer.as_deref().unwrap_or_default();
+        let mesh = pointer.strip_prefix("/meshes/").and_then(|rest| rest.strip_suffix("/weights")?.parse().ok());
+        if mesh.is_none() {
+            return self.target(target, place).into_iter().collect();
+        }
+        let nodes = self.source.document.nodes.iter().enumerate();
+        let users = nodes.filter(|(_, node)| node.mesh == mesh && node.weights.is_none());
+        users.map(|(index, _)| (index, Property::MorphWeights)).collect()
+    }
+
+    /// The one node and property that a channel sets, if it is one that can be played.
     fn target(&mut self, target: &schema::Target, place: &str) -> Option<(usize, Property)> {
         let property = |path: &str| match path {
             "translation" => Some(Property::Translation),

@@ -36,7 +36,7 @@ pub struct GltfLook {
 }
 
 /// What a primitive gives its material to work with.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Supply {
     colors: bool,
     is_surface: bool,
@@ -64,8 +64,9 @@ pub struct MeshNeeds {
 }
 
 impl GltfLook {
-    pub fn new(material: &schema::Material, supply: Supply, images: &mut DocumentImages) -> Result<Self, String> {
-        let (needs, unsupported, warnings) = Default::default();
+    /// `uv_sets` are those that the mesh is known to get, in their order.
+    pub fn new(material: &schema::Material, supply: Supply, uv_sets: Vec<u32>, images: &mut DocumentImages) -> Result<Self, String> {
+        let (needs, (unsupported, warnings)) = (MeshNeeds { uv_sets, normal_mapping: None }, Default::default());
         let mut reader = GltfMaterialReader { material, supply, images, needs, unsupported, warnings };
         let (color, alpha) = reader.base_color()?;
         let (kind, relief, emission) = match material.extensions.unlit {
@@ -102,16 +103,16 @@ fn dispersion_of(material: &schema::Material, kind: &MaterialKind) -> Option<Dis
     (refracts && strength > 0.0).then(|| Dispersion::from_abbe(standard.ior, 20.0 / strength.min(STRONGEST)))
 }
 
-struct GltfMaterialReader<'a, 'b> {
+struct GltfMaterialReader<'a> {
     material: &'a schema::Material,
     supply: Supply,
-    images: &'a mut DocumentImages<'b>,
+    images: &'a mut DocumentImages,
     needs: MeshNeeds,
     unsupported: Vec<String>,
     warnings: Vec<String>,
 }
 
-impl GltfMaterialReader<'_, '_> {
+impl GltfMaterialReader<'_> {
     fn is_two_sided(&self) -> bool {
         self.material.double_sided || !self.supply.is_surface
     }

@@ -8,8 +8,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Source;
+use super::drivers::LookRecipe;
 use super::materials::{GltfLook, MeshNeeds, Supply};
 use super::morphs::Morphs;
+use super::pointers::{AnimatedOwners, Owner};
 use super::primitives::{self, BuiltMesh};
 use super::schema::{Primitive, PrimitiveExtensions, entry};
 use super::textures::DocumentImages;
@@ -34,6 +36,8 @@ pub struct MeshObjects {
     pub objects: Vec<Object>,
     /// For each of `objects`, the variants that change it, each with its number and what it shows there.
     pub alternatives: Vec<Vec<(usize, Arc<Geometry>, ObjectLook)>>,
+    /// For each of `objects`, how its material is built if that is animated.
+    pub recipes: Vec<Option<LookRecipe>>,
 }
 
 /// One geometry to build.
@@ -42,23 +46,24 @@ struct Job<'a> {
     needs: MeshNeeds,
 }
 
-/// The objects of each mesh. A mesh that is not `shown` has none.
+/// The objects of each mesh. A mesh that is not `shown` has none. Animated materials need the images later.
 pub fn build_all(
     source: &Source,
     shown: &[bool],
+    animated: &AnimatedOwners,
     diagnostics: &mut Diagnostics,
     of_variants: &mut [Diagnostics],
     report: &(dyn Fn(f32) + Sync),
-) -> Result<Vec<MeshObjects>, Error> {
+) -> Result<(Vec<MeshObjects>, DocumentImages), Error> {
     let pieces = pieces(source, shown, diagnostics);
     // Building the looks tells which images they need, and in which encodings. Then they are built again, with them.
-    let mut images = DocumentImages::new(source);
+    let mut images = DocumentImages::new(source.document);
     if !source.document.textures.is_empty() {
-        looks(&pieces, source, &mut images, &mut Diagnostics::default(), &mut [])?;
+        looks(&pieces, source, animated, &mut images, &mut Diagnostics::default(), &mut [])?;
     }
     let progress = TaskCounter::new(images.wanted() + pieces.len(), report);
-    images.decode_wanted(&progress);
-    let looks = looks(&pieces, source, &mut images, diagnostics, of_variants)?;
+    images.decode_wanted(source, &progress);
+    let looks = looks(&pieces, source, animated, &mut images, diagnostics, of_variants)?;
 
     let mut jobs: Vec<Job> = Vec::new();
     let mut jobs_by_key = FxHashMap::default();
@@ -77,15 +82,23 @@ pub fn build_all(
     let mut meshes = vec![MeshObjects::default(); shown.len()];
     for ((piece, look), job) in pieces.iter().zip(looks).zip(job_of_piece) {
         let (Some(geometry), mesh) = (geometries[job].clone(), &mut meshes[piece.mesh]) else { continue };
+        let animated_material = piece.material.filter(|&material| animated.contains_key(&Owner::Material(material)));
+        let variants = piece.primitive.variant_materials(source.document.extensions.variants.variants.len());
+        if animated_material.is_some() && !variants.is_empty() {
+            diagnostics.add(&piece.place, "an animated material on a primitive that has variants (held still)");
+        }
         match (piece.variant, mesh.alternatives.last_mut()) {
             (Some(variant), Some(alternatives)) => alternatives.push((variant, geometry, look.parts.clone())),
             _ => {
                 mesh.objects.push(look.parts.on(geometry));
                 mesh.alternatives.push(Vec::new());
+                let (supply, uv_sets) = (Supply::of(piece.primitive), look.needs.uv_sets.clone());
+                let recipe = animated_material.map(|material| LookRecipe { material, supply, uv_sets });
+                mesh.recipes.push(recipe.filter(|_| variants.is_empty()));
             }
         }
     }
-    Ok(meshes)
+    Ok((meshes, images))
 }
 
 impl Primitive {
@@ -125,6 +138,7 @@ fn pieces<'a>(source: &Source<'a>, shown: &[bool], diagnostics: &mut Diagnostics
 fn looks(
     pieces: &[Piece],
     source: &Source,
+    animated: &AnimatedOwners,
     images: &mut DocumentImages,
     diagnostics: &mut Diagnostics,
     of_variants: &mut [Diagnostics],
@@ -141,7 +155,15 @@ fn looks(
             None => &Default::default(),
         };
         let place = source.place(format!("materials[{}]", number.unwrap_or_default()));
-        let look = GltfLook::new(material, supply, images).map_err(|cause| Error::new(&place, cause))?;
+        let mut build = |material, sets| GltfLook::new(material, supply, sets, images).map_err(|it| Error::new(&place, it));
+        // What an animation may switch on later needs its images, coordinates and tangents from the start.
+        let fullest = number.and_then(|number| animated.get(&Owner::Material(number))?.fullest());
+        let fullest = fullest.as_ref().map(|fullest| build(fullest, Vec::new())).transpose()?;
+        let mut look = build(material, fullest.as_ref().map(|it| it.needs.uv_sets.clone()).unwrap_or_default())?;
+        if let Some(fullest) = fullest {
+            look.needs.normal_mapping = look.needs.normal_mapping.or(fullest.needs.normal_mapping);
+            look.unsupported.extend(fullest.unsupported);
+        }
         look.warnings.iter().for_each(|warning| diagnostics.warn(&place, warning));
         let diagnostics = variant.and_then(|variant| of_variants.get_mut(variant)).unwrap_or(diagnostics);
         look.unsupported.iter().for_each(|feature| diagnostics.add(&place, feature));

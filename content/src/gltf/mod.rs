@@ -5,6 +5,7 @@ mod animations;
 mod components;
 mod container;
 mod draco;
+mod drivers;
 mod expansion;
 mod hierarchy;
 mod json;
@@ -15,6 +16,7 @@ mod meshopt;
 mod morphs;
 mod nodes;
 mod optics;
+mod pointers;
 mod primitives;
 mod repeats;
 mod schema;
@@ -84,16 +86,18 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     survey::survey(&json, &source, &shown, &mut diagnostics);
     let mut of_variants = variants::lists(&source)?;
     survey::survey_variants(&json, &source, &shown, &mut of_variants);
+    let animated = pointers::find_all(&json, &document);
     drop((json, json_loan));
 
     expansion::charge_nodes(&source, &visits)?;
-    let meshes = meshes::build_all(&source, &shown.meshes, &mut diagnostics, &mut of_variants, report)?;
+    let (meshes, images) = meshes::build_all(&source, &shown.meshes, &animated, &mut diagnostics, &mut of_variants, report)?;
     let mut scene = Scene::default();
     let objects = meshes.iter().map(|mesh| mesh.objects.clone()).collect();
     let placed = nodes::add_all(&source, &visits, objects, &mut scene, &mut diagnostics)?;
+    let driven = drivers::add_all(&document, &animated, (&meshes, images), &placed, &mut scene);
     scene.variants = variants::read_all(&source, &placed, meshes, of_variants)?;
     expansion::check_room_for_keys(&source)?;
-    scene.animations = animations::read_all(&source, &placed, &scene.nodes, &mut diagnostics)?;
+    scene.animations = animations::read_all(&source, &placed, &scene, (&animated, &driven), &mut diagnostics)?;
     let mut owners = vec![0; scene.nodes.len()];
     for (index, node) in placed.iter().enumerate() {
         owners[node.holders.clone()].fill(index);

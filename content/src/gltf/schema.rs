@@ -206,9 +206,13 @@ objects! {
     TextureUse { index: usize, tex_coord: u32, scale: f32 = 1.0, strength: f32 = 1.0, extensions: TextureUseExtensions }
     TextureUseExtensions { transform as "KHR_texture_transform": TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: [f32; 2] = [1.0; 2], tex_coord: Option<u32> }
+    #[derive(Clone)]
     Texture { source: Option<usize>, sampler: Option<usize>, extensions: TextureExtensions }
+    #[derive(Clone)]
     TextureExtensions { webp as "EXT_texture_webp": TextureSource, basis as "KHR_texture_basisu": TextureSource }
+    #[derive(Clone)]
     TextureSource { source: Option<usize> }
+    #[derive(Clone)]
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize> }
 

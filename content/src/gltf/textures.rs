@@ -22,8 +22,9 @@ const CLAMP_TO_EDGE: u32 = 33071;
 const MIRRORED_REPEAT: u32 = 33648;
 
 /// A document's images.
-pub struct DocumentImages<'a> {
-    source: &'a Source<'a>,
+pub struct DocumentImages {
+    textures: Vec<schema::Texture>,
+    samplers: Vec<Sampler>,
     /// Those that were looked up before they were decoded.
     wanted: FxHashSet<(usize, Encoding)>,
     decoded: FxHashMap<(usize, Encoding), Result<Arc<Bitmap>, NoImage>>,
@@ -52,9 +53,10 @@ impl schema::Texture {
     }
 }
 
-impl<'a> DocumentImages<'a> {
-    pub fn new(source: &'a Source<'a>) -> Self {
-        Self { source, wanted: FxHashSet::default(), decoded: FxHashMap::default() }
+impl DocumentImages {
+    pub fn new(document: &schema::Document) -> Self {
+        let (textures, samplers) = (document.textures.clone(), document.samplers.clone());
+        Self { textures, samplers, wanted: FxHashSet::default(), decoded: FxHashMap::default() }
     }
 
     /// How many images wait to be decoded.
@@ -63,9 +65,9 @@ impl<'a> DocumentImages<'a> {
     }
 
     /// Decodes, in parallel, the images that have been looked up.
-    pub fn decode_wanted(&mut self, progress: &TaskCounter) {
+    pub fn decode_wanted(&mut self, source: &Source, progress: &TaskCounter) {
         let wanted = Vec::from_iter(self.wanted.drain()).into_par_iter().with_max_len(1);
-        self.decoded.par_extend(wanted.map(|key| (key, progress.count(decode(self.source, key)))));
+        self.decoded.par_extend(wanted.map(|key| (key, progress.count(decode(source, key)))));
     }
 
     /// How a material's texture is looked up.
@@ -75,11 +77,10 @@ impl<'a> DocumentImages<'a> {
         coordinates: Coordinates,
         (channel, encoding): (Channel, Encoding),
     ) -> Result<ImageTexture, NoImage> {
-        let document = self.source.document;
-        let texture = entry(&document.textures, "textures", usage.index)?;
+        let texture = entry(&self.textures, "textures", usage.index)?;
         let index = texture.image().ok_or_else(|| NoImage::Unsupported(NO_READABLE_IMAGE.into()))?;
         let sampler = match texture.sampler {
-            Some(sampler) => entry(&document.samplers, "samplers", sampler)?,
+            Some(sampler) => entry(&self.samplers, "samplers", sampler)?,
             None => &Sampler::default(),
         };
         let wrap = [sampler.wrap_s, sampler.wrap_t].map(|code| match code {

@@ -6,12 +6,12 @@ use super::builder::Builder;
 use super::entity::Entity;
 use super::syntax::Keyword;
 use crate::shapes::check_transform;
-use crate::{Camera, Error, Node, Projection, ScreenWindow, SphereLayout};
+use crate::{Camera, Error, Node, Projection, Scene, ScreenWindow, SphereLayout};
 
 const DEFAULT_FOV: f32 = 90.0;
 
 impl Builder<'_> {
-    pub fn camera(&mut self) -> Result<Node, Error> {
+    pub fn add_camera(&mut self, scene: &mut Scene) -> Result<(), Error> {
         // The camera's medium may be defined anywhere in the scene.
         const END_OF_SCENE: usize = usize::MAX - 1;
         let mut camera = Camera {
@@ -35,19 +35,24 @@ impl Builder<'_> {
             if camera.lens_radius > 0.0 {
                 camera.focus_distance = entity.positive("focaldistance", 1e6)?;
             }
+            if entity.kind() == "realistic" {
+                self.fit_lens(entity, &mut camera, &mut scene.film)?;
+            }
         }
         // pbrt's camera looks along +z. A field of view with a negative tangent turns the image upside down.
         let upright = entity
             .filter(|it| it.kind() == "perspective")
             .map_or(1.0, |it| half_fov_degrees(it).to_radians().tan().signum());
         let turned = Affine3A::from_scale(vec3(upright, upright, -1.0));
-        let transform = entity.map_or(Affine3A::IDENTITY, |entity| entity.transform) * turned;
-        Ok(Node { name: Some("camera".into()), transform, ..camera.into() })
+        let placement = entity.map(|entity| self.placement(entity, &mut scene.nodes)).transpose()?;
+        let (parent, transform) = placement.unwrap_or_default();
+        scene.nodes.push(Node { name: Some("camera".into()), parent, transform: transform * turned, ..camera.into() });
+        Ok(())
     }
 
     fn projection(&mut self, entity: &Entity) -> Result<Projection, Error> {
         Ok(match (entity.kind(), entity.string("mapping")) {
-            ("perspective", _) => {
+            ("perspective" | "realistic", _) => {
                 let degrees = 2.0 * half_fov_degrees(entity);
                 let within_turn = degrees.rem_euclid(360.0);
                 if within_turn % 180.0 == 0.0 {

@@ -42,7 +42,7 @@ fn look_alike(first: &DeclaredShape, second: &DeclaredShape) -> bool {
     };
     let state = |DeclaredShape { entity, appearance, prototype }: &DeclaredShape| {
         (
-            entity.matrix(),
+            (entity.matrix(), entity.end_transform.clone()),
             *prototype,
             appearance.reversed,
             appearance.media.map(|media| media.1),

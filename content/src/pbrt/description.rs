@@ -1,5 +1,7 @@
 //! What a scene holds once its graphics state has been run, before any other file is read.
 
+use std::sync::Arc;
+
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 
@@ -14,6 +16,8 @@ pub struct Description<'a> {
     pub options: FxHashMap<Keyword, Entity<'a>>,
     /// The `WorldBegin` directive.
     pub world: Option<&'a Directive>,
+    /// When transforms start and end their motion.
+    pub transform_times: Option<[f32; 2]>,
     /// The option `displacementedgescale`.
     pub edge_scale: Option<f32>,
     pub camera_media: Option<Reference<'a>>,
@@ -24,7 +28,7 @@ pub struct Description<'a> {
     pub shapes: Vec<DeclaredShape<'a>>,
     /// The number of `ObjectBegin` blocks.
     pub prototypes: usize,
-    pub instances: Vec<(Reference<'a>, Affine3A)>,
+    pub instances: Vec<(Reference<'a>, Affine3A, Option<Arc<Affine3A>>)>,
 }
 
 /// A directive that names other things, and its order.

@@ -20,6 +20,8 @@ pub struct Entity<'a> {
     pub transform: Affine3A,
     /// The last row of that transform's matrix.
     pub last_row: Vec4,
+    /// The transform at the end of its motion, if it moves.
+    pub end_transform: Option<Arc<Affine3A>>,
     /// Parameters of a pbrt-v3 shape, which come before its material's own.
     pub overrides: &'a [Parameter],
     pub inherited: Arc<Inherited<'a>>,

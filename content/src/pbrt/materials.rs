@@ -230,8 +230,6 @@ impl PbrtMaterialReader<'_, '_> {
 
     fn subsurface(&mut self, kind: &str) -> Result<crate::Subsurface, Error> {
         let (filling, g) = self.builder.filling(self.entity, kind)?;
-        let feature = "subsurface scattering (light leaves where it enters)";
-        self.builder.report.diagnostics.add_for_hybrid(self.entity.location(), feature);
         Ok(crate::Subsurface {
             filling,
             g,

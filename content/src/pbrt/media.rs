@@ -45,14 +45,6 @@ impl Builder<'_> {
             self.report.warn(fault, "each channel keeps its own");
         }
         let glows = field.radiance != Vec3::ZERO;
-        for (applies, feature) in [
-            (sigma_s != Vec3::ZERO, "a medium that scatters light (it only absorbs)"),
-            (glows, "a medium that emits light (left dark)"),
-        ] {
-            if applies {
-                self.report.diagnostics.add_for_hybrid(entity.location(), feature);
-            }
-        }
         let field = (glows || !matches!(field.density, Density::Even)).then(|| Arc::new(field));
         Ok(Medium { sigma_a, sigma_s, g: entity.float("g", 0.0).clamp(-0.99, 0.99), field })
     }

@@ -18,12 +18,14 @@ mod image_lights;
 mod images;
 mod includes;
 mod integrator;
+mod lens;
 mod lexer;
 mod lights;
 mod materials;
 mod media;
 mod medium_fields;
 mod meshes;
+mod motion;
 mod names;
 mod objects;
 mod overrides;
@@ -84,11 +86,12 @@ pub fn load(path: &Path, bytes: &[u8], on_progress: &(dyn Fn(f32) + Sync)) -> Re
 
     let mut builder = builder::Builder::new(&description, folder, images, report);
     let mut scene = Scene { convention: version.convention(), film: builder.film()?, ..Scene::default() };
-    scene.nodes.push(builder.camera()?);
+    builder.add_camera(&mut scene)?;
     for light in &description.lights {
         scene.nodes.extend(builder.light(light)?);
     }
     builder.add_objects(geometries?, &mut scene.nodes)?;
+    builder.finish_motion(&mut scene);
     builder.check_lit(&scene);
     builder.fit_integrator(&mut scene);
     builder.report.diagnostics.finish(&mut scene);

@@ -24,14 +24,22 @@ impl<'a> Builder<'a> {
         let description = self.description;
         let mut prototypes = vec![Vec::new(); description.prototypes];
         for (shape, surface) in description.shapes.iter().zip(surfaces) {
-            let target = shape.prototype.map_or(&mut *nodes, |prototype| &mut prototypes[prototype]);
             let entity = &shape.entity;
             let file = entity.string("filename").and_then(|path| path.rsplit(['/', '\\']).next());
             let name = Some(file.unwrap_or(entity.kind()).to_owned());
             let (surface, transform) = self.placed(shape, surface)?;
             let objects = self.objects(shape, surface, transform)?;
             self.folder.budget.charge_nodes(objects.len()).map_err(|cause| entity.error(cause))?;
-            target.extend(objects.into_iter().map(|object| Node { name: name.clone(), transform, ..object.into() }));
+            let (parent, transform) = match &entity.end_transform {
+                Some(_) if shape.prototype.is_none() && transform == entity.transform => self.placement(entity, nodes)?,
+                Some(_) => {
+                    self.unsupported(entity, "motion within an instance, or of a flattened mesh (drawn where it starts)");
+                    (None, transform)
+                }
+                None => (None, transform),
+            };
+            let target = shape.prototype.map_or(&mut *nodes, |prototype| &mut prototypes[prototype]);
+            target.extend(objects.into_iter().map(|object| Node { name: name.clone(), parent, transform, ..object.into() }));
         }
         self.add_instances(&prototypes, nodes)
     }
@@ -40,7 +48,7 @@ impl<'a> Builder<'a> {
         // All are charged before any is made, so that a scene that is too large is refused at once.
         let mut total = nodes.len();
         let mut uses = Vec::with_capacity(self.description.instances.len());
-        for &(user, placement) in &self.description.instances {
+        for &(user, start, ref end) in &self.description.instances {
             let (name, location) = (&user.0.names[0], &user.0.location);
             let Some(index) = self.resolve(Namespace::Object, name, user, "left out")? else { continue };
             let prototype = &prototypes[index];
@@ -50,10 +58,11 @@ impl<'a> Builder<'a> {
             }
             let bytes = prototype.len() as u64 * (size_of::<Node>() + name.len()) as u64;
             self.folder.budget.charge(bytes).map_err(|cause| location.error(cause))?;
-            uses.push((name, location, placement, prototype));
+            uses.push((name, location, (start, end.as_deref()), prototype));
         }
         nodes.reserve_exact(total - nodes.len());
-        for (name, location, placement, prototype) in uses {
+        for (name, location, (start, end), prototype) in uses {
+            let (parent, placement) = self.moving(location, start, end, nodes)?;
             for part in prototype {
                 let transform = placement * part.transform;
                 // pbrt takes rays into an instance's space, so none hits one that is flattened.
@@ -64,6 +73,7 @@ impl<'a> Builder<'a> {
                 check_transform(transform).map_err(|cause| location.error(cause))?;
                 nodes.push(Node {
                     name: Some(name.to_string()),
+                    parent,
                     transform,
                     object: part.object.clone(),
                     ..Node::default()
@@ -154,6 +164,7 @@ impl<'a> Builder<'a> {
         let (entity, is_interface) = (&shape.entity, matches!(object.material.kind, MaterialKind::Interface));
         let light = shape.appearance.area_light?;
         let dropped = match (self.version, shape.prototype) {
+            _ if entity.end_transform.is_some() => Some("a shape that moves cannot have an area light"),
             (Version::V3, Some(_)) => {
                 let feature = "an area light in an instance, which pbrt-v3 shows but casts no light from (it shines)";
                 self.unsupported(entity, feature);

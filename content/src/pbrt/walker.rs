@@ -123,7 +123,8 @@ impl<'a> Walker<'a, '_> {
             Option if !self.entity(directive).floats("displacementedgescale").is_empty() => {
                 self.description.edge_scale = Some(self.entity(directive).positive("displacementedgescale", 1.0)?);
             }
-            Option | Accelerator | TransformTimes => {}
+            TransformTimes => self.description.transform_times = directive.numbers[..].try_into().ok(),
+            Option | Accelerator => {}
         }
         Ok(())
     }
@@ -155,16 +156,11 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn check_motion(&mut self, directive: &Directive) {
-        use Keyword::*;
-        match directive.keyword {
-            Camera | Shape | ObjectInstance if self.state.transform.is_moving() => {
-                self.report.diagnostics.add(&directive.location, "motion blur (drawn where it starts)");
-            }
-            keyword @ (LightSource | Texture | MakeNamedMedium) if self.state.transform.is_moving() => {
-                let fault = directive.location.error(format!("a {} cannot move", keyword.noun()));
-                self.report.warn(fault, "it stays where it starts");
-            }
-            _ => {}
+        let keyword = directive.keyword;
+        let stands_still = matches!(keyword, Keyword::LightSource | Keyword::Texture | Keyword::MakeNamedMedium);
+        if stands_still && self.state.transform.is_moving() {
+            let fault = directive.location.error(format!("a {} cannot move", keyword.noun()));
+            self.report.warn(fault, "it stays where it starts");
         }
     }
 
@@ -176,7 +172,12 @@ impl<'a> Walker<'a, '_> {
     fn entity(&self, directive: &'a Directive) -> Entity<'a> {
         let SingleMatrix { transform, last_row } = self.state.transform.motion[0].into();
         let inherited = self.state.attributes.inherited.clone();
-        Entity { directive, order: self.order, transform, last_row, overrides: &[], inherited }
+        let end_transform = self.end_transform(self.state.transform.motion);
+        Entity { directive, order: self.order, transform, last_row, end_transform, overrides: &[], inherited }
+    }
+
+    fn end_transform(&self, [_, end]: Motion) -> Option<Arc<glam::Affine3A>> {
+        self.state.transform.is_moving().then(|| Arc::new(SingleMatrix::from(end).transform))
     }
 
     fn set_option(&mut self, directive: &'a Directive) {
@@ -184,6 +185,7 @@ impl<'a> Walker<'a, '_> {
         if directive.keyword == Keyword::Camera {
             let camera_to_world = self.state.transform.motion.map(|transform| transform.inverse());
             SingleMatrix { transform: entity.transform, last_row: entity.last_row } = camera_to_world[0].into();
+            entity.end_transform = self.end_transform(camera_to_world);
             self.systems.insert("camera", camera_to_world);
             self.description.camera_media = self.state.attributes.appearance.media;
         }
@@ -296,7 +298,7 @@ impl<'a> Walker<'a, '_> {
                     .diagnostics
                     .add(&directive.location, "a projective transform of an instance (its affine part)");
             }
-            self.description.instances.push((here, entity.transform));
+            self.description.instances.push((here, entity.transform, entity.end_transform));
         }
         Ok(())
     }

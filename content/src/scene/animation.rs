@@ -103,7 +103,7 @@ fn unit_rotation(components: &[f32]) -> Quat {
 }
 
 /// What a [`Track`] sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Property {
     /// Three components.
     Translation,
@@ -113,6 +113,13 @@ pub enum Property {
     Scale,
     /// One component for each morph target of the node's object.
     MorphWeights,
+    /// Any number of components, for the node's material, light or camera.
+    Parameter {
+        /// An index into [`Scene::drivers`](super::Scene::drivers).
+        driver: u32,
+        /// Its number there.
+        parameter: u32,
+    },
 }
 
 /// How to get from one key to the next, as glTF defines it.

@@ -1,8 +1,10 @@
 //! Points of view, and the images that they make.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 
-use super::{Integrator, Medium, SphereLayout};
+use super::{CompoundLens, Integrator, Medium, SphereLayout};
 
 /// A camera at its node's origin. It looks along -z, with +x to the image's right and +y up.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +17,8 @@ pub struct Camera {
     pub lens_radius: f32,
     /// The depth that is in focus.
     pub focus_distance: f32,
+    /// Glass that the path tracer looks through, in place of the thin lens. The screen plane then stands for the film.
+    pub compound_lens: Option<Arc<CompoundLens>>,
     /// The depth before which nothing is drawn. What lies there still casts shadows and shows in mirrors.
     pub near: f32,
     /// The depth beyond which nothing is drawn, or infinity.
@@ -33,6 +37,7 @@ impl Camera {
             window: ScreenWindow::FitHeight,
             lens_radius: 0.0,
             focus_distance: 1.0,
+            compound_lens: None,
             near: 0.0,
             far: f32::INFINITY,
             ignores_scale: false,
@@ -111,6 +116,8 @@ pub struct Film {
     pub filter: Filter,
     /// Multiplies the radiance that is written: pbrt's `scale` and ISO.
     pub scale: f32,
+    /// The seconds of animation that `render` blurs into a path-traced image, from the image's time on.
+    pub shutter: f32,
     /// Samples for each pixel.
     pub samples: u32,
     /// The most bounces in a path, as pbrt counts them.
@@ -126,6 +133,7 @@ impl Default for Film {
             crop: [Vec2::ZERO, Vec2::ONE],
             filter: Filter::new(FilterKind::Gaussian { sigma: 0.5 }),
             scale: 1.0,
+            shutter: 0.0,
             samples: 256,
             max_depth: 16,
             integrator: Integrator::Path,

@@ -49,6 +49,11 @@ impl Scene {
             Property::Translation | Property::Scale => 3,
             Property::Rotation => 4,
             Property::MorphWeights => node.object.as_ref().map_or(0, |object| object.morph_weights.len()),
+            Property::Parameter { driver, .. } => {
+                require((driver as usize) < self.drivers.len(), "a track's driver is out of range")?;
+                let parts = if track.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+                (track.values.len() / (parts * track.times.len()).max(1)).max(1)
+            }
         };
         require(track.times.is_sorted(), "the keys' times must ascend")?;
         track.check_counts(width)

@@ -9,9 +9,11 @@ mod camera;
 mod check;
 mod disney;
 mod dispersion;
+mod driver;
 mod geometry;
 mod hair;
 mod integrator;
+mod lens;
 mod light;
 mod look;
 mod material;
@@ -32,9 +34,12 @@ pub use bounds::*;
 pub use camera::*;
 pub use disney::Disney;
 pub use dispersion::{Band, Dispersion};
+pub use driver::{Driven, Driver, ParameterValues};
 pub use geometry::*;
 pub use hair::Hair;
 pub use integrator::*;
+pub(crate) use lens::LensRow;
+pub use lens::{CompoundLens, LensSurface};
 pub use light::*;
 pub use look::*;
 pub use material::*;
@@ -50,6 +55,8 @@ pub struct Scene {
     pub nodes: Vec<Node>,
     /// The file's animation clips.
     pub animations: Vec<Animation>,
+    /// What makes the materials, lights and cameras that those clips animate.
+    pub drivers: Vec<Arc<Driver>>,
     /// Other sets of materials for its objects.
     pub variants: Vec<MaterialVariant>,
     /// The image that the file asks for.

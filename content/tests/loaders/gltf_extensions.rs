@@ -1,6 +1,6 @@
 //! An extension is listed as unsupported only if it would change the picture.
 
-use lucerna_content::Property;
+use lucerna_content::{Dispersion, Property};
 use serde_json::{Value, json};
 
 use crate::support::asset::Asset;
@@ -50,29 +50,27 @@ fn anisotropy_iridescence_and_diffuse_transmission_read_their_channels() {
 }
 
 #[test]
-fn layers_are_listed_when_their_values_show() {
-    for (extensions, shows) in [
-        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}}), false),
-        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 0}}), false),
-        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1, "iridescenceThicknessMaximum": 0}}), false),
-        (json!({"KHR_materials_iridescence": {"iridescenceFactor": 1}, "KHR_materials_unlit": {}}), false),
-        (json!({"KHR_materials_anisotropy": {"anisotropyStrength": 0.5}}), false),
-        (json!({"KHR_materials_anisotropy": {"anisotropyRotation": 1}}), false),
-        (json!({"KHR_materials_diffuse_transmission": {}}), false),
-        (glass(1.0, 1.0), true),
-        (glass(0.0, 1.0), false),
-        (glass(1.0, 0.0), false),
-    ] {
-        assert_eq!(listed(&mut requiring(extensions.clone())).len(), usize::from(shows), "{extensions}");
-    }
+fn only_solid_glass_disperses() {
+    let spread = |dispersion, thickness| {
+        let scene = requiring(glass(dispersion, thickness)).load();
+        assert_eq!(scene.unsupported, []);
+        let dispersion = object(&scene).material.dispersion.clone();
+        assert_eq!(scene.unsupported_in_hybrid.len(), usize::from(dispersion.is_some()));
+        let band = |wavelength| Dispersion::bands().partition_point(|band| band.wavelength < wavelength);
+        dispersion.map(|it| 1.5 * (it.factors()[band(486.1)] - it.factors()[band(656.3)]))
+    };
+    // An Abbe number of 20.
+    assert!((spread(1.0, 1.0).unwrap() - 0.5 / 20.0).abs() < 2e-3);
+    assert_eq!([spread(0.0, 1.0), spread(1.0, 0.0)], [None; 2]);
 }
 
 #[test]
 fn what_is_not_shown_or_not_visual_is_not_listed() {
-    let mut asset = requiring(glass(1.0, 1.0));
+    let mut asset = requiring(json!({}));
+    asset.material(json!({"extensions": {"KHR_materials_fur": {}}}));
     let gaps = asset.load().unsupported;
     assert!(gaps[0].location.ends_with("model.gltf: materials[0].extensions"));
-    assert_eq!(gaps[0].feature, "the extension KHR_materials_dispersion");
+    assert_eq!(gaps[0].feature, "the extension KHR_materials_fur");
     assert!(listed(asset.primitive("material", json!(null))).is_empty());
     for name in ["KHR_materials_variants", "KHR_node_selectability", "KHR_physics_rigid_bodies", "KHR_texture_basisu"] {
         assert!(listed(&mut requiring(json!({name: {}}))).is_empty(), "{name}");

@@ -20,6 +20,8 @@ mod pbrt_displacement;
 mod pbrt_image_lights;
 mod pbrt_lights;
 mod pbrt_materials;
+mod pbrt_media;
+mod pbrt_optics;
 mod pbrt_parameters;
 mod pbrt_repairs;
 mod pbrt_shapes;

@@ -103,6 +103,22 @@ fn files_that_pbrt_refers_to() {
 }
 
 #[test]
+fn nanovdb_files() {
+    let folder = Folder::new();
+    let text = r#"WorldBegin MakeNamedMedium "m" "string type" "nanovdb" "string filename" "a.nvdb"
+                  MediumInterface "m" "" Shape "sphere""#;
+    let (main, grid) = (folder.write("scene.pbrt", text), nanovdb::grid(1.0));
+    // Most of a grid is empty entries, so the changes go to its header and to what is not zero.
+    let places = Vec::from_iter((0..grid.len()).filter(|&place| (672..832).contains(&place) || grid[place] != 0).take(200));
+    assert_survives(&folder, &main, "a.nvdb", |random| {
+        let mut grid = grid.clone();
+        grid[places[random.usize(..places.len())]] ^= 1 << random.u8(..8);
+        let file = nanovdb::file(&[("density", grid)], random.u16(..2));
+        if random.bool() { file } else { [&mutate_bytes(&file[..400], random), &file[400..]].concat() }
+    });
+}
+
+#[test]
 fn gltf_documents_and_buffers() {
     let mut asset = Asset::new();
     asset.attribute("TEXCOORD_0", "VEC2", &[0.0, 1.0, 1.0, 1.0, 0.0, 0.0]).indices(&[0, 1, 2]).animated();

@@ -73,6 +73,10 @@ impl MediumFields {
         }
     }
 
+    pub fn any_glows(&self) -> bool {
+        self.stored.values().any(|stored| stored.features & FIELD_EMITS != 0)
+    }
+
     /// Adds nothing if no medium has a field.
     pub fn upload(&mut self, graph: &mut Graph, bindings: Bindings) -> Bindings {
         match self.stored.values().fold(0, |features, stored| features | stored.features) {

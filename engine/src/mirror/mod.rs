@@ -32,6 +32,7 @@ use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
 use crate::layout::{GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
 use crate::materials::Materials;
+use crate::materials::lobes::BSDF_SUBSURFACE;
 use crate::placed::Placed;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
 
@@ -174,6 +175,12 @@ impl GpuScene {
         let scene = self.snapshot();
         let mut volumes = self.instances.volumes.iter().filter_map(|&slot| Placed::at(&scene, slot));
         volumes.any(|volume| volume.bounds().contains_point(point.into()))
+    }
+
+    /// Whether any surface has a subsurface material, or bounds a medium that scatters, or any medium glows.
+    pub fn has_scattering(&self) -> bool {
+        let ShadingData { materials, fields, scattering_count, .. } = &self.shading_data;
+        *scattering_count > 0 || fields.any_glows() || materials.lobes_in_use() & BSDF_SUBSURFACE != 0
     }
 
     /// The medium of one of the world's cameras or surfaces, as shaders see it.

@@ -1,11 +1,11 @@
 //! Plays keyframe animations.
 
 use std::collections::BTreeMap;
-use std::mem::discriminant;
+use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 use hecs::Entity;
-use lucerna_content::{Animation, Property, Scene, Track};
+use lucerna_content::{Animation, Driver, ParameterValues, Property, Scene, Track};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -24,6 +24,8 @@ pub(super) struct Player {
 struct Clip {
     animation: Animation,
     duration: f32,
+    /// Those of its scene.
+    drivers: Arc<[Arc<Driver>]>,
     /// For each track, its entity and that entity's morph weights at rest.
     bindings: Vec<(Entity, Vec<f32>)>,
 }
@@ -38,6 +40,7 @@ struct Target {
 struct AnimatedValues {
     transform: Option<Affine3A>,
     morph_weights: Option<Vec<f32>>,
+    parameters: BTreeMap<u32, (Arc<Driver>, ParameterValues)>,
 }
 
 impl Clip {
@@ -62,9 +65,11 @@ impl Player {
             let entity = entities.get(track.node).copied().unwrap_or(Entity::DANGLING);
             (entity, object.map(|object| object.morph_weights.clone()).unwrap_or_default())
         };
+        let drivers: Arc<[_]> = scene.drivers.clone().into();
         self.clips.extend(scene.animations.iter().map(|animation| Clip {
             animation: animation.clone(),
             duration: animation.duration(),
+            drivers: drivers.clone(),
             bindings: animation.tracks.iter().map(bind).collect(),
         }));
         self.targets = None;
@@ -74,7 +79,7 @@ impl Player {
     fn playing(&self) -> impl Iterator<Item = (usize, &Clip)> {
         let mut taken = FxHashSet::default();
         self.clips.iter().enumerate().filter(move |(index, clip)| {
-            let properties = || clip.tracks().map(|(entity, track)| (entity, discriminant(&track.property)));
+            let properties = || clip.tracks().map(|(entity, track)| (entity, track.property));
             let plays = self.solo.map_or_else(|| !properties().any(|key| taken.contains(&key)), |solo| solo == *index);
             if plays {
                 taken.extend(properties());
@@ -103,6 +108,12 @@ impl Player {
             let value = time.map(|time| track.sample(clip.local_time(time)));
             if track.property == Property::MorphWeights {
                 pose.morph_weights = Some(value.unwrap_or_else(|| clip.bindings[index].1.clone()));
+                continue;
+            }
+            if let Property::Parameter { driver: number, parameter } = track.property {
+                let Some(driver) = clip.drivers.get(number as usize) else { continue };
+                let (_, values) = pose.parameters.entry(number).or_insert_with(|| (driver.clone(), Vec::new()));
+                values.extend(value.map(|value| (parameter, value)));
                 continue;
             }
             let (scale, rotation, translation) = parts.get_or_insert(track.rest);
@@ -159,8 +170,10 @@ impl World {
     fn apply_poses(&mut self, time: Option<f32>) {
         let targets = self.player.targets.take().unwrap_or_else(|| self.player.find_targets());
         let poses: Vec<_> = targets.par_iter().with_min_len(256).map(|target| self.player.pose(target, time)).collect();
+        let mut driven = Vec::new();
         let mut animated = self.entities.view_mut::<(Option<&mut Transform>, Option<&mut MorphWeights>)>();
         for (&Target { entity, .. }, pose) in targets.iter().zip(poses) {
+            driven.extend(pose.parameters.into_values().filter_map(|(driver, values)| Some((entity, driver.drive(values)?))));
             let Some((transform, weights)) = animated.get_mut(entity) else { continue };
             if let Some((transform, posed)) = transform.zip(pose.transform).filter(|(old, new)| old.0 != *new) {
                 transform.0 = posed;
@@ -171,6 +184,8 @@ impl World {
                 self.logs.note_entity::<&mut MorphWeights>(entity);
             }
         }
+        drop(animated);
+        driven.into_iter().for_each(|(entity, driven)| self.apply_driven(entity, driven));
         self.player.targets = Some(targets);
     }
 }

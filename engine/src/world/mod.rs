@@ -4,6 +4,7 @@ mod animation;
 mod changes;
 mod components;
 mod deferred;
+mod driving;
 mod id_set;
 mod import;
 mod pick;

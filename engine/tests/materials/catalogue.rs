@@ -63,6 +63,12 @@ pub fn hair(name: &str, edit: impl FnOnce(&mut lucerna_content::Hair)) -> Arc<Ma
     v4(name, Hair(Box::new(hair)))
 }
 
+pub fn subsurface(filling: Filling, alpha: f32) -> MaterialKind {
+    let (roughness, reflectance, transmittance) = (rough(alpha, alpha), 1.0.into(), 1.0.into());
+    let body = lucerna_content::Subsurface { filling, g: 0.0, eta: 1.33, roughness, reflectance, transmittance };
+    Subsurface(Box::new(body))
+}
+
 pub fn glass(alpha: f32) -> MaterialKind {
     Dielectric { reflectance: 1.0.into(), transmittance: 1.0.into(), eta: 1.5.into(), roughness: rough(alpha, alpha) }
 }
@@ -146,6 +152,7 @@ pub fn materials() -> Vec<Arc<Material>> {
         }),
         disney("disney metal", |it| (it.metallic, it.anisotropic) = (white(), grey())),
         disney("disney glass", |it| (it.transmission, it.roughness) = (0.8.into(), 0.65.into())),
+        v4("subsurface", subsurface(Filling::Look { albedo: clay(), free_path: white() }, 0.3)),
         hair("hair", |it| (it.eumelanin, it.roughness_along, it.roughness_around) = (0.3.into(), grey(), grey())),
     ]
 }

@@ -55,6 +55,8 @@ Reflectance reflectance_at(ShadingPoint p) {
     set_footprint(s, p.wo, final_pixel_width_at(p.path_length));
     MaterialPoint m = filtered_material_point(s, p.wo, mix_choice_at(s));
     Bsdf b = build_bsdf(m, s, p.wo);
+    // The light from under a surface is not in the layer.
+    if (FRAME_TRACES && HAS(materials[s.material], BSDF_SUBSURFACE)) b.diffuse = 0;
     // As mirrors, the lobes that stay the model's are not evaluated.
     bool has_sharp_coat = reflectance.lobes.coat > 0 && reflectance.lobes.coat_alpha < SHARPEST_CORRECTED;
     if (reflectance.lobes.alpha < SHARPEST_CORRECTED || has_sharp_coat) {

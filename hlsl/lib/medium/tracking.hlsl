@@ -75,9 +75,12 @@ bool survives_roulette(inout float3 weight, inout Random random) {
     return survives;
 }
 
+// Random bits for a ray.
+uint hash_of_ray(Ray ray) { return hash(uint4(asuint(ray.origin), hash(asuint(ray.direction)))); }
+
 // An estimate of the share of the light that gets through, by ratio tracking. The ray's own bits are its seed.
 float3 tracked_transmittance(GpuMedium medium, GpuField field, Ray ray, float distance) {
-    Random random = random_from(hash(uint4(asuint(ray.origin), hash(asuint(ray.direction)))));
+    Random random = random_from(hash_of_ray(ray));
     Collisions collisions = collisions_along(medium, field, ray, distance);
     float3 passed = 1;
     [loop] while (collisions.next(random.next())) {

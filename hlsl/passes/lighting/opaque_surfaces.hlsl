@@ -15,7 +15,7 @@ Texture2D<uint2> visibility;
 
 #if TRACING
 #include "lib/emission.hlsl"
-#include "lib/material.hlsl"
+#include "passes/lighting/lib/sharp.hlsl"
 
 ConstantBuffer<OpaqueSurfaces> constants;
 // With REFRACTION, the nearest transparent layer.
@@ -23,17 +23,6 @@ Texture2D<uint4> front_guides;
 Texture2D<float4> front_tracks;
 Texture2D<uint2> front_passed;
 Texture2D<uint4> front_onward, front_interiors;
-
-// Rougher metal has highlights from point lights, so it must be lit itself.
-static const float MIRROR_ROUGHNESS = 0.04;
-
-bool is_mirror(Appearance a) {
-    return REFLECTIONS && a.metallic > 0.99 && a.roughness < MIRROR_ROUGHNESS && a.clearcoat == 0;
-}
-
-bool is_clear_glass(Surface s, Appearance a) {
-    return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && (a.roughness < SHARP_ROUGHNESS || is_matched(s, a));
-}
 
 // The camera's path through one pixel.
 struct Sight {
@@ -90,6 +79,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
             p.place(s);
             p.note_hit(hit);
             p.appearance = a;
+            if (is_lit_from_below(s.material)) p.appearance.base_color = 0;
             p.eta = eta;
             p.immerse(s, sight.interior);
             if (is_physical(s)) p.footing = pack_footing(s, p.wo);
@@ -151,6 +141,9 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
 #if EXACT_MATERIALS
     must_be_exact = must_be_exact || ids_show_shape(visibility[pixel]);
 #endif
+    if (SCENE_HAS(BSDF_SUBSURFACE) && ids_hit(visibility[pixel])) {
+        must_be_exact = must_be_exact || is_lit_from_below(instances[ids_instance(visibility[pixel])].material);
+    }
     // Invisible boundaries are not rasterised, so only a ray finds the media behind them.
     return reflects || must_be_exact || (HAS_INTERFACES && HAS_MEDIA) || view_is_spherical();
 }

@@ -31,6 +31,9 @@ Ray load_ray(RWStructuredBuffer<uint4> queue, uint place) {
     return ray;
 }
 
+// The low bits of the word that counts a path's bounces hold its band.
+static const uint BAND_BITS = 8;
+
 // A path that has not scattered has no last vertex to store.
 void queue_path(uint stage, Path path) {
     uint place = take_ticket(counter(stage, COUNT_PATHS));
@@ -38,7 +41,7 @@ void queue_path(uint stage, Path path) {
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
     next_paths[part(place, 3)] = uint4(path.random.reversed_index, path.random.state, path.slot,
             path.last.sampling.cell);
-    uint bounces = 2 * path.bounces + path.is_blurred;
+    uint bounces = (2 * path.bounces + path.is_blurred) << BAND_BITS | path.band;
     next_paths[part(place, 4)] = uint4(asuint(path.cone_width), asuint(path.cone_spread), path.interior.ids[0],
             bounces);
 #if HAS_VOLUMES
@@ -70,9 +73,9 @@ Path load_path(uint place) {
     if (HAS_VOLUMES && state.z != CAMERA_MEDIUM) {
         [unroll] for (uint i = 1; i < NESTING; i++) path.interior.ids[i] = paths[part(place, PATH_PARTS + i / 4)][i % 4];
     }
-    path.bounces = state.w / 2;
-    if (SCENE_HAS(BSDF_DISPERSIVE)) path.band = bytes_of(flags)[BAND_BYTE];
-    path.is_blurred = state.w % 2;
+    path.bounces = (state.w >> BAND_BITS) / 2;
+    path.is_blurred = (state.w >> BAND_BITS) % 2;
+    if (SCENE_HAS(BSDF_DISPERSIVE)) path.band = state.w % (1 << BAND_BITS);
     if (wave.stage == 0) return path;
     uint4 from = paths[part(place, 5)], horizon = paths[part(place, 6)];
     path.last.position = asfloat(from.xyz);

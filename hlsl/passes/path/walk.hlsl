@@ -6,6 +6,9 @@
 #include "lib/vertex.hlsl"
 #include "passes/path/filter.hlsl"
 #include "passes/path/path.hlsl"
+#ifdef HAS_COMPOUND_LENS
+#include "passes/path/compound_lens.hlsl"
+#endif
 
 ConstantBuffer<PathSettings> settings;
 
@@ -24,6 +27,11 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
     if (view.lens_radius > 0) u_lens = random.next2();
     path.ray = camera_ray(pixel + 0.5 + film.offset, u_lens);
     path.throughput = film.weight;
+#ifdef HAS_COMPOUND_LENS
+    path.throughput *= compound_lens_ray(pixel + 0.5 + film.offset, u_lens, path.ray);
+    // A ray that the lens stops finds nothing.
+    if (all(path.throughput == 0)) path.ray.t_max = 0;
+#endif
     path.worth = 1;
     path.cone_width = TEXTURE_SHARPNESS * pixel_width_at(view.near);
     path.cone_spread = TEXTURE_SHARPNESS * view.cone_spread;
@@ -110,7 +118,9 @@ Step advance(inout Path path, Hit hit) {
     vertex.wo = -path.ray.direction;
     if (HAS_MEDIA) {
         GpuMedium medium = path.interior.medium();
-        vertex.in_medium = fly(medium, path.ray, path.random, hit.t, path.throughput, step.emitted);
+        float u = HAS_SCATTERING || FIELD_FEATURES ? path.random.next() : 0;
+        uint seed = hash(uint2(path.random.state, path.random.reversed_index));
+        vertex.in_medium = fly(medium, path.ray, u, seed, hit.t, path.throughput, step.emitted);
         if (is_at_end(path)) step.emitted = 0;
         vertex.g = medium.g;
     }

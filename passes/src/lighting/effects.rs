@@ -42,7 +42,8 @@ impl Effects {
         let forward = frame.enabled("forward");
         let refraction = frame.enabled("refraction") && forward && bounces > 0;
 
-        let needs_exact_materials = frame.scene().materials().lobes_in_use() & BSDF_SHEEN != 0;
+        let materials = frame.scene().materials();
+        let needs_exact_materials = materials.lobes_in_use() & BSDF_SHEEN != 0 || materials.has_own_bsdfs();
         let exact_materials =
             frame.enabled("exact-materials") && (needs_exact_materials || frame.options.quality == Quality::High);
 

@@ -1,5 +1,6 @@
 //! The path-tracing pipeline.
 
+mod compound_lens;
 mod filter;
 mod guide;
 mod trace;

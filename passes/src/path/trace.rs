@@ -3,6 +3,7 @@
 use lucerna_content::{Film, Integrator};
 use lucerna_framegraph::{Bindings, gpu_struct};
 
+use super::compound_lens::compound_lens;
 use super::filter::pixel_filter;
 use super::guide::Guide;
 use super::wave::{Wave, Waves};
@@ -80,7 +81,7 @@ fn walk_bindings(frame: &mut Frame) -> Bindings {
         occlusion_distance,
         occlusion_scale,
     };
-    let filter = pixel_filter(frame);
+    let filter = pixel_filter(frame).bind(&compound_lens(frame).unwrap_or_default());
     camera_media(frame, true)
         .define("DIRECT_LIGHT_ONLY", is_direct)
         .define("OCCLUSION_ONLY", occlusion.is_some())

@@ -62,6 +62,8 @@ pub fn converge(frame: &mut Frame, pipeline: &dyn Progressive) -> Output {
 pub fn accumulate(frame: &mut Frame, pipeline: &dyn Progressive) -> Accumulated {
     let (sums, mut subject) = (Sums::of(frame), Subject::of(frame, pipeline.name()));
     let last = frame.view_state::<Option<Subject>>().take();
+    let blurs_motion = frame.view_state::<SampleProgress>().blurs_motion;
+    let last = last.map(|last| if blurs_motion { last.posed_as(&subject) } else { last });
     let goes_on = !sums.are_fresh() && last.is_some_and(|last| subject.continues(&last, frame));
     let progress = frame.view_state::<SampleProgress>();
     if !goes_on {

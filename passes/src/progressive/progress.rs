@@ -7,6 +7,8 @@ use std::ops::Range;
 pub struct SampleProgress {
     /// The most samples that the next frame takes. With 0 it only prepares the scene and the shaders.
     pub batch: u32,
+    /// Whether the samples so far are kept when the scene or the camera changes, as they are for motion blur.
+    pub blurs_motion: bool,
     samples: Range<u32>,
     done: u32,
 }
@@ -14,7 +16,7 @@ pub struct SampleProgress {
 impl Default for SampleProgress {
     /// One sample a frame, without end.
     fn default() -> Self {
-        Self { batch: 1, samples: 0..u32::MAX, done: 0 }
+        Self { batch: 1, blurs_motion: false, samples: 0..u32::MAX, done: 0 }
     }
 }
 

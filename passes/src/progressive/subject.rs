@@ -39,6 +39,11 @@ impl Subject {
         }
     }
 
+    /// This subject, with the camera and the scene of another.
+    pub fn posed_as(self, other: &Self) -> Self {
+        Self { view: View { seed: self.view.seed, ..other.view }, scene_version: other.scene_version, ..self }
+    }
+
     /// Whether the samples of this frame can be averaged with those of `last`.
     pub fn continues(&self, last: &Self, frame: &Frame) -> bool {
         let rest = |s: &Self| (s.view.seed, s.scene_version, s.discarded_graphs, s.filter, s.max_depth, s.integrator);

@@ -48,6 +48,9 @@ pub(crate) struct RenderArguments {
     /// Make the background transparent, in an .exr or a .png
     #[arg(long)]
     pub alpha: bool,
+    /// Blur what moves within this long after each image's time [default: a pbrt file's own shutter, or 0]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_shutter, allow_negative_numbers = true)]
+    pub shutter: Option<f32>,
     /// Write the device's name and the render's times to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
@@ -183,4 +186,8 @@ impl RenderArguments {
 
 fn parse_duration(text: &str) -> Result<Duration, String> {
     Duration::try_from_secs_f32(parse_positive(text)?).map_err(|error| error.to_string())
+}
+
+fn parse_shutter(text: &str) -> Result<f32, String> {
+    Some(parse_number(text)?).filter(|&seconds| seconds >= 0.0).ok_or_else(|| "it cannot be negative".into())
 }

@@ -71,6 +71,7 @@ pub(super) fn note_shot(identity: &mut Identity, arguments: &RenderArguments, se
         ("--clip", session.chosen.clip.map(|number| number.to_string())),
         ("--variant", session.chosen.variant.map(|number| number.to_string())),
         ("--alpha", arguments.alpha.then(|| "on".into())),
+        ("--shutter", Some(session.renderer.options.film.shutter).filter(|&it| it > 0.0).map(|it| it.to_string())),
         ("--turntable", shot.turntable.map(|seconds| seconds.to_string())),
     ];
     for (name, value) in entries {

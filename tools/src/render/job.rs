@@ -102,7 +102,7 @@ impl RenderJob<'_> {
         self.session.gpu.wait_idle()?;
         let unit = if resumed.is_some() { "more samples" } else { "samples" };
         self.stats.finish_image(&mut self.session.gpu, start, self.session.renderer.progress().done(), unit);
-        drop(sampler);
+        sampler.finish(&mut self.session);
 
         let part = self.mean_so_far(frame, resumed.as_ref())?;
         // A still that has all its samples has nothing left to stop.

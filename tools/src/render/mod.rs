@@ -22,6 +22,7 @@ mod sampling;
 mod sequence;
 mod settling;
 mod shown;
+mod shutter;
 mod signals;
 mod stats;
 mod video;
@@ -63,6 +64,11 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     let developer = Developer::new(&arguments)?;
 
     let mut session = Session::open(app, &arguments.scene, PATH)?;
+    if let Some(seconds) = arguments.shutter {
+        let mode = &session.mode;
+        ensure!(seconds == 0.0 || session.is_progressive(), "--shutter needs a mode that takes samples, such as path, not {mode}");
+        session.renderer.options.film.shutter = seconds;
+    }
     session.check_supported(arguments.scene.allow_unsupported)?;
     let device = session.gpu.device().info();
     if device.is_software && arguments.scene.device.name.is_none() {

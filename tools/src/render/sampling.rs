@@ -10,6 +10,7 @@ use lucerna_passes::progressive::accumulate;
 use super::dropped::DroppedTally;
 use super::matte;
 use super::pacing::Pacer;
+use super::shutter::Shutter;
 use crate::Session;
 use crate::console::progress_bar;
 use crate::files::Picture;
@@ -49,6 +50,7 @@ pub(super) fn read_mean(session: &mut Session) -> Result<(Picture, Option<Droppe
 
 pub(super) struct Sampler {
     pacer: Pacer,
+    shutter: Option<Shutter>,
     pub bar: ProgressBar,
     /// How many samples an earlier run took.
     stored: u32,
@@ -58,17 +60,28 @@ impl Sampler {
     /// Sets the session to take the samples of `share` from `first` on.
     pub fn start(session: &mut Session, share: Range<u32>, first: u32) -> Self {
         session.renderer.progress_mut().restart(first..share.end);
+        let shutter = Shutter::open(session);
+        session.renderer.progress_mut().blurs_motion = shutter.is_some();
         let stored = first - share.start;
         let bar = progress_bar(share.len() as u32, "samples").with_position(stored.into());
-        Self { pacer: Pacer::new(&session.gpu, session.renderer.options.film.size, BATCH_MS), bar, stored }
+        Self { pacer: Pacer::new(&session.gpu, session.renderer.options.film.size, BATCH_MS), shutter, bar, stored }
     }
 
     pub fn submit_batch(&mut self, session: &mut Session) -> Result<()> {
         let graph = session.gpu.graph();
-        let batch = self.pacer.next_batch(&session.gpu);
+        let mut batch = self.pacer.next_batch(&session.gpu);
+        if let Some(shutter) = &self.shutter {
+            let progress = session.renderer.progress();
+            batch = batch.min(shutter.pose_for(session, progress.samples().start + progress.done()));
+        }
         let (frame, taken) = session.submit_samples(graph, batch)?;
         self.pacer.note_submitted(frame, taken);
         self.bar.set_position((self.stored + session.renderer.progress().done()).into());
         Ok(())
+    }
+
+    /// Leaves the world in the middle of the exposure.
+    pub fn finish(self, session: &mut Session) {
+        self.shutter.inspect(|shutter| shutter.pose_midway(session));
     }
 }

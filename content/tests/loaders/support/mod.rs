@@ -3,6 +3,7 @@
 pub mod asset;
 pub mod fbx;
 pub mod ktx2;
+pub mod nanovdb;
 
 use std::io::Write;
 use std::path::PathBuf;

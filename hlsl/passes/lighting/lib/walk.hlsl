@@ -9,6 +9,8 @@ struct Walk {
     Interior interior;
     float3 throughput, radiance;
     LastVertex<PlainSampling> last;
+    // Whether a medium has scattered it.
+    bool has_turned;
 };
 
 // Lets the walk go straight through a pane, or stop there for the rest of what the pane does. Light samples take the
@@ -22,14 +24,65 @@ bool passes_pane(inout Walk walk, Surface s, inout Random random) {
     return passes;
 }
 
-// Traces the walk's ray, and adds the light that is emitted along it. False if it leaves the scene.
+// Whether a medium may turn the walk, or add light to it.
+#define WALKS_IN_MEDIA (TRACING && (HAS_SCATTERING || FIELD_FEATURES))
+// A walk that scatters in media more often than this between two surfaces is dropped. A faint one plays roulette.
+static const uint MAX_SCATTERINGS = 32;
+static const float FAINT_WALK = 0.25;
+
+#if WALK_SCATTERS || WALKS_IN_MEDIA
+#include "lib/vertex.hlsl"
+
+// Adds the direct light that a vertex sends along the walk, and picks the next ray. False if the walk ends.
+bool leave_vertex(inout Walk walk, PathVertex<PlainSampling> vertex, inout Random random, out float alpha) {
+    float u_fine = random.next();
+    Connection connection = vertex.connect(walk.interior, u_fine, random.next2());
+    float3 direct = walk.throughput * connection.radiance;
+    float u_lobe = random.next(), unused;
+    BsdfSample next = vertex.sample(u_lobe, random.next2(), unused);
+    walk.last = vertex.depart(next, walk.ray, walk.interior);
+    walk.throughput *= next.weight;
+    alpha = next.is_delta ? 0 : next.alpha;
+    // Last, so that the material's registers are free during the trace.
+    if (any(direct > 0)) walk.radiance += direct * light_passage(connection.ray, connection.interior).share;
+    return next.pdf > 0 && any(walk.throughput > 0);
+}
+#endif
+
+// Takes the walk along a stretch of `ray` that ends at a surface. True if a medium has given it another ray first.
+bool turns_in_medium(inout Walk walk, Ray ray, float distance, inout Random random) {
+#if WALKS_IN_MEDIA
+    GpuMedium medium = walk.interior.medium();
+    float u = random.next(), alpha;
+    if (!fly(medium, ray, u, ~random.state, distance, walk.throughput, walk.radiance)) return false;
+    PathVertex<PlainSampling> vertex = (PathVertex<PlainSampling>)0;
+    vertex.surface.position = ray.origin + distance * ray.direction;
+    vertex.wo = -ray.direction;
+    vertex.in_medium = walk.has_turned = true;
+    vertex.g = medium.g;
+    leave_vertex(walk, vertex, random, alpha);
+    float survival = saturate(max_component(walk.throughput) / FAINT_WALK);
+    walk.throughput = random.next() < survival ? walk.throughput / survival : 0;
+    return true;
+#else
+    walk.throughput *= medium_passage(walk.interior, ray, distance);
+    return false;
+#endif
+}
+
+// Traces the walk's ray, and adds the light that is emitted along it. False if it meets no surface.
 bool advance(inout Walk walk, inout Random random, out Hit hit, out Surface s) {
     Ray ray = walk.ray;
     float3 wo = -ray.direction;
     s = (Surface)0;
     [loop] for (uint crossing = 1; ; crossing++) {
         hit = trace_closest(ray);
-        walk.throughput *= medium_passage(walk.interior, ray, hit.t);
+        if (turns_in_medium(walk, ray, hit.t, random)) {
+            if (crossing >= MAX_SCATTERINGS || all(walk.throughput == 0)) return false;
+            ray = walk.ray;
+            wo = -ray.direction;
+            continue;
+        }
         if (hit.instance == NONE) break;
         s = surface_at(hit);
         walk.radiance += walk.throughput * walk.last.emission(s, wo);
@@ -43,8 +96,6 @@ bool advance(inout Walk walk, inout Random random, out Hit hit, out Surface s) {
 }
 
 #if WALK_SCATTERS
-#include "lib/vertex.hlsl"
-
 // Adds the direct light that `s` reflects along the walk, and picks the next ray. `alpha` is the width of the lobe
 // that was sampled. False if the walk ends.
 //
@@ -66,16 +117,6 @@ bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random,
     vertex.bsdf = bsdf;
     vertex.wo = wo;
 
-    float u_fine = random.next();
-    Connection connection = vertex.connect(walk.interior, u_fine, random.next2());
-    float3 direct = walk.throughput * connection.radiance;
-    float u_lobe = random.next(), unused;
-    BsdfSample next = vertex.sample(u_lobe, random.next2(), unused);
-    walk.last = vertex.depart(next, walk.ray, walk.interior);
-    walk.throughput *= next.weight;
-    alpha = next.is_delta ? 0 : next.alpha;
-    // Last, so that the material's registers are free during the trace.
-    if (any(direct > 0)) walk.radiance += direct * light_passage(connection.ray, connection.interior).share;
-    return next.pdf > 0 && any(walk.throughput > 0);
+    return leave_vertex(walk, vertex, random, alpha);
 }
 #endif
