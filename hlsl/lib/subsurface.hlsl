@@ -87,11 +87,10 @@ float3 move_under_surface(inout Surface s, Bsdf b, float3 shares, float u_choice
 // Either keeps a vertex where it is, with only its boundary's reflection, or takes it to where light from under the
 // surface has entered, with only the lobe of that. Returns the weight of the choice.
 float3 resolve_subsurface(inout Surface s, inout Bsdf b, inout float3 wo, float3 throughput, inout Sobol random) {
-    float4 u = random.next4();
-    float2 u_facet = random.next2();
+    float2 u_place = random.next2(), u_choices = random.next2(), u_facet = random.next2();
     float chance = b.chances.diffuse;
     b.chances = (LobeChances)0;
-    if (u.w >= chance) {
+    if (u_choices.x >= chance) {
         b.diffuse = 0;
         b.chances.specular = 1;
         return 1 / (1 - chance);
@@ -99,7 +98,7 @@ float3 resolve_subsurface(inout Surface s, inout Bsdf b, inout float3 wo, float3
     float3 weight = b.transmittance * boundary_transmittance(b, local_viewer(b, wo), u_facet) / chance;
     float3 importance = abs(throughput) * b.transmittance + 1e-20;
     float side = sign_not_zero(dot(wo, s.normal));
-    weight *= move_under_surface(s, b, importance / dot(importance, 1), u.z, u.xy);
+    weight *= move_under_surface(s, b, importance / dot(importance, 1), u_choices.y, u_place);
 
     wo = side * s.shading_normal;
     b.frame = frame_around(wo);

@@ -11,7 +11,7 @@ use super::pointers::{Animated, AnimatedOwners, Owner};
 use super::schema::{self, AnimationSampler, entry};
 use super::survey::is_harmless;
 use crate::diagnostics::Diagnostics;
-use crate::{Animation, Error, Interpolation, Property, Scene, Track};
+use crate::{Animation, Error, Interpolation, Node, Property, Scene, Track};
 
 /// A sampler's times and values.
 #[derive(Clone)]

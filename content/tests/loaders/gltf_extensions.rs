@@ -86,7 +86,7 @@ fn an_unknown_extension_is_listed_unless_it_is_a_vendors_and_optional() {
 }
 
 #[test]
-fn a_pointer_to_a_nodes_pose_plays_and_one_to_a_material_is_listed() {
+fn a_pointer_to_a_nodes_pose_or_a_meshs_weights_plays() {
     let mut asset = Asset::new();
     let mut point_at = |pointer: &str| {
         let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
@@ -95,5 +95,5 @@ fn a_pointer_to_a_nodes_pose_plays_and_one_to_a_material_is_listed() {
     let scene = point_at("/nodes/0/weights");
     assert_eq!((scene.animations[0].tracks[0].property, scene.unsupported.len()), (Property::MorphWeights, 0));
     assert_eq!(point_at("/nodes/0/extensions/KHR_node_selectability/selectable").unsupported, []);
-    assert!(point_at("/materials/0/alphaCutoff").unsupported[0].feature.contains("/materials/0/alphaCutoff"));
+    assert_eq!(point_at("/meshes/0/weights").animations[0].tracks[0].property, Property::MorphWeights);
 }

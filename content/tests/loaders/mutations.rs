@@ -103,6 +103,27 @@ fn files_that_pbrt_refers_to() {
 }
 
 #[test]
+fn lens_files() {
+    let (folder, lens) = (Folder::new(), crate::pbrt_lens::THIN_LENS.replace('\n', " \n "));
+    let main = folder.write("scene.pbrt", r#"Camera "realistic" "string lensfile" "a.dat" WorldBegin"#);
+    assert_survives(&folder, &main, "a.dat", |random| mutate_words(&lens, random));
+}
+
+#[test]
+fn gltf_pointers() {
+    let pointer = "/materials/0/normalTexture/extensions/KHR_texture_transform/offset";
+    let material = json!({"normalTexture": {"index": 0}});
+    let mut asset = crate::gltf_pointers::pointing_at(pointer, "VEC2", &[0.0, 0.0, 1.0, 3.0], material);
+    asset.embedded();
+    assert_survives(&asset.folder, &asset.folder.write("a.gltf", ""), "a.gltf", |random| {
+        let mut json = asset.json.clone();
+        mutate_json(&mut json, random);
+        let mutated = mutate_bytes(pointer.as_bytes(), random);
+        json.to_string().replace(pointer, &String::from_utf8_lossy(&mutated)).into()
+    });
+}
+
+#[test]
 fn nanovdb_files() {
     let folder = Folder::new();
     let text = r#"WorldBegin MakeNamedMedium "m" "string type" "nanovdb" "string filename" "a.nvdb"

@@ -54,8 +54,8 @@ fn only_bricks_that_hold_something_are_kept() {
 fn an_rgb_grid_scatters_by_1_unless_it_says_otherwise() {
     let (_, field) = medium(&Folder::new(), r#""rgbgrid" "rgb sigma_a" [1 2 3] "rgb Le" [4 5 6] "float Lescale" 2"#);
     let centre = vec3(1.5, 0.5, 0.5);
-    assert_near([0, 1, 2, 3, 4, 5].map(|channel| value_at(density(&field), centre, channel)), [1.0, 2.0, 3.0, 1.0, 1.0, 1.0]);
-    assert_near([value_at(field.glow.as_ref().unwrap(), centre, 1)], [5.0]);
+    assert_eq!([0, 1, 2, 3, 4, 5].map(|channel| value_at(density(&field), centre, channel)), [1.0, 2.0, 3.0, 1.0, 1.0, 1.0]);
+    assert_eq!(value_at(field.glow.as_ref().unwrap(), centre, 1), 5.0);
     assert!((field.radiance.x - 2.0 * 106.857).abs() < 0.01);
 }
 
@@ -64,7 +64,7 @@ fn a_temperature_glows_as_a_black_body_that_peaks_at_1() {
     let text = r#""uniformgrid" "float density" 1 "float temperature" 3 "float temperatureoffset" 1 "float temperaturescale" 2600"#;
     let (_, field) = medium(&Folder::new(), text);
     let heat = field.heat.as_ref().unwrap();
-    assert_near(heat.range, [1.0 + 100.0 / 2600.0, 3.0]);
+    assert_eq!(heat.range, [1.0 + 100.0 / 2600.0, 3.0]);
     // At 5200 K the peak is where the eye is keenest, so nearly all of the observer's integral is left.
     let hottest = *heat.colors.last().unwrap();
     assert!((104.0..106.9).contains(&lucerna_content::luminance(hottest)) && hottest.x > hottest.z, "{hottest}");

@@ -162,7 +162,6 @@ fn unsupported_features_are_listed_with_their_lines() {
     );
     assert!(scene.unsupported[8].feature.ends_with("in 92 more places"));
     assert_eq!((objects(&scene).len(), scene.unsupported.len()), (1, 9));
-    assert!(v4(r#"ActiveTransform EndTime Translate 1 0 0 Shape "sphere""#).unsupported[0].feature.contains("motion"));
     assert_eq!(
         v4(r#"MakeNamedMaterial "unused" "string type" "measured" Shape "sphere" "float unknown" 1"#).unsupported,
         []

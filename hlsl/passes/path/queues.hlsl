@@ -1,6 +1,7 @@
 // The records of a wave's queues. A record is a few 16-byte parts, and each part has an array of its own, so that
 // neighbouring threads touch neighbouring memory.
 #pragma once
+#include "lib/bsdf/features.hlsl"
 #include "lib/medium.hlsl"
 #include "lib/pane.hlsl"
 #include "passes/path/path.hlsl"
@@ -75,7 +76,7 @@ Path load_path(uint place) {
     }
     path.bounces = (state.w >> BAND_BITS) / 2;
     path.is_blurred = (state.w >> BAND_BITS) % 2;
-    if (SCENE_HAS(BSDF_DISPERSIVE)) path.band = state.w % (1 << BAND_BITS);
+    if (SCENE_HAS(BSDF_DISPERSIVE)) path.band = state.w % (1u << BAND_BITS);
     if (wave.stage == 0) return path;
     uint4 from = paths[part(place, 5)], horizon = paths[part(place, 6)];
     path.last.position = asfloat(from.xyz);

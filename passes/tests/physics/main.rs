@@ -4,4 +4,5 @@ mod furnace;
 mod lights;
 mod panes;
 mod rig;
+mod scattering;
 mod volumes;

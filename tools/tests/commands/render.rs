@@ -96,12 +96,9 @@ fn mistakes_are_found_before_any_sample_is_taken() {
 #[test]
 fn hybrid_refuses_what_only_the_path_tracer_renders() {
     let folder = Folder::new();
-    let fog = |sigma_s| {
-        let medium = format!("\"string type\" \"homogeneous\" \"rgb sigma_s\" [{sigma_s} 0 0]");
-        format!("MakeNamedMedium \"fog\" {medium}\nMediumInterface \"fog\"\nCamera \"perspective\"\nWorldBegin\n")
-    };
-    folder.write("fog.pbrt", &fog(1));
-    folder.write("ink.pbrt", &fog(0));
+    let glass = |eta| format!("WorldBegin\nMaterial \"dielectric\" {eta}\nShape \"sphere\"\n");
+    folder.write("prism.pbrt", &glass("\"spectrum eta\" \"glass-F11\""));
+    folder.write("glass.pbrt", &glass(""));
     folder.write("direct.pbrt", "\nIntegrator \"directlighting\"\nWorldBegin\nWorldEnd\n");
     image::RgbImage::from_pixel(1, 1, image::Rgb([160, 128, 240])).save(folder.path("normals.png")).unwrap();
     folder.write(
@@ -114,15 +111,15 @@ fn hybrid_refuses_what_only_the_path_tracer_renders() {
         "textures": [{ "source": 0 }], "images": [{ "uri": "normals.png" }] }"#,
     );
     for (scene, place) in [
-        ("fog.pbrt", "fog.pbrt:1: a medium that scatters"),
+        ("prism.pbrt", "prism.pbrt:2: dispersion"),
         ("direct.pbrt", "direct.pbrt:2: the integrator"),
         ("lacquer.gltf", "materials[0]: a clearcoat"),
     ] {
         assert_says(&folder.fail(1, &format!("render {scene} --mode hybrid -o a.exr")), place);
         assert_says(&folder.run(&format!("info {scene}")), place);
     }
-    assert!(!folder.run("info ink.pbrt").contains("hybrid"));
-    assert!(!folder.run("render fog.pbrt --size 4x4 --spp 1 -o a.exr").contains("scatters"));
+    assert!(!folder.run("info glass.pbrt").contains("hybrid"));
+    assert!(!folder.run("render prism.pbrt --size 4x4 --spp 1 -o a.exr").contains("dispersion"));
     let allowed = folder.run("render fog.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
     assert_says(&allowed, "fog.pbrt:1");
 }
@@ -195,4 +192,24 @@ fn with_no_display_the_viewer_writes_both_pipelines_images() {
     assert_eq!(folder.read("room-path.png"), "someone's work");
     let (hybrid, path) = (folder.mean("room-hybrid.png"), folder.mean("room-path-2.png"));
     assert!(path.x > 0.05 && hybrid.abs_diff_eq(path, 0.05), "{hybrid} {path}");
+}
+
+/// A black strip, a quarter of the image wide, crosses the whole image from its left edge in two seconds.
+#[test]
+fn a_shutter_blurs_what_moves_while_it_is_open() {
+    let folder = Folder::new();
+    folder.write(
+        "strip.pbrt",
+        r#"TransformTimes 0 2 Camera "orthographic" "float screenwindow" [0 8 0 1] WorldBegin
+           LightSource "infinite" Material "diffuse" "rgb reflectance" [0 0 0] ActiveTransform EndTime Translate 8 0 0
+           Shape "trianglemesh" "point3 P" [-2 -9 1  0 -9 1  0 9 1  -2 9 1] "integer indices" [0 1 2  0 2 3]"#,
+    );
+    let shadow = |options: &str| {
+        folder.run(&format!("render strip.pbrt --size 8x1 --spp 256 --filter box -o a.exr {options}"));
+        Vec::from_iter(folder.pixels("a.exr").iter().map(|pixel| ((1.0 - pixel.x) * 8.0).round() as u32))
+    };
+    assert_eq!(shadow(""), [4, 4, 3, 1, 0, 0, 0, 0]);
+    assert_eq!(shadow("--shutter 1 --time 1"), [0, 0, 1, 3, 4, 4, 3, 1]);
+    assert_eq!(shadow("--shutter 0 --time 1"), [0, 0, 8, 8, 0, 0, 0, 0]);
+    assert_says(&folder.fail(1, "render room.pbrt --mode hybrid --shutter 1 -o b.exr"), "--shutter needs");
 }
