@@ -41,6 +41,10 @@ impl SceneCounter {
         let feature = match light {
             Light::Point { .. } => "point light",
             Light::Spot { .. } => "spot light",
+            Light::Image { shape, .. } => {
+                self.image(&shape.image);
+                "light with an image"
+            }
             Light::Custom { .. } => "custom light",
             Light::Directional { .. } => "directional light",
             Light::Environment { map: None, .. } => "uniform environment",
@@ -63,6 +67,7 @@ impl SceneCounter {
                 self.note([
                     (mesh.stroke == Some(Stroke::Points), "points"),
                     (mesh.stroke == Some(Stroke::Lines), "lines"),
+                    (mesh.tubes.is_some(), "curves"),
                 ]);
                 self.counts.meshes += new;
                 self.counts.triangles += new * mesh.triangles.len();
@@ -74,6 +79,11 @@ impl SceneCounter {
             (object.emission.is_some(), "area light"),
             (object.cutout.is_some(), "alpha"),
             (object.media.is_some(), "media"),
+            (
+                object.media.iter().any(|it| it.inside.field.is_some() || it.outside.field.is_some()),
+                "media that vary or glow",
+            ),
+            (object.material.dispersion.is_some(), "dispersion"),
             (object.skin.is_some(), "skinning"),
             (!object.morph_weights.is_empty(), "morph targets"),
         ]);
@@ -99,7 +109,12 @@ impl SceneCounter {
                 let is_used = |texture: &Texture| texture.constant() != Some(glam::Vec3::ZERO);
                 let layers = [(&standard.transmission, "transmission"), (&standard.clearcoat, "clearcoat")];
                 self.note(layers.map(|(texture, name)| (is_used(texture), name)));
-                self.note([(is_used(&standard.sheen_color), "sheen")]);
+                self.note([
+                    (is_used(&standard.sheen_color), "sheen"),
+                    (is_used(&standard.diffuse_transmission), "diffuse transmission"),
+                    (standard.anisotropy.is_some(), "anisotropy"),
+                    (standard.iridescence.is_some(), "iridescence"),
+                ]);
             }
             _ => {}
         }
@@ -113,6 +128,9 @@ impl SceneCounter {
                 (Some("image texture"), vec![])
             }
             TextureNode::VertexColor(_) => (Some("vertex colours"), vec![]),
+            TextureNode::V => (None, vec![]),
+            TextureNode::Dots(_) => (Some("dots texture"), vec![]),
+            TextureNode::Facing(_) => (Some("direction texture"), vec![]),
             TextureNode::Noise { .. } => (Some("noise texture"), vec![]),
             TextureNode::Checkerboard { even, odd, .. } => (Some("checkerboard texture"), vec![even, odd]),
             TextureNode::Product(first, second) => (None, vec![first, second]),

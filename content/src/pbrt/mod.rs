@@ -6,19 +6,26 @@
 mod builder;
 mod camera;
 mod colors;
+mod curves;
 mod description;
+mod dispersion;
+mod displacement;
 mod entity;
 mod film;
 mod foreign;
 mod geometry;
+mod image_lights;
 mod images;
 mod includes;
 mod integrator;
+mod lens;
 mod lexer;
 mod lights;
 mod materials;
 mod media;
+mod medium_fields;
 mod meshes;
+mod motion;
 mod names;
 mod objects;
 mod overrides;
@@ -28,6 +35,7 @@ mod report;
 mod screening;
 mod sources;
 mod state;
+mod subsurface;
 mod syntax;
 mod textures;
 mod transforms;
@@ -78,11 +86,12 @@ pub fn load(path: &Path, bytes: &[u8], on_progress: &(dyn Fn(f32) + Sync)) -> Re
 
     let mut builder = builder::Builder::new(&description, folder, images, report);
     let mut scene = Scene { convention: version.convention(), film: builder.film()?, ..Scene::default() };
-    scene.nodes.push(builder.camera()?);
+    builder.add_camera(&mut scene)?;
     for light in &description.lights {
         scene.nodes.extend(builder.light(light)?);
     }
     builder.add_objects(geometries?, &mut scene.nodes)?;
+    builder.finish_motion(&mut scene);
     builder.check_lit(&scene);
     builder.fit_integrator(&mut scene);
     builder.report.diagnostics.finish(&mut scene);

@@ -103,6 +103,44 @@ fn files_that_pbrt_refers_to() {
 }
 
 #[test]
+fn lens_files() {
+    let (folder, lens) = (Folder::new(), crate::pbrt_lens::THIN_LENS.replace('\n', " \n "));
+    let main = folder.write("scene.pbrt", r#"Camera "realistic" "string lensfile" "a.dat" WorldBegin"#);
+    assert_survives(&folder, &main, "a.dat", |random| mutate_words(&lens, random));
+}
+
+#[test]
+fn gltf_pointers() {
+    let pointer = "/materials/0/normalTexture/extensions/KHR_texture_transform/offset";
+    let material = json!({"normalTexture": {"index": 0}});
+    let mut asset = crate::gltf_pointers::pointing_at(pointer, "VEC2", &[0.0, 0.0, 1.0, 3.0], material);
+    asset.embedded();
+    assert_survives(&asset.folder, &asset.folder.write("a.gltf", ""), "a.gltf", |random| {
+        let mut json = asset.json.clone();
+        mutate_json(&mut json, random);
+        let mutated = mutate_bytes(pointer.as_bytes(), random);
+        json.to_string().replace(pointer, &String::from_utf8_lossy(&mutated)).into()
+    });
+}
+
+#[test]
+fn nanovdb_files() {
+    let folder = Folder::new();
+    let text = r#"WorldBegin MakeNamedMedium "m" "string type" "nanovdb" "string filename" "a.nvdb"
+                  MediumInterface "m" "" Shape "sphere""#;
+    let (main, grid) = (folder.write("scene.pbrt", text), nanovdb::grid(1.0));
+    // Most of a grid is empty entries, so the changes go to its header and to what is not zero.
+    let places =
+        Vec::from_iter((0..grid.len()).filter(|&place| (672..832).contains(&place) || grid[place] != 0).take(200));
+    assert_survives(&folder, &main, "a.nvdb", |random| {
+        let mut grid = grid.clone();
+        grid[places[random.usize(..places.len())]] ^= 1 << random.u8(..8);
+        let file = nanovdb::file(&[("density", grid)], random.u16(..2));
+        if random.bool() { file } else { [&mutate_bytes(&file[..400], random), &file[400..]].concat() }
+    });
+}
+
+#[test]
 fn gltf_documents_and_buffers() {
     let mut asset = Asset::new();
     asset.attribute("TEXCOORD_0", "VEC2", &[0.0, 1.0, 1.0, 1.0, 0.0, 0.0]).indices(&[0, 1, 2]).animated();

@@ -199,10 +199,10 @@ fn media_bound_surfaces_and_the_camera_unless_the_integrator_ignores_them() {
         )
     };
     let scene = Folder::new().load(text("volpath")).unwrap();
-    let fog = Medium { sigma_a: Vec3::new(2.0, 4.0, 6.0), sigma_s: Vec3::splat(2.0), g: 0.0 };
+    let fog = Medium { sigma_a: Vec3::new(2.0, 4.0, 6.0), sigma_s: Vec3::splat(2.0), ..Medium::default() };
     assert_eq!(camera(&scene).0.medium, fog);
     assert_eq!(
-        objects(&scene).iter().map(|it| it.media).collect::<Vec<_>>(),
+        objects(&scene).iter().map(|it| it.media.clone()).collect::<Vec<_>>(),
         [None, Some(Media { outside: fog, ..Media::default() })]
     );
     assert_eq!(camera(&Folder::new().load(text("path")).unwrap()).0.medium, Medium::default());

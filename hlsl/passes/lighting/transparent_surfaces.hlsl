@@ -44,7 +44,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     p.appearance = a;
     p.eta = shows_behind ? 0 : eta;
     p.path_length = camera_distance(p.offset);
-    float3 seen = medium_passage(interior, distance(ray.origin, s.position));
+    float3 seen = medium_passage(interior, ray, distance(ray.origin, s.position));
     p.weight = coverage * seen;
     p.immerse(s, interior);
     if (is_physical(s)) p.footing = pack_footing(s, p.wo);

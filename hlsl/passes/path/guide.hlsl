@@ -99,7 +99,8 @@ struct GuidedSampling {
     }
 
     float environment_density(float3 position, float3 horizon, float3 direction) {
-        return choice_of(CLUSTER_ENVIRONMENT, position, horizon).probability * environment_pdf(horizon, direction);
+        float chosen = choice_of(CLUSTER_ENVIRONMENT, position, horizon).probability;
+        return chosen * environment_pdf(horizon, direction, position);
     }
 
     float direction_share() { return knows() ? guide_cells[cell].direction_share : 0; }

@@ -21,9 +21,10 @@ static const uint FROM_CAMERA = 1;
 static const uint IS_BLURRED = 2;
 static const uint JUNCTION_IS_FINAL = 4;
 static const uint JUNCTION_IS_LAST = 8;
+static const uint REUSE_SHIFT = 4;
 static const uint BOUNCES_BYTE = 1;
 static const uint CROSSINGS_BYTE = 2;
-static const uint REUSE_BYTE = 3;
+static const uint BAND_BYTE = 3;
 
 // Whether a ray may start elsewhere than at its last vertex, or inside anything. Only then has a path its last part.
 static const bool KEEPS_ORIGINS = HAS_MEDIA || HAS_INTERFACES || SCENE_HAS(BSDF_GLTF);
@@ -40,7 +41,8 @@ void queue_path(uint stage, Path path) {
     uint place = take_ticket(counter(stage, COUNT_PATHS));
     uint flags = (path.bounces == 0 ? FROM_CAMERA : 0) | (path.is_blurred ? IS_BLURRED : 0)
             | (path.junction.is_final ? JUNCTION_IS_FINAL : 0) | (path.junction.is_last ? JUNCTION_IS_LAST : 0)
-            | path.bounces << 8 * BOUNCES_BYTE | path.crossings << 8 * CROSSINGS_BYTE | path.reuse << 8 * REUSE_BYTE;
+            | path.reuse << REUSE_SHIFT | path.bounces << 8 * BOUNCES_BYTE | path.crossings << 8 * CROSSINGS_BYTE
+            | path.band << 8 * BAND_BYTE;
     next_paths[part(place, 0)] = words(path.ray.origin, path.bounces == 0 ? path.ray.t_max : path.last.pdf);
     next_paths[part(place, 1)] = words(path.ray.direction, flags);
     next_paths[part(place, 2)] = words(path.throughput, path.worth);
@@ -87,7 +89,8 @@ Path load_path(uint place) {
     uint flags = paths[part(place, 1)].w;
     path.bounces = bytes_of(flags)[BOUNCES_BYTE];
     path.crossings = bytes_of(flags)[CROSSINGS_BYTE];
-    path.reuse = bytes_of(flags)[REUSE_BYTE];
+    path.reuse = bytes_of(flags)[0] >> REUSE_SHIFT;
+    if (SCENE_HAS(BSDF_DISPERSIVE)) path.band = bytes_of(flags)[BAND_BYTE];
     path.is_blurred = flags & IS_BLURRED;
     path.junction.is_final = flags & JUNCTION_IS_FINAL;
     path.junction.is_last = flags & JUNCTION_IS_LAST;

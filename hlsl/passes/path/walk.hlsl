@@ -1,10 +1,14 @@
 // One path, a vertex at a time: next-event estimation, MIS and Russian roulette.
 #pragma once
 #include "lib/trace.hlsl"
+#include "lib/subsurface.hlsl"
 #include "lib/vertex.hlsl"
 #include "passes/path/filter.hlsl"
 #include "passes/path/light/shares.hlsl"
 #include "passes/path/path.hlsl"
+#ifdef HAS_COMPOUND_LENS
+#include "passes/path/compound_lens.hlsl"
+#endif
 #if LIGHT_PATHS
 #include "passes/path/light/merge.hlsl"
 #endif
@@ -27,6 +31,11 @@ Path start_path(uint2 pixel, Sobol random, bool guided) {
     if (view.lens_radius > 0) u_lens = random.next2();
     path.ray = camera_ray(pixel + 0.5 + film.offset, u_lens);
     path.throughput = film.weight;
+#ifdef HAS_COMPOUND_LENS
+    path.throughput *= compound_lens_ray(pixel + 0.5 + film.offset, u_lens, path.ray);
+    // A ray that the lens stops finds nothing.
+    if (all(path.throughput == 0)) path.ray.t_max = 0;
+#endif
     path.last.sampling.cell = guided ? NONE : UNGUIDED;
     path.random = random;
     return path;
@@ -127,13 +136,16 @@ void sample_occlusion(inout Path path, Hit hit, inout Step step) {
 }
 
 // Starts the next vertex on a ray. If a medium scatters the ray before `hit`, the vertex is there, and `hit.t` too.
+// What the medium emits on the way is added to `emitted`.
 PathVertex<GuidedSampling> fly_along(Ray ray, Interior interior, inout Sobol random, inout Hit hit,
-        inout float3 throughput) {
+        inout float3 throughput, inout float3 emitted) {
     PathVertex<GuidedSampling> vertex = (PathVertex<GuidedSampling>)0;
     vertex.wo = -ray.direction;
     if (HAS_MEDIA) {
         GpuMedium medium = interior.medium();
-        vertex.in_medium = fly(medium, HAS_SCATTERING ? random.next() : 0, hit.t, throughput);
+        float u = HAS_SCATTERING || FIELD_FEATURES ? random.next() : 0;
+        uint seed = hash(uint2(random.state, random.reversed_index));
+        vertex.in_medium = fly(medium, ray, u, seed, hit.t, throughput, emitted);
         vertex.g = medium.g;
     }
     if (vertex.is_volume()) vertex.surface.position = ray.origin + hit.t * ray.direction;
@@ -150,6 +162,19 @@ MaterialPoint look_at_material(inout PathVertex<GuidedSampling> vertex, Interior
     return material;
 }
 
+// Gives a camera path's vertex on a surface its BSDF. That may narrow the path to a band, or move the vertex.
+MaterialPoint meet_surface(inout Path path, inout PathVertex<GuidedSampling> vertex) {
+    if (SCENE_HAS(BSDF_DISPERSIVE)) vertex.surface.band = band_or_new(path.band, path.random.next());
+    MaterialPoint material = look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
+    take_band(path.band, path.throughput, vertex.surface, vertex.bsdf);
+    if (!DIRECT_LIGHT_ONLY && HAS(vertex.bsdf, BSDF_SUBSURFACE)) {
+        path.throughput *= resolve_subsurface(vertex.surface, vertex.bsdf, vertex.wo, path.throughput, path.random);
+        // Light paths end at such a surface, so none can join this path at an earlier vertex.
+        path.junction.catchment = 0;
+    }
+    return material;
+}
+
 uint cell_of(PathVertex<GuidedSampling> vertex) {
     return guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
 }
@@ -163,20 +188,20 @@ Step advance(inout Path path, Hit hit) {
         if (hit.instance != NONE) sample_occlusion(path, hit, step);
         return step;
     }
-    PathVertex<GuidedSampling> vertex = fly_along(path.ray, path.interior, path.random, hit, path.throughput);
+    PathVertex<GuidedSampling> vertex = fly_along(path.ray, path.interior, path.random, hit, path.throughput, step.emitted);
+    if (is_at_end(path)) step.emitted = 0;
     path.cone_width += path.cone_spread * hit.t;
     if (!vertex.is_volume()) {
         if (hit.instance == NONE) {
-            float3 sky = path.last.environment(path.ray.direction);
-            step.emitted = path.throughput * sky * share_of_environment(path);
+            float3 sky = path.last.environment(path.ray.direction, path.ray.origin);
+            step.emitted += path.throughput * sky * share_of_environment(path);
             lend_sky(path, sky, loan);
             return step;
         }
         vertex.surface = surface_at(hit);
         float3 emitted = path.last.emission(vertex.surface, vertex.wo);
         lend_emitter(path, vertex.surface, emitted, loan);
-        step.emitted = path.throughput * emitted;
-        if (any(step.emitted != 0)) step.emitted *= share_of_emitter(path, vertex.surface);
+        if (any(emitted != 0)) step.emitted += path.throughput * emitted * share_of_emitter(path, vertex.surface);
         if (!path.is_blurred) step.emitted += path.throughput * material_glow(vertex.surface);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) {
             if (DIRECT_LIGHT_ONLY && !path.is_blurred) step.emitted = 0;
@@ -190,7 +215,8 @@ Step advance(inout Path path, Hit hit) {
     }
     if (is_at_end(path) && !is_pane(vertex.surface.flags)) return step;
     MaterialPoint material = (MaterialPoint)0;
-    if (!vertex.is_volume()) material = look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
+    if (!vertex.is_volume()) material = meet_surface(path, vertex);
+    if (SCENE_HAS(BSDF_SUBSURFACE) && all(path.throughput == 0)) return step;
 #if LIGHT_PATHS && !defined(SKIPS_PHOTONS)
     float3 merged = merged_radiance(path, vertex, settings.max_depth);
     step.emitted += merged;

@@ -1,6 +1,7 @@
 //! The path-tracing pipeline.
 
 mod blocks;
+mod compound_lens;
 mod effort;
 mod filter;
 mod guide;

@@ -6,6 +6,7 @@ use glam::Vec4;
 use lucerna_content::{Film, Integrator};
 use lucerna_framegraph::{Bindings, gpu_struct};
 
+use super::compound_lens::compound_lens;
 use super::effort::{Effort, samples_per_sweep};
 use super::filter::pixel_filter;
 use super::guide::Guide;
@@ -185,7 +186,7 @@ fn walk_bindings(frame: &mut Frame) -> Bindings {
         direct: frame.setting("guide.direct", 2.0, 0.0..=2.0),
         _pad: 0,
     };
-    let filter = pixel_filter(frame);
+    let filter = pixel_filter(frame).bind(&compound_lens(frame).unwrap_or_default());
     camera_media(frame, true)
         .define("DIRECT_LIGHT_ONLY", is_direct)
         .define("OCCLUSION_ONLY", occlusion.is_some())

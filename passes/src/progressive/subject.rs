@@ -41,6 +41,11 @@ impl Subject {
         }
     }
 
+    /// This subject, with the camera and the scene of another.
+    pub fn posed_as(self, other: &Self) -> Self {
+        Self { view: View { seed: self.view.seed, ..other.view }, scene_version: other.scene_version, ..self }
+    }
+
     /// Whether the samples of this frame can be averaged with those of `last`.
     pub fn continues(&self, last: &Self, frame: &Frame) -> bool {
         let film = |s: &Self| (s.filter, s.max_depth, s.integrator, s.light_paths);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::{DragValue, Label};
 use glam::Vec3;
 use lucerna_content::{
-    Coating, CustomMaterial, Material, MaterialKind, Metal, Relief, Roughness, Standard, Texture, TextureNode,
+    Coating, CustomMaterial, Filling, Material, MaterialKind, Metal, Relief, Roughness, Standard, Texture, TextureNode,
 };
 use lucerna_engine::materials::MaterialValue;
 
@@ -17,6 +17,7 @@ use crate::ui::widgets::bright_color;
 
 const SHARE: RangeInclusive<f32> = 0.0..=1.0;
 const INDEX_OF_REFRACTION: RangeInclusive<f32> = 1.0..=2.5;
+const MELANIN: RangeInclusive<f32> = 0.0..=8.0;
 /// How far the factor on a texture moves for each point that it is dragged.
 const FACTOR_SPEED: f32 = 0.01;
 
@@ -96,6 +97,28 @@ impl Editor<'_, '_> {
                 self.metal(metal).roughness("roughness", roughness).coating(coating)
             }
             Standard(standard) => self.standard(standard),
+            Disney(disney) => self
+                .color("colour", &mut disney.color)
+                .scalar("metallic", &mut disney.metallic, SHARE)
+                .scalar("roughness", &mut disney.roughness, SHARE)
+                .scalar("IOR", &mut disney.eta, INDEX_OF_REFRACTION)
+                .scalar("transmission", &mut disney.transmission, SHARE)
+                .scalar("clearcoat", &mut disney.clearcoat, SHARE)
+                .scalar("sheen", &mut disney.sheen, SHARE),
+            Hair(hair) => self
+                .color("colour", &mut hair.color)
+                .bright("absorption", &mut hair.absorption)
+                .scalar("eumelanin", &mut hair.eumelanin, MELANIN)
+                .scalar("pheomelanin", &mut hair.pheomelanin, MELANIN)
+                .scalar("roughness", &mut hair.roughness_along, SHARE)
+                .scalar("roughness around", &mut hair.roughness_around, SHARE),
+            Subsurface(body) => match &mut body.filling {
+                Filling::Coefficients { sigma_a, sigma_s } => {
+                    self.bright("absorption", sigma_a).bright("scattering", sigma_s)
+                }
+                Filling::Look { albedo, free_path } => self.color("colour", albedo).bright("free path", free_path),
+            }
+            .roughness("roughness", &mut body.roughness),
             Mix { first, second, amount } => {
                 for (name, part) in [("first", first), ("second", second)] {
                     self.0.group(name, |fields| material_fields(fields, Arc::make_mut(part)));
@@ -128,7 +151,14 @@ impl Editor<'_, '_> {
             .number("IOR", &mut standard.ior, INDEX_OF_REFRACTION)
             .scalar("transmission", &mut standard.transmission, SHARE)
             .scalar("clearcoat", &mut standard.clearcoat, SHARE)
-            .color("sheen", &mut standard.sheen_color)
+            .color("sheen", &mut standard.sheen_color);
+        if let Some(anisotropy) = &mut standard.anisotropy {
+            self.number("anisotropy", &mut anisotropy.strength, SHARE);
+        }
+        if let Some(film) = &mut standard.iridescence {
+            self.scalar("iridescence", &mut film.amount, SHARE).scalar("film, nm", &mut film.thickness, 0.0..=1200.0);
+        }
+        self.scalar("diffuse transmission", &mut standard.diffuse_transmission, SHARE)
     }
 
     fn glossy(&mut self, diffuse: &mut Texture, specular: &mut Texture, roughness: &mut Roughness) -> &mut Self {

@@ -7,18 +7,22 @@ mod conductor;
 mod dielectric;
 mod diffuse;
 mod diffuse_transmission;
+mod disney;
+mod extended;
 mod fourier;
+mod hair;
 mod interface;
 mod mirror;
 mod mix;
 mod plastic;
 mod roughness;
 mod standard;
+mod subsurface;
 mod translucent;
 mod uber;
 mod unlit;
 
-use lucerna_content::{Material, MaterialKind};
+use lucerna_content::{CustomMaterial, Material, MaterialKind};
 
 use super::custom;
 use super::pack::Packer;
@@ -35,9 +39,9 @@ pub fn pack(packer: &mut Packer, material: &Material, parts: &[u32]) -> Material
         Mirror { reflectance } => mirror::pack(packer, reflectance),
         Conductor { metal, roughness } => conductor::pack(packer, metal, roughness),
         Dielectric { reflectance, transmittance, eta, roughness } => {
-            dielectric::pack(packer, [reflectance, transmittance, eta], roughness)
+            dielectric::pack(packer, [reflectance, transmittance, eta], roughness, material.dispersion.as_ref())
         }
-        ThinDielectric { eta } => dielectric::pack_thin(*eta),
+        ThinDielectric { eta } => dielectric::pack_thin(packer, *eta, material.dispersion.as_ref()),
         Plastic { kd, ks, roughness } => plastic::pack(packer, kd, ks, roughness),
         Substrate { kd, ks, roughness } => plastic::pack_substrate(packer, kd, ks, roughness),
         Uber { kd, ks, kr, kt, opacity, eta, roughness } => {
@@ -49,13 +53,23 @@ pub fn pack(packer: &mut Packer, material: &Material, parts: &[u32]) -> Material
         Fourier(table) => fourier::pack(packer, table),
         CoatedDiffuse { reflectance, coating } => coated_diffuse::pack(packer, reflectance, coating),
         CoatedConductor { metal, roughness, coating } => coated_conductor::pack(packer, metal, roughness, coating),
+        Standard(parameters) if extended::is_needed_by(parameters) || material.dispersion.is_some() => {
+            extended::pack(packer, parameters, material)
+        }
         Standard(parameters) => standard::pack(packer, parameters, material.relief.is_some()),
         Unlit { color } => unlit::pack(packer, color),
         Mix { amount, .. } => mix::pack(packer, amount, [parts[0], parts[1]]),
+        Subsurface(parameters) => subsurface::pack(packer, parameters),
         Interface => interface::pack(),
-        Custom(material) => custom::pack(packer, material).unwrap_or_else(|problem| {
-            packer.problem = Some(problem);
-            interface::pack()
-        }),
+        Disney(parameters) => pack_by_names(packer, &disney::as_custom(parameters)),
+        Hair(parameters) => pack_by_names(packer, &hair::as_custom(parameters)),
+        Custom(material) => pack_by_names(packer, material),
     }
+}
+
+fn pack_by_names(packer: &mut Packer, material: &CustomMaterial) -> MaterialValue {
+    custom::pack(packer, material).unwrap_or_else(|problem| {
+        packer.problem = Some(problem);
+        interface::pack()
+    })
 }

@@ -62,7 +62,7 @@ float3 view_passage(Ray ray, out Interior interior) {
     float3 share = 1;
     [loop] for (uint crossing = 0; crossing < MAX_CROSSINGS && any(share > 0); crossing++) {
         Hit hit = trace_closest(ray);
-        share *= medium_passage(interior, hit.t);
+        share *= medium_passage(interior, ray, hit.t);
         if (hit.instance == NONE) return share;
         uint flags = instances[hit.instance].flags;
         if (!(HAS_INTERFACES && (flags & INSTANCE_INTERFACE)) && !is_pane(flags)) break;

@@ -67,9 +67,9 @@ struct Merge {
 // What photons add to a path at this vertex. Where the camera sees the vertex itself, they have been connected to it.
 float3 merged_radiance(Path path, PathVertex<GuidedSampling> vertex, uint max_depth) {
     bool may_be_junction = !path.junction.is_final && vertex.has_smooth_lobes();
-    if (!may_be_junction || path.bounces == 0 || path.bounces + 1 >= max_depth) return 0;
+    if (!may_be_junction || (path.bounces == 0 && reaches_lens(vertex)) || path.bounces + 1 >= max_depth) return 0;
     if (light_paths_per_sample() == 0) return 0;
-    float3 position = vertex.surface.position, sigma_s = path.interior.medium().sigma_s;
+    float3 position = vertex.surface.position, sigma_s = scattering_at(path.interior, position);
     bool in_medium = vertex.is_volume();
     float distance = distance_from_camera(position);
     Merge merge;
@@ -77,7 +77,7 @@ float3 merged_radiance(Path path, PathVertex<GuidedSampling> vertex, uint max_de
     merge.sample = path.sample;
     merge.most_bounces = max_depth - 1 - path.bounces;
     merge.radius = merge_radius(distance, in_medium, merge.sample);
-    merge.area = merge_area(position, in_medium, sigma_s, merge.sample);
+    merge.area = merge_area(vertex, path.interior, merge.sample);
     merge.worth = max_component(abs(path.throughput)) * path.worth * pixel_area_at(position) / merge.area;
 
     // The photons within the radius may lie on two levels.

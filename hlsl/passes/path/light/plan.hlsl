@@ -42,9 +42,3 @@ float merge_radius(float distance, bool in_medium, uint sample) {
     if (in_medium) pixels *= MEDIUM_RADIUS_SCALE;
     return pixels * pixel_width_at(max(distance, NEAREST_MERGE * light_focus[0].distance));
 }
-
-// The cross-section that a merge presents to light paths: a disc, or what the particles in a ball block.
-float merge_area(float3 position, bool in_medium, float3 sigma_s, uint sample) {
-    float radius = merge_radius(distance_from_camera(position), in_medium, sample);
-    return PI * square(radius) * (in_medium ? 4.0 / 3 * radius * average(sigma_s) : 1);
-}

@@ -31,6 +31,8 @@ struct LightPath {
     float3 throughput;
     uint bounces, crossings;
     bool is_blurred;
+    // The band of the spectrum that glass has narrowed it to, or 0.
+    uint band;
     // Known from its first bounce on: that power, its `contrast`, and its bin of the aim.
     float3 power;
     float contrast;
@@ -54,12 +56,11 @@ PathVertex<GuidedSampling> seen_from(PathVertex<GuidedSampling> vertex, float3 w
 }
 
 void leave_photon(inout LightPath path, PathVertex<GuidedSampling> vertex) {
-    float3 position = vertex.surface.position;
-    if (!may_count(path, merge_area(position, vertex.is_volume(), path.interior.medium().sigma_s, path.sample))) return;
+    if (!may_count(path, merge_area(vertex, path.interior, path.sample))) return;
     uint place = path.photons.offer(path.random.next_independent());
     if (place >= KEPT_VERTICES) return;
     Photon photon;
-    photon.position = position;
+    photon.position = vertex.surface.position;
     photon.flags = min(path.bounces, PHOTON_BOUNCES) | path.bin << PHOTON_BIN_SHIFT
             | (path.is_blurred ? PHOTON_BLURRED : 0) | (vertex.is_volume() ? PHOTON_IN_MEDIUM : 0);
     // Twice FAR_AWAY is still no less than it once it is rounded.
@@ -163,19 +164,22 @@ bool bounce(inout LightPath path, Source source, PathVertex<GuidedSampling> vert
 // Takes the path through the next vertex on its ray. False if it ends there.
 bool advance_light(inout LightPath path, Source source) {
     Hit hit = trace_closest(path.ray);
-    PathVertex<GuidedSampling> vertex = fly_along(path.ray, path.interior, path.random, hit, path.throughput);
+    float3 glow = 0;
+    PathVertex<GuidedSampling> vertex = fly_along(path.ray, path.interior, path.random, hit, path.throughput, glow);
     if (!vertex.is_volume()) {
         if (hit.instance == NONE) return false;
         vertex.surface = surface_at(hit);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) return pass_through(path, vertex.surface);
     }
     float u_material = path.random.next_independent();
+    if (SCENE_HAS(BSDF_DISPERSIVE)) vertex.surface.band = band_or_new(path.band, path.random.next());
     vertex = seen_from(vertex, vertex.wo, path.interior, u_material);
+    if (!vertex.is_volume()) take_band(path.band, path.throughput, vertex.surface, vertex.bsdf);
     if (path.bounces > 0 && vertex.has_smooth_lobes()) {
         leave_photon(path, vertex);
-        connect_to_lens(path, vertex, u_material);
+        if (reaches_lens(vertex)) connect_to_lens(path, vertex, u_material);
     }
-    return bounce(path, source, vertex, u_material);
+    return !HAS(vertex.bsdf, BSDF_SUBSURFACE) && bounce(path, source, vertex, u_material);
 }
 
 // Hands in the photons and splats that a finished path has kept.
@@ -210,7 +214,8 @@ TRACE_KERNEL(uint thread) {
     if (source.weight > 0) {
         path.ray = source.ray;
         path.interior = source_interior(source);
-        path.throughput = is_distant(source.cluster) ? medium_passage(path.interior, FAR_AWAY) : 1;
+        Ray backwards = make_ray(path.ray.origin, -path.ray.direction);
+        path.throughput = is_distant(source.cluster) ? medium_passage(path.interior, backwards, FAR_AWAY) : 1;
         while (advance_light(path, source)) {}
     }
     file_vertices(path);

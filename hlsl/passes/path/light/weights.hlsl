@@ -34,6 +34,31 @@ float projected_density(PathVertex<GuidedSampling> vertex, float3 wi, float pdf)
     return vertex.is_volume() ? INV_PI : pdf / max(abs(dot(wi, bsdf_shading_normal(vertex.bsdf))), MIN_COSINE);
 }
 
+// The scattering coefficient at a point in a medium.
+float3 scattering_at(Interior interior, float3 position) {
+    GpuMedium medium = interior.medium();
+#if FIELD_FEATURES
+    if (varies(field_of(medium))) return coefficients_at(medium, field_of(medium), position).scattering;
+#endif
+    return medium.sigma_s;
+}
+
+// The cross-section that a merge presents to light paths: a disc, or what the particles in a ball block.
+float merge_area(PathVertex<GuidedSampling> vertex, Interior interior, uint sample) {
+    float3 position = vertex.surface.position;
+    float radius = merge_radius(distance_from_camera(position), vertex.is_volume(), sample);
+    return PI * square(radius) * (vertex.is_volume() ? 4.0 / 3 * radius * average(scattering_at(interior, position)) : 1);
+}
+
+// Whether a light path can be connected to the lens from a vertex that the camera sees. If not, it is merged there.
+bool reaches_lens(PathVertex<GuidedSampling> vertex) {
+#ifdef HAS_COMPOUND_LENS
+    return false;
+#else
+    return !HAS(vertex.bsdf, BSDF_SUBSURFACE);
+#endif
+}
+
 // The area and solid angle from which a junction takes light paths, times their number.
 float catchment(float area, float density) {
     float strictness = light_run.first_sample >= FIRST_PILOT_SAMPLE ? PILOT_STRICTNESS : 1;
@@ -63,7 +88,8 @@ LightSample emitter_as_sample(LastVertex<GuidedSampling> last, Surface emitter, 
 }
 
 LightSample environment_as_sample(LastVertex<GuidedSampling> last, float3 to_light) {
-    LightSample light = { to_light, FAR_AWAY, environment_radiance(to_light), 0, false, CLUSTER_ENVIRONMENT, (float3)0 };
+    float3 radiance = environment_radiance(to_light, last.position);
+    LightSample light = { to_light, FAR_AWAY, radiance, 0, false, CLUSTER_ENVIRONMENT, (float3)0 };
     light.pdf = last.sampling.environment_density(last.position, last.horizon, to_light);
     return light;
 }
@@ -74,9 +100,7 @@ void pass_vertex(inout Path path, PathVertex<GuidedSampling> vertex, BsdfSample 
     if (!path.junction.is_last) return;
     float3 position = vertex.surface.position;
     float area = lens_area(position), density = projected_density(vertex, next.wi, vertex.own.pdf);
-    if (path.bounces > 0) {
-        area = merge_area(position, vertex.is_volume(), path.interior.medium().sigma_s, path.sample);
-    }
+    if (path.bounces > 0 || !reaches_lens(vertex)) area = merge_area(vertex, path.interior, path.sample);
     path.junction.catchment = catchment(area, density);
     path.junction.is_final = density <= BROAD_DENSITY;
 }

@@ -20,7 +20,8 @@ static const float PATCH_MARGIN = 1.5 * BULGE_MARGIN;
 
 // Light samples go through panes and boundaries, and the rays between patches do not.
 #define LENDS_LAMPS (!LIGHT_CROSSES_SURFACES && settings.direct >= 2)
-#define LENDS_SKY (!LIGHT_CROSSES_SURFACES && settings.direct >= 1)
+// Behind a portal, the sky differs from point to point.
+#define LENDS_SKY (!LIGHT_CROSSES_SURFACES && !HAS_PORTALS && settings.direct >= 1)
 
 // What one step knows of the light that it lends.
 struct Loan {
@@ -61,7 +62,8 @@ bool may_swap_light_sample(Path path, PathVertex<GuidedSampling> vertex) {
 
 // Whether a surface's diffuse lobe is what `Bsdf::diffuse` says, and rays from it meet no medium.
 bool is_plain(PathVertex<GuidedSampling> vertex, Interior interior) {
-    if (HAS(vertex.bsdf, BSDF_FOURIER) || is_own_bsdf(vertex.bsdf) || is_pane(vertex.surface.flags)) return false;
+    if (HAS(vertex.bsdf, BSDF_FOURIER | BSDF_SUBSURFACE | BSDF_DISPERSIVE)) return false;
+    if (is_own_bsdf(vertex.bsdf) || is_pane(vertex.surface.flags)) return false;
     if (has_rivals() && HAS(vertex.bsdf, BSDF_SPECULAR | BSDF_COAT | BSDF_SHEEN | BSDF_PASS_THROUGH)) return false;
     bool is_in_air = interior.ids[0] == CAMERA_MEDIUM && all(view.medium.sigma_t == 0);
     return !HAS_MEDIA || (is_in_air && !(vertex.surface.flags & INSTANCE_MEDIA));
@@ -70,7 +72,9 @@ bool is_plain(PathVertex<GuidedSampling> vertex, Interior interior) {
 // Receivers of one kind get the same light from a source: their paths have as many bounces left, and leave as much to
 // light paths. It is PATCH_KINDS or more for a vertex that can be no receiver.
 uint receiver_kind(uint bounces, float3 position) {
-#if LIGHT_PATHS
+#if LIGHT_PATHS && defined(HAS_COMPOUND_LENS)
+    if (has_rivals()) return PATCH_KINDS;
+#elif LIGHT_PATHS
     if (has_rivals()) return bounces == 0 ? uint(int(lens_level(position))) % PATCH_KINDS : PATCH_KINDS;
 #endif
     return bounces;
@@ -196,7 +200,7 @@ Loan begin_step(inout Path path, inout Step step) {
 void take_part(inout Path path, PathVertex<GuidedSampling> vertex, MaterialPoint material, inout Loan loan) {
     if (!is_plain(vertex, path.interior)) return;
     if (loan.pdf > 0) lend(path, vertex, material, loan);
-    else if (path.reuse == REUSE_OPEN && !path.is_blurred) receive(path, vertex, loan);
+    else if (path.reuse == REUSE_OPEN && !path.is_blurred && path.band == NO_BAND) receive(path, vertex, loan);
 }
 
 // Once the vertex has taken its light sample and its next direction.
