@@ -50,12 +50,14 @@ gpu_constants! { SceneConstants {
     pub const MESH_UVS: u32 = 16;
     /// The triangles are only the box around a procedural shape.
     pub const MESH_BOX: u32 = 32;
-    /// The triangles are tubes around curves. The next two are the fields of [`Tubes`](lucerna_content::Tubes).
-    pub const MESH_TUBES: u32 = 1 << 8;
-    /// See [`MESH_TUBES`].
+    /// The triangles stand for curves. The next three say how, as [`Strands`](lucerna_content::Strands) does.
+    pub const MESH_STRANDS: u32 = 1 << 8;
+    /// See [`MESH_STRANDS`].
     pub const MESH_ROUND: u32 = 1 << 9;
-    /// See [`MESH_TUBES`].
-    pub const MESH_WIDE_BERTH: u32 = 1 << 10;
+    /// See [`MESH_STRANDS`].
+    pub const MESH_RIBBON: u32 = 1 << 10;
+    /// See [`MESH_STRANDS`].
+    pub const MESH_WIDE_BERTH: u32 = 1 << 11;
 
     /// The mesh is its triangles.
     pub const SHAPE_TRIANGLES: u32 = 0;

@@ -31,9 +31,11 @@ struct Surface {
     uint instance, primitive, material, extras, flags;
     // The band of the spectrum in which it is seen, or 0 for all.
     uint band;
-#if HAS_TUBES
+#if HAS_STRANDS
     // The flags of its mesh, until `face_ray` has used them.
     uint mesh_flags;
+    // The part of `offset` that keeps rays clear of a curve.
+    float berth;
 #endif
 };
 
@@ -146,7 +148,7 @@ Surface triangle_surface(uint index, Instance instance, MeshInfo mesh, uint prim
 #endif
     orient(s, along, bitangent_sign);
     s.bulge = BULGE_SHARE * dot(vector_to_world(instance, to_smooth), s.normal);
-#if HAS_TUBES
+#if HAS_STRANDS
     s.mesh_flags = mesh.flags;
 #endif
     return s;
@@ -181,27 +183,44 @@ Surface surface_at(Hit hit, MeshInfo mesh) {
 Surface surface_at(Hit hit) { return surface_at(hit, meshes[instances[hit.instance].mesh]); }
 
 // Takes a point on a tube to the curve that it stands for, as pbrt has that: a strip through the axis that faces the
-// ray, with `v` across it. `direction` may point either way along the ray. Any other surface stays as it is.
-void face_ray(inout Surface s, float3 direction) {
-#if HAS_TUBES
-    if (!(s.mesh_flags & MESH_TUBES)) return;
+// ray, with `v` across it. Returns the strip's width.
+float flatten_tube(inout Surface s, float3 direction, bool is_round) {
     float3 outwards = s.shading_normal, along = normalize_or(s.dpdu, s.tangent);
     float width = length(cross(along, s.dpdv)) / PI;
     float3 facing = face_forward(normalize_or(direction - along * dot(direction, along), outwards), outwards);
     float3 across = cross(along, facing), to_viewer = face_forward(direction, facing);
-    s.position -= to_viewer * width / 2 * dot(outwards, facing) / max(dot(to_viewer, facing), 1 / MAX_FOOTPRINT_STRETCH);
+    float depth = width / 2 * dot(outwards, facing) / max(dot(to_viewer, facing), 1 / MAX_FOOTPRINT_STRETCH);
+    s.position -= depth * to_viewer;
 
     float from_middle = dot(outwards, across);
     // pbrt turns the normal of a round curve towards the middle, as in a groove.
-    float2 turn = unit_circle(s.mesh_flags & MESH_ROUND ? PI / 2 * from_middle : 0);
+    float2 turn = unit_circle(is_round ? PI / 2 * from_middle : 0);
     s.shading_normal = s.normal = turn.x * facing - turn.y * across;
     s.tangent = along;
     s.dpdv = width * cross(along, s.normal);
     s.second_uv.y = s.uv.y = (1 + from_middle) / 2;
     s.bulge = 0;
-    // So rays start clear of the tube too.
-    s.offset += (s.mesh_flags & MESH_WIDE_BERTH ? 2 : 1) * width * dot(abs(s.normal), 1);
+    return width;
+}
+
+// Makes a point of a curve what pbrt's ray along `direction`, or against it, finds. Any other surface stays as it is.
+void face_ray(inout Surface s, float3 direction) {
+#if HAS_STRANDS
+    if (!(s.mesh_flags & MESH_STRANDS)) return;
+    float width = length(s.dpdv) * abs(dot(direction, s.shading_normal));
+    if (!(s.mesh_flags & MESH_RIBBON)) width = flatten_tube(s, direction, s.mesh_flags & MESH_ROUND);
+    s.berth = (s.mesh_flags & MESH_WIDE_BERTH ? 2 : 1) * width * dot(abs(s.normal), 1);
+    s.offset += s.berth;
     s.mesh_flags = 0;
+#endif
+}
+
+// Moves a point of a curve to where rays start on the side of `wo`. pbrt-v4 lights an opaque curve from there.
+void step_off_curve(inout Surface s, float3 wo) {
+#if HAS_STRANDS
+    s.position += s.berth * face_forward(s.normal, wo);
+    s.offset = max(s.offset - s.berth, EPSILON * s.berth);
+    s.berth = 0;
 #endif
 }
 

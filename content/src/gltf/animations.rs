@@ -89,11 +89,18 @@ impl TrackReader<'_> {
     }
 
     /// A track for each node that shows a material, a light or a camera.
-    fn parameter_tracks(&mut self, owner: Owner, member: &str, keys: &Track, place: &str) -> Result<Vec<Track>, String> {
+    fn parameter_tracks(
+        &mut self,
+        owner: Owner,
+        member: &str,
+        keys: &Track,
+        place: &str,
+    ) -> Result<Vec<Track>, String> {
         let users = self.driven.get(&owner).map_or(&[][..], Vec::as_slice);
         let found = self.animated.get(&owner).and_then(|animated| Some((animated, animated.number_of(member)?)));
         let takes_it = |&(animated, number): &(&Animated, usize)| {
-            let drives = |&(_, driver): &(usize, u32)| self.scene.drivers[driver as usize].drive(vec![animated.trial(number)]);
+            let drives =
+                |&(_, driver): &(usize, u32)| self.scene.drivers[driver as usize].drive(vec![animated.trial(number)]);
             users.first().is_none_or(|user| drives(user).is_some())
         };
         let Some((animated, number)) = found.filter(takes_it) else {

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 use super::materials::{GltfLook, Supply};
 use super::meshes::MeshObjects;
 use super::nodes::PlacedNode;
+use super::optics;
 use super::pointers::{AnimatedOwners, Owner};
 use super::schema::Document;
 use super::textures::DocumentImages;
-use super::optics;
 use crate::{Driven, Driver, Scene};
 
 /// What an object's animated material is built with.

@@ -8,8 +8,8 @@ use super::schema::{self, Primitive, SpecularGlossiness, TextureUse};
 use super::textures::{DocumentImages, NoImage};
 use crate::images::Encoding;
 use crate::{
-    AlphaMode, Anisotropy, Channel, Coordinates, Cutout, Dispersion, Emission, Iridescence, Mapping, Material, MaterialKind, Media,
-    ObjectLook, Relief, Sides, Standard, Texture, TextureNode,
+    AlphaMode, Anisotropy, Channel, Coordinates, Cutout, Dispersion, Emission, Iridescence, Mapping, Material,
+    MaterialKind, Media, ObjectLook, Relief, Sides, Standard, Texture, TextureNode,
 };
 
 /// An index so high that the reflectance is the specular colour itself. glTF writes it as 0.
@@ -65,7 +65,12 @@ pub struct MeshNeeds {
 
 impl GltfLook {
     /// `uv_sets` are those that the mesh is known to get, in their order.
-    pub fn new(material: &schema::Material, supply: Supply, uv_sets: Vec<u32>, images: &mut DocumentImages) -> Result<Self, String> {
+    pub fn new(
+        material: &schema::Material,
+        supply: Supply,
+        uv_sets: Vec<u32>,
+        images: &mut DocumentImages,
+    ) -> Result<Self, String> {
         let (needs, (unsupported, warnings)) = (MeshNeeds { uv_sets, normal_mapping: None }, Default::default());
         let mut reader = GltfMaterialReader { material, supply, images, needs, unsupported, warnings };
         let (color, alpha) = reader.base_color()?;

@@ -155,7 +155,8 @@ fn looks(
             None => &Default::default(),
         };
         let place = source.place(format!("materials[{}]", number.unwrap_or_default()));
-        let mut build = |material, sets| GltfLook::new(material, supply, sets, images).map_err(|it| Error::new(&place, it));
+        let mut build =
+            |material, sets| GltfLook::new(material, supply, sets, images).map_err(|it| Error::new(&place, it));
         // What an animation may switch on later needs its images, coordinates and tangents from the start.
         let fullest = number.and_then(|number| animated.get(&Owner::Material(number))?.fullest());
         let fullest = fullest.as_ref().map(|fullest| build(fullest, Vec::new())).transpose()?;

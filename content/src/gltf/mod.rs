@@ -90,7 +90,8 @@ pub fn load(path: &Path, bytes: &[u8], report: &(dyn Fn(f32) + Sync)) -> Result<
     drop((json, json_loan));
 
     expansion::charge_nodes(&source, &visits)?;
-    let (meshes, images) = meshes::build_all(&source, &shown.meshes, &animated, &mut diagnostics, &mut of_variants, report)?;
+    let (meshes, images) =
+        meshes::build_all(&source, &shown.meshes, &animated, &mut diagnostics, &mut of_variants, report)?;
     let mut scene = Scene::default();
     let objects = meshes.iter().map(|mesh| mesh.objects.clone()).collect();
     let placed = nodes::add_all(&source, &visits, objects, &mut scene, &mut diagnostics)?;

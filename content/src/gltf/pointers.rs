@@ -22,8 +22,8 @@ pub enum Owner {
 impl Owner {
     /// What a pointer leads into, and its two parts: up to there, and from there on.
     pub fn of(pointer: &str) -> Option<(Self, &str, &str)> {
-        let lists: [(&str, fn(usize) -> Self); 3] = [
-            ("/materials/", Self::Material),
+        let lists = [
+            ("/materials/", Self::Material as fn(usize) -> Self),
             ("/extensions/KHR_lights_punctual/lights/", Self::Light),
             ("/cameras/", Self::Camera),
         ];
@@ -50,7 +50,8 @@ pub fn find_all(json: &Value, document: &Document) -> AnimatedOwners {
     let mut owners = AnimatedOwners::new();
     for animation in &document.animations {
         for channel in &animation.channels {
-            let Some((owner, place, member)) = channel.target.extensions.pointer.pointer.as_deref().and_then(Owner::of) else {
+            let Some((owner, place, member)) = channel.target.extensions.pointer.pointer.as_deref().and_then(Owner::of)
+            else {
                 continue;
             };
             let output = animation.samplers.get(channel.sampler).and_then(|it| document.accessors.get(it.output));
@@ -97,7 +98,8 @@ fn member_of<'a>(json: &'a mut Value, path: &str) -> Option<&'a mut Value> {
     /// No member of glTF lies deeper in its owner.
     const DEEPEST: usize = 8;
     path.splitn(DEEPEST, '/').try_fold(json, |parent, key| {
-        let members = parent.as_object_mut().filter(|members| members.contains_key(key) || !key.ends_with("Texture"))?;
+        let members =
+            parent.as_object_mut().filter(|members| members.contains_key(key) || !key.ends_with("Texture"))?;
         Some(members.entry(key).or_insert_with(|| Map::new().into()))
     })
 }

@@ -7,7 +7,7 @@ use super::description::{DeclaredShape, MaterialChoice};
 use super::entity::Entity;
 use crate::limits::Budget;
 use crate::shapes::{Fineness, Segment, ShapeFault, reserve_mesh};
-use crate::{TriangleMesh, Tubes};
+use crate::{StrandShape, Strands, TriangleMesh};
 
 /// The most curves in one mesh. Meshes are built in parallel, and so are their trees.
 const MOST_IN_A_MESH: usize = 1 << 14;
@@ -75,11 +75,15 @@ pub fn build(
     let [vertices, triangles] = sizes.fold([0, 0], |sum, size| [sum[0] + size[0], sum[1] + size[1]]);
     reserve_mesh([vertices, triangles], budget)?;
     let DeclaredShape { entity, appearance, .. } = &curves[0];
-    let is_round = entity.string("type").is_some_and(|kind| kind != "flat");
+    let shape = match entity.string("type") {
+        None | Some("flat") => StrandShape::Flat,
+        Some("ribbon") => StrandShape::Ribbon,
+        Some(_) => StrandShape::Round,
+    };
     // pbrt has no light on a curve. One that is sampled here must lie where rays meet it.
-    let is_strip = is_tube(entity) && appearance.area_light.is_none();
+    let is_dark = appearance.area_light.is_none();
     let mut mesh = TriangleMesh {
-        tubes: is_strip.then_some(Tubes { is_round, has_wide_berth: version == Version::V3 }),
+        strands: is_dark.then_some(Strands { shape, has_wide_berth: version == Version::V3 }),
         positions: Vec::with_capacity(vertices),
         normals: Vec::with_capacity(vertices),
         uvs: Vec::with_capacity(vertices),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::builder::Builder;
 use super::entity::Entity;
-use super::syntax::Keyword;
 use super::parser;
+use super::syntax::Keyword;
 use crate::{Camera, CompoundLens, Error, Film, LensRow, Projection, ScreenWindow, files};
 
 /// A lens's file and the film are in millimetres, and the scene in metres.
@@ -22,7 +22,8 @@ impl Builder<'_> {
         let bytes = files::read(&path).map_err(|cause| fault(&cause))?;
         let numbers = parser::parse_numbers(&files::text(&bytes), path.display().to_string().into());
         let rows = rows(&numbers.map_err(|error| fault(&error))?, entity.positive("aperturediameter", 1.0)?);
-        let diagonal = self.description.options.get(&Keyword::Film).map_or(Ok(35.0), |it| it.positive("diagonal", 35.0))?;
+        let diagonal =
+            self.description.options.get(&Keyword::Film).map_or(Ok(35.0), |it| it.positive("diagonal", 35.0))?;
         let (film_radius, focus_distance) = (diagonal * MILLIMETRE / 2.0, entity.positive("focusdistance", 10.0)?);
         let lens = rows.and_then(|rows| CompoundLens::new(&rows, focus_distance, film_radius));
         let lens = lens.map_err(|cause| fault(&cause))?;

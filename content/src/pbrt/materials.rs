@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::Version;
 use super::builder::Builder;
 use super::colors::Color;
 use super::entity::Entity;
 use super::names::Namespace;
 use super::syntax::{Keyword, ParameterKind};
 use super::textures::{Holds, surface_image};
+use super::{Version, subsurface};
 use crate::spectrum::fit_metal;
 use crate::{
     Coating, Error, FourierTable, Material, MaterialKind, Metal, Relief, Remap, Roughness, Standard, Texture, Wrap,
@@ -40,7 +40,9 @@ impl<'a> Builder<'a> {
         // A mix leaves the relief to its parts.
         let (kind, relief) = (reader.kind(kind)?, if kind == "mix" { None } else { reader.relief()? });
         let dispersion = match &kind {
-            MaterialKind::Dielectric { eta, .. } if self.version == Version::V4 => self.dispersion(entity, eta.average().x)?,
+            MaterialKind::Dielectric { eta, .. } if self.version == Version::V4 => {
+                self.dispersion(entity, eta.average().x)?
+            }
             MaterialKind::ThinDielectric { eta } => self.dispersion(entity, *eta)?,
             _ => None,
         };
@@ -231,6 +233,7 @@ impl PbrtMaterialReader<'_, '_> {
     fn subsurface(&mut self, kind: &str) -> Result<crate::Subsurface, Error> {
         let (filling, g) = self.builder.filling(self.entity, kind)?;
         Ok(crate::Subsurface {
+            spectra: subsurface::spectra(&filling).filter(|_| self.builder.version == Version::V4),
             filling,
             g,
             eta: self.checked_index(self.entity.float("eta", 1.33))?,

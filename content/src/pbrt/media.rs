@@ -56,7 +56,8 @@ impl Builder<'_> {
         if let Some(name) = name.filter(|_| named.is_none()) {
             self.report.warn(entity.error(unknown_preset(name)), "ignored");
         }
-        let (sigma_s, sigma_a) = named.or(self.version.pick(preset("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
+        let (sigma_s, sigma_a) =
+            named.or(self.version.pick(preset("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
         // In pbrt-v4 a preset wins over the coefficients.
         if self.version == Version::V4 && named.is_some() {
             return Ok((sigma_s, sigma_a));

@@ -29,9 +29,12 @@ impl Builder<'_> {
     ) -> Result<(Option<usize>, Affine3A), Error> {
         let Some(&end) = end else { return Ok((None, start)) };
         let parts = [start, end].map(|it| (check_transform(it).is_ok() && !is_singular(it)).then(|| split(it)));
-        let followed = parts[0].zip(parts[1]).and_then(|(first, last)| Some(([first.0, last.0], growth(first.1, last.1)?)));
+        let followed =
+            parts[0].zip(parts[1]).and_then(|(first, last)| Some(([first.0, last.0], growth(first.1, last.1)?)));
         let (Some((rotations, (scales, stretch))), Some(times)) = (followed, self.key_times()) else {
-            self.report.diagnostics.add(location, "motion that shears, flattens, mirrors or leaps (drawn where it starts)");
+            self.report
+                .diagnostics
+                .add(location, "motion that shears, flattens, mirrors or leaps (drawn where it starts)");
             return Ok((None, start));
         };
         self.folder.budget.charge_nodes(1).map_err(|cause| location.error(cause))?;

@@ -31,15 +31,25 @@ impl<'a> Builder<'a> {
             let objects = self.objects(shape, surface, transform)?;
             self.folder.budget.charge_nodes(objects.len()).map_err(|cause| entity.error(cause))?;
             let (parent, transform) = match &entity.end_transform {
-                Some(_) if shape.prototype.is_none() && transform == entity.transform => self.placement(entity, nodes)?,
+                Some(_) if shape.prototype.is_none() && transform == entity.transform => {
+                    self.placement(entity, nodes)?
+                }
                 Some(_) => {
-                    self.unsupported(entity, "motion within an instance, or of a flattened mesh (drawn where it starts)");
+                    self.unsupported(
+                        entity,
+                        "motion within an instance, or of a flattened mesh (drawn where it starts)",
+                    );
                     (None, transform)
                 }
                 None => (None, transform),
             };
             let target = shape.prototype.map_or(&mut *nodes, |prototype| &mut prototypes[prototype]);
-            target.extend(objects.into_iter().map(|object| Node { name: name.clone(), parent, transform, ..object.into() }));
+            target.extend(objects.into_iter().map(|object| Node {
+                name: name.clone(),
+                parent,
+                transform,
+                ..object.into()
+            }));
         }
         self.add_instances(&prototypes, nodes)
     }

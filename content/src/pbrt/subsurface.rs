@@ -1,5 +1,7 @@
 //! Reads what fills pbrt's `subsurface` and `kdsubsurface` materials.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::Version;
@@ -7,7 +9,8 @@ use super::builder::Builder;
 use super::entity::Entity;
 use super::media::{preset, unknown_preset};
 use super::textures::Holds;
-use crate::{Error, Filling, Texture};
+use crate::spectrum::Spectrum;
+use crate::{Dispersion, Error, Filling, FillingSpectra, Texture};
 
 /// What a material that says nothing is filled with.
 const USUAL_PRESET: &str = "Wholemilk";
@@ -31,7 +34,8 @@ impl Builder<'_> {
                 return Err(entity.error("\"sigma_a\" and \"sigma_s\" must be given together"));
             }
         }
-        let is_by_look = self.version.pick(kind == "kdsubsurface", albedo.is_some() && named.is_none() && given[0].is_none());
+        let is_by_look =
+            self.version.pick(kind == "kdsubsurface", albedo.is_some() && named.is_none() && given[0].is_none());
         if is_by_look {
             let free_path = scaled(entity, free_path, scale)?;
             return Ok((Filling::Look { albedo: albedo.unwrap_or(0.5.into()), free_path }, g));
@@ -42,6 +46,18 @@ impl Builder<'_> {
         // The presets' scattering has been reduced to that of an even phase function.
         Ok((Filling::Coefficients { sigma_a, sigma_s }, if named.is_some() { 0.0 } else { g }))
     }
+}
+
+/// The spectra that pbrt-v4 makes of a filling's colours, unless they are textured or grey.
+pub fn spectra(filling: &Filling) -> Option<Arc<FillingSpectra>> {
+    let [first, second] = filling.textures().map(Texture::constant);
+    let colors = [first?, second?];
+    if colors.iter().all(|color| color.min_element() == color.max_element()) {
+        return None;
+    }
+    let spectra = colors.map(|color| Spectrum::uplifted(color.max(Vec3::ZERO)));
+    let values = Dispersion::bands().iter().map(|band| spectra.each_ref().map(|it| it.at(band.wavelength))).collect();
+    Some(Arc::new(FillingSpectra { colors, values }))
 }
 
 fn scaled(entity: &Entity, texture: Texture, scale: f32) -> Result<Texture, Error> {

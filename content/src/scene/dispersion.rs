@@ -15,7 +15,7 @@ pub struct Dispersion(Arc<[f32]>);
 pub struct Band {
     /// Its middle, in nanometres.
     pub wavelength: f32,
-    /// Its colour in daylight. The mean over all bands is white.
+    /// Its colour in daylight, which may have a channel below 0. The mean over all bands is white.
     pub color: Vec3,
 }
 

@@ -72,17 +72,28 @@ pub struct TriangleMesh {
     pub morph_targets: Vec<MorphTarget>,
     /// Says that the triangles stand for points or lines, so that they can be sized for a view.
     pub stroke: Option<Stroke>,
-    /// Says that the triangles are tubes around curves, with `u` along each and `v` once around it.
-    pub tubes: Option<Tubes>,
+    /// Says that the triangles stand for curves, with `u` along each, and `v` across a ribbon or once around a tube.
+    pub strands: Option<Strands>,
 }
 
-/// How tubes are shaded: as pbrt's curves, which are strips through the axis that turn to face each ray.
+/// How triangles are shaded as pbrt's curves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tubes {
-    /// Whether the normal turns from one edge of the strip to the other, as that of a `cylinder` curve does.
-    pub is_round: bool,
-    /// Whether rays start two widths from the strip, as in pbrt-v3, and not one.
+pub struct Strands {
+    /// The kind of curve.
+    pub shape: StrandShape,
+    /// Whether rays start two widths from the curve, as in pbrt-v3, and not one.
     pub has_wide_berth: bool,
+}
+
+/// pbrt's kinds of curve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StrandShape {
+    /// A strip through the axis of a tube, which turns to face each ray.
+    Flat,
+    /// The same, with a normal that turns from one edge to the other.
+    Round,
+    /// A strip that lies where its triangles do.
+    Ribbon,
 }
 
 impl TriangleMesh {

@@ -1,10 +1,13 @@
 //! A camera's lens as a row of glass surfaces (Kolb et al. 1995, "A realistic camera model for computer graphics").
 
 use glam::{DMat2, DVec2, Vec2, Vec3, dvec2, vec2};
-use rayon::prelude::*;
 
 /// The film's radii for which the way through the lens is noted.
 const PUPIL_RINGS: usize = 32;
+/// The rays along each side of a search for a pupil. They are odd, so that its middle is tried.
+const FINE_STEPS: u32 = 95;
+const COARSE_STEPS: u32 = 31;
+const OPAQUE: &str = "no light gets through it";
 
 /// A lens in the camera's space. The film lies at z = 0, and the surfaces below it.
 #[derive(Debug, PartialEq)]
@@ -58,11 +61,10 @@ impl CompoundLens {
         }
         let image_distance = image_distance as f32;
         let mut lens = Self { surfaces, image_distance, film_radius, pupils: Vec::new(), brightness: 0.0 };
-        let edge = |ring: usize| film_radius * ring as f32 / PUPIL_RINGS as f32;
-        let pupil = |ring| lens.pupil([edge(ring), edge(ring + 1)]).map_or([Vec2::ZERO; 2], |pupil| pupil.padded());
-        lens.pupils = (0..PUPIL_RINGS).into_par_iter().map(pupil).collect();
-        lens.brightness = lens.pupil([0.0; 2]).map_or(0.0, |pupil| pupil.open_area) / (gap * gap) as f32;
-        if lens.brightness.is_normal() { Ok(lens) } else { Err("no light gets through it".into()) }
+        let middle = lens.pupil([0.0; 2]).ok_or(OPAQUE)?;
+        lens.brightness = middle.open_area / (gap * gap) as f32;
+        lens.pupils = lens.follow_pupil(middle);
+        if lens.brightness.is_normal() { Ok(lens) } else { Err(OPAQUE.into()) }
     }
 
     /// What the points of the film between two distances along +x see of the first surface's plane.
@@ -71,15 +73,27 @@ impl CompoundLens {
         const SEARCHES: usize = 3;
         // A curved surface can be reached through its plane beyond its rim.
         let reach = Vec2::splat(1.5 * self.surfaces[0].opening);
-        let first = self.search(film, [-reach, reach]);
-        (1..SEARCHES).fold(first, |found, _| found.and_then(|it| self.search(film, it.padded())).or(found))
+        let first = self.search(film, [-reach, reach], FINE_STEPS);
+        (1..SEARCHES).fold(first, |found, _| found.and_then(|it| self.search(film, it.padded(), FINE_STEPS)).or(found))
     }
 
-    fn search(&self, film: [f32; 2], [low, high]: [Vec2; 2]) -> Option<Pupil> {
-        /// Odd, so that the axis is tried.
-        const STEPS: u32 = 95;
-        let step = (high - low) / STEPS as f32;
-        let points = (0..STEPS * STEPS).map(|it| low + step * (vec2((it % STEPS) as f32, (it / STEPS) as f32) + 0.5));
+    /// The pupil of each ring of the film, which is sought near that of the ring before.
+    fn follow_pupil(&self, middle: Pupil) -> Vec<[Vec2; 2]> {
+        let (width, mut last) = (self.film_radius / PUPIL_RINGS as f32, Some(middle));
+        let next = |ring: usize| {
+            let film = [ring, ring + 1].map(|edge| edge as f32 * width);
+            let [low, high] = last?.padded();
+            let margin = vec2(2.0 * width, 0.0) + (high - low) / 8.0;
+            last = self.search(film, [low - margin, high + margin], COARSE_STEPS);
+            last = last.and_then(|found| self.search(film, found.padded(), COARSE_STEPS)).or(last);
+            last.map(Pupil::padded)
+        };
+        (0..PUPIL_RINGS).map(next).map(Option::unwrap_or_default).collect()
+    }
+
+    fn search(&self, film: [f32; 2], [low, high]: [Vec2; 2], steps: u32) -> Option<Pupil> {
+        let step = (high - low) / steps as f32;
+        let points = (0..steps * steps).map(|it| low + step * (vec2((it % steps) as f32, (it / steps) as f32) + 0.5));
         let passes = |point: &Vec2| film.iter().any(|&x| self.passes(x * Vec3::X, point.extend(self.surfaces[0].z)));
         let open = Vec::from_iter(points.filter(passes));
         let corners = [open.iter().copied().reduce(Vec2::min)?, open.iter().copied().reduce(Vec2::max)?];
@@ -90,7 +104,8 @@ impl CompoundLens {
     fn passes(&self, mut origin: Vec3, through: Vec3) -> bool {
         let mut direction = (through - origin).normalize();
         self.surfaces.iter().all(|surface| {
-            let (offset, curvature) = (origin - surface.z * Vec3::Z, if surface.radius == 0.0 { 0.0 } else { surface.radius.recip() });
+            let (offset, curvature) =
+                (origin - surface.z * Vec3::Z, if surface.radius == 0.0 { 0.0 } else { surface.radius.recip() });
             let height = curvature * offset.length_squared() - 2.0 * offset.z;
             let slope = direction.z - curvature * offset.dot(direction);
             origin += direction * height / (slope - (slope * slope - curvature * height).sqrt());

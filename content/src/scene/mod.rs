@@ -44,7 +44,7 @@ pub use light::*;
 pub use look::*;
 pub use material::*;
 pub use medium::*;
-pub use subsurface::{Filling, Subsurface};
+pub use subsurface::{Filling, FillingSpectra, Subsurface};
 pub use texture::*;
 pub use voxels::{GridPlacement, VoxelGrid};
 

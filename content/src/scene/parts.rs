@@ -64,7 +64,9 @@ impl Material {
             ],
             Disney(it) => vec![it.parameters().into_iter().map(|(_, texture)| texture).collect()],
             Hair(it) => vec![it.parameters().into_iter().map(|(_, texture)| texture).collect()],
-            Subsurface(it) => vec![it.textures(), it.roughness.textures()],
+            Subsurface(it) => {
+                vec![it.filling.textures().into(), vec![&it.reflectance, &it.transmittance], it.roughness.textures()]
+            }
             Custom(custom) => vec![custom.textures.iter().map(|(_, texture)| texture).collect()],
             ThinDielectric { .. } | Fourier(_) | Interface => vec![],
         };

@@ -1,5 +1,9 @@
 //! Materials in which light travels under the surface.
 
+use std::sync::Arc;
+
+use glam::Vec3;
+
 use super::{Roughness, Texture};
 
 /// pbrt's `subsurface` and `kdsubsurface`: a dielectric boundary, under which light diffuses.
@@ -7,6 +11,8 @@ use super::{Roughness, Texture};
 pub struct Subsurface {
     /// What fills the body.
     pub filling: Filling,
+    /// The spectra that its colours stand for. Light diffuses by them for as long as those colours stay the same.
+    pub spectra: Option<Arc<FillingSpectra>>,
     /// The Henyey-Greenstein asymmetry of that.
     pub g: f32,
     /// The boundary's index of refraction.
@@ -38,11 +44,20 @@ pub enum Filling {
     },
 }
 
-impl Subsurface {
-    /// Its textures, without those of its roughness.
-    pub fn textures(&self) -> Vec<&Texture> {
-        let (Filling::Coefficients { sigma_a: first, sigma_s: second }
-        | Filling::Look { albedo: first, free_path: second }) = &self.filling;
-        vec![first, second, &self.reflectance, &self.transmittance]
+/// A [`Filling`] by wavelength. How far light gets depends so steeply on absorption that three channels are too coarse.
+#[derive(Debug)]
+pub struct FillingSpectra {
+    /// The filling's two colours.
+    pub colors: [Vec3; 2],
+    /// Their values in each of [`Dispersion::bands`](super::Dispersion::bands).
+    pub values: Vec<[f32; 2]>,
+}
+
+impl Filling {
+    /// Its two textures, in the order of its fields.
+    pub fn textures(&self) -> [&Texture; 2] {
+        let (Self::Coefficients { sigma_a: first, sigma_s: second } | Self::Look { albedo: first, free_path: second }) =
+            self;
+        [first, second]
     }
 }

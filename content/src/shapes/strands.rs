@@ -31,7 +31,7 @@ impl Fineness {
     pub fn for_scene(curve_count: usize) -> Self {
         match curve_count {
             ..=2_000 => Self { sides: 12, most_pieces: 32 },
-            ..=50_000 => Self { sides: 6, most_pieces: 8 },
+            2_001..=50_000 => Self { sides: 6, most_pieces: 8 },
             _ => Self { sides: 4, most_pieces: 4 },
         }
     }

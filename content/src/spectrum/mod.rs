@@ -100,13 +100,14 @@ impl Spectrum {
     }
 }
 
-/// Cuts daylight into bands whose channels have equal sums. A pure colour lies outside sRGB's gamut, and is clipped.
+/// Cuts daylight into bands that matter about equally. A pure colour lies outside sRGB's gamut, so it has a channel
+/// below 0.
 pub fn even_bands(count: usize) -> Vec<Band> {
-    let colors = Vec::from_iter(DAYLIGHT_RESPONSE.iter().map(|color| color.max(Vec3::ZERO)));
-    let share = colors.iter().sum::<Vec3>().element_sum() / count as f32;
+    let colors = &*DAYLIGHT_RESPONSE;
+    let share = colors.iter().map(|color| color.abs().element_sum()).sum::<f32>() / count as f32;
     let (mut bands, mut so_far) = (Vec::new(), 0.0);
     for (index, color) in colors.iter().enumerate() {
-        let brightness = color.element_sum();
+        let brightness = color.abs().element_sum();
         while bands.len() < count && (bands.len() as f32 + 0.5) * share < so_far + brightness {
             let within = ((bands.len() as f32 + 0.5) * share - so_far) / brightness;
             bands.push(Band { wavelength: FIRST_WAVELENGTH + index as f32 + within - 0.5, color: color / brightness });

@@ -13,7 +13,8 @@ pub fn pointing_at(pointer: &str, kind: &str, values: &[f32], material: Value) -
     asset.attribute("TEXCOORD_0", "VEC2", &[0.0; 6]).attribute("TEXCOORD_1", "VEC2", &[0.5; 6]);
     let (times, values) = (asset.floats("SCALAR", &[0.0, 2.0]), asset.floats(kind, values));
     let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
-    let clip = json!({"channels": [{"sampler": 0, "target": target}], "samplers": [{"input": times, "output": values}]});
+    let clip =
+        json!({"channels": [{"sampler": 0, "target": target}], "samplers": [{"input": times, "output": values}]});
     asset.material(material).set("animations", json!([clip]));
     asset.set("cameras", json!([{"perspective": {"yfov": 1}}])).set("nodes/0/camera", json!(0));
     asset.set("extensions/KHR_lights_punctual/lights", json!([{"type": "point", "color": [1, 0.5, 0]}]));
@@ -63,7 +64,9 @@ fn a_pointer_that_cannot_be_played_is_reported() {
         let scene = load(pointer);
         assert!(scene.animations[0].tracks.is_empty() && scene.warnings[0].text.contains("ignored"), "{pointer}");
     }
-    for pointer in ["/materials/0/extensions/KHR_materials_fur/length", "/nodes/0/extensions/KHR_node_visibility/visible"] {
+    for pointer in
+        ["/materials/0/extensions/KHR_materials_fur/length", "/nodes/0/extensions/KHR_node_visibility/visible"]
+    {
         assert!(load(pointer).unsupported[0].feature.contains(pointer));
     }
 }

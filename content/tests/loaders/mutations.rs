@@ -130,7 +130,8 @@ fn nanovdb_files() {
                   MediumInterface "m" "" Shape "sphere""#;
     let (main, grid) = (folder.write("scene.pbrt", text), nanovdb::grid(1.0));
     // Most of a grid is empty entries, so the changes go to its header and to what is not zero.
-    let places = Vec::from_iter((0..grid.len()).filter(|&place| (672..832).contains(&place) || grid[place] != 0).take(200));
+    let places =
+        Vec::from_iter((0..grid.len()).filter(|&place| (672..832).contains(&place) || grid[place] != 0).take(200));
     assert_survives(&folder, &main, "a.nvdb", |random| {
         let mut grid = grid.clone();
         grid[places[random.usize(..places.len())]] ^= 1 << random.u8(..8);

@@ -82,7 +82,9 @@ fn roughness_is_remapped_by_version() {
 fn named_glass_has_its_index() {
     let scene = v4(&format!(r#"Material "thindielectric" "spectrum eta" "glass-BK7" {SPHERE}"#));
     assert!(matches!(object(&scene).material.kind, MaterialKind::ThinDielectric { eta: 1.517..1.520 }));
-    assert_warned(&scene, 2, "no dispersion");
+    assert!(object(&scene).material.dispersion.is_some());
+    let coated = v4(&format!(r#"Material "coateddiffuse" "spectrum eta" "glass-BK7" {SPHERE}"#));
+    assert_warned(&coated, 2, "no dispersion");
 }
 
 #[test]

@@ -34,7 +34,8 @@ fn value_at(grid: &VoxelGrid, position: Vec3, channel: u32) -> f32 {
 
 #[test]
 fn a_grid_has_its_values_at_the_centres_of_its_cells_and_zeros_around_them() {
-    let text = r#""uniformgrid" "integer nx" 2 "integer nz" 2 "point3 p1" [4 2 2] "float density" [1 2 3 -4] "float scale" 3"#;
+    let text =
+        r#""uniformgrid" "integer nx" 2 "integer nz" 2 "point3 p1" [4 2 2] "float density" [1 2 3 -4] "float scale" 3"#;
     let (medium, field) = medium(&Folder::new(), text);
     assert_eq!((medium.sigma_a, medium.sigma_s, field.radiance), (Vec3::splat(3.0), Vec3::splat(3.0), Vec3::ZERO));
     let places = [(2.0, 0.5), (4.0, 0.5), (2.0, 1.5), (4.0, 1.5), (0.0, 0.5)];
@@ -54,7 +55,10 @@ fn only_bricks_that_hold_something_are_kept() {
 fn an_rgb_grid_scatters_by_1_unless_it_says_otherwise() {
     let (_, field) = medium(&Folder::new(), r#""rgbgrid" "rgb sigma_a" [1 2 3] "rgb Le" [4 5 6] "float Lescale" 2"#);
     let centre = vec3(1.5, 0.5, 0.5);
-    assert_eq!([0, 1, 2, 3, 4, 5].map(|channel| value_at(density(&field), centre, channel)), [1.0, 2.0, 3.0, 1.0, 1.0, 1.0]);
+    assert_eq!(
+        [0, 1, 2, 3, 4, 5].map(|channel| value_at(density(&field), centre, channel)),
+        [1.0, 2.0, 3.0, 1.0, 1.0, 1.0]
+    );
     assert_eq!(value_at(field.glow.as_ref().unwrap(), centre, 1), 5.0);
     assert!((field.radiance.x - 2.0 * 106.857).abs() < 0.01);
 }

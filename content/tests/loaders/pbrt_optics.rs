@@ -69,11 +69,14 @@ fn the_bands_of_the_spectrum_add_up_to_white() {
 
 #[test]
 fn a_portal_is_a_rectangle_of_world_space() {
-    let text = |corners: &str| format!("WorldBegin Scale 2 2 2\nLightSource \"infinite\" \"point3 portal\" [{corners}]");
+    let text =
+        |corners: &str| format!("WorldBegin Scale 2 2 2\nLightSource \"infinite\" \"point3 portal\" [{corners}]");
     let scene = Folder::new().load(text("0 0 5  0 2 5  3 2 5  3 0 5")).unwrap();
     let Light::Environment { map: Some(map), .. } = light(&scene).0 else { panic!("another light") };
     assert_eq!(map.portal, Some(Portal { corner: 5.0 * Vec3::Z, edges: [2.0 * Vec3::Y, 3.0 * Vec3::X] }));
-    for (corners, cause) in [("0 0 5  0 2 5  3 2 5", "needs 4 corners"), ("0 0 5  0 2 5  3 3 5  3 0 5", "not a rectangle")] {
+    for (corners, cause) in
+        [("0 0 5  0 2 5  3 2 5", "needs 4 corners"), ("0 0 5  0 2 5  3 3 5  3 0 5", "not a rectangle")]
+    {
         let error = Folder::new().load(text(corners)).unwrap_err().to_string();
         assert!(error.contains("scene.pbrt:2") && error.contains(cause), "{error}");
     }

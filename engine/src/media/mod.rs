@@ -103,7 +103,8 @@ impl Voxels {
             Density::Cloud(cloud) => {
                 field.features = FIELD_CLOUD;
                 field.density = placed(&cloud.world_to_cloud, cloud.bounds);
-                (field.cloud_density, field.wispiness, field.frequency) = (cloud.density, cloud.wispiness, cloud.frequency);
+                (field.cloud_density, field.wispiness, field.frequency) =
+                    (cloud.density, cloud.wispiness, cloud.frequency);
             }
         }
         if source.radiance.max_element() > 0.0 {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::{Vec2, Vec3, Vec4};
-use lucerna_content::{Bounds, Geometry, TriangleMesh};
+use lucerna_content::{Bounds, Geometry, StrandShape, TriangleMesh};
 use rayon::prelude::*;
 
 use super::procedurals::Procedurals;
@@ -34,7 +34,7 @@ pub(super) struct Meshes {
     pub changed: IdSet,
     pub procedurals: Procedurals,
     pub detailed_count: u32,
-    pub tube_count: u32,
+    pub strand_count: u32,
 }
 
 /// A new pose for the mesh in a slot.
@@ -68,7 +68,7 @@ impl Meshes {
             changed: IdSet::default(),
             procedurals: Procedurals::new(),
             detailed_count: 0,
-            tube_count: 0,
+            strand_count: 0,
         }
     }
 
@@ -102,7 +102,7 @@ impl Meshes {
         if let Some(shape) = procedural_of(&geometry) {
             self.procedurals.add(&*shape, &mut info);
         }
-        self.tube_count += u32::from(flags & MESH_TUBES != 0);
+        self.strand_count += u32::from(flags & MESH_STRANDS != 0);
         self.detailed_count += u32::from(detailed);
         let slot = self.infos.insert(info);
         self.entries.resize_with(self.infos.len() as usize, || None);
@@ -119,7 +119,7 @@ impl Meshes {
         self.indices.free(entry.info.first_index..entry.info.first_index + 3 * entry.info.triangle_count);
         self.procedurals.remove(&entry.info);
         self.detailed_count -= u32::from(entry.info.flags & DETAIL_FLAGS != 0);
-        self.tube_count -= u32::from(entry.info.flags & MESH_TUBES != 0);
+        self.strand_count -= u32::from(entry.info.flags & MESH_STRANDS != 0);
         self.infos.remove(slot);
         self.changed.insert(slot);
     }
@@ -176,9 +176,10 @@ fn attribute_flags(mesh: &TriangleMesh) -> u32 {
         (mesh.uvs.len(), MESH_UVS),
         (mesh.second_uvs.len(), MESH_SECOND_UVS),
         (mesh.colors.len(), MESH_COLORS),
-        (mesh.tubes.iter().count(), MESH_TUBES),
-        (mesh.tubes.iter().filter(|tubes| tubes.is_round).count(), MESH_ROUND),
-        (mesh.tubes.iter().filter(|tubes| tubes.has_wide_berth).count(), MESH_WIDE_BERTH),
+        (mesh.strands.iter().count(), MESH_STRANDS),
+        (mesh.strands.iter().filter(|it| it.shape == StrandShape::Round).count(), MESH_ROUND),
+        (mesh.strands.iter().filter(|it| it.shape == StrandShape::Ribbon).count(), MESH_RIBBON),
+        (mesh.strands.iter().filter(|it| it.has_wide_berth).count(), MESH_WIDE_BERTH),
     ];
     attributes.into_iter().filter(|&(length, _)| length > 0).map(|(_, flag)| flag).sum()
 }

@@ -30,7 +30,9 @@ pub use self::packed_buffer::PackedBuffer;
 use self::shading::ShadingData;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
-use crate::layout::{GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
+use crate::layout::{
+    GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE,
+};
 use crate::materials::Materials;
 use crate::materials::lobes::BSDF_SUBSURFACE;
 use crate::placed::Placed;
@@ -271,7 +273,7 @@ impl GpuScene {
             .read("uvs", &meshes.uvs.upload(graph))
             .read("vertex_details", &meshes.details.upload(graph))
             .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
-            .define("HAS_TUBES", meshes.tube_count > 0)
+            .define("HAS_STRANDS", meshes.strand_count > 0)
             .define("HAS_ODD_SCALES", self.instances.odd_scales.are_drawn)
             .define("HAS_DEFORMATION", deforms)
             .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))

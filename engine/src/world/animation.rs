@@ -173,7 +173,9 @@ impl World {
         let mut driven = Vec::new();
         let mut animated = self.entities.view_mut::<(Option<&mut Transform>, Option<&mut MorphWeights>)>();
         for (&Target { entity, .. }, pose) in targets.iter().zip(poses) {
-            driven.extend(pose.parameters.into_values().filter_map(|(driver, values)| Some((entity, driver.drive(values)?))));
+            driven.extend(
+                pose.parameters.into_values().filter_map(|(driver, values)| Some((entity, driver.drive(values)?))),
+            );
             let Some((transform, weights)) = animated.get_mut(entity) else { continue };
             if let Some((transform, posed)) = transform.zip(pose.transform).filter(|(old, new)| old.0 != *new) {
                 transform.0 = posed;

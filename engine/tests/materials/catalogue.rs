@@ -65,7 +65,15 @@ pub fn hair(name: &str, edit: impl FnOnce(&mut lucerna_content::Hair)) -> Arc<Ma
 
 pub fn subsurface(filling: Filling, alpha: f32) -> MaterialKind {
     let (roughness, reflectance, transmittance) = (rough(alpha, alpha), 1.0.into(), 1.0.into());
-    let body = lucerna_content::Subsurface { filling, g: 0.0, eta: 1.33, roughness, reflectance, transmittance };
+    let body = lucerna_content::Subsurface {
+        filling,
+        spectra: None,
+        g: 0.0,
+        eta: 1.33,
+        roughness,
+        reflectance,
+        transmittance,
+    };
     Subsurface(Box::new(body))
 }
 

@@ -1,7 +1,9 @@
 //! The world alone, with no GPU.
 
 use glam::{Affine3A, Quat, Vec3, vec3};
-use lucerna_content::{Animation, Camera, Driven, Driver, Light, Interpolation, Node, Property, Quadric, Scene, Sides, Track, TriangleMesh};
+use lucerna_content::{
+    Animation, Camera, Driven, Driver, Interpolation, Light, Node, Property, Quadric, Scene, Sides, Track, TriangleMesh,
+};
 use lucerna_engine::{Mesh, MorphWeights, Parent, Transform, Watcher, World};
 
 use crate::rig::{bendable, skeleton};
@@ -100,14 +102,18 @@ fn clips_loop_and_those_that_compete_wait_their_turn() {
 #[test]
 fn clips_that_set_different_parameters_of_one_light_both_play() {
     let lamp = |intensity| Light::Point { intensity, range: 1.0 };
-    let driver = Driver::new(move |values| Some(Driven::Light(lamp(values.iter().map(|it| Vec3::from_slice(&it.1)).sum()))));
-    let animations = [(0, Vec3::X), (1, Vec3::Y)].map(|(parameter, to)| clip(0, Property::Parameter { driver: 0, parameter }, to));
+    let driver =
+        Driver::new(move |values| Some(Driven::Light(lamp(values.iter().map(|it| Vec3::from_slice(&it.1)).sum()))));
+    let animations =
+        [(0, Vec3::X), (1, Vec3::Y)].map(|(parameter, to)| clip(0, Property::Parameter { driver: 0, parameter }, to));
     let nodes = vec![lamp(Vec3::ZERO).into()];
     let scene = Scene { nodes, animations: animations.into(), drivers: vec![driver.into()], ..Scene::default() };
     let mut world = World::new();
     let entity = world.spawn_scene(&scene)[0];
     world.set_time(1.0);
-    assert!(matches!(*world.get::<Light>(entity).unwrap(), Light::Point { intensity, .. } if intensity == vec3(0.5, 0.5, 0.0)));
+    assert!(
+        matches!(*world.get::<Light>(entity).unwrap(), Light::Point { intensity, .. } if intensity == vec3(0.5, 0.5, 0.0))
+    );
 }
 
 #[test]

@@ -151,6 +151,9 @@ Step advance(inout Path path, Hit hit) {
         float pixel_width = pixel_width_at(distance(vertex.surface.position, view.position));
         if (SCENE_HAS(BSDF_DISPERSIVE)) vertex.surface.band = band_or_new(path.band, path.random.next());
         vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, path.random.next_independent(), pixel_width);
+        if (HAS(vertex.bsdf, BSDF_PBRT_V4) && !HAS(vertex.bsdf, BSDF_DIFFUSE_TRANSMISSION | BSDF_REFRACTS | BSDF_THIN)) {
+            step_off_curve(vertex.surface, vertex.wo);
+        }
         take_band(path.band, path.throughput, vertex.surface, vertex.bsdf);
         if (!DIRECT_LIGHT_ONLY && HAS(vertex.bsdf, BSDF_SUBSURFACE)) {
             path.throughput *= resolve_subsurface(vertex.surface, vertex.bsdf, vertex.wo, path.throughput, path.random);

@@ -9,6 +9,7 @@ use lucerna_content::{
     Roughness, Subsurface, TriangleMesh, VoxelGrid,
 };
 use lucerna_engine::World;
+use lucerna_passes::testing::Harness;
 
 use crate::rig::*;
 
@@ -26,12 +27,24 @@ fn ramp() -> Density {
 fn filled_with(medium: Medium, holds_camera: bool) -> World {
     let mut world = seen_from(if holds_camera { 1.5 } else { 3.0 }, 0.5);
     white_sky(&mut world);
-    let body = add(&mut world, TriangleMesh::cube(), Vec3::ZERO, Vec3::splat(4.0), Material::new(MaterialKind::Interface));
+    let body =
+        add(&mut world, TriangleMesh::cube(), Vec3::ZERO, Vec3::splat(4.0), Material::new(MaterialKind::Interface));
     if holds_camera {
         world.get_mut::<Camera>(world.camera().unwrap()).unwrap().medium = medium.clone();
     }
     world.insert_one(body, Media { inside: medium, ..Media::default() }).unwrap();
     world
+}
+
+/// Checks both pipelines, with no history of the scene before.
+#[track_caller]
+fn assert_afresh(harness: &mut Harness, world: World, expected: Vec3) {
+    // No surface lights another here, and these passes take the longest to compile.
+    for pass in ["global-illumination", "reflections", "refraction", "denoise"] {
+        harness.renderer.controls.switch(pass, false);
+    }
+    harness.gpu.forget_history();
+    assert_both(harness, world, expected, 0.02);
 }
 
 /// All in one test, since these scenes share their shaders.
@@ -44,11 +57,11 @@ fn a_grid_absorbs_glows_and_scatters_by_its_density() {
         // It scatters, but too little to see.
         let smoke = Medium { sigma_a: sigma, sigma_s: Vec3::splat(1e-6), g: 0.0, field: field(glow) };
         let passed = (-2.0 * sigma).exp();
-        assert_both(&mut harness, filled_with(smoke, holds_camera), passed + (1.0 - passed) * glow, 0.02);
+        assert_afresh(&mut harness, filled_with(smoke, holds_camera), passed + (1.0 - passed) * glow);
     }
     // What absorbs as much of the sky as it emits cannot be seen, however it scatters.
     let fog = Medium { sigma_a: Vec3::splat(0.3), sigma_s: sigma, g: 0.5, field: field(Vec3::ONE) };
-    assert_both(&mut harness, filled_with(fog, false), Vec3::ONE, 0.02);
+    assert_afresh(&mut harness, filled_with(fog, false), Vec3::ONE);
 }
 
 #[test]
@@ -56,6 +69,7 @@ fn a_thick_slab_has_the_albedo_that_it_is_given() {
     let albedo = vec3(0.8, 0.5, 0.2);
     let slab = Subsurface {
         filling: Filling::Look { albedo: albedo.into(), free_path: vec3(0.05, 0.02, 0.01).into() },
+        spectra: None,
         g: 0.0,
         eta: 1.5,
         roughness: Roughness { u: 0.0.into(), v: 0.0.into(), remap: Remap::None },
@@ -65,5 +79,5 @@ fn a_thick_slab_has_the_albedo_that_it_is_given() {
     let mut world = seen_from(1.0, 0.1);
     white_sky(&mut world);
     sheet(&mut world, 0.0, Material::new(MaterialKind::Subsurface(Box::new(slab))));
-    assert_both(&mut rig(4), world, 0.04 + 0.96 * albedo, 0.02);
+    assert_afresh(&mut rig(4), world, 0.04 + 0.96 * albedo);
 }

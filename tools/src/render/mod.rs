@@ -66,7 +66,10 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
     let mut session = Session::open(app, &arguments.scene, PATH)?;
     if let Some(seconds) = arguments.shutter {
         let mode = &session.mode;
-        ensure!(seconds == 0.0 || session.is_progressive(), "--shutter needs a mode that takes samples, such as path, not {mode}");
+        ensure!(
+            seconds == 0.0 || session.is_progressive(),
+            "--shutter needs a mode that takes samples, such as path, not {mode}"
+        );
         session.renderer.options.film.shutter = seconds;
     }
     session.check_supported(arguments.scene.allow_unsupported)?;

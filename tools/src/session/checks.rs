@@ -25,6 +25,16 @@ impl Session {
         features
     }
 
+    /// The same for the viewer, which plays a motion where `render` blurs it.
+    pub(crate) fn unsupported_in_viewer<'a>(&self, modes: impl IntoIterator<Item = &'a str>) -> Vec<Unsupported> {
+        let mut features = self.unsupported_in(modes);
+        if self.renderer.options.film.shutter > 0.0 {
+            let feature = "motion blur (played as an animation), which needs `lucerna render`".into();
+            features.push(Unsupported { location: "the camera's shutter".into(), feature });
+        }
+        features
+    }
+
     /// Lists the features that are not supported: as an error, or if `allowed` as a warning.
     pub fn check_supported(&self, allowed: bool) -> Result<()> {
         self.check_supported_in(&[&self.mode], allowed)

@@ -29,7 +29,7 @@ impl Viewer {
             for (title, show) in &self.session.app.panels {
                 section(ui, title, |ui| show.borrow_mut()(ui, &mut self.session.world));
             }
-            let unsupported = self.session.unsupported_in(self.modes());
+            let unsupported = self.session.unsupported_in_viewer(self.modes());
             let fault_count = unsupported.len() + self.session.warnings.len();
             ui.horizontal(|ui| {
                 ui.selectable_value(&mut self.tab, SideTab::Entity, "Entity");

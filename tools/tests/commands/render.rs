@@ -200,12 +200,12 @@ fn a_shutter_blurs_what_moves_while_it_is_open() {
     let folder = Folder::new();
     folder.write(
         "strip.pbrt",
-        r#"TransformTimes 0 2 Camera "orthographic" "float screenwindow" [0 8 0 1] WorldBegin
+        r#"PixelFilter "box" TransformTimes 0 2 Camera "orthographic" "float screenwindow" [0 8 0 1] WorldBegin
            LightSource "infinite" Material "diffuse" "rgb reflectance" [0 0 0] ActiveTransform EndTime Translate 8 0 0
            Shape "trianglemesh" "point3 P" [-2 -9 1  0 -9 1  0 9 1  -2 9 1] "integer indices" [0 1 2  0 2 3]"#,
     );
     let shadow = |options: &str| {
-        folder.run(&format!("render strip.pbrt --size 8x1 --spp 256 --filter box -o a.exr {options}"));
+        folder.run(&format!("render strip.pbrt --size 8x1 --spp 256 -o a.exr {options}"));
         Vec::from_iter(folder.pixels("a.exr").iter().map(|pixel| ((1.0 - pixel.x) * 8.0).round() as u32))
     };
     assert_eq!(shadow(""), [4, 4, 3, 1, 0, 0, 0, 0]);

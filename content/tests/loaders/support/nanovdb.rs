@@ -20,7 +20,8 @@ pub fn grid(even: f32) -> Vec<u8> {
     put(&mut bytes, root, [-8, 0, 0, -1, 15, 7, 1]);
     put(&mut bytes, root + 64, [0xfffff << 42, (upper - root) as u64]);
     // The last entry along x, in each node.
-    for (node, mask, entries, index, child) in [(upper, 4128, 8256, 31 << 10, lower), (lower, 544, 1088, 15 << 8, leaf)] {
+    for (node, mask, entries, index, child) in [(upper, 4128, 8256, 31 << 10, lower), (lower, 544, 1088, 15 << 8, leaf)]
+    {
         bytes[node + mask + index / 8] = 1;
         put(&mut bytes, node + entries + 8 * index, (child - node) as u64);
     }

@@ -24,6 +24,9 @@ gpu_struct! {
         /// Where its profiles start in `material_tables`.
         table: u32,
         roughness: GpuRoughness,
+        /// Whether that table has one row for each channel.
+        is_spectral: u32,
+        _pad: [u32; 3],
     }
 }
 
@@ -33,11 +36,13 @@ impl MaterialType for SubsurfaceMaterial {
 }
 
 pub fn pack(packer: &mut Packer, source: &Subsurface) -> MaterialValue {
-    let (is_by_look, first, second) = match &source.filling {
-        Filling::Coefficients { sigma_a, sigma_s } => (false, sigma_a, sigma_s),
-        Filling::Look { albedo, free_path } => (true, albedo, free_path),
+    let ([first, second], is_by_look) = (source.filling.textures(), matches!(source.filling, Filling::Look { .. }));
+    let (g, eta) = (source.g.clamp(-0.99, 0.99), source.eta.clamp(1.0 / MAX_INDEX, MAX_INDEX));
+    let spectra = source.spectra.as_ref().filter(|it| it.colors.map(Some) == [first.constant(), second.constant()]);
+    let table = match spectra {
+        Some(spectra) => packer.tables.spectral_diffusion(g, eta, spectra, is_by_look, &mut packer.used_tables),
+        None => packer.tables.diffusion(g, eta, &mut packer.used_tables),
     };
-    let eta = source.eta.clamp(1.0 / MAX_INDEX, MAX_INDEX);
     let material = SubsurfaceMaterial {
         reflectance: packer.program.color(SLOT_SPECULAR_COLOR, &source.reflectance),
         transmittance: packer.program.color(SLOT_TRANSMITTANCE, &source.transmittance),
@@ -46,7 +51,9 @@ pub fn pack(packer: &mut Packer, source: &Subsurface) -> MaterialValue {
         is_by_look: is_by_look.into(),
         eta,
         mean_transmittance: mean_transmittance(eta),
-        table: packer.tables.diffusion(source.g.clamp(-0.99, 0.99), eta, &mut packer.used_tables),
+        table,
+        is_spectral: spectra.is_some().into(),
+        _pad: [0; 3],
         roughness: GpuRoughness::new(packer, SLOT_ROUGHNESS_U, &source.roughness),
     };
     MaterialValue::new(material).with_lobes(DIELECTRIC_LOBE | BSDF_SUBSURFACE | anisotropy(&source.roughness))

@@ -5,7 +5,8 @@
 
 use std::f64::consts::PI;
 
-use glam::Vec4;
+use glam::{FloatExt, Vec3, Vec4};
+use lucerna_content::{Dispersion, FillingSpectra};
 use lucerna_framegraph::gpu_constants;
 use rayon::prelude::*;
 
@@ -28,18 +29,13 @@ pub fn table(g: f32, eta: f32) -> Vec<Vec4> {
     // Stratified, with a density that falls as the beam does.
     let depths = Vec::from_iter((0..DEPTHS).map(|index| -(1.0 - (f64::from(index) + 0.5) / f64::from(DEPTHS)).ln()));
     let moments = [1, 2].map(|power| fresnel_moment(1.0 / eta, power));
-    let radius = |column: u32| match column {
-        0 => 0.0,
-        _ => f64::from(DIFFUSION_FIRST_RADIUS * DIFFUSION_GROWTH.powi(column as i32 - 1)),
-    };
     let rings = Vec::from_iter((1..DIFFUSION_COLUMNS).map(|column| {
-        let (inner, outer) = (radius(column - 1), radius(column));
+        let (inner, outer) = (f64::from(radius(column - 1)), f64::from(radius(column)));
         let middle = inner.midpoint(outer);
         (middle, PI * (outer * outer - inner * inner), mean(&depths, |depth| scattered_once(g, eta, middle, depth)))
     }));
     let row = |row: u32| {
-        let curve = |place: f64| (-f64::from(DIFFUSION_ALBEDO_CURVE) * place).exp_m1();
-        let albedo = curve(f64::from(row) / f64::from(DIFFUSION_ROWS - 1)) / curve(1.0);
+        let albedo = single_albedo(row);
         let slab = Slab::new(albedo, g, moments);
         let mut sums = vec![Vec4::ZERO];
         for &(radius, area, once) in &rings {
@@ -49,6 +45,61 @@ pub fn table(g: f32, eta: f32) -> Vec<Vec4> {
         sums
     };
     (0..DIFFUSION_ROWS).into_par_iter().flat_map_iter(row).collect()
+}
+
+/// From the whole `table`: a row for each channel, and a last one to interpolate towards. A row is the sum of the spectrum's profiles, and its
+/// radii are in the mean free paths of that channel of the filling's colours.
+pub fn spectral_table(table: &[Vec4], spectra: &FillingSpectra, is_by_look: bool) -> Vec<Vec4> {
+    let rows = Vec::from_iter(table.chunks(DIFFUSION_COLUMNS as usize));
+    let albedos = Vec::from_iter(rows.iter().map(|row| row[row.len() - 1].x));
+    let single_albedos = Vec::from_iter((0..DIFFUSION_ROWS).map(|row| single_albedo(row) as f32));
+    let free_path =
+        |[first, second]: [f32; 2]| if is_by_look { second } else { (first + second).recip() }.clamp(1e-9, 1e9);
+    let row_of = |values: [f32; 2]| match is_by_look {
+        true => place_among(&albedos, values[0]),
+        false => place_among(&single_albedos, values[1] * free_path(values)),
+    };
+    let radii = Vec::from_iter((0..DIFFUSION_COLUMNS).map(radius));
+    let within = |distance: f32| {
+        let of_band = |values: [f32; 2]| {
+            let column = place_among(&radii, distance / free_path(values));
+            between(rows.len(), row_of(values), |row| between(radii.len(), column, |column| rows[row][column].x))
+        };
+        let colors =
+            Dispersion::bands().iter().zip(&spectra.values).map(|(band, &values)| band.color * of_band(values));
+        colors.sum::<Vec3>() / Dispersion::BAND_COUNT as f32
+    };
+    let mut sums = Vec::new();
+    for channel in [0, 1, 2, 2] {
+        let (unit, mut most) = (free_path(spectra.colors.map(|color| color[channel])), 0f32);
+        // Far out only the deepest red is left, whose other channels are below 0.
+        sums.extend(radii.iter().map(|radius| {
+            most = most.max(within(radius * unit)[channel]);
+            Vec4::splat(most)
+        }));
+    }
+    sums
+}
+
+/// The fractional index at which ascending values reach `value`.
+fn place_among(values: &[f32], value: f32) -> f32 {
+    let above = values.partition_point(|&known| known <= value).clamp(1, values.len() - 1);
+    (above - 1) as f32 + ((value - values[above - 1]) / (values[above] - values[above - 1]).max(1e-30)).clamp(0.0, 1.0)
+}
+
+/// Interpolates `count` values at a fractional index.
+fn between(count: usize, place: f32, value: impl Fn(usize) -> f32) -> f32 {
+    let below = (place as usize).min(count - 2);
+    value(below).lerp(value(below + 1), (place - below as f32).clamp(0.0, 1.0))
+}
+
+fn single_albedo(row: u32) -> f64 {
+    let curve = |place: f64| (-f64::from(DIFFUSION_ALBEDO_CURVE) * place).exp_m1();
+    curve(f64::from(row) / f64::from(DIFFUSION_ROWS - 1)) / curve(1.0)
+}
+
+fn radius(column: u32) -> f32 {
+    if column == 0 { 0.0 } else { DIFFUSION_FIRST_RADIUS * DIFFUSION_GROWTH.powi(column as i32 - 1) }
 }
 
 /// The mean share of diffuse light that a boundary with this relative index lets in.

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
-use lucerna_content::{Dispersion, FourierTable};
+use lucerna_content::{Dispersion, FillingSpectra, FourierTable};
 use lucerna_framegraph::{Buffer, Graph, gpu_constants};
 
 use self::baker::{Baker, TableRecipe};
@@ -119,6 +119,22 @@ impl Tables {
     /// How far light travels under a boundary.
     pub fn diffusion(&mut self, g: f32, eta: f32, used: &mut Vec<u32>) -> u32 {
         self.share_values(format!("diffusion {g} {eta}"), || diffusion::table(g, eta), used)
+    }
+
+    /// The same for each channel of a filling's spectra.
+    pub fn spectral_diffusion(
+        &mut self,
+        g: f32,
+        eta: f32,
+        spectra: &FillingSpectra,
+        is_by_look: bool,
+        used: &mut Vec<u32>,
+    ) -> u32 {
+        let start = self.diffusion(g, eta, used);
+        let range = &self.shared.get(start).range;
+        let whole = self.values.as_slice()[range.start as usize..range.end as usize].to_vec();
+        let key = format!("diffusion {g} {eta} {is_by_look} {spectra:?}");
+        self.share_values(key, || diffusion::spectral_table(&whole, spectra, is_by_look), used)
     }
 
     /// Each band's colour, and its factor on the index.

@@ -22,7 +22,8 @@ void material_lobes(SubsurfaceMaterial material, inout Bsdf b, MaterialPoint m, 
     b.transmittance = reflectance_of(m, material.transmittance, m.texels[SLOT_TRANSMITTANCE]);
     [unroll] for (uint channel = 0; channel < 3; channel++) {
         DiffusionProfile profile = { b.table, diffusion_row(second[channel] * b.free_path[channel]) };
-        if (material.is_by_look) profile.row = diffusion_row_with(b.table, first[channel]);
+        if (material.is_spectral) profile.row = channel;
+        else if (material.is_by_look) profile.row = diffusion_row_with(b.table, first[channel]);
         b.diffusion_rows[channel] = profile.row;
         b.transmittance[channel] *= profile.albedo();
     }
