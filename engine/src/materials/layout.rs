@@ -72,6 +72,8 @@ numbered! { MaterialFeatures, bit:
     BSDF_SUBSURFACE,
     /// The index of refraction varies with wavelength.
     BSDF_DISPERSIVE,
+    /// A BSDF of the type's own stands for all the lobes. The engine sets it, by the type's role.
+    BSDF_OWN,
     /// The viewer is behind the surface. Only the shader sets it.
     BSDF_FROM_BEHIND,
 }

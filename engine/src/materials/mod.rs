@@ -21,9 +21,9 @@ mod types;
 pub mod lobes {
     pub use super::layout::{
         BSDF_ANISOTROPIC, BSDF_BURIED, BSDF_CLEARCOAT, BSDF_COAT, BSDF_COAT_NORMAL, BSDF_COATED,
-        BSDF_DIFFUSE_TRANSMISSION, BSDF_FOURIER, BSDF_HAZY, BSDF_OREN_NAYAR, BSDF_PASS_THROUGH, BSDF_REFRACTS,
-        BSDF_SHEEN, BSDF_SUBSTRATE, BSDF_SUBSURFACE, BSDF_THIN, BSDF_TINTED, CONDUCTOR_LOBE, DIELECTRIC_LOBE,
-        SCHLICK_LOBE,
+        BSDF_DIFFUSE_TRANSMISSION, BSDF_FOURIER, BSDF_HAZY, BSDF_OREN_NAYAR, BSDF_OWN, BSDF_PASS_THROUGH,
+        BSDF_REFRACTS, BSDF_SHEEN, BSDF_SUBSTRATE, BSDF_SUBSURFACE, BSDF_THIN, BSDF_TINTED, CONDUCTOR_LOBE,
+        DIELECTRIC_LOBE, SCHLICK_LOBE,
     };
 }
 
@@ -217,11 +217,6 @@ impl Materials {
     /// The [`lobes`] that at least one material had at the last upload.
     pub fn lobes_in_use(&self) -> u32 {
         self.summary.as_ref().map_or(0, |summary| summary.lobes)
-    }
-
-    /// Whether any material evaluates a BSDF of its own, as hair does.
-    pub fn has_own_bsdfs(&self) -> bool {
-        self.registries[MaterialRole::Bsdf as usize].types().next().is_some()
     }
 
     fn summarize(&self) -> MaterialSummary {

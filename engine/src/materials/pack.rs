@@ -6,7 +6,7 @@ use lucerna_content::{Convention, Dispersion, Material, Relief, Texture};
 use super::layout::*;
 use super::program::Program;
 use super::tables::Tables;
-use super::types::MaterialValue;
+use super::types::{MaterialRole, MaterialValue};
 use crate::registry::RegisteredType;
 
 pub struct Packer<'a> {
@@ -86,7 +86,8 @@ impl<'a> Packer<'a> {
     pub fn finish(self, value: &MaterialValue) -> PackedParts {
         let end_op = self.program.ops.len() as u32;
         let first_occlusion_op = self.first_occlusion_op.unwrap_or(end_op);
-        let entry = MaterialEntry { flags: self.entry.flags | value.lobes, first_occlusion_op, end_op, ..self.entry };
+        let flags = self.entry.flags | value.lobes | when(value.role == MaterialRole::Bsdf, BSDF_OWN);
+        let entry = MaterialEntry { flags, first_occlusion_op, end_op, ..self.entry };
         PackedParts {
             program: self.program,
             tables: self.used_tables,

@@ -1,7 +1,7 @@
 //! Which passes run in a frame.
 
 use lucerna_content::LightOrigin;
-use lucerna_engine::materials::lobes::BSDF_SHEEN;
+use lucerna_engine::materials::lobes::{BSDF_OWN, BSDF_SHEEN};
 use lucerna_framegraph::{Bindings, ComputePass};
 
 use super::quality::Quality;
@@ -42,8 +42,7 @@ impl Effects {
         let forward = frame.enabled("forward");
         let refraction = frame.enabled("refraction") && forward && bounces > 0;
 
-        let materials = frame.scene().materials();
-        let needs_exact_materials = materials.lobes_in_use() & BSDF_SHEEN != 0 || materials.has_own_bsdfs();
+        let needs_exact_materials = frame.scene().materials().lobes_in_use() & (BSDF_SHEEN | BSDF_OWN) != 0;
         let exact_materials =
             frame.enabled("exact-materials") && (needs_exact_materials || frame.options.quality == Quality::High);
 

@@ -120,8 +120,8 @@ fn hybrid_refuses_what_only_the_path_tracer_renders() {
     }
     assert!(!folder.run("info glass.pbrt").contains("hybrid"));
     assert!(!folder.run("render prism.pbrt --size 4x4 --spp 1 -o a.exr").contains("dispersion"));
-    let allowed = folder.run("render fog.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
-    assert_says(&allowed, "fog.pbrt:1");
+    let allowed = folder.run("render prism.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
+    assert_says(&allowed, "prism.pbrt:2");
 }
 
 /// Each channel's value in one pixel.

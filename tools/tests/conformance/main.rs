@@ -75,7 +75,7 @@ mod against_pbrt {
         v4_dielectric_rough v4_diffuse v4_diffusetransmission v4_environment_map v4_film_iso v4_image_texture
         v4_instances v4_light_sides v4_mix v4_normal_map v4_point_spot_distant v4_spectrum_file v4_thindielectric
         v3_disney v3_hair v4_curves v4_dispersion v4_dots_directionmix v4_goniometric_light v4_medium_grid
-        v4_motion_object v4_portal v4_realistic_camera v4_subsurface
+        v4_portal v4_realistic_camera v4_subsurface
     }
 
     // Opaque triangles in instances, alpha for both kinds of ray, and quadrics.

@@ -77,7 +77,7 @@ CellPoint cell_point(Surface s, float3 position, float3 wo, float width, bool is
     float3 normal = face_forward(s.normal, wo), size = abs(normal);
     uint axis = size.x > max(size.y, size.z) * AXIS_BIAS ? 0 : size.y > size.z * AXIS_BIAS ? 1 : 2;
     uint kind = s.material << 12 | uint(is_in_crevice) << 3 | axis << 1 | uint(normal[axis] > 0);
-    bool is_glossy = HAS(materials[s.material], BSDF_SPECULAR | BSDF_COAT | BSDF_FOURIER);
+    bool is_glossy = HAS(materials[s.material], BSDF_SPECULAR | BSDF_COAT | BSDF_FOURIER | BSDF_OWN);
     // A matte surface has no directions to tell apart, so it can afford smaller fine cells.
     int level = int(ceil(log2(width))), finer = is_in_crevice ? CREVICE_OCTAVES : is_glossy ? 0 : 1;
     CellPoint at = { position, wo, level, level - finer, kind, is_glossy && !is_in_crevice };
