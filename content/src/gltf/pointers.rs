@@ -22,8 +22,8 @@ pub enum Owner {
 impl Owner {
     /// What a pointer leads into, and its two parts: up to there, and from there on.
     pub fn of(pointer: &str) -> Option<(Self, &str, &str)> {
-        let lists: [(&str, fn(usize) -> Self); 3] = [
-            ("/materials/", Self::Material),
+        let lists = [
+            ("/materials/", Self::Material as fn(usize) -> Self),
             ("/extensions/KHR_lights_punctual/lights/", Self::Light),
             ("/cameras/", Self::Camera),
         ];

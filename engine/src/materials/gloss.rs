@@ -30,7 +30,7 @@ impl Gloss {
                 may_be_below(&standard.roughness, MATTE_ROUGHNESS) || lobes & BSDF_COAT != 0
             }
             MaterialKind::Custom(_) => true,
-            _ => lobes & (BSDF_SPECULAR | BSDF_COAT | BSDF_FOURIER) != 0,
+            _ => role == MaterialRole::Bsdf || lobes & (BSDF_SPECULAR | BSDF_COAT | BSDF_FOURIER) != 0,
         };
         match (may_be_perfect(material, role, lobes), is_glossy) {
             (true, _) => Self::Perfect,

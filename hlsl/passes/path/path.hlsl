@@ -10,6 +10,9 @@ ConstantBuffer<PathSettings> settings;
 // The pixel filter already averages textures over a pixel, so each sample filters them over only this share of it.
 static const float TEXTURE_SHARPNESS = 0.5;
 
+// Whether a point is on a curve. That turns to face each ray, so no other path would find the same surface there.
+bool is_on_curve(Surface s) { return HAS_STRANDS && (meshes[instances[s.instance].mesh].flags & MESH_STRANDS); }
+
 // The vertex at which light paths would join a path, as far as it has gone. See `light/weights.hlsl`.
 struct Junction {
     // 0 while there is none.

@@ -166,6 +166,13 @@ MaterialPoint look_at_material(inout PathVertex<GuidedSampling> vertex, Interior
 MaterialPoint meet_surface(inout Path path, inout PathVertex<GuidedSampling> vertex) {
     if (SCENE_HAS(BSDF_DISPERSIVE)) vertex.surface.band = band_or_new(path.band, path.random.next());
     MaterialPoint material = look_at_material(vertex, path.interior, path.cone_width, path.random.next_independent());
+    if (HAS(vertex.bsdf, BSDF_PBRT_V4) && !HAS(vertex.bsdf, BSDF_DIFFUSE_TRANSMISSION | BSDF_REFRACTS | BSDF_THIN)) {
+        step_off_curve(vertex.surface, vertex.wo);
+    }
+    if (is_on_curve(vertex.surface)) {
+        path.junction.catchment = 0;
+        path.junction.is_final = true;
+    }
     take_band(path.band, path.throughput, vertex.surface, vertex.bsdf);
     if (!DIRECT_LIGHT_ONLY && HAS(vertex.bsdf, BSDF_SUBSURFACE)) {
         path.throughput *= resolve_subsurface(vertex.surface, vertex.bsdf, vertex.wo, path.throughput, path.random);

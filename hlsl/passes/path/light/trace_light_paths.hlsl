@@ -169,6 +169,7 @@ bool advance_light(inout LightPath path, Source source) {
     if (!vertex.is_volume()) {
         if (hit.instance == NONE) return false;
         vertex.surface = surface_at(hit);
+        if (is_on_curve(vertex.surface)) return false;
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) return pass_through(path, vertex.surface);
     }
     float u_material = path.random.next_independent();

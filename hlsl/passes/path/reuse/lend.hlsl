@@ -63,7 +63,7 @@ bool may_swap_light_sample(Path path, PathVertex<GuidedSampling> vertex) {
 // Whether a surface's diffuse lobe is what `Bsdf::diffuse` says, and rays from it meet no medium.
 bool is_plain(PathVertex<GuidedSampling> vertex, Interior interior) {
     if (HAS(vertex.bsdf, BSDF_FOURIER | BSDF_SUBSURFACE | BSDF_DISPERSIVE)) return false;
-    if (is_own_bsdf(vertex.bsdf) || is_pane(vertex.surface.flags)) return false;
+    if (is_own_bsdf(vertex.bsdf) || is_pane(vertex.surface.flags) || is_on_curve(vertex.surface)) return false;
     if (has_rivals() && HAS(vertex.bsdf, BSDF_SPECULAR | BSDF_COAT | BSDF_SHEEN | BSDF_PASS_THROUGH)) return false;
     bool is_in_air = interior.ids[0] == CAMERA_MEDIUM && all(view.medium.sigma_t == 0);
     return !HAS_MEDIA || (is_in_air && !(vertex.surface.flags & INSTANCE_MEDIA));
