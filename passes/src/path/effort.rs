@@ -42,14 +42,14 @@ pub(super) fn samples_per_sweep(frame: &mut Frame, all_samples: &Range<u32>) -> 
 }
 
 /// Which blocks the visits of a sweep go to.
-pub(super) struct Effort {
+pub(super) struct VisitTable {
     blocks: BlockGrid,
     samples_per_sweep: u32,
     visit_blocks: Buffer,
     first_visits: Buffer,
 }
 
-impl Effort {
+impl VisitTable {
     pub fn new(frame: &mut Frame, blocks: BlockGrid, samples_per_sweep: u32) -> Self {
         let visits = if samples_per_sweep > 1 { blocks.total() * samples_per_sweep } else { 1 };
         Self {

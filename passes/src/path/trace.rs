@@ -7,7 +7,7 @@ use lucerna_content::{Film, Integrator};
 use lucerna_framegraph::{Bindings, gpu_struct};
 
 use super::compound_lens::compound_lens;
-use super::effort::{Effort, samples_per_sweep};
+use super::effort::{VisitTable, samples_per_sweep};
 use super::filter::pixel_filter;
 use super::guide::Guide;
 use super::light_paths::LightPaths;
@@ -52,7 +52,7 @@ impl Progressive for PathTracer {
         let split = first_guided_sample.clamp(samples.start, samples.end);
         let (preview, guided) = (samples.start..split, split..samples.end);
 
-        let mut walker = Walker::new(frame, batch.step());
+        let mut walker = PathWalker::new(frame, batch.step());
         if !preview.is_empty() {
             walker.light_paths.iter_mut().for_each(|light_paths| light_paths.prepare_preview(frame));
             walker.take(frame, batch, preview.clone(), false);
@@ -83,20 +83,20 @@ impl Progressive for PathTracer {
 }
 
 /// All that one frame traces paths with.
-struct Walker {
+struct PathWalker {
     settings: Bindings,
     samples_per_sweep: u32,
     guide: Guide,
     waves: Waves,
-    effort: Effort,
+    effort: VisitTable,
     light_paths: Option<LightPaths>,
 }
 
-impl Walker {
+impl PathWalker {
     fn new(frame: &mut Frame, samples_per_sweep: u32) -> Self {
         let (settings, guide) = (walk_bindings(frame), Guide::new(frame));
         let waves = Waves::new(frame, samples_per_sweep);
-        let effort = Effort::new(frame, waves.blocks, samples_per_sweep);
+        let effort = VisitTable::new(frame, waves.blocks, samples_per_sweep);
         let light_paths = LightPaths::new(frame, waves.most_sweeps, samples_per_sweep);
         let settings = settings.define("LIGHT_PATHS", light_paths.is_some());
         Self { settings, samples_per_sweep, guide, waves, effort, light_paths }
