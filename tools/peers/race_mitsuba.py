@@ -46,7 +46,9 @@ def score(folder: Path, renders: list[np.ndarray], times: list[float]) -> dict[s
         return result
     reference = np.array(mi.Bitmap(str(folder / "scene.exr")))[..., :3].astype(float)
     # The reference may be smaller, so each pixel takes its nearest.
-    rows, columns = (np.arange(own) * other // own for own, other in zip(images.shape[1:3], reference.shape[:2], strict=True))
+    rows, columns = (
+        np.arange(own) * other // own for own, other in zip(images.shape[1:3], reference.shape[:2], strict=True)
+    )
     full_noise = float((images.var(0, ddof=1) / (reference[rows][:, columns] ** 2 + 0.01)).mean())
     return result | {"full_noise": full_noise, "full_cost": full_noise * seconds}
 
