@@ -1,15 +1,16 @@
 //! Builds pbrt's lights.
 
 use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, UVec2, Vec3};
 
 use super::Version;
 use super::builder::Builder;
 use super::entity::Entity;
 use super::textures::surface_image;
 use crate::{
-    Bitmap, Emission, EnvironmentMap, Error, Integrator, Light, Node, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
+    Bitmap, Emission, EnvironmentMap, Error, Integrator, Light, Node, Portal, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
     luminance,
 };
 
@@ -23,10 +24,11 @@ impl Builder<'_> {
             Ok(Affine3A { translation: position.into(), ..look_at(Vec3::ZERO, direction, Vec3::Y) })
         };
         let (transform, light) = match entity.kind() {
-            kind @ ("point" | "goniometric" | "projection") => {
-                if kind != "point" {
-                    self.unsupported(entity, format!("the light \"{kind}\" (drawn as a point light)"));
-                }
+            "goniometric" | "projection" => {
+                let (axes, light) = self.image_light(entity)?;
+                (Affine3A::from_mat3_translation(axes, project(entity, Vec3::ZERO)), light)
+            }
+            "point" => {
                 // pbrt-v3 applies `from` after the transform.
                 let position = self.version.pick(from + project(entity, Vec3::ZERO), position);
                 let intensity = self.scaled_to(entity, "I", "power", || 4.0 * PI)?;
@@ -82,7 +84,13 @@ impl Builder<'_> {
     }
 
     /// A light's colour, scaled to meet its `target`, of which a colour of 1 gives `unit`.
-    fn scaled_to(&mut self, light: &Entity, color: &str, target: &str, unit: impl Fn() -> f32) -> Result<Vec3, Error> {
+    pub fn scaled_to(
+        &mut self,
+        light: &Entity,
+        color: &str,
+        target: &str,
+        unit: impl Fn() -> f32,
+    ) -> Result<Vec3, Error> {
         let scale = self.target(light, target).map_or(1.0, |target| target / unit());
         light.checked_color(self.emitted(light, color)? * scale)
     }
@@ -98,20 +106,35 @@ impl Builder<'_> {
     }
 
     fn environment(&mut self, entity: &Entity) -> Result<Light, Error> {
-        if !entity.triples("portal").is_empty() {
-            self.unsupported(entity, "a portal (the light comes through every opening)");
-        }
-        let image = self.image(entity, "an even light")?;
+        let (image, portal) = (self.image(entity, "an even light")?, portal(entity)?);
         let radiance = self.scaled_to(entity, "L", "illuminance", || image.as_deref().map_or(PI, upper_illuminance))?;
-        let map = image.map(|image| {
+        let white = || Arc::new(Bitmap::from_fn("white", UVec2::ONE, |_| Vec3::ONE));
+        let map = image.or_else(|| portal.map(|_| white())).map(|image| {
             let is_equal_area = self.version == Version::V4 && image.size.x == image.size.y;
             EnvironmentMap {
                 image,
                 layout: if is_equal_area { SphereLayout::EqualArea } else { SphereLayout::LatLong },
+                portal,
             }
         });
         Ok(Light::Environment { radiance, map })
     }
+}
+
+/// A portal's corners are in world space, whatever the light's transform.
+fn portal(light: &Entity) -> Result<Option<Portal>, Error> {
+    /// The cosine by which its angles may be off.
+    const TOLERANCE: f32 = 1e-2;
+    let (corner, edges, opposite) = match *light.triples("portal") {
+        [] => return Ok(None),
+        [corner, next, opposite, last] => (corner, [next - corner, last - corner], opposite),
+        ref other => return Err(light.error(format!("\"portal\" needs 4 corners, not {}", other.len()))),
+    };
+    let diagonal = edges[0] + edges[1];
+    let is_rectangle = edges[0].cross(edges[1]).length().is_normal()
+        && edges[0].normalize().dot(edges[1].normalize()).abs() < TOLERANCE
+        && opposite.distance(corner + diagonal) < TOLERANCE * diagonal.length();
+    if is_rectangle { Ok(Some(Portal { corner, edges })) } else { Err(light.error("\"portal\" is not a rectangle")) }
 }
 
 /// A point of a light's space, in the world.

@@ -57,9 +57,9 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
     [loop] for (uint step = 1; ; step++) {
         Hit hit = trace_closest(sight.ray);
         p.wo = -sight.ray.direction;
-        sight.weight *= medium_passage(sight.interior, hit.t);
+        sight.weight *= medium_passage(sight.interior, sight.ray, hit.t);
         if (hit.instance == NONE) {
-            sight.emission += sight.weight * environment_radiance(-p.wo);
+            sight.emission += sight.weight * environment_radiance(-p.wo, sight.ray.origin);
             sight.length += view.scene_size;
             break;
         }
@@ -181,10 +181,10 @@ KERNEL(uint2 pixel) {
         p.note_hit(visible_hit(pixel, visibility[pixel]));
 #endif
     } else {
-        emission = environment_radiance(ray.direction);
+        emission = environment_radiance(ray.direction, ray.origin);
     }
     p.media_before = p.media_behind = innermost(camera_interior());
-    p.weight = medium_passage(camera_interior(), p.path_length);
+    p.weight = medium_passage(camera_interior(), ray, p.path_length);
     emission *= p.weight;
     float3 normal = p.appearance.normal;
     float2 motion = gbuffer_motion(pixel);

@@ -16,7 +16,8 @@ void start(uint2 pixel : SV_DispatchThreadID) {
     if (any(pixel >= view.size)) return;
     float3 share = float(depth[pixel] == 0 && !unpack_guide(guides[pixel]).exists);
     // All that such a pixel emits is the environment, dimmed by any media on the way.
-    float3 background = environment_radiance(camera_ray(jittered_center(pixel)).direction);
+    Ray ray = camera_ray(jittered_center(pixel));
+    float3 background = environment_radiance(ray.direction, ray.origin);
     share *= select(background > 0, saturate(unpack_color(emissions[pixel]) / background), 1);
     open[pixel] = float4(share, 0);
 }

@@ -14,7 +14,8 @@ Ray job_ray(uint job, uint path_count) {
 }
 
 void add_unblocked_light(uint place) {
-    add_light(place, medium_passage(light_interior(place), light_ray(place).t_max));
+    Ray ray = light_ray(place);
+    add_light(place, medium_passage(light_interior(place), ray, ray.t_max));
 }
 
 #if TRACER_PIPELINE || TRACER_QUERY

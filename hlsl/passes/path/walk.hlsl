@@ -2,6 +2,7 @@
 #pragma once
 #include "gpu/PathSettings.hlsl"
 #include "lib/trace.hlsl"
+#include "lib/subsurface.hlsl"
 #include "lib/vertex.hlsl"
 #include "passes/path/filter.hlsl"
 #include "passes/path/path.hlsl"
@@ -109,18 +110,19 @@ Step advance(inout Path path, Hit hit) {
     vertex.wo = -path.ray.direction;
     if (HAS_MEDIA) {
         GpuMedium medium = path.interior.medium();
-        vertex.in_medium = fly(medium, HAS_SCATTERING ? path.random.next() : 0, hit.t, path.throughput);
+        vertex.in_medium = fly(medium, path.ray, path.random, hit.t, path.throughput, step.emitted);
+        if (is_at_end(path)) step.emitted = 0;
         vertex.g = medium.g;
     }
     path.cone_width += path.cone_spread * hit.t;
     if (vertex.is_volume()) {
         vertex.surface.position = path.ray.origin + hit.t * path.ray.direction;
     } else if (hit.instance == NONE) {
-        step.emitted = path.throughput * path.last.environment(path.ray.direction);
+        step.emitted += path.throughput * path.last.environment(path.ray.direction, path.ray.origin);
         return step;
     } else {
         vertex.surface = surface_at(hit);
-        step.emitted = path.throughput * path.last.emission(vertex.surface, vertex.wo);
+        step.emitted += path.throughput * path.last.emission(vertex.surface, vertex.wo);
         if (!path.is_blurred) step.emitted += path.throughput * material_glow(vertex.surface);
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) {
             if (DIRECT_LIGHT_ONLY && !path.is_blurred) step.emitted = 0;
@@ -137,7 +139,13 @@ Step advance(inout Path path, Hit hit) {
         path.interior.meet(vertex.surface, vertex.wo);
         set_footprint(vertex.surface, vertex.wo, path.cone_width);
         float pixel_width = pixel_width_at(distance(vertex.surface.position, view.position));
+        if (SCENE_HAS(BSDF_DISPERSIVE)) vertex.surface.band = band_or_new(path.band, path.random.next());
         vertex.bsdf = material_bsdf(vertex.surface, vertex.wo, path.random.next_independent(), pixel_width);
+        take_band(path.band, path.throughput, vertex.surface, vertex.bsdf);
+        if (!DIRECT_LIGHT_ONLY && HAS(vertex.bsdf, BSDF_SUBSURFACE)) {
+            path.throughput *= resolve_subsurface(vertex.surface, vertex.bsdf, vertex.wo, path.throughput, path.random);
+            if (all(path.throughput == 0)) return step;
+        }
     }
     step.cell = guide_cell(vertex.surface.position, face_forward(vertex.surface.normal, vertex.wo));
     vertex.follow(path.last.sampling.moved_to(step.cell));

@@ -29,7 +29,7 @@ bool advance(inout Walk walk, inout Random random, out Hit hit, out Surface s) {
     s = (Surface)0;
     [loop] for (uint crossing = 1; ; crossing++) {
         hit = trace_closest(ray);
-        walk.throughput *= medium_passage(walk.interior, hit.t);
+        walk.throughput *= medium_passage(walk.interior, ray, hit.t);
         if (hit.instance == NONE) break;
         s = surface_at(hit);
         walk.radiance += walk.throughput * walk.last.emission(s, wo);
@@ -38,7 +38,7 @@ bool advance(inout Walk walk, inout Random random, out Hit hit, out Surface s) {
         walk.interior.scatter(s, wo, true);
         ray = ray_from(s, ray.direction);
     }
-    walk.radiance += walk.throughput * walk.last.environment(-wo);
+    walk.radiance += walk.throughput * walk.last.environment(-wo, walk.ray.origin);
     return false;
 }
 
