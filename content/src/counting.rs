@@ -79,7 +79,10 @@ impl SceneCounter {
             (object.emission.is_some(), "area light"),
             (object.cutout.is_some(), "alpha"),
             (object.media.is_some(), "media"),
-            (object.media.iter().any(|it| it.inside.field.is_some() || it.outside.field.is_some()), "media that vary or glow"),
+            (
+                object.media.iter().any(|it| it.inside.field.is_some() || it.outside.field.is_some()),
+                "media that vary or glow",
+            ),
             (object.material.dispersion.is_some(), "dispersion"),
             (object.skin.is_some(), "skinning"),
             (!object.morph_weights.is_empty(), "morph targets"),

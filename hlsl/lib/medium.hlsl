@@ -18,15 +18,20 @@ static const uint MAX_CROSSINGS = 256;
 // The share of the light that an extinction coefficient leaves after `distance`.
 float3 transmittance(float3 sigma, float distance) { return exp(-min(sigma * distance, 100)); }
 
-// The same for the medium that a ray is in, from the ray's origin on. If the medium varies, it is a random estimate.
-// In real time nothing scatters, so only absorption counts.
-float3 medium_passage(Interior interior, Ray ray, float distance) {
-    if (!HAS_MEDIA) return 1;
+// The medium that a ray is in. With MEDIA_ONLY_ABSORB, its scattering is left out.
+GpuMedium active_medium(Interior interior) {
     GpuMedium medium = interior.medium();
-#ifdef REAL_TIME
+#if MEDIA_ONLY_ABSORB
     medium.sigma_t -= medium.sigma_s;
     medium.sigma_s = 0;
 #endif
+    return medium;
+}
+
+// The share that such a medium leaves, from the ray's origin on. If the medium varies, it is a random estimate.
+float3 medium_passage(Interior interior, Ray ray, float distance) {
+    if (!HAS_MEDIA) return 1;
+    GpuMedium medium = active_medium(interior);
 #if FIELD_FEATURES
     if (varies(field_of(medium))) return tracked_transmittance(medium, field_of(medium), ray, distance);
 #endif

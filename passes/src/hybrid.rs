@@ -3,7 +3,7 @@
 use crate::lighting::{self, Aliased, Composition, LayerLight, Lens, Lighting, Lit, SurfaceLayer};
 use crate::{Frame, HybridStages, Output, Point, display};
 
-/// Rasterises what the camera sees, lights it with a few rays for each pixel, and denoises it over frames.
+/// Finds what the camera sees, lights it with a few rays for each pixel, and denoises it over frames.
 pub fn hybrid(frame: &mut Frame) -> Output {
     hybrid_with(frame, &HybridStages::default())
 }
@@ -25,11 +25,12 @@ pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
     let opaque = frame.in_stage("surfaces", |frame| lighting::opaque_layer(frame, &lighting, transparent.first()));
     let lights = [opaque].into_iter().chain(transparent).map(|layer| light_directly(frame, stages, layer)).collect();
     let mut lights = stages.gathering.run(frame, lights).into_iter();
+    let media = stages.media.run(frame, lighting.clone());
 
     let opaque = lights.next().expect("the gathering stage returns every layer that it is given");
     let mut lit = shade(frame, stages, opaque, None);
     lit.radiance = frame.extend(Point::Opaque, lit.radiance);
-    for transparent in lights.rev() {
+    for transparent in lights.rev().chain(media) {
         lit = shade(frame, stages, transparent, Some(lit));
     }
 

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_4;
 
 use glam::{Affine3A, UVec2};
-use lucerna_content::{Camera};
+use lucerna_content::Camera;
 use lucerna_engine::view::View;
-use lucerna_engine::{GpuScene, Entity, World};
+use lucerna_engine::{Entity, GpuScene, World};
 use lucerna_framegraph::Graph;
 
 use crate::Options;
@@ -86,7 +86,13 @@ impl ViewStates {
 }
 
 /// The view from an entity's camera, or from the origin if there is none. A size that is too large fails the graph.
-pub(crate) fn look(graph: &mut Graph, world: &World, camera: Option<Entity>, options: &Options, scene: &GpuScene) -> View {
+pub(crate) fn look(
+    graph: &mut Graph,
+    world: &World,
+    camera: Option<Entity>,
+    options: &Options,
+    scene: &GpuScene,
+) -> View {
     let placed =
         camera.and_then(|entity| Some(((*world.get::<Camera>(entity).ok()?).clone(), world.world_transform(entity))));
     let (camera, transform) = placed.unwrap_or((Camera::perspective(FRAC_PI_4), Affine3A::IDENTITY));

@@ -8,8 +8,8 @@ use super::schema::{self, Primitive, SpecularGlossiness, TextureUse};
 use super::textures::{DocumentImages, NoImage};
 use crate::images::Encoding;
 use crate::{
-    AlphaMode, Anisotropy, Channel, Coordinates, Cutout, Dispersion, Emission, Iridescence, Mapping, Material, MaterialKind, Media,
-    ObjectLook, Relief, Sides, Standard, Texture, TextureNode,
+    AlphaMode, Anisotropy, Channel, Coordinates, Cutout, Dispersion, Emission, Iridescence, Mapping, Material,
+    MaterialKind, Media, ObjectLook, Relief, Sides, Standard, Texture, TextureNode,
 };
 
 /// An index so high that the reflectance is the specular colour itself. glTF writes it as 0.

@@ -77,7 +77,9 @@ pub fn read_grid(
         let header = rest;
         let version = header.get::<u32>(HEADER_VERSION)? >> 21;
         if version != MAJOR_VERSION {
-            return Err(NanoVdbFault::Unsupported(format!("version {version} of NanoVDB, which is not {MAJOR_VERSION}")));
+            return Err(NanoVdbFault::Unsupported(format!(
+                "version {version} of NanoVDB, which is not {MAJOR_VERSION}"
+            )));
         }
         rest = rest.after(HEADER)?;
         let mut records = Vec::new();

@@ -10,8 +10,8 @@ use super::builder::Builder;
 use super::entity::Entity;
 use super::textures::surface_image;
 use crate::{
-    Bitmap, Emission, EnvironmentMap, Error, Integrator, Light, Node, Portal, Scene, SphereLayout, SpotFalloff, Wrap, look_at,
-    luminance,
+    Bitmap, Emission, EnvironmentMap, Error, Integrator, Light, Node, Portal, Scene, SphereLayout, SpotFalloff, Wrap,
+    look_at, luminance,
 };
 
 impl Builder<'_> {

@@ -40,7 +40,9 @@ impl<'a> Builder<'a> {
         // A mix leaves the relief to its parts.
         let (kind, relief) = (reader.kind(kind)?, if kind == "mix" { None } else { reader.relief()? });
         let dispersion = match &kind {
-            MaterialKind::Dielectric { eta, .. } if self.version == Version::V4 => self.dispersion(entity, eta.average().x)?,
+            MaterialKind::Dielectric { eta, .. } if self.version == Version::V4 => {
+                self.dispersion(entity, eta.average().x)?
+            }
             MaterialKind::ThinDielectric { eta } => self.dispersion(entity, *eta)?,
             _ => None,
         };

@@ -45,14 +45,6 @@ impl Builder<'_> {
             self.report.warn(fault, "each channel keeps its own");
         }
         let glows = field.radiance != Vec3::ZERO;
-        for (applies, feature) in [
-            (sigma_s != Vec3::ZERO, "a medium that scatters light (it only absorbs)"),
-            (glows, "a medium that emits light (left dark)"),
-        ] {
-            if applies {
-                self.report.diagnostics.add_for_hybrid(entity.location(), feature);
-            }
-        }
         let field = (glows || !matches!(field.density, Density::Even)).then(|| Arc::new(field));
         Ok(Medium { sigma_a, sigma_s, g: entity.float("g", 0.0).clamp(-0.99, 0.99), field })
     }
@@ -64,7 +56,8 @@ impl Builder<'_> {
         if let Some(name) = name.filter(|_| named.is_none()) {
             self.report.warn(entity.error(unknown_preset(name)), "ignored");
         }
-        let (sigma_s, sigma_a) = named.or(self.version.pick(preset("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
+        let (sigma_s, sigma_a) =
+            named.or(self.version.pick(preset("Wholemilk"), None)).unwrap_or((Vec3::ONE, Vec3::ONE));
         // In pbrt-v4 a preset wins over the coefficients.
         if self.version == Version::V4 && named.is_some() {
             return Ok((sigma_s, sigma_a));

@@ -99,7 +99,8 @@ impl Builder<'_> {
         let (bytes, world_to_file) = (files::read(&path).map_err(|cause| fault(&cause))?, world_to_medium(entity)?);
         let read = |name| nanovdb::read_grid(&bytes, name, world_to_file, &self.folder.budget);
         let name = entity.string("gridname").unwrap_or("density");
-        let grids = read(name).and_then(|it| Ok((it, read(entity.string("temperaturename").unwrap_or("temperature"))?)));
+        let grids =
+            read(name).and_then(|it| Ok((it, read(entity.string("temperaturename").unwrap_or("temperature"))?)));
         let (density, temperature) = match grids {
             Ok((Some(density), temperature)) => (Density::Grid(density), temperature),
             Ok((None, _)) => return Err(fault(&format!("no grid is named \"{name}\""))),

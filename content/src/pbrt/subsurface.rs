@@ -31,7 +31,8 @@ impl Builder<'_> {
                 return Err(entity.error("\"sigma_a\" and \"sigma_s\" must be given together"));
             }
         }
-        let is_by_look = self.version.pick(kind == "kdsubsurface", albedo.is_some() && named.is_none() && given[0].is_none());
+        let is_by_look =
+            self.version.pick(kind == "kdsubsurface", albedo.is_some() && named.is_none() && given[0].is_none());
         if is_by_look {
             let free_path = scaled(entity, free_path, scale)?;
             return Ok((Filling::Look { albedo: albedo.unwrap_or(0.5.into()), free_path }, g));

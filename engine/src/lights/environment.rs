@@ -99,7 +99,10 @@ impl Environment {
                 first_sum,
                 share: brightness(radiance) * map.distribution.mean,
                 has_portal: source.portal.is_some().into(),
-                portal: source.portal.map_or([Vec3::ZERO; 3], |it| [it.corner, it.edges[0], it.edges[1]]).map(|it| it.extend(0.0)),
+                portal: source
+                    .portal
+                    .map_or([Vec3::ZERO; 3], |it| [it.corner, it.edges[0], it.edges[1]])
+                    .map(|it| it.extend(0.0)),
                 _pad: 0,
             });
             first_sum += map.distribution.sums.len() as u32;

@@ -65,6 +65,10 @@ impl MediumFields {
         self.stored.add_users(medium.field, -1);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.stored.values().next().is_none()
+    }
+
     pub fn sweep(&mut self) {
         while let Some((field, stored)) = self.stored.take_unused() {
             self.fields.remove(field - 1);
@@ -99,7 +103,8 @@ impl Voxels {
             Density::Cloud(cloud) => {
                 field.features = FIELD_CLOUD;
                 field.density = placed(&cloud.world_to_cloud, cloud.bounds);
-                (field.cloud_density, field.wispiness, field.frequency) = (cloud.density, cloud.wispiness, cloud.frequency);
+                (field.cloud_density, field.wispiness, field.frequency) =
+                    (cloud.density, cloud.wispiness, cloud.frequency);
             }
         }
         if source.radiance.max_element() > 0.0 {

@@ -30,7 +30,9 @@ pub use self::packed_buffer::PackedBuffer;
 use self::shading::ShadingData;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
-use crate::layout::{GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
+use crate::layout::{
+    GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE,
+};
 use crate::materials::Materials;
 use crate::placed::Placed;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
@@ -174,6 +176,16 @@ impl GpuScene {
         let scene = self.snapshot();
         let mut volumes = self.instances.volumes.iter().filter_map(|&slot| Placed::at(&scene, slot));
         volumes.any(|volume| volume.bounds().contains_point(point.into()))
+    }
+
+    /// Whether any medium varies or glows.
+    pub fn has_medium_fields(&self) -> bool {
+        !self.shading_data.fields.is_empty()
+    }
+
+    /// Whether there is such a medium, or a surface's medium scatters.
+    pub fn has_lit_media(&self) -> bool {
+        self.has_medium_fields() || self.shading_data.scattering_count > 0
     }
 
     /// The medium of one of the world's cameras or surfaces, as shaders see it.

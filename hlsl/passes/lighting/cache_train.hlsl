@@ -6,8 +6,6 @@
 #include "passes/lighting/lib/walk.hlsl"
 
 static const uint BOUNCES_BEFORE_ROULETTE = 2;
-// A path may end in a cell that has this many samples.
-static const float LEAST_FEEDBACK_WEIGHT = 2;
 // Until its last bounce, only a lobe wider than this may end in a cell, which blurs it.
 static const float MIN_FEEDBACK_ALPHA = 0.3;
 // A new fine cell starts with its coarse one's mean, as this many samples.
@@ -43,13 +41,6 @@ void add_to_cells(uint2 slots, float3 radiance) {
     if (is_first) add_to_cell(slots.y, inherited * cache_cells[slots.x].radiance, inherited);
 }
 
-// The cell that holds what `s` reflects towards `wo`, or NONE.
-uint cell_at(Surface s, float3 wo) {
-    CellPoint at = cell_point(s, s.position, wo, cell_width_at(distance(s.position, view.position)), false);
-    uint slot = find_trained_cell(at.fine(), LEAST_FEEDBACK_WEIGHT);
-    return slot != NONE ? slot : find_trained_cell(at.coarse(), LEAST_FEEDBACK_WEIGHT);
-}
-
 // The cell in which a path may end after so many bounces, or NONE. The pass lasts as long as its longest path. So one
 // that has found no cell by its last bounce takes the one that it started from, as the light of those surroundings.
 uint final_cell(Surface s, float3 wo, uint bounces, float alpha, uint own_slot) {
@@ -75,11 +66,7 @@ KERNEL(uint index) {
         float alpha;
         set_footprint(s, walk.ray.direction, cell_width_at(distance(s.position, view.position)) / 4);
         if (!scatter(walk, s, LEAST_ALPHA / cache.direction_steps, random, alpha)) break;
-        if (bounce >= BOUNCES_BEFORE_ROULETTE) {
-            float survival = saturate(2 * max_component(walk.throughput));
-            if (random.next() >= survival) break;
-            walk.throughput /= survival;
-        }
+        if (bounce >= BOUNCES_BEFORE_ROULETTE && !survives(walk, random)) break;
         if (!advance(walk, random, hit, s) || bounce == cache.max_bounces) break;
         uint slot = cache.has_feedback ? final_cell(s, -walk.ray.direction, bounce, alpha, request.slots.x) : NONE;
         if (slot == NONE) continue;

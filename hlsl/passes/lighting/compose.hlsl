@@ -41,9 +41,10 @@ void main(uint2 pixel : SV_DispatchThreadID) {
 #if OVER
     float3 through = unpack_magnitudes(passed[pixel]).rgb;
     sum += through * radiance[shown].rgb;
-    // Radiance is fainter inside glass, so this share is below a half even for a clear pane.
+    // Radiance is fainter inside glass, so `through` is below a half even for a clear pane.
+    bool hides_the_rest = IS_MEDIA ? average(p.weight) > 0.5 : average(through) < 0.2;
     float2 window_motion = float2(view.previous_first_pixel) - view.first_pixel;
-    if (average(through) < 0.2) shown_tracks[shown] = tracks[pixel] + float4(window_motion, 0, 0);
+    if (hides_the_rest) shown_tracks[shown] = tracks[pixel] + float4(window_motion, 0, 0);
 #endif
     radiance[shown] = float4(sum, 1);
 }

@@ -104,7 +104,7 @@ KERNEL(uint2 thread) {
         Surface s;
         if (!advance(walk, random, hit, s)) break;
         // A tilted shading normal sends some rays into their own surface. It mirrors them, unless it is pbrt's.
-        if (bounce == 0 && abs(dot(s.normal, s.position - p.position)) < 2 * p.clearance(s.normal)) {
+        if (bounce + walk.scatterings == 0 && abs(dot(s.normal, s.position - p.position)) < 2 * p.clearance(s.normal)) {
             if (!may_fold) break;
             may_fold = false;
             walk.ray = ray_from(s, reflect(walk.ray.direction, s.normal));

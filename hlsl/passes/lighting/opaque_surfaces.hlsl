@@ -6,8 +6,8 @@
 #include "lib/light/environment.hlsl"
 #include "lib/packing.hlsl"
 #include "lib/print.hlsl"
-#include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
+#include "passes/lighting/lib/march.hlsl"
 #include "lib/layer.hlsl"
 #include "lib/visible.hlsl"
 
@@ -16,6 +16,7 @@ Texture2D<uint2> visibility;
 #if TRACING
 #include "lib/emission.hlsl"
 #include "lib/material.hlsl"
+#include "passes/lighting/lib/sight.hlsl"
 
 ConstantBuffer<OpaqueSurfaces> constants;
 // With REFRACTION, the nearest transparent layer.
@@ -24,32 +25,6 @@ Texture2D<float4> front_tracks;
 Texture2D<uint2> front_passed;
 Texture2D<uint4> front_onward, front_interiors;
 
-// Rougher metal has highlights from point lights, so it must be lit itself.
-static const float MIRROR_ROUGHNESS = 0.04;
-
-bool is_mirror(Appearance a) {
-    return REFLECTIONS && a.metallic > 0.99 && a.roughness < MIRROR_ROUGHNESS && a.clearcoat == 0;
-}
-
-bool is_clear_glass(Surface s, Appearance a) {
-    return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && (a.roughness < SHARP_ROUGHNESS || is_matched(s, a));
-}
-
-// The camera's path through one pixel.
-struct Sight {
-    Ray ray;
-    Interior interior;
-    float3 weight, emission;
-    float length;
-    // Where the path first bent, and the surface's curvature there.
-    float first_length, curvature;
-    uint bounces;
-    bool is_bent;
-
-    // The length at which a straight path would have as wide a cone.
-    float apparent_length() { return length + (length - first_length) * min(2 * curvature * first_length, 16); }
-};
-
 // Follows the path to the first surface that shows no sharp image.
 ShadingPoint follow(inout Sight sight, out float3 normal) {
     ShadingPoint p = (ShadingPoint)0;
@@ -57,7 +32,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
     [loop] for (uint step = 1; ; step++) {
         Hit hit = trace_closest(sight.ray);
         p.wo = -sight.ray.direction;
-        sight.weight *= medium_passage(sight.interior, sight.ray, hit.t);
+        sight.weight *= sight_passage(sight.interior, sight.ray, hit.t);
         if (hit.instance == NONE) {
             sight.emission += sight.weight * environment_radiance(-p.wo, sight.ray.origin);
             sight.length += view.scene_size;
@@ -70,41 +45,16 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
         Appearance a = material_appearance(s, p.wo);
         sight.emission += sight.weight * (surface_emission(s, p.wo) + a.glow);
         if (sight.bounces >= constants.max_bounces) break;
-
-        float3 direction = -p.wo;
-        float eta = crossed_index(s, a, p.wo);
-        bool may_go_on = step < constants.max_steps;
-        if (may_go_on && (s.flags & INSTANCE_INTERFACE)) {
-            sight.interior.scatter(s, p.wo, true);
-            sight.ray.origin = ray_from(s, direction).origin;
-            continue;
-        } else if (may_go_on && is_mirror(a)) {
-            sight.weight *= appearance_lobes(a, p.wo).specular;
-            direction = reflect(direction, a.normal);
-        } else if (may_go_on && is_clear_glass(s, a)) {
-            // Only one way can be followed, so it also stands for the light that this face reflects.
-            sight.weight *= a.base_color;
-            direction = pass_glass(p.wo, a.normal, eta, sight.weight);
-        } else {
-            p.exists = true;
-            p.place(s);
-            p.note_hit(hit);
-            p.appearance = a;
-            p.eta = eta;
-            p.immerse(s, sight.interior);
-            if (is_physical(s)) p.footing = pack_footing(s, p.wo);
-            normal = face_forward(s.normal, p.wo);
-            break;
-        }
-        bool crosses = dot(direction, a.normal) < 0;
-        sight.bounces += !(crosses && eta == 1 && (s.flags & INSTANCE_PANE));
-        sight.is_bent = sight.is_bent || eta != 1 || is_mirror(a);
-        sight.interior.scatter(s, p.wo, crosses);
-        sight.ray = ray_from(s, direction);
-        if (is_physical(s)) {
-            direction = fold(direction, smooth_horizon(s, p.wo), crosses);
-            sight.ray = make_ray(smooth_origin(s, crosses ? -p.wo : p.wo, direction), direction);
-        }
+        if (step < constants.max_steps && sight.passes(s, a)) continue;
+        p.exists = true;
+        p.place(s);
+        p.note_hit(hit);
+        p.appearance = a;
+        p.eta = crossed_index(s, a, p.wo);
+        p.immerse(s, sight.interior);
+        if (is_physical(s)) p.footing = pack_footing(s, p.wo);
+        normal = face_forward(s.normal, p.wo);
+        break;
     }
     p.weight = sight.weight;
     p.path_length = sight.apparent_length();
@@ -119,11 +69,7 @@ float gbuffer_curvature(int2 pixel, float pixel_width) {
 
 // Starts a path if the G-buffer's point `p` is not the one to light.
 bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) {
-    sight = (Sight)0;
-    sight.ray = from_camera;
-    sight.interior = camera_interior();
-    sight.weight = 1;
-    sight.length = camera_distance(from_camera.origin - view.position);
+    sight = sight_along(from_camera);
 #if REFRACTION
     uint2 front = pixel - constants.front_first_pixel;
     bool is_in_window = all(front < size_of(front_guides));
@@ -184,7 +130,7 @@ KERNEL(uint2 pixel) {
         emission = environment_radiance(ray.direction, ray.origin);
     }
     p.media_before = p.media_behind = innermost(camera_interior());
-    p.weight = medium_passage(camera_interior(), ray, p.path_length);
+    p.weight = sight_passage(camera_interior(), ray, p.path_length);
     emission *= p.weight;
     float3 normal = p.appearance.normal;
     float2 motion = gbuffer_motion(pixel);

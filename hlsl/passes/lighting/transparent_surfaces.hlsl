@@ -7,6 +7,8 @@
 #include "lib/print.hlsl"
 #include "lib/visible.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
+#include "passes/lighting/lib/kernel.hlsl"
+#include "passes/lighting/lib/march.hlsl"
 #include "lib/layer.hlsl"
 
 // For the whole image, of which `view` is a window.
@@ -17,8 +19,22 @@ RWTexture2D<uint2> passed;
 // With REFRACTION, the origin and packed direction of the ray that goes on.
 RWTexture2D<uint4> onward;
 
-[numthreads(16, 8, 1)]
-void main(uint2 pixel : SV_DispatchThreadID) {
+// The share that media let through along a whole ray. With TRACING, it finds their invisible boundaries.
+float3 passage_to_surface(Ray ray, inout Interior interior) {
+    float3 share = 1;
+    [loop] for (uint crossing = 0; crossing < MAX_CROSSINGS; crossing++) {
+        Hit hit = trace_closest(ray);
+        bool is_boundary = hit.instance != NONE && (instances[hit.instance].flags & INSTANCE_INTERFACE);
+        share *= sight_passage(interior, ray, is_boundary ? hit.t : ray.t_max);
+        if (!is_boundary) break;
+        Surface boundary = surface_at(hit);
+        interior.scatter(boundary, -ray.direction, true);
+        ray = moved_to(ray, ray_from(boundary, ray.direction).origin);
+    }
+    return share;
+}
+
+KERNEL(uint2 pixel) {
     if (any(pixel >= view.size)) return;
     ShadingPoint p = (ShadingPoint)0;
     print_for_pixel(view.first_pixel + pixel);
@@ -33,6 +49,7 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     snap_to_shape(s, ray.direction);
     float coverage = cutout_coverage(s, false);
     Interior interior = camera_interior();
+    float3 seen = passage_to_surface(make_ray(ray.origin, ray.direction, distance(ray.origin, s.position)), interior);
     interior.meet(s, p.wo);
     Appearance a = material_appearance(s, p.wo);
     float eta = crossed_index(s, a, p.wo);
@@ -44,7 +61,6 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     p.appearance = a;
     p.eta = shows_behind ? 0 : eta;
     p.path_length = camera_distance(p.offset);
-    float3 seen = medium_passage(interior, ray, distance(ray.origin, s.position));
     p.weight = coverage * seen;
     p.immerse(s, interior);
     if (is_physical(s)) p.footing = pack_footing(s, p.wo);

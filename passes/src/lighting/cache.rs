@@ -103,6 +103,16 @@ pub(super) struct Cache {
 impl Cache {
     /// Ages the cache for a new frame.
     pub fn new(frame: &mut Frame, layer: &SurfaceLayer) -> Self {
+        let cache = Self::as_it_is(frame, layer);
+        (frame.compute("passes/lighting/cache_update.hlsl").entry("age").name("cache_age"))
+            .bind(&cache.bindings)
+            .read("changes", &layer.lighting.changes)
+            .dispatch(cache.settings.slots);
+        cache
+    }
+
+    /// The cache as earlier passes have left it.
+    pub fn as_it_is(frame: &mut Frame, layer: &SurfaceLayer) -> Self {
         let settings = CacheSettings::new(frame, &layer.budget(frame));
         let (graph, slots) = (&mut *frame.graph, settings.slots as usize);
         let requests = settings.max_requests as usize;
@@ -113,10 +123,6 @@ impl Cache {
             .read_write("cache_cells", &graph.persistent_buffer::<CacheCell>("cache_cells", slots))
             .read_write("cache_requests", &graph.persistent_buffer::<CacheRequest>("cache_requests", requests))
             .read_write("cache_request_count", &graph.persistent_buffer::<u32>("cache_request_count", 1));
-        (frame.compute("passes/lighting/cache_update.hlsl").entry("age").name("cache_age"))
-            .bind(&bindings)
-            .read("changes", &layer.lighting.changes)
-            .dispatch(settings.slots);
         Self { settings, bindings }
     }
 

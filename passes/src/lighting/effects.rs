@@ -1,5 +1,6 @@
 //! Which passes run in a frame.
 
+use glam::Vec3;
 use lucerna_content::LightOrigin;
 use lucerna_engine::materials::lobes::BSDF_SHEEN;
 use lucerna_framegraph::{Bindings, ComputePass};
@@ -22,6 +23,8 @@ pub struct Effects {
     pub reflections: bool,
     /// Rays go on through the nearest transparent layer.
     pub refraction: bool,
+    /// Media scatter light and glow. If not, they only absorb.
+    pub scattering: bool,
     /// Occlusion from the screen stands in for rays.
     pub ambient_occlusion: bool,
     /// Blended and transmissive surfaces are drawn.
@@ -41,6 +44,9 @@ impl Effects {
         let reflections = frame.enabled("reflections") && lit;
         let forward = frame.enabled("forward");
         let refraction = frame.enabled("refraction") && forward && bounces > 0;
+        let own_medium = frame.view.medium;
+        let has_lit_media = frame.scene().has_lit_media() || own_medium.sigma_s != Vec3::ZERO;
+        let scattering = frame.enabled("scattering") && has_lit_media && (shadows || global_illumination);
 
         let needs_exact_materials = frame.scene().materials().lobes_in_use() & BSDF_SHEEN != 0;
         let exact_materials =
@@ -60,6 +66,7 @@ impl Effects {
             global_illumination,
             reflections,
             refraction,
+            scattering,
             ambient_occlusion: frame.enabled("ambient-occlusion") && sampled_lights && !shadows && !global_illumination,
             forward,
             exact_materials,

@@ -9,6 +9,9 @@ use lucerna_framegraph::{Bindings, ComputePass, Format, Image, ImageDesc};
 use super::shared::Lighting;
 use crate::Frame;
 
+/// The scope of the layer of [`media`](super::media()).
+pub(super) const MEDIA_SCOPE: &str = "media";
+
 /// One surface to light for each pixel. `load_point` in `lib/layer.hlsl` decodes it.
 #[derive(Clone, Debug)]
 pub struct SurfaceLayer {
@@ -47,6 +50,8 @@ pub struct SurfaceLayer {
 pub struct Transparency {
     /// How many transparent layers lie in front of it.
     pub rank: usize,
+    /// Whether it holds the light of [`media`](super::media()), and no surfaces.
+    pub is_media: bool,
     /// The share of the light from behind that gets through, and 1 where the way on is bent, from `pack_magnitudes`.
     pub passed: Image,
     /// With refraction, the origin and the packed direction of the ray that goes on.
@@ -96,6 +101,7 @@ impl SurfaceLayer {
         let passed =
             self.transparency.as_ref().map_or_else(Bindings::new, |own| Bindings::new().read("passed", &own.passed));
         passed
+            .define("IS_MEDIA", self.transparency.as_ref().is_some_and(|own| own.is_media))
             .read("guides", &self.guides)
             .read("previous_guides", &self.previous_guides)
             .read("appearances", &self.appearances)
@@ -118,6 +124,7 @@ impl SurfaceLayer {
     /// Names passes and resources apart from those of other layers, and gives them the layer's view.
     pub fn scope<R>(&self, frame: &mut Frame, declare: impl FnOnce(&mut Frame) -> R) -> R {
         match &self.transparency {
+            Some(own) if own.is_media => frame.scope(MEDIA_SCOPE, declare),
             Some(own) => frame.scope(&forward_scope(own.rank), |frame| {
                 frame.view = self.view;
                 declare(frame)

@@ -26,8 +26,9 @@ pub fn shadows(frame: &mut Frame, light: LayerLight) -> LayerLight {
     // In degrees across. The path tracer's lights have no size.
     let light_angle = frame.setting("shadows.light-angle", 0.0, 0.0..=20.0);
     let scene = frame.snapshot();
-    // Blended surfaces stop rays by chance.
-    let is_repeatable = light_angle == 0.0 && scene.instance_flags & INSTANCE_BLEND == 0;
+    // Blended surfaces and media that vary stop rays by chance.
+    let is_random = scene.instance_flags & INSTANCE_BLEND != 0 || frame.scene().has_medium_fields();
+    let is_repeatable = light_angle == 0.0 && !is_random;
     let lights = scene.lights.iter().filter(|(light, _)| light.origin() != LightOrigin::AllSides);
     let is_visibility_exact = is_repeatable && lights.count() == 1;
     let mut signal = frame.image("noisy_visibility", Format::Rgba16Float);

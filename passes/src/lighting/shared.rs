@@ -11,6 +11,9 @@ use crate::Frame;
 use crate::geometry::GBuffer;
 use crate::media::camera_media;
 
+/// A ray scatters in media no more often than this, since a pass lasts as long as its longest path.
+const MOST_SCATTERINGS: u32 = 32;
+
 /// What the layers of one frame share. Each layer holds it, so every stage of the lighting can read it.
 #[derive(Clone, Debug)]
 pub struct Lighting {
@@ -32,8 +35,12 @@ impl Lighting {
         let effects = Effects::of(frame);
         let changes = changes(frame, effects);
         let clusters = light_clusters(frame);
+        let scatters_again = effects.scattering && effects.global_illumination;
+        let scatterings = if scatters_again { (frame.options.film.max_depth - 1).min(MOST_SCATTERINGS) } else { 0 };
         let media = camera_media(frame, effects.traces())
             .define("REAL_TIME", true)
+            .define("MEDIA_ONLY_ABSORB", !effects.scattering)
+            .define("MOST_SCATTERINGS", scatterings)
             .define("FRAME_TRACES", effects.traces())
             .define("EXACT_MATERIALS", effects.exact_materials);
         Rc::new(Self { gbuffer, effects, changes, media, clusters })

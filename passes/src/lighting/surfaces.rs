@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glam::UVec2;
+use lucerna_engine::layout::{INSTANCE_INTERFACE, INSTANCE_MEDIA};
 use lucerna_framegraph::{Bindings, Format, gpu_struct};
 
 use super::layer::{SurfaceLayer, Transparency, forward_scope};
@@ -35,7 +36,11 @@ fn transparent_layer(frame: &mut Frame, drawn: &VisibilityLayer, rank: usize, li
     let mut layer = SurfaceLayer::new(frame, lighting);
     let mut passed = frame.image("passed", Format::Rg32Uint);
     let mut onward = effects.refraction.then(|| frame.image("onward", Format::Rgba32Uint));
-    let mut pass = layer.written_by(frame.compute("passes/lighting/transparent_surfaces.hlsl"));
+    let (file, flags) = ("passes/lighting/transparent_surfaces.hlsl", frame.snapshot().instance_flags);
+    // Only rays find the invisible boundaries of the media in front.
+    let traces = effects.traces() && flags & INSTANCE_INTERFACE != 0 && flags & INSTANCE_MEDIA != 0;
+    let pass = if traces { frame.trace(file) } else { frame.compute(file) };
+    let mut pass = layer.written_by(pass).define("TRACING", traces);
     if let Some(onward) = &mut onward {
         pass = pass.write("onward", onward);
     }
@@ -43,7 +48,7 @@ fn transparent_layer(frame: &mut Frame, drawn: &VisibilityLayer, rank: usize, li
         .read("ids", &drawn.ids)
         .write("passed", &mut passed)
         .dispatch(layer.view.size);
-    SurfaceLayer { transparency: Some(Transparency { rank, passed, onward }), ..layer }
+    SurfaceLayer { transparency: Some(Transparency { rank, is_media: false, passed, onward }), ..layer }
 }
 
 gpu_struct! {

@@ -31,6 +31,8 @@ pub struct HybridStages {
     /// Bounced light and reflections, for the opaque layer and then the transparent ones, nearest first. It keeps that
     /// list's order and length. Stock: [`lighting::gather()`].
     pub gathering: HybridStage<Vec<LayerLight>, Vec<LayerLight>>,
+    /// The light of fog, clouds and fire, as a layer over all others. Stock: [`lighting::media()`].
+    pub media: HybridStage<Rc<Lighting>, Option<LayerLight>>,
     /// One signal of one layer, with less noise. Stock: [`lighting::denoise()`].
     pub denoising: HybridStage<NoisySignal, Image>,
     /// A layer's radiance, over that of the layers behind it. Stock: [`lighting::compose()`].
@@ -49,6 +51,7 @@ impl Default for HybridStages {
             direct_light: HybridStage::new("direct light", lighting::direct_light),
             shadows: HybridStage::new("shadows", lighting::shadows),
             gathering: HybridStage::new("gathering", lighting::gather),
+            media: HybridStage::new("media", lighting::media),
             denoising: HybridStage::new("denoising", lighting::denoise),
             composition: HybridStage::new("composition", lighting::compose),
             anti_aliasing: HybridStage::new("anti-aliasing", lighting::taa),

@@ -5,6 +5,7 @@ mod direct;
 mod display;
 mod indirect;
 mod lens;
+mod media;
 mod replaced;
 mod stage;
 mod surfaces;

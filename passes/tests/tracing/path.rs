@@ -158,7 +158,11 @@ fn fog_absorbs_by_beers_law_and_scattering_keeps_energy() {
         harness.world.spawn((Camera::perspective(0.001), Transform::at(5.0 * Vec3::Z)));
         harness.world.spawn((Light::Environment { radiance: Vec3::ONE, map: None },));
         let boundary = Material::new(content::Material::new(MaterialKind::Interface));
-        harness.world.spawn((Mesh::new(Quadric::sphere(1.0)), boundary, Media { inside: inside.clone(), ..Media::default() }));
+        harness.world.spawn((
+            Mesh::new(Quadric::sphere(1.0)),
+            boundary,
+            Media { inside: inside.clone(), ..Media::default() },
+        ));
         assert_near(harness.path_trace(256).mean(), expected, 0.02);
     }
 }

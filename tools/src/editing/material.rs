@@ -113,7 +113,9 @@ impl Editor<'_, '_> {
                 .scalar("roughness", &mut hair.roughness_along, SHARE)
                 .scalar("roughness around", &mut hair.roughness_around, SHARE),
             Subsurface(body) => match &mut body.filling {
-                Filling::Coefficients { sigma_a, sigma_s } => self.bright("absorption", sigma_a).bright("scattering", sigma_s),
+                Filling::Coefficients { sigma_a, sigma_s } => {
+                    self.bright("absorption", sigma_a).bright("scattering", sigma_s)
+                }
                 Filling::Look { albedo, free_path } => self.color("colour", albedo).bright("free path", free_path),
             }
             .roughness("roughness", &mut body.roughness),

@@ -96,12 +96,6 @@ fn mistakes_are_found_before_any_sample_is_taken() {
 #[test]
 fn hybrid_refuses_what_only_the_path_tracer_renders() {
     let folder = Folder::new();
-    let fog = |sigma_s| {
-        let medium = format!("\"string type\" \"homogeneous\" \"rgb sigma_s\" [{sigma_s} 0 0]");
-        format!("MakeNamedMedium \"fog\" {medium}\nMediumInterface \"fog\"\nCamera \"perspective\"\nWorldBegin\n")
-    };
-    folder.write("fog.pbrt", &fog(1));
-    folder.write("ink.pbrt", &fog(0));
     folder.write("direct.pbrt", "\nIntegrator \"directlighting\"\nWorldBegin\nWorldEnd\n");
     image::RgbImage::from_pixel(1, 1, image::Rgb([160, 128, 240])).save(folder.path("normals.png")).unwrap();
     folder.write(
@@ -113,18 +107,15 @@ fn hybrid_refuses_what_only_the_path_tracer_renders() {
             "extensions": { "KHR_materials_clearcoat": { "clearcoatFactor": 1 } } }],
         "textures": [{ "source": 0 }], "images": [{ "uri": "normals.png" }] }"#,
     );
-    for (scene, place) in [
-        ("fog.pbrt", "fog.pbrt:1: a medium that scatters"),
-        ("direct.pbrt", "direct.pbrt:2: the integrator"),
-        ("lacquer.gltf", "materials[0]: a clearcoat"),
-    ] {
+    for (scene, place) in
+        [("direct.pbrt", "direct.pbrt:2: the integrator"), ("lacquer.gltf", "materials[0]: a clearcoat")]
+    {
         assert_says(&folder.fail(1, &format!("render {scene} --mode hybrid -o a.exr")), place);
         assert_says(&folder.run(&format!("info {scene}")), place);
     }
-    assert!(!folder.run("info ink.pbrt").contains("hybrid"));
-    assert!(!folder.run("render fog.pbrt --size 4x4 --spp 1 -o a.exr").contains("scatters"));
-    let allowed = folder.run("render fog.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
-    assert_says(&allowed, "fog.pbrt:1");
+    assert!(!folder.run("render direct.pbrt --size 4x4 --spp 1 -o a.exr").contains("the integrator"));
+    let allowed = folder.run("render direct.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
+    assert_says(&allowed, "direct.pbrt:2");
 }
 
 /// Each channel's value in one pixel.

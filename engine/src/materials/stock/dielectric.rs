@@ -44,6 +44,7 @@ pub fn pack(
 
 pub fn pack_thin(packer: &mut Packer, eta: f32, dispersion: Option<&Dispersion>) -> MaterialValue {
     let bands = packer.dispersion(dispersion);
-    let material = DielectricMaterial { reflectance: Vec3::ONE, transmittance: Vec3::ONE, eta, bands, ..Default::default() };
+    let material =
+        DielectricMaterial { reflectance: Vec3::ONE, transmittance: Vec3::ONE, eta, bands, ..Default::default() };
     MaterialValue::new(material).with_lobes(DIELECTRIC_LOBE | BSDF_THIN)
 }

@@ -29,6 +29,8 @@ static const uint BUCKET_SLOTS = 8;
 // A cell with fewer samples than this gets one in each frame that uses it.
 static const float SETTLED_WEIGHT = 4;
 
+// A path may end in a cell that has this many samples.
+static const float LEAST_FEEDBACK_WEIGHT = 2;
 // A fine cell with fewer samples than this is not read.
 static const float LEAST_FINE_WEIGHT = 0.9;
 // In a crevice, a cell decides nearly all of a pixel's light, so fine ones are this many octaves smaller.
@@ -108,6 +110,13 @@ uint claim_cell(CellName name) {
 uint find_trained_cell(CellName name, float least_weight) {
     uint slot = find_cell(name);
     return slot != NONE && cache_cells[slot].weight >= least_weight ? slot : NONE;
+}
+
+// The cell that holds what `s` reflects towards `wo`, or NONE.
+uint cell_at(Surface s, float3 wo) {
+    CellPoint at = cell_point(s, s.position, wo, cell_width_at(distance(s.position, view.position)), false);
+    uint slot = find_trained_cell(at.fine(), LEAST_FEEDBACK_WEIGHT);
+    return slot != NONE ? slot : find_trained_cell(at.coarse(), LEAST_FEEDBACK_WEIGHT);
 }
 
 // Keeps a cell alive. True for the first thread to do so in this frame.

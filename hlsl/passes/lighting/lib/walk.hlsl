@@ -9,7 +9,60 @@ struct Walk {
     Interior interior;
     float3 throughput, radiance;
     LastVertex<PlainSampling> last;
+    // How often it has scattered in media.
+    uint scatterings;
 };
+
+// Ends a faint walk, or makes it brighter. False if it ends.
+bool survives(inout Walk walk, inout Random random) {
+    float survival = saturate(2 * max_component(walk.throughput));
+    if (random.next() >= survival) return false;
+    walk.throughput /= survival;
+    return true;
+}
+
+#if WALK_SCATTERS || !MEDIA_ONLY_ABSORB
+#include "lib/vertex.hlsl"
+
+// Adds the direct light that a vertex sends along the walk, and picks the next ray.
+BsdfSample turn_at(inout Walk walk, PathVertex<PlainSampling> vertex, inout Random random) {
+    float u_fine = random.next();
+    Connection connection = vertex.connect(walk.interior, u_fine, random.next2());
+    float3 direct = walk.throughput * connection.radiance;
+    float u_lobe = random.next(), unused;
+    BsdfSample next = vertex.sample(u_lobe, random.next2(), unused);
+    walk.last = vertex.depart(next, walk.ray, walk.interior);
+    walk.throughput *= next.weight;
+    // Last, so that the material's registers are free during the trace.
+    if (any(direct > 0)) walk.radiance += direct * light_passage(connection.ray, connection.interior).share;
+    return next;
+}
+
+// The same at a point of the medium that the walk is in.
+void turn_in_medium(inout Walk walk, float3 position, inout Random random) {
+    PathVertex<PlainSampling> vertex = (PathVertex<PlainSampling>)0;
+    vertex.surface.position = position;
+    vertex.wo = -walk.ray.direction;
+    vertex.in_medium = true;
+    vertex.g = walk.interior.medium().g;
+    turn_at(walk, vertex, random);
+}
+#endif
+
+// Takes the walk through its medium for `distance` along `ray`. True if it scatters first, onto a new ray or to its end.
+bool scatters_in_medium(inout Walk walk, Ray ray, float distance, inout Random random) {
+#if MEDIA_ONLY_ABSORB
+    walk.throughput *= medium_passage(walk.interior, ray, distance);
+    return false;
+#else
+    Sobol flight = sobol_sample(asuint(random.next()), 0);
+    if (!fly(walk.interior.medium(), ray, flight, distance, walk.throughput, walk.radiance)) return false;
+    bool goes_on = walk.scatterings++ < MOST_SCATTERINGS && survives(walk, random);
+    if (goes_on) turn_in_medium(walk, ray.origin + distance * ray.direction, random);
+    else walk.throughput = 0;
+    return true;
+#endif
+}
 
 // Lets the walk go straight through a pane, or stop there for the rest of what the pane does. Light samples take the
 // straight light too, so the walk is still weighed against those of its last vertex.
@@ -22,29 +75,31 @@ bool passes_pane(inout Walk walk, Surface s, inout Random random) {
     return passes;
 }
 
-// Traces the walk's ray, and adds the light that is emitted along it. False if it leaves the scene.
+// Takes the walk to its next surface, and adds the light that it finds on the way. False if it reaches none.
 bool advance(inout Walk walk, inout Random random, out Hit hit, out Surface s) {
     Ray ray = walk.ray;
-    float3 wo = -ray.direction;
     s = (Surface)0;
     [loop] for (uint crossing = 1; ; crossing++) {
         hit = trace_closest(ray);
-        walk.throughput *= medium_passage(walk.interior, ray, hit.t);
+        if (scatters_in_medium(walk, ray, hit.t, random)) {
+            if (all(walk.throughput == 0)) return false;
+            ray = walk.ray;
+            continue;
+        }
         if (hit.instance == NONE) break;
+        float3 wo = -ray.direction;
         s = surface_at(hit);
         walk.radiance += walk.throughput * walk.last.emission(s, wo);
         bool goes_on = (HAS_INTERFACES && (s.flags & INSTANCE_INTERFACE)) || passes_pane(walk, s, random);
-        if (!goes_on || crossing == MAX_CROSSINGS) return true;
+        if (!goes_on || crossing >= MAX_CROSSINGS) return true;
         walk.interior.scatter(s, wo, true);
         ray = ray_from(s, ray.direction);
     }
-    walk.radiance += walk.throughput * walk.last.environment(-wo, walk.ray.origin);
+    walk.radiance += walk.throughput * walk.last.environment(ray.direction, walk.ray.origin);
     return false;
 }
 
 #if WALK_SCATTERS
-#include "lib/vertex.hlsl"
-
 // Adds the direct light that `s` reflects along the walk, and picks the next ray. `alpha` is the width of the lobe
 // that was sampled. False if the walk ends.
 //
@@ -65,17 +120,8 @@ bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random,
     vertex.surface = s;
     vertex.bsdf = bsdf;
     vertex.wo = wo;
-
-    float u_fine = random.next();
-    Connection connection = vertex.connect(walk.interior, u_fine, random.next2());
-    float3 direct = walk.throughput * connection.radiance;
-    float u_lobe = random.next(), unused;
-    BsdfSample next = vertex.sample(u_lobe, random.next2(), unused);
-    walk.last = vertex.depart(next, walk.ray, walk.interior);
-    walk.throughput *= next.weight;
+    BsdfSample next = turn_at(walk, vertex, random);
     alpha = next.is_delta ? 0 : next.alpha;
-    // Last, so that the material's registers are free during the trace.
-    if (any(direct > 0)) walk.radiance += direct * light_passage(connection.ray, connection.interior).share;
     return next.pdf > 0 && any(walk.throughput > 0);
 }
 #endif
