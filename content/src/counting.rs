@@ -67,7 +67,7 @@ impl SceneCounter {
                 self.note([
                     (mesh.stroke == Some(Stroke::Points), "points"),
                     (mesh.stroke == Some(Stroke::Lines), "lines"),
-                    (mesh.tubes.is_some(), "curves"),
+                    (mesh.strands.is_some(), "curves"),
                 ]);
                 self.counts.meshes += new;
                 self.counts.triangles += new * mesh.triangles.len();

@@ -18,10 +18,10 @@ static const uint MAX_CROSSINGS = 256;
 // The share of the light that an extinction coefficient leaves after `distance`.
 float3 transmittance(float3 sigma, float distance) { return exp(-min(sigma * distance, 100)); }
 
-// The medium that a ray is in. With MEDIA_ONLY_ABSORB, its scattering is left out.
+// The medium that a ray is in. In a real-time frame without SCATTERING, it only absorbs.
 GpuMedium active_medium(Interior interior) {
     GpuMedium medium = interior.medium();
-#if MEDIA_ONLY_ABSORB
+#if defined(REAL_TIME) && !SCATTERING
     medium.sigma_t -= medium.sigma_s;
     medium.sigma_s = 0;
 #endif
@@ -61,13 +61,12 @@ bool fly(GpuMedium medium, float u, inout float distance, inout float3 throughpu
 }
 
 // The same through any medium. The light that it emits on the way, times the throughput, is added to `emitted`.
-bool fly(GpuMedium medium, Ray ray, inout Sobol random, inout float distance, inout float3 throughput,
+// `seed` gives the random numbers after `u`.
+bool fly(GpuMedium medium, Ray ray, float u, uint seed, inout float distance, inout float3 throughput,
         inout float3 emitted) {
-    float u = HAS_SCATTERING || FIELD_FEATURES ? random.next() : 0;
 #if FIELD_FEATURES
     GpuField field = field_of(medium);
-    Random further = random_from(hash(random.next_seed() ^ random.reversed_index));
-    if (varies(field)) return track(medium, field, ray, u, further, distance, throughput, emitted);
+    if (varies(field)) return track(medium, field, ray, u, random_from(hash(seed)), distance, throughput, emitted);
     if (FIELD_HAS(field, FIELD_EMITS)) {
         float3 absorbed = max(medium.sigma_t - medium.sigma_s, 0) / max(medium.sigma_t, 1 / FAR_AWAY);
         float3 depth = min(medium.sigma_t * distance, 100);

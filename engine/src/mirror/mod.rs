@@ -34,6 +34,7 @@ use crate::layout::{
     GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE,
 };
 use crate::materials::Materials;
+use crate::materials::lobes::BSDF_SUBSURFACE;
 use crate::placed::Placed;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
 
@@ -183,9 +184,10 @@ impl GpuScene {
         !self.shading_data.fields.is_empty()
     }
 
-    /// Whether there is such a medium, or a surface's medium scatters.
-    pub fn has_lit_media(&self) -> bool {
-        self.has_medium_fields() || self.shading_data.scattering_count > 0
+    /// Whether any surface has a subsurface material, or bounds a medium that scatters, or any medium glows.
+    pub fn has_scattering(&self) -> bool {
+        let ShadingData { materials, fields, scattering_count, .. } = &self.shading_data;
+        *scattering_count > 0 || fields.any_glows() || materials.lobes_in_use() & BSDF_SUBSURFACE != 0
     }
 
     /// The medium of one of the world's cameras or surfaces, as shaders see it.
@@ -276,7 +278,7 @@ impl GpuScene {
             .read("uvs", &meshes.uvs.upload(graph))
             .read("vertex_details", &meshes.details.upload(graph))
             .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
-            .define("HAS_TUBES", meshes.tube_count > 0)
+            .define("HAS_STRANDS", meshes.strand_count > 0)
             .define("HAS_ODD_SCALES", self.instances.odd_scales.are_drawn)
             .define("HAS_DEFORMATION", deforms)
             .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))

@@ -1,4 +1,5 @@
-// Makes a layer of the light that media scatter and emit towards the camera. The other layers hold how they dim it.
+// Makes a layer of the light that media scatter and emit towards the camera, and of that from under surfaces. The other
+// layers hold what media let through.
 //
 // The layer's weight is the share of each pixel's path that scatters, which has no noise and keeps a cloud's shape. Its
 // signals are the light at one point of that path, which is picked by that share.
@@ -7,8 +8,7 @@
 #include "gpu/MediaLayer.hlsl"
 #include "lib/print.hlsl"
 #include "passes/lighting/lib/cache.hlsl"
-#include "passes/lighting/lib/walk.hlsl"
-#include "passes/lighting/lib/sight.hlsl"
+#include "passes/lighting/lib/haze.hlsl"
 #include "lib/layer/signal.hlsl"
 #include "passes/lighting/lib/rays.hlsl"
 
@@ -23,70 +23,6 @@ static const float DEPTH_TOLERANCE = 0.1;
 static const float LEAST_ALPHA = 0.1;
 // A path that scatters and emits less than this shows no medium.
 static const float LEAST_SHARE = 1e-6;
-
-// What the media along one pixel's path send back along it.
-struct Haze {
-    // The share of the path that scatters, and the radiance that is emitted.
-    float3 weight, emission;
-    // The sum of each piece's distance times the share of the path that ends in it, and that of those shares.
-    float2 distances;
-    // The piece that has been picked, the path as it enters that piece, and the number that picks.
-    Piece piece;
-    Sight sight;
-    float u;
-
-    // Adds the next piece of `path`'s ray, and dims the path by it.
-    void add(inout Sight path, Piece next) {
-        float3 seen = path.weight * next.seen_length(), scattered = seen * next.sigma_s;
-        weight += scattered;
-        emission += seen * next.emission;
-        float ended = average(seen * next.sigma_t), depth = min(next.length / 2, 1 / average(next.sigma_t));
-        if (ended > 0) distances += ended * float2(path.length + next.start + depth, 1);
-        if (any(scattered > 0) && choose(u, average(scattered) / average(weight))) {
-            piece = next;
-            sight = path;
-        }
-        path.weight *= next.passed();
-    }
-};
-
-Haze haze_along(uint2 pixel, float u) {
-    Haze haze = (Haze)0;
-    haze.u = u;
-    Sight sight = sight_along(camera_ray(jittered_center(pixel)));
-    [loop] for (uint step = 1; ; step++) {
-        Hit hit = trace_closest(sight.ray);
-        March march = march_along(sight.interior, sight.ray, hit.t);
-        [loop] for (uint i = 0; i < march.count; i++) haze.add(sight, march.piece(i));
-        if (hit.instance == NONE || step == constants.max_steps) break;
-        Surface s = surface_at(hit);
-        float3 wo = -sight.ray.direction;
-        sight.length += hit.t;
-        set_footprint(s, wo, final_pixel_width_at(sight.length));
-        sight.interior.meet(s, wo);
-        if (!sight.passes(s, material_appearance(s, wo)) || sight.bounces >= constants.max_bounces) break;
-    }
-    return haze;
-}
-
-// A walk that has come to a point of the picked piece, over the layer's weight. One channel picks the distance, and the
-// throughput combines all three (Wilkie et al. 2014).
-Walk walk_to_point(Haze haze, float2 u, out float3 position) {
-    Piece piece = haze.piece;
-    float3 density = haze.sight.weight * piece.sigma_s, shares = density * piece.seen_length();
-    float pick = u.x * dot(shares, 1);
-    uint channel = pick < shares.r ? 0 : pick < shares.r + shares.g ? 1 : 2;
-    float sigma = piece.sigma_t[channel], depth = sigma * u.y * piece.seen_length()[channel];
-    float distance = depth < THIN_DEPTH ? u.y * piece.seen_length()[channel] : -log(1 - depth) / sigma;
-    density *= transmittance(piece.sigma_t, distance);
-    position = haze.sight.ray.origin + (piece.start + distance) * haze.sight.ray.direction;
-
-    Walk walk = (Walk)0;
-    walk.ray = haze.sight.ray;
-    walk.interior = haze.sight.interior;
-    walk.throughput = select(haze.weight > 0, density / average(density) * (average(haze.weight) / haze.weight), 0);
-    return walk;
-}
 
 // The light that a walk finds after its first turn. It ends at the first surface that the radiance cache knows.
 float3 further_light(Walk walk, inout Random random) {
@@ -104,15 +40,17 @@ float3 further_light(Walk walk, inout Random random) {
     return walk.radiance;
 }
 
-// Stores the haze as a white, matte surface that faces the camera from the mean distance. False if there is none.
+// Stores the haze as a white, matte surface at its mean distance. False if there is none.
 bool store_haze(uint2 pixel, Haze haze) {
     Ray ray = relative_ray(jittered_center(pixel));
     ShadingPoint p = (ShadingPoint)0;
     p.exists = haze.distances.y > LEAST_SHARE && any(haze.weight + haze.emission > 0);
     p.path_length = p.exists ? haze.distances.x / haze.distances.y : FAR_AWAY;
     p.offset = ray.origin + p.path_length * ray.direction;
-    p.rounding = DEPTH_TOLERANCE * p.path_length;
-    p.appearance.normal = p.wo = -ray.direction;
+    p.wo = -ray.direction;
+    bool is_body = any(haze.normal != 0);
+    p.rounding = is_body ? 0 : DEPTH_TOLERANCE * p.path_length;
+    p.appearance.normal = is_body ? haze.normal : p.wo;
     p.appearance.base_color = p.appearance.roughness = p.appearance.occlusion = 1;
     p.weight = haze.weight;
     store_point(pixel, p, p.wo, camera_motion(pixel, p.path_length), haze.emission);
@@ -135,15 +73,13 @@ KERNEL(uint2 place) {
         pixel = uint2(place.x * ray_grid.stride + (lit.x + i) % ray_grid.stride, place.y);
         scatters = false;
         if (pixel.x >= view.size.x) continue;
-        haze = haze_along(pixel, u);
+        haze = haze_along(camera_ray(jittered_center(pixel)), constants.max_steps, constants.max_bounces, u);
         scatters = store_haze(pixel, haze) && any(haze.weight > 0);
         direct[pixel] = indirect[pixel] = float4(0, 0, 0, scatters ? SKIPPED : ABSENT);
     }
     if (!scatters) return;
     Random random = random_at(pixel, STREAM_MEDIA);
-    float3 position;
-    Walk walk = walk_to_point(haze, noise.next2(), position);
-    turn_in_medium(walk, position, random);
+    Walk walk = walk_from(haze, noise, random);
     direct[pixel] = as_sample(walk.radiance);
-    indirect[pixel] = as_sample(further_light(walk, random));
+    indirect[pixel] = as_sample(any(walk.throughput > 0) ? further_light(walk, random) : 0);
 }

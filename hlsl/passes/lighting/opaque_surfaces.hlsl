@@ -50,6 +50,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
         p.place(s);
         p.note_hit(hit);
         p.appearance = a;
+        if (is_lit_from_below(s.material)) p.appearance.base_color = 0;
         p.eta = crossed_index(s, a, p.wo);
         p.immerse(s, sight.interior);
         if (is_physical(s)) p.footing = pack_footing(s, p.wo);
@@ -97,6 +98,9 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
 #if EXACT_MATERIALS
     must_be_exact = must_be_exact || ids_show_shape(visibility[pixel]);
 #endif
+    if (SCENE_HAS(BSDF_SUBSURFACE) && ids_hit(visibility[pixel])) {
+        must_be_exact = must_be_exact || is_lit_from_below(instances[ids_instance(visibility[pixel])].material);
+    }
     // Invisible boundaries are not rasterised, so only a ray finds the media behind them.
     return reflects || must_be_exact || (HAS_INTERFACES && HAS_MEDIA) || view_is_spherical();
 }

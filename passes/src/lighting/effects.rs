@@ -23,7 +23,7 @@ pub struct Effects {
     pub reflections: bool,
     /// Rays go on through the nearest transparent layer.
     pub refraction: bool,
-    /// Media scatter light and glow. If not, they only absorb.
+    /// Media scatter light and glow, and light travels under surfaces. If not, media only absorb.
     pub scattering: bool,
     /// Occlusion from the screen stands in for rays.
     pub ambient_occlusion: bool,
@@ -45,10 +45,11 @@ impl Effects {
         let forward = frame.enabled("forward");
         let refraction = frame.enabled("refraction") && forward && bounces > 0;
         let own_medium = frame.view.medium;
-        let has_lit_media = frame.scene().has_lit_media() || own_medium.sigma_s != Vec3::ZERO;
-        let scattering = frame.enabled("scattering") && has_lit_media && (shadows || global_illumination);
+        let has_scattering = frame.scene().has_scattering() || own_medium.sigma_s != Vec3::ZERO;
+        let scattering = frame.enabled("scattering") && has_scattering && (shadows || global_illumination);
 
-        let needs_exact_materials = frame.scene().materials().lobes_in_use() & BSDF_SHEEN != 0;
+        let materials = frame.scene().materials();
+        let needs_exact_materials = materials.lobes_in_use() & BSDF_SHEEN != 0 || materials.has_own_bsdfs();
         let exact_materials =
             frame.enabled("exact-materials") && (needs_exact_materials || frame.options.quality == Quality::High);
 

@@ -35,11 +35,10 @@ impl Lighting {
         let effects = Effects::of(frame);
         let changes = changes(frame, effects);
         let clusters = light_clusters(frame);
-        let scatters_again = effects.scattering && effects.global_illumination;
-        let scatterings = if scatters_again { (frame.options.film.max_depth - 1).min(MOST_SCATTERINGS) } else { 0 };
+        let scatterings = if effects.scattering { (frame.options.film.max_depth - 1).min(MOST_SCATTERINGS) } else { 0 };
         let media = camera_media(frame, effects.traces())
             .define("REAL_TIME", true)
-            .define("MEDIA_ONLY_ABSORB", !effects.scattering)
+            .define("SCATTERING", effects.scattering)
             .define("MOST_SCATTERINGS", scatterings)
             .define("FRAME_TRACES", effects.traces())
             .define("EXACT_MATERIALS", effects.exact_materials);

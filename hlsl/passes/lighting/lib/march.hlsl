@@ -3,7 +3,8 @@
 #pragma once
 #include "lib/medium.hlsl"
 
-static const uint MARCH_STEPS = 48;
+// A ray takes a step for each cell of a grid that it crosses, within these limits, and through a cloud a fixed number.
+static const uint LEAST_MARCH_STEPS = 8, MOST_MARCH_STEPS = 64, CLOUD_MARCH_STEPS = 32;
 // Below this optical depth, an exponential is taken to be straight, since rounding would swamp it.
 static const float THIN_DEPTH = 1e-3;
 
@@ -42,14 +43,17 @@ struct March {
 };
 
 March march_along(Interior interior, Ray ray, float distance) {
-    March march = { active_medium(interior), ray, 0, distance, 1, 0 };
+    March march = { active_medium(interior), ray, 0, distance, HAS_MEDIA, 0 };
 #if FIELD_FEATURES
-    if (varies(field_of(march.medium))) {
-        Collisions within = collisions_along(march.medium, field_of(march.medium), ray, distance);
+    GpuField field = field_of(march.medium);
+    if (varies(field)) {
+        Collisions within = collisions_along(march.medium, field, ray, distance);
+        float way = within.end - within.t, cells = way * length(to_grid(field.density, ray.direction, 0));
+        uint count = FIELD_HAS(field, FIELD_CLOUD) ? CLOUD_MARCH_STEPS : uint(clamp(cells, LEAST_MARCH_STEPS, MOST_MARCH_STEPS));
         march.start = within.t;
-        march.step = (within.end - within.t) / MARCH_STEPS;
-        march.count = march.step > 0 ? MARCH_STEPS : 0;
-        march.offset = unit_float(hash(uint4(asuint(ray.direction), view.frame)));
+        march.step = way / count;
+        march.count = way > 0 ? count : 0;
+        march.offset = unit_float(hash(uint2(hash_of_ray(ray), view.frame)));
     }
 #endif
     return march;

@@ -15,6 +15,9 @@ bool is_clear_glass(Surface s, Appearance a) {
     return REFRACTION && a.transmission > 0.9 && a.metallic < 0.1 && (a.roughness < SHARP_ROUGHNESS || is_matched(s, a));
 }
 
+// Whether the layer of media holds a material's diffuse light, which comes from under its surface.
+bool is_lit_from_below(uint material) { return SCATTERING && HAS(materials[material], BSDF_SUBSURFACE); }
+
 struct Sight {
     Ray ray;
     Interior interior;

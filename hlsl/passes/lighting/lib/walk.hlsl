@@ -21,7 +21,7 @@ bool survives(inout Walk walk, inout Random random) {
     return true;
 }
 
-#if WALK_SCATTERS || !MEDIA_ONLY_ABSORB
+#if WALK_SCATTERS || SCATTERING
 #include "lib/vertex.hlsl"
 
 // Adds the direct light that a vertex sends along the walk, and picks the next ray.
@@ -38,27 +38,28 @@ BsdfSample turn_at(inout Walk walk, PathVertex<PlainSampling> vertex, inout Rand
     return next;
 }
 
-// The same at a point of the medium that the walk is in.
-void turn_in_medium(inout Walk walk, float3 position, inout Random random) {
+// The point at `distance` along a ray in a medium.
+PathVertex<PlainSampling> medium_vertex(Interior interior, Ray ray, float distance) {
     PathVertex<PlainSampling> vertex = (PathVertex<PlainSampling>)0;
-    vertex.surface.position = position;
-    vertex.wo = -walk.ray.direction;
+    vertex.surface.position = ray.origin + distance * ray.direction;
+    vertex.wo = -ray.direction;
     vertex.in_medium = true;
-    vertex.g = walk.interior.medium().g;
-    turn_at(walk, vertex, random);
+    vertex.g = interior.medium().g;
+    return vertex;
 }
 #endif
 
 // Takes the walk through its medium for `distance` along `ray`. True if it scatters first, onto a new ray or to its end.
 bool scatters_in_medium(inout Walk walk, Ray ray, float distance, inout Random random) {
-#if MEDIA_ONLY_ABSORB
+#if !SCATTERING
     walk.throughput *= medium_passage(walk.interior, ray, distance);
     return false;
 #else
-    Sobol flight = sobol_sample(asuint(random.next()), 0);
-    if (!fly(walk.interior.medium(), ray, flight, distance, walk.throughput, walk.radiance)) return false;
+    float u = random.next();
+    uint seed = asuint(random.next());
+    if (!HAS_MEDIA || !fly(walk.interior.medium(), ray, u, seed, distance, walk.throughput, walk.radiance)) return false;
     bool goes_on = walk.scatterings++ < MOST_SCATTERINGS && survives(walk, random);
-    if (goes_on) turn_in_medium(walk, ray.origin + distance * ray.direction, random);
+    if (goes_on) turn_at(walk, medium_vertex(walk.interior, ray, distance), random);
     else walk.throughput = 0;
     return true;
 #endif
