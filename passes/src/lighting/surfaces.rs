@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::UVec2;
 use lucerna_engine::layout::{INSTANCE_INTERFACE, INSTANCE_MEDIA};
-use lucerna_framegraph::{Bindings, Format, gpu_struct};
+use lucerna_framegraph::{Bindings, ComputePass, Format, gpu_struct};
 
 use super::layer::{SurfaceLayer, Transparency, forward_scope};
 use super::shared::Lighting;
@@ -36,11 +36,10 @@ fn transparent_layer(frame: &mut Frame, drawn: &VisibilityLayer, rank: usize, li
     let mut layer = SurfaceLayer::new(frame, lighting);
     let mut passed = frame.image("passed", Format::Rg32Uint);
     let mut onward = effects.refraction.then(|| frame.image("onward", Format::Rgba32Uint));
-    let (file, flags) = ("passes/lighting/transparent_surfaces.hlsl", frame.snapshot().instance_flags);
+    let flags = frame.snapshot().instance_flags;
     // Only rays find the invisible boundaries of the media in front.
     let traces = effects.traces() && flags & INSTANCE_INTERFACE != 0 && flags & INSTANCE_MEDIA != 0;
-    let pass = if traces { frame.trace(file) } else { frame.compute(file) };
-    let mut pass = layer.written_by(pass).define("TRACING", traces);
+    let mut pass = layer.written_by(surface_pass(frame, "passes/lighting/transparent_surfaces.hlsl", traces));
     if let Some(onward) = &mut onward {
         pass = pass.write("onward", onward);
     }
@@ -76,18 +75,19 @@ pub fn opaque_layer(frame: &mut Frame, lighting: &Rc<Lighting>, in_front: Option
     let mut layer = SurfaceLayer::new(frame, lighting);
     let max_steps = layer.budget(frame).sight_steps;
     let constants = OpaqueSurfaces { front_first_pixel, max_bounces: frame.options.film.max_depth, max_steps };
-    let file = "passes/lighting/opaque_surfaces.hlsl";
-    let pass = if effects.traces() {
-        frame.trace(file)
-    } else {
-        let lights = frame.light_lists();
-        frame.compute(file).bind(&lights)
-    };
-    (layer.written_by(pass))
-        .define("TRACING", effects.traces())
+    (layer.written_by(surface_pass(frame, "passes/lighting/opaque_surfaces.hlsl", effects.traces())))
         .define("REFRACTION", front.is_some())
         .bind(&gbuffer.bindings().read("visibility", &gbuffer.visibility))
         .bind(&front.unwrap_or_default().uniform("constants", constants))
         .dispatch(gbuffer.depth.extent());
     layer
+}
+
+/// Starts a pass that includes `lib/kernel.hlsl` and samples no lights.
+fn surface_pass<'f>(frame: &'f mut Frame, file: &str, traces: bool) -> ComputePass<'f> {
+    if traces {
+        return frame.trace(file).define("TRACING", true);
+    }
+    let lights = frame.light_lists();
+    frame.compute(file).bind(&lights).define("TRACING", false)
 }
