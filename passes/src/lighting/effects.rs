@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use lucerna_content::LightOrigin;
-use lucerna_engine::materials::lobes::BSDF_SHEEN;
+use lucerna_engine::materials::lobes::{BSDF_OWN, BSDF_SHEEN};
 use lucerna_framegraph::{Bindings, ComputePass};
 
 use super::quality::Quality;
@@ -48,8 +48,7 @@ impl Effects {
         let has_scattering = frame.scene().has_scattering() || own_medium.sigma_s != Vec3::ZERO;
         let scattering = frame.enabled("scattering") && has_scattering && (shadows || global_illumination);
 
-        let materials = frame.scene().materials();
-        let needs_exact_materials = materials.lobes_in_use() & BSDF_SHEEN != 0 || materials.has_own_bsdfs();
+        let needs_exact_materials = frame.scene().materials().lobes_in_use() & (BSDF_SHEEN | BSDF_OWN) != 0;
         let exact_materials =
             frame.enabled("exact-materials") && (needs_exact_materials || frame.options.quality == Quality::High);
 
