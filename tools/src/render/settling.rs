@@ -6,6 +6,7 @@ use lucerna_passes::Output;
 
 use super::clock::Clock;
 use super::develop::{Developer, Proof};
+use super::shutter::Shutter;
 use super::stats::Stats;
 use crate::Session;
 use crate::console::progress_bar;
@@ -14,27 +15,32 @@ use crate::console::progress_bar;
 pub(super) struct FirstFrame {
     pub graph: Graph,
     pub output: Output,
+    shutter: Option<Shutter>,
 }
 
 /// Each image starts with no history, so that it is the same whichever frames this run has rendered before it.
 pub(super) fn first_frame(session: &mut Session) -> Result<FirstFrame> {
     session.gpu.forget_history();
     session.renderer.forget_view();
+    let shutter = Shutter::open(session);
+    shutter.iter().for_each(|shutter| shutter.pose_before_midway(session));
     let (graph, output) = session.declare();
     session.check_controls()?;
     session.gpu.prepare(&graph)?;
-    Ok(FirstFrame { graph, output })
+    Ok(FirstFrame { graph, output, shutter })
 }
 
 /// Returns the last frame's image, and how many frames ran: `due`, unless the clock stopped it short.
 pub(super) fn run_frames(
-    FirstFrame { mut graph, mut output }: FirstFrame,
+    FirstFrame { mut graph, mut output, shutter }: FirstFrame,
     due: u32,
     session: &mut Session,
     developer: &Developer,
     clock: &Clock,
     stats: &mut Stats,
 ) -> Result<(Proof, u32)> {
+    // Motion is found between two frames.
+    let due = if shutter.is_some() { due.max(2) } else { due };
     let bar = progress_bar(due, "frames");
     let start = stats.start_image();
     let mut done = 1;
@@ -43,8 +49,11 @@ pub(super) fn run_frames(
         session.gpu.submit(graph)?;
         stats.collect(&mut session.gpu);
         bar.inc(1);
-        (graph, output) = session.declare();
         done += 1;
+        if let Some(shutter) = shutter.as_ref().filter(|_| done == due) {
+            shutter.step_to_midway(session);
+        }
+        (graph, output) = session.declare();
     }
     let proof = developer.read_back(&mut graph, &output)?;
     session.gpu.submit(graph)?;

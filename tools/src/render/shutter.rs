@@ -7,6 +7,8 @@ use crate::Session;
 
 /// More samples than this share their moments. Each moment costs an update of the scene and its trees.
 const MOST_MOMENTS: u32 = 1024;
+/// The share of the exposure over which a real-time pipeline measures motion.
+const MOTION_STEP: f32 = 1.0 / 16.0;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 /// The exposure of one image.
@@ -47,6 +49,18 @@ impl Shutter {
     /// Poses it for the images that are not blurred, such as the depth.
     pub fn pose_midway(&self, session: &mut Session) {
         session.pose(self.opens + self.seconds / 2.0);
+    }
+
+    /// Poses it a little before that, so that a real-time pipeline's step from here to the middle gives it motion vectors.
+    pub fn pose_before_midway(&self, session: &mut Session) {
+        // Systems that run in every frame move only in fixed steps, so they get all the time that there is.
+        let share = if session.app.has_frame_systems() { 0.0 } else { 0.5 - MOTION_STEP };
+        session.set_time(self.opens + share * self.seconds);
+    }
+
+    /// Takes that step.
+    pub fn step_to_midway(&self, session: &mut Session) {
+        session.set_time(self.opens + self.seconds / 2.0);
     }
 
     fn time_of(&self, sample: u32) -> f32 {
