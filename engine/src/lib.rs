@@ -18,6 +18,7 @@
 //! # Ok::<(), hecs::QueryOneError>(())
 //! ```
 
+mod batch;
 pub mod layout;
 pub mod lights;
 pub mod materials;

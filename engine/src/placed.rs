@@ -1,6 +1,6 @@
 //! A live instance together with its mesh, as acceleration structures and lights see it.
 
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use lucerna_content::{Geometry, TriangleMesh};
 use obvhs::aabb::Aabb;
 
@@ -21,7 +21,7 @@ impl<'a> Placed<'a> {
         Some(Self { slot, instance, mesh: scene.meshes.get(instance.mesh as usize)?.as_ref()? })
     }
 
-    /// Its triangles, unless it is procedural.
+    /// Its triangles before any pose, unless it is procedural.
     pub fn triangles(&self) -> Option<&'a TriangleMesh> {
         match &*self.mesh.geometry {
             Geometry::Triangles(mesh) => Some(mesh),
@@ -55,7 +55,9 @@ impl<'a> Placed<'a> {
     }
 }
 
-/// The corners of one of a mesh's triangles, under a transform.
+/// The corners of one of a mesh's triangles, under a transform. `hlsl/engine/trees/leaf.hlsl` rounds alike.
 pub fn corners(mesh: &TriangleMesh, triangle: usize, transform: &Affine3A) -> [Vec3A; 3] {
-    mesh.triangles[triangle].map(|vertex| transform.transform_point3a(mesh.positions[vertex as usize].into()))
+    let Affine3A { matrix3: Mat3A { x_axis, y_axis, z_axis }, translation } = *transform;
+    let positions = mesh.triangles[triangle].map(|vertex| mesh.positions[vertex as usize]);
+    positions.map(|Vec3 { x, y, z }| x_axis * x + y_axis * y + z_axis * z + translation)
 }

@@ -1,6 +1,6 @@
 // From a hit to the point of the surface there.
 #pragma once
-#include "lib/packing.hlsl"
+#include "lib/packed_vertex.hlsl"
 #include "lib/ray.hlsl"
 #include "lib/scene.hlsl"
 #include "lib/shape.hlsl"
@@ -71,7 +71,6 @@ template <typename T> T interpolate(T a, T b, T c, float2 weights) {
     return a + (weights.x * (b - a) + weights.y * (c - a));
 }
 
-float3 vertex_normal(Vertex vertex) { return vertex.normal == NO_DIRECTION ? 0 : unpack_direction(vertex.normal); }
 float4 vertex_color(VertexDetail detail) { return square(unpack_bytes(detail.color)); }
 
 // From a point to the plane that a vertex and its normal span, in object space.

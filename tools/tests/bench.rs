@@ -28,16 +28,17 @@ fn report(mut command: Command) -> Value {
 fn each_scene_is_drawn_and_gives_one_line_of_json() {
     let folder = tempfile::tempdir().unwrap();
     let screenshot = folder.path().join("last.png");
-    // Each also has four point lights, the sun and the camera.
+    // Each also has the sun and the camera, and all but the last have four point lights.
     for (arguments, entities) in [
-        ("crowd --cubes 400 --moving 40 --shadows", 400),
-        ("hierarchy --chains 4 --depth 100", 404),
-        ("meshes --meshes 100", 100),
-        ("figures --figures 9", 9 * 33),
-        ("churn --cubes 400 --replaced 50", 400),
+        ("crowd --cubes 400 --moving 40 --shadows", 404),
+        ("hierarchy --chains 4 --depth 100", 408),
+        ("meshes --meshes 100", 104),
+        ("figures --figures 9", 9 * 33 + 4),
+        ("churn --cubes 400 --replaced 50", 404),
+        ("dense --side 1", 1),
     ] {
         let report = report(frames(arguments, &screenshot));
-        assert_eq!(report["entities"], entities + 6, "{arguments}");
+        assert_eq!(report["entities"], entities + 2, "{arguments}");
         for field in ["mean_ms", "median_ms", "p99_ms", "cpu_ms", "gpu_ms"] {
             assert!(report[field].as_f64().unwrap() > 0.0, "{arguments}: {field}");
         }

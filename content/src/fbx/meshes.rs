@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 use super::nodes::{index_of, transform};
 use super::{blends, skins};
 use crate::models::{Corner, FaceKind, MaterialRecipe, ModelContext, Offer, PolygonMesh, Surface, vector};
-use crate::shapes::LOST_JOINTS;
 use crate::{Coordinates, Error, Geometry, Node, Object};
 
 /// A mesh, and the scene's nodes that hold the objects of one of its instances.
@@ -132,9 +131,7 @@ fn geometry(
     };
     let (built, mut origins) = polygons.build(faces, kind, context.budget()).map_err(fault)?;
     let mut built = context.complete(built, &mut origins, surface, place)?;
-    if skins::add_influences(mesh, &origins, &mut built, context.budget()).map_err(fault)? {
-        context.diagnostics.add(place, LOST_JOINTS);
-    }
+    skins::add_influences(mesh, &origins, &mut built, context.budget()).map_err(fault)?;
     built.morph_targets =
         blends::targets(mesh, &origins, !built.normals.is_empty(), context.budget()).map_err(fault)?;
     Ok((!built.triangles.is_empty()).then(|| Arc::new(built.into())))

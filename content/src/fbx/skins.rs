@@ -32,16 +32,16 @@ pub fn skin(node: &ufbx::Node, mesh: &ufbx::Mesh, context: &ModelContext) -> Res
     Ok(Some(Arc::new(Skin { joints, inverse_binds: inverse_binds.into() })))
 }
 
-/// Gives each vertex the joints of the file's vertex in `origins`. Returns whether any that matter were lost.
+/// Gives each vertex the joints of the file's vertex in `origins`.
 pub fn add_influences(
     mesh: &ufbx::Mesh,
     origins: &[u32],
     built: &mut TriangleMesh,
     budget: &Budget,
-) -> Result<bool, String> {
-    let Some(deformer) = deformer(mesh) else { return Ok(false) };
+) -> Result<(), String> {
+    let Some(deformer) = deformer(mesh) else { return Ok(()) };
     budget.charge_array::<([u16; 4], Vec4)>(origins.len())?;
-    let (mut lost, mut influences) = (false, Vec::new());
+    let mut influences = Vec::new();
     for &origin in origins {
         influences.clear();
         if let Some(vertex) = deformer.vertices.get(origin as usize) {
@@ -51,7 +51,8 @@ pub fn add_influences(
         if !influences.iter().any(|&(_, weight)| weight > 0.0) {
             influences.push((deformer.clusters.len() as u16, 1.0));
         }
-        lost |= built.push_influences(&mut influences);
+        budget.charge_array::<(u16, f32)>(influences.len().saturating_sub(4))?;
+        built.push_influences(&mut influences);
     }
-    Ok(lost)
+    Ok(())
 }

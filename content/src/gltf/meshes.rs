@@ -15,7 +15,6 @@ use super::schema::{Primitive, PrimitiveExtensions, entry};
 use super::textures::DocumentImages;
 use crate::diagnostics::Diagnostics;
 use crate::progress::TaskCounter;
-use crate::shapes::LOST_JOINTS;
 use crate::{Coordinates, Error, Geometry, Mapping, Object, ObjectLook};
 
 /// A primitive that is shown, with one of its materials.
@@ -208,10 +207,7 @@ fn run(
     let results: Vec<_> = jobs.par_iter().with_max_len(1).map(build).collect();
     let (mut geometries, mut first_loss) = (Vec::new(), None);
     for (Job { piece: Piece { place, .. }, .. }, result) in jobs.iter().zip(results) {
-        let BuiltMesh { mesh, lost_joints, repairs } = result.map_err(|cause| Error::new(place, cause))?;
-        if lost_joints {
-            diagnostics.add(place, LOST_JOINTS);
-        }
+        let BuiltMesh { mesh, repairs } = result.map_err(|cause| Error::new(place, cause))?;
         repairs.warnings.iter().for_each(|warning| diagnostics.warn(place, warning));
         first_loss = first_loss.or(repairs.lost_vertex.map(|vertex| (place, vertex)));
         geometries.push((!mesh.triangles.is_empty()).then(|| Arc::new(mesh.into())));

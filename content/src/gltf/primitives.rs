@@ -17,7 +17,6 @@ use crate::shapes::{Connected, Repairs, connect, repair};
 pub struct BuiltMesh {
     pub mesh: TriangleMesh,
     /// Whether it lost joints that matter.
-    pub lost_joints: bool,
     pub repairs: Repairs,
 }
 
@@ -36,7 +35,7 @@ pub fn build(primitive: &Primitive, needs: &MeshNeeds, source: &Source, morphs: 
     let positions = reader.read::<3, _>("POSITION", &positions)?;
     let mut mesh = TriangleMesh { positions, triangles, stroke: primitive.stroke(), ..TriangleMesh::default() };
     reader.read_shading(&mut mesh, needs)?;
-    let lost_joints = reader.read_joints(&mut mesh)?;
+    reader.read_joints(&mut mesh)?;
     drop(reader);
     let repairs = repair(&mut mesh);
     let (has_normals, has_tangents) = (!mesh.normals.is_empty(), !mesh.tangents.is_empty());
@@ -49,7 +48,7 @@ pub fn build(primitive: &Primitive, needs: &MeshNeeds, source: &Source, morphs: 
     }
     let base = MorphBase { vertices, picks: picks.as_deref(), has_normals, has_tangents };
     mesh.morph_targets = morphs.targets(&primitive.targets, &base)?;
-    Ok(BuiltMesh { mesh, lost_joints, repairs })
+    Ok(BuiltMesh { mesh, repairs })
 }
 
 impl Source<'_> {
@@ -144,8 +143,8 @@ impl VertexReader<'_> {
         Ok(())
     }
 
-    /// Keeps each vertex's four strongest joints, with weights that sum to 1. Returns whether the rest mattered.
-    fn read_joints(&self, mesh: &mut TriangleMesh) -> Result<bool, String> {
+    /// Gives each vertex its joints, with weights that sum to 1.
+    fn read_joints(&self, mesh: &mut TriangleMesh) -> Result<(), String> {
         let mut sets: Vec<[Vec<Vec4>; 2]> = Vec::new();
         loop {
             let [joints, weights] = ["JOINTS", "WEIGHTS"].map(|name| format!("{name}_{}", sets.len()));
@@ -155,14 +154,14 @@ impl VertexReader<'_> {
             }
             sets.push(set);
         }
-        let (mut lost, mut influences) = (false, Vec::new());
+        let mut influences = Vec::new();
         for vertex in 0..sets.first().map_or(0, |set| set[0].len()) {
             influences.clear();
             for [joints, weights] in &sets {
                 influences.extend((0..4).map(|i| (joints[vertex][i] as u16, weights[vertex][i])));
             }
-            lost |= mesh.push_influences(&mut influences);
+            mesh.push_influences(&mut influences);
         }
-        Ok(lost)
+        Ok(())
     }
 }

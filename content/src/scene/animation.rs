@@ -141,8 +141,8 @@ impl Skin {
         let follow = move |joint: usize, position: Vec3| {
             transforms[self.joints[joint]].transform_point3(self.inverse_binds[joint].transform_point3(position))
         };
-        mesh.positions.iter().zip(&mesh.joints).zip(&mesh.joint_weights).map(move |((&position, joints), weights)| {
-            (0..4).map(|i| weights[i] * follow(joints[i].into(), position)).sum()
+        mesh.positions.iter().take(mesh.joints.len()).enumerate().map(move |(vertex, &position)| {
+            mesh.influences(vertex).map(|(joint, weight)| weight * follow(joint.into(), position)).sum()
         })
     }
 }

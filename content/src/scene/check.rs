@@ -95,6 +95,6 @@ fn check_object(object: &Object, nodes: usize) -> Result<(), String> {
     let Some(skin) = &object.skin else { return Ok(()) };
     let joints = skin.joints.len();
     require(skin.inverse_binds.len() == joints, "each joint needs one inverse bind transform")?;
-    let in_range = mesh.joints.as_flattened().iter().all(|&joint| usize::from(joint) < joints);
+    let in_range = mesh.used_joints().last().is_none_or(|&joint| usize::from(joint) < joints);
     require(in_range && skin.joints.iter().all(|&node| node < nodes), "a joint is out of range")
 }

@@ -28,7 +28,7 @@ impl Geometry {
     /// A box around the shape, before any morphing or skinning.
     pub fn bounds(&self) -> Bounds {
         match self {
-            Self::Triangles(mesh) => Bounds::around(mesh.positions.iter().copied()),
+            Self::Triangles(mesh) => Bounds::around(mesh.positions.iter().copied().filter(|at| at.is_finite())),
             Self::Quadric(quadric) => quadric.bounds(),
             Self::Procedural { bounds, .. } => *bounds,
         }
@@ -68,6 +68,8 @@ pub struct TriangleMesh {
     pub joints: Vec<[u16; 4]>,
     /// How much each of `joints` moves the vertex.
     pub joint_weights: Vec<Vec4>,
+    /// Each vertex's joints beyond those four, with their weights.
+    pub further_influences: Vec<Vec<(u16, f32)>>,
     /// Offsets that morph weights blend in.
     pub morph_targets: Vec<MorphTarget>,
     /// Says that the triangles stand for points or lines, so that they can be sized for a view.
@@ -75,10 +77,11 @@ pub struct TriangleMesh {
 }
 
 impl TriangleMesh {
-    /// The numbers in `joints`, each once and in ascending order. A mesh often uses few of its skin's.
+    /// The numbers in `joints` and `further_influences`, each once and in ascending order. A mesh often uses few of its skin's.
     pub fn used_joints(&self) -> Vec<u16> {
-        let joints = self.joints.as_flattened();
-        let Some(&highest) = joints.iter().max() else { return Vec::new() };
+        let further = self.further_influences.iter().flatten().map(|(joint, _)| joint);
+        let joints = self.joints.as_flattened().iter().chain(further);
+        let Some(&highest) = joints.clone().max() else { return Vec::new() };
         let mut is_used = vec![false; usize::from(highest) + 1];
         for &joint in joints {
             is_used[usize::from(joint)] = true;
@@ -91,7 +94,8 @@ impl TriangleMesh {
         let shape = size_of_val(&*self.positions) + size_of_val(&*self.normals) + size_of_val(&*self.tangents);
         let paint = size_of_val(&*self.uvs) + size_of_val(&*self.second_uvs) + size_of_val(&*self.colors);
         let skin = size_of_val(&*self.joints) + size_of_val(&*self.joint_weights);
-        (shape + paint + skin + size_of_val(&*self.triangles)) as u64
+        let further: usize = self.further_influences.iter().map(|list| size_of_val(list) + size_of_val(&**list)).sum();
+        (shape + paint + skin + further + size_of_val(&*self.triangles)) as u64
     }
 }
 

@@ -1,25 +1,35 @@
-//! Chooses the joints that move a vertex.
+//! The joints that move a vertex.
 
 use glam::Vec4;
 
 use crate::TriangleMesh;
 
-/// The unsupported feature of a mesh that lost joints that matter.
-pub const LOST_JOINTS: &str = "more than four joints on a vertex (the strongest four are kept)";
-/// The share of a vertex's weight that may be lost with its weakest joints before that is worth telling.
-const NEGLIGIBLE_WEIGHT: f32 = 0.02;
-
 impl TriangleMesh {
-    /// Gives the next vertex the strongest four of these joints, with weights that sum to 1. Returns whether the rest
-    /// mattered.
-    pub(crate) fn push_influences(&mut self, influences: &mut Vec<(u16, f32)>) -> bool {
+    /// Each joint that moves a vertex, with its weight. With none, the vertex stays where it is.
+    pub fn influences(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> {
+        let first_four = self.joints.get(vertex).zip(self.joint_weights.get(vertex));
+        let first_four =
+            first_four.into_iter().flat_map(|(joints, weights)| joints.iter().copied().zip(weights.to_array()));
+        let further = self.further_influences.get(vertex).into_iter().flatten().copied();
+        first_four.chain(further).filter(|&(_, weight)| weight != 0.0)
+    }
+
+    /// Gives the next vertex these joints, strongest first, with weights that sum to 1.
+    pub(crate) fn push_influences(&mut self, influences: &mut Vec<(u16, f32)>) {
         influences.retain(|&(_, weight)| weight.is_finite() && weight > 0.0);
         influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+        if influences.is_empty() {
+            influences.push((0, 1.0));
+        }
+        let total: f32 = influences.iter().map(|&(_, weight)| weight).sum();
+        influences.iter_mut().for_each(|(_, weight)| *weight /= total);
         influences.resize(influences.len().max(4), (0, 0.0));
-        let weights = Vec4::from([0, 1, 2, 3].map(|i| influences[i].1));
-        let (kept, rest) = (weights.element_sum(), influences[4..].iter().map(|it| it.1).sum::<f32>());
-        self.joints.push([0, 1, 2, 3].map(|i| influences[i].0));
-        self.joint_weights.push(if weights.x > 0.0 { weights / kept } else { Vec4::X });
-        rest > NEGLIGIBLE_WEIGHT * (kept + rest)
+        let (first_four, further) = influences.split_at(4);
+        if !further.is_empty() || !self.further_influences.is_empty() {
+            self.further_influences.resize(self.joints.len(), Vec::new());
+            self.further_influences.push(further.to_vec());
+        }
+        self.joints.push([0, 1, 2, 3].map(|i| first_four[i].0));
+        self.joint_weights.push(Vec4::from([0, 1, 2, 3].map(|i| first_four[i].1)));
     }
 }

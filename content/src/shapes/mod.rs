@@ -17,7 +17,6 @@ use std::ops::Range;
 
 pub use checks::{ShapeFault, check_indices, check_transform, is_singular, reserve_mesh};
 pub use connect::{Connected, connect};
-pub use influences::LOST_JOINTS;
 pub use mending::{Repairs, repair};
 pub use nurbs::{Knots, NURBS_CELLS, nurbs};
 pub use offsets::VertexCopies;

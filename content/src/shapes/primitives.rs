@@ -60,8 +60,8 @@ impl TriangleMesh {
 
     /// Copies of these vertices, with no triangles and no morph targets.
     pub(crate) fn gathered(&self, vertices: &[u32]) -> Self {
-        fn gather<T: Copy>(values: &[T], vertices: &[u32]) -> Vec<T> {
-            vertices.iter().map_while(|&vertex| values.get(vertex as usize).copied()).collect()
+        fn gather<T: Clone>(values: &[T], vertices: &[u32]) -> Vec<T> {
+            vertices.iter().map_while(|&vertex| values.get(vertex as usize).cloned()).collect()
         }
         Self {
             positions: gather(&self.positions, vertices),
@@ -72,6 +72,7 @@ impl TriangleMesh {
             colors: gather(&self.colors, vertices),
             joints: gather(&self.joints, vertices),
             joint_weights: gather(&self.joint_weights, vertices),
+            further_influences: gather(&self.further_influences, vertices),
             ..Self::default()
         }
     }

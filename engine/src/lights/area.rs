@@ -7,13 +7,12 @@ use lucerna_content::{AlphaMode, Geometry, Quadric, QuadricKind, TriangleMesh};
 use obvhs::aabb::Aabb;
 
 use super::brightness;
-use super::layout::{GpuLight, LIGHT_HIDDEN, LIGHT_SHAPE, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES};
+use super::layout::{
+    GpuLight, LIGHT_HIDDEN, LIGHT_RELATIVE_ERROR, LIGHT_SHAPE, LIGHT_SPHERE, LIGHT_TRIANGLE, LIGHT_VARIES,
+};
 use super::tree::LightBound;
 use crate::layout::{INSTANCE_CUTOUT, INSTANCE_EMITS_BACK, INSTANCE_REVERSED, InstanceOptics, NONE};
 use crate::placed::{Placed, corners};
-
-/// A bound on the error of a sampled point and of a ray's intersection there, relative to the coordinates.
-const RELATIVE_ERROR: f32 = 8.0 * f32::EPSILON;
 
 /// The lights of an instance, in the order of its primitives.
 pub(super) fn lights_of(placed: Placed, extras: &[InstanceOptics], mean_radiance: Vec3) -> Vec<(GpuLight, LightBound)> {
@@ -22,14 +21,20 @@ pub(super) fn lights_of(placed: Placed, extras: &[InstanceOptics], mean_radiance
     let mut flags = placed.instance.flags & (INSTANCE_EMITS_BACK | INSTANCE_REVERSED);
     flags |= if varies { LIGHT_VARIES } else { 0 };
     flags |= if AlphaMode::Mask(extras.alpha_cutoff) == AlphaMode::HIDDEN { LIGHT_HIDDEN } else { 0 };
-    let light = GpuLight { instance: placed.slot, radiance: extras.radiance, flags, ..GpuLight::default() };
     let radiance = brightness(mean_radiance);
-    match &*placed.mesh.geometry {
-        Geometry::Triangles(mesh) => {
-            (0..mesh.triangles.len()).map(|index| triangle(placed, mesh, index, light, radiance)).collect()
+    let light = GpuLight {
+        instance: placed.slot,
+        radiance: extras.radiance,
+        flags,
+        brightness: radiance,
+        ..GpuLight::default()
+    };
+    match (placed.mesh.posed(), &*placed.mesh.geometry) {
+        (Some(mesh), _) => {
+            (0..mesh.triangles.len()).map(|index| triangle(placed, &mesh, index, light, radiance)).collect()
         }
-        Geometry::Quadric(shape) => vec![quadric(placed, shape, light, radiance)],
-        Geometry::Procedural { .. } => vec![procedural(placed, light, radiance)],
+        (None, Geometry::Quadric(shape)) => vec![quadric(placed, shape, light, radiance)],
+        (None, _) => vec![procedural(placed, light, radiance)],
     }
 }
 
@@ -60,8 +65,8 @@ fn triangle(
         light.flags ^= INSTANCE_REVERSED;
     }
     let bounds = Aabb::from_points(&[a, b, c]);
-    let offset =
-        RELATIVE_ERROR * (normal.abs().dot(bounds.min.abs().max(bounds.max.abs())) + bounds.diagonal().max_element());
+    let offset = LIGHT_RELATIVE_ERROR
+        * (normal.abs().dot(bounds.min.abs().max(bounds.max.abs())) + bounds.diagonal().max_element());
     let light = GpuLight {
         a: a.into(),
         b: b.into(),
@@ -71,7 +76,10 @@ fn triangle(
         offset,
         ..light
     };
-    (light, bound(&light, bounds, Some((a, normal)), radiance * (crossed.length() / 2.0) as f32))
+    // A triangle that has no area in this pose may have some in the next, so it stays in the tree.
+    let least = if placed.mesh.pose.is_some() { f32::MIN_POSITIVE } else { 0.0 };
+    let intensity = (radiance * (crossed.length() / 2.0) as f32).max(least);
+    (light, bound(&light, bounds, Some((a, normal)), intensity))
 }
 
 /// A shape of which only the area is known. With none, its intensity is 0, which keeps it out of the tree.
@@ -105,7 +113,7 @@ fn quadric(placed: Placed, shape: &Quadric, light: GpuLight, radiance: f32) -> (
                 && light.flags & LIGHT_VARIES == 0
             {
                 let radius = shape.radius * scale;
-                let offset = RELATIVE_ERROR * (transform.translation.abs().max_element() + 4.0 * radius);
+                let offset = LIGHT_RELATIVE_ERROR * (transform.translation.abs().max_element() + 4.0 * radius);
                 light = GpuLight {
                     kind: LIGHT_SPHERE,
                     a: transform.translation.into(),

@@ -29,6 +29,13 @@ gpu_constants! { LightClusters {
     pub const CLUSTER_WHOLE_TREE: u32 = LIGHT_CLUSTERS;
 } }
 
+gpu_constants! { LightMargins {
+    /// A bound on the error of a sampled point and of a ray's intersection there, relative to the coordinates.
+    pub const LIGHT_RELATIVE_ERROR: f32 = 8.0 * f32::EPSILON;
+    /// Widens each node's cone, so that rounding never hides a light.
+    pub const LIGHT_CONE_MARGIN: f32 = 1e-6;
+} }
+
 gpu_struct! {
     /// A leaf of the light tree.
     pub struct GpuLight {
@@ -48,7 +55,9 @@ gpu_struct! {
         pub offset: f32,
         /// The subtree that it is in.
         pub cluster: u32,
-        pub _pad: [u32; 2],
+        /// An area light's radiance, averaged over its surface and its channels.
+        pub brightness: f32,
+        pub _pad: u32,
     }
 }
 

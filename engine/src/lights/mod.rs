@@ -6,6 +6,7 @@ mod environment;
 mod layout;
 mod light_type;
 mod punctual;
+mod refit;
 mod tree;
 
 use glam::Vec3;
@@ -18,12 +19,13 @@ pub use self::layout::{LIGHT_CLUSTERS, LightSet};
 use self::light_type::CustomLights;
 pub use self::light_type::LightType;
 pub use self::punctual::{DirectionalLight, PunctualLight};
+use self::refit::{Refitter, TreeMembers};
 use self::tree::{LightBound, LightNode};
 use crate::layout::NONE;
 use crate::placed::Placed;
 use crate::{PackedBuffer, Snapshot};
 
-/// The packed lights. They are rebuilt only after a light or an emitter has changed.
+/// The packed lights. They are brought up to date only after a light or an emitter has changed.
 pub struct Lights {
     set: LightSet,
     punctual: PackedBuffer<PunctualLight>,
@@ -35,6 +37,7 @@ pub struct Lights {
     ranks: PackedBuffer<u32>,
     cluster_roots: PackedBuffer<u32>,
     subtree_count: u32,
+    refitter: Refitter,
     environment: Environment,
     /// The versions of the scene's lights that the lists and the tree were made from.
     lists_version: Option<u64>,
@@ -56,6 +59,7 @@ impl Default for Lights {
             ranks: PackedBuffer::new("light_ranks"),
             cluster_roots: PackedBuffer::new("cluster_roots"),
             subtree_count: 0,
+            refitter: Refitter::new(),
             environment: Environment::default(),
             lists_version: None,
             tree_version: None,
@@ -101,8 +105,11 @@ impl Lights {
     /// What all of `lib/light.hlsl` needs.
     pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot) -> Bindings {
         let lists = self.lists(graph, scene);
-        if self.tree_version.replace(scene.lights_version) != Some(scene.lights_version) {
-            self.build_tree(scene);
+        let has_changed = self.tree_version.replace(scene.lights_version) != Some(scene.lights_version);
+        let needs_refit = has_changed && self.update_tree(scene);
+        let (mut nodes, mut ranked) = (self.nodes.upload(graph), self.ranked.upload(graph));
+        if needs_refit {
+            self.refitter.refit(graph, scene, &mut nodes, &mut ranked);
         }
         let clusters = (1 << self.subtree_count) - 1
             + (u32::from(self.set.environment_irradiance > 0.0) << CLUSTER_ENVIRONMENT)
@@ -111,13 +118,51 @@ impl Lights {
             .bind(&self.tree_features)
             .uniform("light_set", LightSet { clusters, ..self.set })
             .read("cluster_roots", &self.cluster_roots.upload(graph))
-            .read("light_nodes", &self.nodes.upload(graph))
-            .read("lights", &self.ranked.upload(graph))
+            .read("light_nodes", &nodes)
+            .read("lights", &ranked)
             .read("first_light_ranks", &self.first_ranks.upload(graph))
             .read("light_ranks", &self.ranks.upload(graph))
     }
 
-    fn build_tree(&mut self, scene: &Snapshot) {
+    /// Moves the tree's leaves, or builds it again. Returns whether the GPU must then refit it.
+    fn update_tree(&mut self, scene: &Snapshot) -> bool {
+        let members = TreeMembers::of(scene, self.set.punctual_count);
+        if self.refitter.suits(&members) && self.move_leaves(scene) {
+            return true;
+        }
+        let nodes = self.build_tree(scene);
+        self.refitter.follow(members, &nodes)
+    }
+
+    /// Updates the leaves of the lights that are not triangles. Fails if one has been put out or lit.
+    fn move_leaves(&mut self, scene: &Snapshot) -> bool {
+        let (mut moved, mut next_id) = (Vec::new(), 0);
+        for emitter in scene.emitters {
+            let Some(placed) = Placed::at(scene, emitter.instance) else { continue };
+            if placed.triangles().is_none() {
+                moved.extend((next_id..).zip(area::lights_of(placed, scene.extras, emitter.mean_radiance)));
+            }
+            next_id += placed.triangles().map_or(1, |mesh| mesh.triangles.len());
+        }
+        moved.extend((next_id..).zip(self.punctual_leaves()));
+        for (id, (light, bound)) in moved {
+            let rank = self.ranks.as_slice()[id];
+            if bound.gives_light() != (rank != NONE) {
+                return false;
+            }
+            if rank != NONE {
+                self.ranked.set(rank, GpuLight { cluster: self.ranked.as_slice()[rank as usize].cluster, ..light });
+                self.nodes.set(self.refitter.leaf(rank), bound.leaf(rank));
+            }
+        }
+        true
+    }
+
+    fn punctual_leaves(&self) -> impl Iterator<Item = (GpuLight, LightBound)> {
+        (0..self.set.punctual_count).map(|index| self.punctual.as_slice()[index as usize].leaf(index))
+    }
+
+    fn build_tree(&mut self, scene: &Snapshot) -> Vec<LightNode> {
         let emitters = Vec::from_iter(
             scene
                 .emitters
@@ -131,11 +176,10 @@ impl Lights {
         }
         let mut all: Vec<(GpuLight, LightBound)> =
             emitters.par_iter().flat_map_iter(|&(placed, mean)| area::lights_of(placed, scene.extras, mean)).collect();
-        all.extend((0..self.set.punctual_count).map(|index| self.punctual.as_slice()[index as usize].leaf(index)));
+        all.extend(self.punctual_leaves());
 
         let numbered = (0..).zip(&all).map(|(id, (_, bound))| LightBound { id, ..*bound });
-        let mut bounds =
-            Vec::from_iter(numbered.filter(|bound| bound.intensity.is_normal() && bound.bounds.diagonal().is_finite()));
+        let mut bounds = Vec::from_iter(numbered.filter(LightBound::gives_light));
         let nodes = tree::build(&mut bounds);
         let roots = tree::cut(&nodes, CLUSTER_ENVIRONMENT as usize);
         let cluster = |rank| roots.partition_point(|&root| nodes[root as usize].first_rank <= rank) as u32 - 1;
@@ -144,8 +188,9 @@ impl Lights {
         fill(&mut self.ranks, ranks);
         let ranked =
             (0..).zip(&bounds).map(|(rank, bound)| GpuLight { cluster: cluster(rank), ..all[bound.id as usize].0 });
-        fill(&mut self.ranked, ranked);
-        fill(&mut self.nodes, nodes);
+        // All is sent, since a refit may have changed what the GPU has.
+        self.ranked.slice_mut(0..bounds.len() as u32).copy_from_slice(&Vec::from_iter(ranked));
+        self.nodes.slice_mut(0..nodes.len() as u32).copy_from_slice(&nodes);
         self.subtree_count = fill(&mut self.cluster_roots, roots);
 
         let has = |kinds: &[u32]| bounds.iter().any(|bound| kinds.contains(&all[bound.id as usize].0.kind));
@@ -153,5 +198,6 @@ impl Lights {
             .define("HAS_LIGHT_TREE", !bounds.is_empty())
             .define("HAS_AREA_LIGHTS", has(&[LIGHT_TRIANGLE, LIGHT_SPHERE, LIGHT_SHAPE]))
             .define("HAS_SHAPE_LIGHTS", has(&[LIGHT_SPHERE, LIGHT_SHAPE]));
+        nodes
     }
 }

@@ -4,6 +4,7 @@ use glam::{Vec3, Vec3A};
 use lucerna_framegraph::gpu_struct;
 use obvhs::aabb::Aabb;
 
+use super::layout::LIGHT_CONE_MARGIN;
 use crate::layout::NONE;
 
 /// How many places along each axis a split is tried at.
@@ -12,8 +13,6 @@ const BINS: usize = 12;
 const PARALLEL_LIGHTS: usize = 2048;
 /// From this depth on, lights are split in half, which bounds the depth.
 const MAX_FREE_DEPTH: u32 = 32;
-/// Widens each cone, so that rounding never hides a light.
-const CONE_MARGIN: f32 = 1e-6;
 
 gpu_struct! {
     /// A bound on a group of lights.
@@ -52,6 +51,18 @@ pub struct LightBound {
     pub intensity: f32,
     pub is_area: bool,
     pub reach: f32,
+}
+
+impl LightBound {
+    /// Whether it belongs in the tree.
+    pub fn gives_light(&self) -> bool {
+        self.intensity.is_normal() && self.bounds.diagonal().is_finite()
+    }
+
+    /// Its node.
+    pub fn leaf(&self, rank: u32) -> LightNode {
+        LightNode { first_rank: rank, ..enclose(&[*self]) }
+    }
 }
 
 /// Builds the tree, and sorts `lights` into the order of its leaves. Node 0 is the root.
@@ -120,7 +131,7 @@ fn enclose(lights: &[LightBound]) -> LightNode {
         half_extent: (group.bounds.diagonal() / 2.0).into(),
         slack,
         axis: axis.into(),
-        cos_spread: (cos_spread - CONE_MARGIN).max(-1.0),
+        cos_spread: (cos_spread - LIGHT_CONE_MARGIN).max(-1.0),
         first_child: NONE,
         first_rank: 0,
         area_intensity: lights.iter().filter(|light| light.is_area).map(|light| light.intensity).sum(),

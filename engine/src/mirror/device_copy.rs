@@ -6,6 +6,7 @@ use glam::{UVec2, uvec2};
 use lucerna_framegraph::{Buffer, DeviceBuffer, GpuType, Graph, gpu_constants, gpu_struct};
 use rayon::prelude::*;
 
+use crate::batch::{upload_padded, upload_padded_with};
 use crate::split::split;
 use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, IdSet};
 
@@ -45,11 +46,11 @@ gpu_struct! {
 /// With more separate runs of changes than this, a compute pass is cheaper than copy commands.
 const MOST_COPIED_RANGES: usize = 32;
 /// A first upload of more bytes than this goes ahead of the frame, piece by piece, so that it is never in memory twice.
-const MOST_STAGED_AT_FIRST: usize = 4 << 20;
+pub const MOST_STAGED_AT_FIRST: usize = 4 << 20;
 /// How many bytes one task copies to mapped memory.
 const BYTES_PER_TASK: usize = 1 << 18;
 
-pub(super) struct DeviceCopy {
+pub(crate) struct DeviceCopy {
     name: String,
     current: Option<DeviceBuffer>,
     /// The contents before the last update, if they were asked for.
@@ -94,8 +95,13 @@ impl DeviceCopy {
         (current.clone(), previous.unwrap_or(current))
     }
 
+    /// Notes that a pass has written these elements since the last update.
+    pub fn note_written(&mut self, range: Range<u32>) {
+        self.last_changed.insert_range(range);
+    }
+
     /// The buffer, replaced by one half as large again if it is too small.
-    fn reserve<T: GpuType>(&mut self, graph: &mut Graph, count: usize) -> Buffer {
+    pub fn reserve<T: GpuType>(&mut self, graph: &mut Graph, count: usize) -> Buffer {
         let old = self.current.as_ref().map(|buffer| graph.import_buffer(buffer));
         let capacity = old.as_ref().map_or(0, |old| old.count() as usize);
         let count = count.max(1);
@@ -149,7 +155,7 @@ impl DeviceCopy {
         }
         let blocks = describe_blocks(changed);
         let count = blocks.last().map_or(0, ChangedBlock::packed_end) as usize;
-        let packed = upload_padded(graph, &format!("changed_{}", self.name), count, |mapped| {
+        let packed = upload_padded_with(graph, &format!("changed_{}", self.name), count, |mapped| {
             gather(elements, &blocks, mapped);
         });
         self.scatter::<T>(graph, "scatter", &blocks, (&packed, true), target);
@@ -168,7 +174,7 @@ impl DeviceCopy {
         }
         let block_count = blocks.len() as u32;
         let name = format!("{verb}_{}_blocks", self.name);
-        let blocks = upload_padded(graph, &name, blocks.len(), |mapped| mapped.copy_from_slice(blocks));
+        let blocks = upload_padded(graph, &name, blocks);
         let words_per_element = (size_of::<T>() / 4) as u32;
         let groups = uvec2(block_count.min(SCATTER_ROW_LENGTH), block_count.div_ceil(SCATTER_ROW_LENGTH));
         graph
@@ -210,11 +216,4 @@ fn gather<T: Copy + Send + Sync>(elements: &[T], blocks: &[ChangedBlock], packed
         let changed = blocks.iter().flat_map(|block| block.block().ids());
         packed.iter_mut().zip(changed).for_each(|(slot, index)| *slot = elements[index as usize]);
     });
-}
-
-/// Uploads `count` elements to a buffer whose size is a power of two, so that frames mostly have the same structure.
-fn upload_padded<T: GpuType>(graph: &mut Graph, name: &str, count: usize, fill: impl FnOnce(&mut [T])) -> Buffer {
-    let mut buffer = graph.buffer::<T>(name, count.next_power_of_two());
-    graph.write_with(&mut buffer, 0, count, fill);
-    buffer
 }

@@ -9,12 +9,12 @@ use rustc_hash::FxHashMap;
 use super::hierarchy::Placements;
 use super::invertible::{OddScales, invertible};
 use super::shading::{InstanceShading, ShadingData, ShadingQuery};
-use super::shapes::Shapes;
+use super::shapes::{BendQuery, Shapes};
 use super::{Emitter, PackedBuffer};
 use crate::layout::{INSTANCE_ALIVE, INSTANCE_VOLUME, Instance, NONE};
 use crate::world::generation_of;
 use crate::world::pose::Pose;
-use crate::{Entity, IdSet, Mesh, MorphWeights, Skeleton, World};
+use crate::{Entity, IdSet, Mesh, World};
 
 gpu_constants! { MirrorConstants {
     /// The instance holds a mesh and its shading. Without `INSTANCE_ALIVE`, its transform has shrunk it to nothing.
@@ -28,7 +28,7 @@ gpu_constants! { MirrorConstants {
 /// The flags below this bit are counted.
 const COUNTED_FLAGS: usize = 16;
 
-type DrawnQuery = (Entity, &'static Mesh, Option<&'static Skeleton>, Option<&'static MorphWeights>, ShadingQuery);
+type DrawnQuery = (Entity, &'static Mesh, BendQuery, ShadingQuery);
 type Drawn<'a> = <DrawnQuery as hecs::Query>::Item<'a>;
 
 pub(super) struct Instances {
@@ -95,8 +95,8 @@ impl Instances {
         shading_data: &mut ShadingData,
     ) {
         let old = self.buffer.as_slice().get(id as usize).copied().filter(is_held);
-        let new = components.and_then(|(entity, mesh, skeleton, weights, shading)| {
-            let mesh = shapes.acquire(entity, &mesh.0, skeleton, weights)?;
+        let new = components.and_then(|(entity, mesh, bends @ (skeleton, ..), shading)| {
+            let mesh = shapes.acquire(entity, &mesh.0, bends)?;
             let shading = shading_data.replace(old.as_ref(), shading);
             Some((styled(&old.unwrap_or_default(), entity, mesh, &shading, skeleton.is_some()), shading.radiance))
         });
@@ -199,7 +199,7 @@ fn find_style(
     match components {
         _ if is_held(old) && old.extras != NONE => None,
         None => Some(Instance::default()),
-        Some((entity, mesh, None, None, shading)) => {
+        Some((entity, mesh, (None, None, None), shading)) => {
             Some(styled(old, entity, shapes.find(&mesh.0)?, &shading_data.find(shading)?, false))
         }
         Some(_) => None,

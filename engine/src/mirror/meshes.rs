@@ -8,13 +8,12 @@ use glam::{Vec2, Vec3, Vec4};
 use lucerna_content::{Bounds, Geometry, TriangleMesh};
 use rayon::prelude::*;
 
+use super::posing::Deformation;
 use super::procedurals::Procedurals;
 use super::{MeshEntry, PackedBuffer};
 use crate::IdSet;
 use crate::layout::*;
 use crate::procedural::{RasterMesh, procedural_of};
-use crate::split::split;
-use crate::world::pose::Pose;
 
 /// The fewest vertices that are worth a task of their own.
 const VERTICES_PER_TASK: usize = 16_384;
@@ -36,22 +35,14 @@ pub(super) struct Meshes {
     pub detailed_count: u32,
 }
 
-/// A new pose for the mesh in a slot.
-pub(super) struct Deformation<'a> {
-    pub slot: u32,
-    pub rest: &'a TriangleMesh,
-    pub pose: &'a Pose,
-}
-
 impl MeshEntry {
     fn vertices(&self) -> Range<u32> {
         self.info.first_vertex..self.info.first_vertex + self.vertex_count
     }
 
-    /// Its range of vertex details, if it has any of these attributes.
-    fn details(&self, flags: u32) -> Range<u32> {
+    fn details(&self) -> Range<u32> {
         let first = self.info.first_detail;
-        if self.info.flags & flags == 0 { 0..0 } else { first..first + self.vertex_count }
+        if self.info.flags & DETAIL_FLAGS == 0 { 0..0 } else { first..first + self.vertex_count }
     }
 }
 
@@ -103,8 +94,8 @@ impl Meshes {
         self.detailed_count += u32::from(detailed);
         let slot = self.infos.insert(info);
         self.entries.resize_with(self.infos.len() as usize, || None);
-        self.entries[slot as usize] =
-            Some(MeshEntry { geometry, info, vertex_count, id: NEXT_ID.fetch_add(1, Relaxed) });
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        self.entries[slot as usize] = Some(MeshEntry { geometry, info, vertex_count, id, pose: None, pose_error: 0.0 });
         self.changed.insert(slot);
         slot
     }
@@ -112,7 +103,7 @@ impl Meshes {
     pub fn remove(&mut self, slot: u32) {
         let Some(entry) = self.entries[slot as usize].take() else { return };
         self.vertices.free(entry.vertices());
-        self.details.free(entry.details(DETAIL_FLAGS));
+        self.details.free(entry.details());
         self.indices.free(entry.info.first_index..entry.info.first_index + 3 * entry.info.triangle_count);
         self.procedurals.remove(&entry.info);
         self.detailed_count -= u32::from(entry.info.flags & DETAIL_FLAGS != 0);
@@ -120,28 +111,13 @@ impl Meshes {
         self.changed.insert(slot);
     }
 
-    /// Poses meshes in place, on all cores.
-    pub fn deform(&mut self, jobs: &[Deformation<'_>]) {
-        let entry = |job: &Deformation<'_>| self.entries[job.slot as usize].as_ref().expect("a deformer has a mesh");
-        let vertices = self.vertices.slices_mut(&Vec::from_iter(jobs.iter().map(|job| entry(job).vertices())));
-        let details =
-            self.details.slices_mut(&Vec::from_iter(jobs.iter().map(|job| entry(job).details(MESH_TANGENTS))));
-        let entries = split(&mut self.entries, &Vec::from_iter(jobs.iter().map(|job| job.slot..job.slot + 1)));
-        (jobs, entries, vertices, details).into_par_iter().for_each(|(job, entry, vertices, details)| {
-            let [Some(MeshEntry { geometry, info, .. })] = entry else { return };
-            if let Geometry::Triangles(posed) = Arc::make_mut(geometry) {
-                job.pose.apply(job.rest, posed);
-                pack_vertices(posed, vertices);
-                pack_details(posed, details);
-            }
-            Bounds { min: info.bounds_min, max: info.bounds_max } = geometry.bounds();
-        });
-        for job in jobs {
-            if let Some(entry) = &self.entries[job.slot as usize] {
-                self.infos.set(job.slot, entry.info);
-                self.changed.insert(job.slot);
-            }
-        }
+    /// Takes note of a pose, whose vertices the GPU will write.
+    pub fn set_pose(&mut self, deformation: &Deformation) {
+        let Deformation { slot, info, pose_error, .. } = *deformation;
+        let entry = self.entries[slot as usize].as_mut().expect("a deformer has a mesh");
+        (entry.info, entry.pose, entry.pose_error) = (info, Some(deformation.pose.clone()), pose_error);
+        self.infos.set(slot, info);
+        self.changed.insert(slot);
     }
 }
 

@@ -10,7 +10,10 @@ mod lights;
 mod links;
 mod meshes;
 mod packed_buffer;
+mod pose_bounds;
+mod posing;
 mod procedurals;
+mod rigs;
 mod shading;
 mod shapes;
 mod snapshot;
@@ -22,18 +25,20 @@ use lucerna_content::{Bounds, Cutout, Emission, Light, Media, Sides};
 use lucerna_framegraph::{Bindings, Buffer, GpuType, Graph};
 
 use self::component_buffer::{AnyComponentBuffer, ComponentBuffer};
+pub(crate) use self::device_copy::{DeviceCopy, MOST_STAGED_AT_FIRST};
 use self::extent::Extent;
 use self::hierarchy::Hierarchy;
 use self::instances::Instances;
 use self::lights::PlacedLights;
 pub use self::packed_buffer::PackedBuffer;
+use self::posing::{Deformation, PosedBuffers};
 use self::shading::ShadingData;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
 use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
 use crate::materials::Materials;
 use crate::placed::Placed;
-use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
+use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, VertexPass, Watcher, World};
 
 /// A [`World`], packed into buffers on the GPU.
 pub struct GpuScene {
@@ -52,8 +57,12 @@ pub struct GpuScene {
     placed: IdSet,
     changed_instances: Vec<Range<u32>>,
     changed_meshes: Vec<u32>,
+    /// The poses that this update has yet to give to the GPU.
+    deformations: Vec<Deformation>,
     counters: Counters,
     bindings: Bindings,
+    /// The part of them that places triangles.
+    shape_bindings: Bindings,
     /// This frame's vertices and indices.
     geometry: Option<(Buffer, Buffer)>,
 }
@@ -78,7 +87,7 @@ impl GpuScene {
         let shapes = Watcher::default().of::<Mesh>().of::<Skeleton>();
         Self {
             style_watcher: shapes.of::<Material>().of::<Sides>().of::<Emission>().of::<Cutout>().of::<Media>(),
-            pose_watcher: Watcher::default().of::<Mesh>().of::<Skeleton>().of::<MorphWeights>(),
+            pose_watcher: Watcher::default().of::<Mesh>().of::<Skeleton>().of::<MorphWeights>().of::<VertexPass>(),
             light_watcher: Watcher::default().of::<Light>(),
             hierarchy: Hierarchy::new(),
             instances: Instances::new(),
@@ -91,8 +100,10 @@ impl GpuScene {
             placed: IdSet::default(),
             changed_instances: Vec::new(),
             changed_meshes: Vec::new(),
+            deformations: Vec::new(),
             counters,
             bindings: Bindings::new(),
+            shape_bindings: Bindings::new(),
             geometry: None,
         }
     }
@@ -158,6 +169,7 @@ impl GpuScene {
             emitters: &self.emitters,
             lights: &self.lights.list,
             lights_version: self.counters.lights_version,
+            shape_bindings: &self.shape_bindings,
         }
     }
 
@@ -200,7 +212,8 @@ impl GpuScene {
         self.placed.insert_all(restyled);
         self.placed.insert_all(&leavers);
         self.instances.place(&placements, &self.placed);
-        self.shapes.deform(&placements, posed, &mut self.placed);
+        self.deformations = self.shapes.deform(&placements, posed);
+        self.placed.extend(self.deformations.iter().map(|deformation| deformation.entity.id()));
         self.extent.update(self.instances.buffer.as_slice(), self.shapes.meshes.infos.as_slice(), &self.placed);
         self.lights.update(&placements, relit)
     }
@@ -226,28 +239,39 @@ impl GpuScene {
         let deforms = self.shapes.has_deformers();
         let (meshes, shading_data) = (&mut self.shapes.meshes, &mut self.shading_data);
         let (instances, previous_instances) = self.instances.buffer.upload_with_previous(graph);
-        let (vertices, previous_vertices) = if deforms {
+        let (mut vertices, previous_vertices) = if deforms {
             meshes.vertices.upload_with_previous(graph)
         } else {
             let vertices = meshes.vertices.upload(graph);
             (vertices.clone(), vertices)
         };
-        let indices = meshes.indices.upload(graph);
+        let (indices, mut details) = (meshes.indices.upload(graph), meshes.details.upload(graph));
+        let deformations = std::mem::take(&mut self.deformations);
+        if !deformations.is_empty() {
+            let rigs = self.shapes.rigs.upload(graph);
+            let buffers = PosedBuffers { vertices: &mut vertices, details: &mut details, indices: &indices };
+            posing::pose(graph, &deformations, &rigs, buffers);
+        }
+        for Deformation { info, rig, .. } in &deformations {
+            meshes.vertices.note_written_on_gpu(info.first_vertex..info.first_vertex + rig.vertices.len() as u32);
+        }
+        self.shape_bindings = Bindings::new()
+            .read("instances", &instances)
+            .read("meshes", &meshes.infos.upload(graph))
+            .read("vertices", &vertices)
+            .read("indices", &indices)
+            .define("HAS_ODD_SCALES", self.instances.odd_scales.are_drawn);
         let in_use = |flag: u32| self.instances.flags_in_use() & flag != 0;
         let bindings = shading_data
             .materials
             .upload(graph)
-            .read("instances", &instances)
+            .bind(&self.shape_bindings)
             .read("previous_instances", &previous_instances)
             .read("extras", &shading_data.extras.upload(graph))
-            .read("meshes", &meshes.infos.upload(graph))
-            .read("vertices", &vertices)
             .read("previous_vertices", &previous_vertices)
-            .read("indices", &indices)
             .read("uvs", &meshes.uvs.upload(graph))
-            .read("vertex_details", &meshes.details.upload(graph))
+            .read("vertex_details", &details)
             .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
-            .define("HAS_ODD_SCALES", self.instances.odd_scales.are_drawn)
             .define("HAS_DEFORMATION", deforms)
             .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))
             .define("HAS_CULLING", in_use(INSTANCE_CULL_BACK))

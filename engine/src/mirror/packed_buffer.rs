@@ -123,10 +123,10 @@ impl<T: GpuType + Send + Sync> PackedBuffer<T> {
         &mut self.elements[range.start as usize..range.end as usize]
     }
 
-    /// As [`slice_mut`](Self::slice_mut), for ranges that exist and do not overlap.
-    pub(crate) fn slices_mut(&mut self, ranges: &[Range<u32>]) -> Vec<&mut [T]> {
-        ranges.iter().for_each(|range| self.changed.insert_range(range.clone()));
-        split(&mut self.elements, ranges)
+    /// Notes that a pass has written these elements since the last upload, so that the previous buffer follows them.
+    /// The CPU's copy of them is then stale, and only [`slice_mut`](Self::slice_mut) replaces them for sure.
+    pub(crate) fn note_written_on_gpu(&mut self, range: Range<u32>) {
+        self.device.note_written(range);
     }
 
     /// Edits the existing elements among `indices`, on all cores. Those that come out different count as changed.

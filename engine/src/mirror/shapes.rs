@@ -1,21 +1,30 @@
-//! Gives each entity a mesh slot: a shared one, or its own if a skeleton or morph weights bend it.
+//! Gives each entity a mesh slot: a shared one, or its own if a skeleton, morph weights or a pass bend it.
 //!
 //! Entities that have only morph weights, and equal ones, share a slot too, until their weights change. The first user
 //! of each shape has its own from the start, so a lone animated mesh is never packed twice.
 
 use std::sync::Arc;
 
-use glam::Affine3A;
 use hecs::Entity;
-use lucerna_content::{Geometry, TriangleMesh};
+use lucerna_content::Geometry;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hierarchy::Placements;
-use super::meshes::{Deformation, Meshes, is_drawable};
+use super::meshes::{Meshes, is_drawable};
+use super::posing::Deformation;
+use super::rigs::{Rig, Rigs};
+use crate::layout::MeshInfo;
 use crate::pool::Pool;
 use crate::world::pose::Pose;
-use crate::{IdSet, MorphWeights, Skeleton, World};
+use crate::{IdSet, MorphWeights, Skeleton, VertexPass, World};
+
+/// The fewest meshes whose poses are worth a task of their own.
+const POSES_PER_TASK: usize = 32;
+
+/// The components that can bend a mesh.
+pub(super) type BendQuery = (Option<&'static Skeleton>, Option<&'static MorphWeights>, Option<&'static VertexPass>);
+type Bends<'a> = <BendQuery as hecs::Query>::Item<'a>;
 
 /// The address of a shape, and who may use this copy of it.
 type Key = (usize, Users);
@@ -35,35 +44,47 @@ impl Users {
     }
 }
 
-/// An entity with a mesh of its own.
+/// An entity that bends a mesh.
 struct Deformer {
     entity: Entity,
-    rest: Arc<Geometry>,
-    used_joints: Vec<u16>,
-    /// What its mesh shows now.
-    pose: Option<Pose>,
+    rig: Arc<Rig>,
+    /// Whether others use the mesh too, so that its first pose is its last.
+    is_shared: bool,
 }
 
 /// The meshes that entities use.
 pub(super) struct Shapes {
     pub meshes: Meshes,
+    pub rigs: Rigs,
     pool: Pool<Key, Arc<Geometry>>,
     /// By mesh slot.
     deformers: FxHashMap<u32, Deformer>,
     /// Each deformer's entity and joints, and maybe some that no longer are.
     influences: IdSet,
-    /// The addresses of shapes that have a deformer.
+    /// The addresses of shapes that have a deformer that is not shared.
     deformed_shapes: FxHashSet<usize>,
     /// By id, the entities that share a morphed mesh.
     sharers: FxHashMap<u32, (Entity, Users)>,
     /// Those that shared one until this frame.
     leavers: FxHashSet<Entity>,
+    /// Whether a deformer has yet to get its first pose.
+    has_unposed: bool,
 }
 
 impl Shapes {
     pub fn new() -> Self {
         let (pool, deformers, influences, deformed_shapes, sharers, leavers) = Default::default();
-        Self { meshes: Meshes::new(), pool, deformers, influences, deformed_shapes, sharers, leavers }
+        Self {
+            meshes: Meshes::new(),
+            rigs: Rigs::new(),
+            has_unposed: false,
+            pool,
+            deformers,
+            influences,
+            deformed_shapes,
+            sharers,
+            leavers,
+        }
     }
 
     /// Of the `edited` entities, those that share a morphed mesh and no longer have its weights. Once they are restyled,
@@ -87,39 +108,30 @@ impl Shapes {
     }
 
     /// The slot for an entity's shape, or `None` if there is nothing to draw.
-    pub fn acquire(
-        &mut self,
-        entity: Entity,
-        geometry: &Arc<Geometry>,
-        skeleton: Option<&Skeleton>,
-        weights: Option<&MorphWeights>,
-    ) -> Option<u32> {
+    pub fn acquire(&mut self, entity: Entity, geometry: &Arc<Geometry>, bends: Bends<'_>) -> Option<u32> {
+        let (skeleton, weights, pass) = bends;
         let bent = match &**geometry {
-            Geometry::Triangles(mesh) if Pose::applies(mesh, skeleton, weights) => Some(mesh),
+            Geometry::Triangles(mesh) if pass.is_some() || Pose::applies(mesh, skeleton, weights) => Some(mesh),
             _ => None,
         };
         let address = Arc::as_ptr(geometry).addr();
-        let users = match (bent, skeleton) {
-            (None, _) => Users::Unbent,
-            (Some(_), Some(_)) => Users::Only(entity),
-            (Some(_), None) => self.users_of_morphed(entity, address, weights),
+        let users = match bent {
+            None => Users::Unbent,
+            Some(_) if skeleton.is_some() || pass.is_some() => Users::Only(entity),
+            Some(_) => self.users_of_morphed(entity, address, weights),
         };
         let key = (address, users.clone());
         if self.pool.find(&key).is_none() && !is_drawable(geometry) {
             return None;
         }
         let (slot, _) = self.pool.acquire(key, || {
-            let slot = match (bent, &users) {
-                (None, _) => self.meshes.add(geometry.clone()),
-                (Some(rest), Users::Only(_)) => {
-                    let slot = self.meshes.add(Arc::new(Pose::blank(rest).into()));
-                    let used_joints = rest.used_joints();
-                    self.deformers.insert(slot, Deformer { entity, rest: geometry.clone(), used_joints, pose: None });
-                    self.deformed_shapes.insert(address);
-                    slot
-                }
-                (Some(rest), _) => self.meshes.add(Arc::new(morphed(entity, rest, weights).into())),
-            };
+            let slot = self.meshes.add(geometry.clone());
+            if let Some(rest) = bent {
+                let (rig, is_shared) = (self.rigs.acquire(geometry, rest), users != Users::Only(entity));
+                self.deformers.insert(slot, Deformer { entity, rig, is_shared });
+                self.deformed_shapes.extend((!is_shared).then_some(address));
+                self.has_unposed = true;
+            }
             (slot, geometry.clone())
         });
         match users {
@@ -127,7 +139,7 @@ impl Shapes {
             _ => self.sharers.remove(&entity.id()),
         };
         if let Some(deformer) = self.deformers.get(&slot) {
-            let known = joints_of(skeleton, &deformer.used_joints).filter(|&joint| joint != Entity::DANGLING);
+            let known = joints_of(skeleton, &deformer.rig.used_joints).filter(|&joint| joint != Entity::DANGLING);
             self.influences.extend(known.chain([entity]).map(|entity| entity.id()));
         }
         Some(slot)
@@ -154,7 +166,10 @@ impl Shapes {
         while let Some((slot, _)) = self.pool.take_unused() {
             self.meshes.remove(slot);
             if let Some(deformer) = self.deformers.remove(&slot) {
-                self.deformed_shapes.remove(&Arc::as_ptr(&deformer.rest).addr());
+                if !deformer.is_shared {
+                    self.deformed_shapes.remove(&Arc::as_ptr(&deformer.rig.geometry).addr());
+                }
+                self.rigs.release(&deformer.rig);
             }
         }
         if self.deformers.is_empty() {
@@ -166,33 +181,41 @@ impl Shapes {
         !self.deformers.is_empty()
     }
 
-    /// Poses again each mesh whose joints moved, or whose entity is among `edited`. Adds their entities to `deformed`.
-    pub fn deform(&mut self, placements: &Placements<'_>, edited: &IdSet, deformed: &mut IdSet) {
+    /// The new pose of each mesh whose joints moved, or whose entity is among `edited`.
+    pub fn deform(&mut self, placements: &Placements<'_>, edited: &IdSet) -> Vec<Deformation> {
         let concerns = |ids: &IdSet| ids.intersection(&self.influences).next().is_some();
-        if !concerns(placements.moved) && !concerns(edited) {
-            return;
+        if !std::mem::take(&mut self.has_unposed) && !concerns(placements.moved) && !concerns(edited) {
+            return Vec::new();
         }
-        let components = placements.world.view::<(Option<&Skeleton>, Option<&MorphWeights>)>();
+        let components = placements.world.view::<BendQuery>();
         let moved = |entity: Entity| placements.moved.contains(entity.id());
-        let jobs = self.deformers.par_iter_mut().filter_map(|(&slot, Deformer { entity, rest, used_joints, pose })| {
-            let (skeleton, weights) = components.get(*entity)?;
-            let bent = skeleton.is_some() && (moved(*entity) || joints_of(skeleton, used_joints).any(moved));
-            let Geometry::Triangles(rest) = &**rest else { return None };
-            let new = (bent || edited.contains(entity.id()))
-                .then(|| Pose::new(*entity, used_joints, skeleton, weights, |joint| placements.of(joint)))
-                .filter(|new| pose.as_ref() != Some(new))?;
-            Some((entity.id(), Deformation { slot, rest, pose: pose.insert(new) }))
-        });
-        let (ids, jobs): (Vec<_>, Vec<_>) = jobs.unzip();
-        self.meshes.deform(&jobs);
-        deformed.extend(ids);
+        let deformation = |(&slot, &Deformer { entity, ref rig, is_shared }): (&u32, &Deformer)| {
+            let (skeleton, weights, pass) = components.get(entity)?;
+            let mesh = self.meshes.entries[slot as usize].as_ref()?;
+            let is_edited = !is_shared && edited.contains(entity.id());
+            let is_bent =
+                !is_shared && skeleton.is_some() && (moved(entity) || joints_of(skeleton, &rig.used_joints).any(moved));
+            if mesh.pose.is_some() && !is_edited && !is_bent {
+                return None;
+            }
+            let pose = Pose::new(entity, &rig.used_joints, skeleton, weights, |joint| placements.of(joint));
+            let pass_may_differ = is_edited && (pass.is_some() || mesh.pose_error.is_infinite());
+            if mesh.pose.as_deref() == Some(&pose) && !pass_may_differ {
+                return None;
+            }
+            let (bounds, error) = rig.bounds.of(&pose);
+            let reach = pass.and_then(VertexPass::reach).unwrap_or(0.0);
+            let info = MeshInfo { bounds_min: bounds.min - reach, bounds_max: bounds.max + reach, ..mesh.info };
+            let pose_error = if pass.is_some() { f32::INFINITY } else { error };
+            let (rig, pose, pass) = (rig.clone(), Arc::new(pose), pass.cloned());
+            Some(Deformation { slot, entity, info, rig, pose, pose_error, pass })
+        };
+        let deformers = Vec::from_iter(&self.deformers).into_par_iter().with_min_len(POSES_PER_TASK);
+        let mut deformations: Vec<_> = deformers.filter_map(deformation).collect();
+        deformations.sort_unstable_by_key(|deformation| deformation.slot);
+        deformations.iter().for_each(|deformation| self.meshes.set_pose(deformation));
+        deformations
     }
-}
-
-fn morphed(entity: Entity, rest: &TriangleMesh, weights: Option<&MorphWeights>) -> TriangleMesh {
-    let mut posed = Pose::blank(rest);
-    Pose::new(entity, &[], None, weights, |_| Affine3A::IDENTITY).apply(rest, &mut posed);
-    posed
 }
 
 /// The entities that are these joints of a skeleton.

@@ -1,13 +1,15 @@
 //! What acceleration structures and light samplers are built from.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use lucerna_content::{Bounds, Geometry, Light};
-use lucerna_framegraph::Buffer;
+use lucerna_content::{Bounds, Geometry, Light, TriangleMesh};
+use lucerna_framegraph::{Bindings, Buffer};
 
 use crate::layout::{Instance, InstanceOptics, MeshInfo};
+use crate::world::pose::Pose;
 
 /// The scene as the last [`GpuScene::update`](super::GpuScene::update) left it.
 #[derive(Clone, Copy)]
@@ -42,19 +44,34 @@ pub struct Snapshot<'a> {
     pub lights: &'a [(Light, Affine3A)],
     /// Grows when a light or an emitter changes or moves.
     pub lights_version: u64,
+    /// What `lib/scene.hlsl` needs for instances, meshes and triangles.
+    pub(crate) shape_bindings: &'a Bindings,
 }
 
 /// A mesh on the GPU.
 #[derive(Clone, Debug)]
 pub struct MeshEntry {
-    /// The shape, as it is posed now.
+    /// The shape, before any pose.
     pub geometry: Arc<Geometry>,
-    /// Where it lies in the shared buffers.
+    /// Where it lies in the shared buffers. Its bounds hold its pose, with some room.
     pub info: MeshInfo,
     /// How many vertices it has there.
     pub vertex_count: u32,
     /// Differs from that of every other mesh that was in the slot. Posing keeps it.
     pub id: u64,
+    /// What bends it, if anything does.
+    pub(crate) pose: Option<Arc<Pose>>,
+    /// The most by which a coordinate on the GPU differs from that of [`posed`](Self::posed). It is infinite if a
+    /// user's pass writes the vertices.
+    pub(crate) pose_error: f32,
+}
+
+impl MeshEntry {
+    /// Its triangles, morphed and skinned on the CPU if they have a pose. `None` for a procedural shape.
+    pub fn posed(&self) -> Option<Cow<'_, TriangleMesh>> {
+        let Geometry::Triangles(rest) = &*self.geometry else { return None };
+        Some(self.pose.as_ref().map_or(Cow::Borrowed(rest), |pose| Cow::Owned(pose.apply(rest))))
+    }
 }
 
 /// An instance that emits light.

@@ -121,7 +121,7 @@ impl Tracing {
         let structures = self.structures.take().filter(|_| follows && tracer != Tracer::Compute);
         let (bindings, table) = if tracer == Tracer::Compute {
             let changes = ChangedSlots::of(scene, trees.is_none());
-            (self.trees.insert(trees.unwrap_or_else(|| compute::Trees::new(scene))).update(graph, scene, changes), None)
+            (self.trees.insert(trees.unwrap_or_else(compute::Trees::new)).update(graph, scene, changes), None)
         } else {
             let changes = ChangedSlots::of(scene, structures.is_none());
             let structures = self.structures.insert(structures.unwrap_or_default());

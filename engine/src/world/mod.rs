@@ -9,6 +9,7 @@ mod import;
 mod pick;
 pub(crate) mod pose;
 mod spatial;
+mod vertex_pass;
 
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
@@ -27,6 +28,7 @@ pub use deferred::CommandBuffer;
 pub use id_set::IdSet;
 pub(crate) use id_set::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
 pub use pick::Pick;
+pub use vertex_pass::{DeformedMesh, VertexPass, VertexWriter};
 
 /// How many entities one task of [`World::par_for_each`] takes.
 const BATCH_SIZE: u32 = 4096;

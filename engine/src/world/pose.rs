@@ -1,8 +1,8 @@
-//! Bends meshes by their morph targets and skeletons.
+//! What bends a mesh. The GPU poses what is drawn; this file does for what the CPU is asked, such as a pick.
 
 use std::ops::AddAssign;
 
-use glam::{Affine3A, Mat3A, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use hecs::Entity;
 use lucerna_content::{MorphOffsets, MorphTarget, TriangleMesh};
 
@@ -11,9 +11,9 @@ use super::{MorphWeights, Skeleton};
 /// The state of everything that bends one entity's mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pose {
-    morph_weights: Vec<f32>,
+    pub morph_weights: Vec<f32>,
     /// Each joint that the mesh uses, with the transform from the bind pose to the space of [`Pose::anchor`].
-    joints: Vec<(u16, Affine3A)>,
+    pub joints: Vec<(u16, Affine3A)>,
 }
 
 impl Pose {
@@ -38,12 +38,12 @@ impl Pose {
     ) -> Self {
         let joints = skeleton.map(|skeleton| {
             let to_anchor = Self::anchor(world_transform(entity), true).inverse();
-            let pose = |&number: &u16| {
+            let mut pose = |number: u16| {
                 let (joint, bind) =
                     (skeleton.joints.get(usize::from(number))?, skeleton.inverse_binds.get(usize::from(number))?);
-                Some((number, to_anchor * world_transform(*joint) * *bind))
+                Some(to_anchor * world_transform(*joint) * *bind)
             };
-            used_joints.iter().filter_map(pose).collect()
+            used_joints.iter().map(|&number| (number, pose(number).unwrap_or(Affine3A::IDENTITY))).collect()
         });
         Self {
             morph_weights: weights.map(|weights| weights.0.clone()).unwrap_or_default(),
@@ -51,24 +51,24 @@ impl Pose {
         }
     }
 
-    /// A copy of `rest` to [`apply`](Self::apply) poses to.
-    pub fn blank(rest: &TriangleMesh) -> TriangleMesh {
-        TriangleMesh { joints: Vec::new(), joint_weights: Vec::new(), morph_targets: Vec::new(), ..rest.clone() }
-    }
-
-    /// Sets the positions, normals and tangents of `posed` to those of `rest` in this pose.
-    pub fn apply(&self, rest: &TriangleMesh, posed: &mut TriangleMesh) {
-        posed.positions.clone_from(&rest.positions);
-        posed.normals.clone_from(&rest.normals);
-        posed.tangents.clone_from(&rest.tangents);
+    /// A copy of `rest` in this pose, with its triangles, positions, normals and tangents alone.
+    pub fn apply(&self, rest: &TriangleMesh) -> TriangleMesh {
+        let mut posed = TriangleMesh {
+            triangles: rest.triangles.clone(),
+            positions: rest.positions.clone(),
+            normals: rest.normals.clone(),
+            tangents: rest.tangents.clone(),
+            ..TriangleMesh::default()
+        };
         for (target, &weight) in rest.morph_targets.iter().zip(&self.morph_weights) {
             if weight != 0.0 {
-                morph(posed, target, weight);
+                morph(&mut posed, target, weight);
             }
         }
         if !self.joints.is_empty() {
-            self.skin(rest, posed);
+            self.skin(rest, &mut posed);
         }
+        posed
     }
 
     /// Linear blend skinning. Normals and tangents come out at any length.
@@ -78,9 +78,8 @@ impl Pose {
             by_number.resize(number.into(), Affine3A::IDENTITY);
             by_number.push(transform);
         }
-        let influences = rest.joints.iter().zip(&rest.joint_weights);
-        for (index, (position, (joints, weights))) in posed.positions.iter_mut().zip(influences).enumerate() {
-            let transform = blend(&by_number, joints, *weights);
+        for (index, position) in posed.positions.iter_mut().enumerate() {
+            let Some(transform) = blend(&by_number, rest.influences(index)) else { continue };
             *position = transform.transform_point3a((*position).into()).into();
             if let Some(normal) = posed.normals.get_mut(index) {
                 *normal = (normal_matrix(&transform.matrix3) * Vec3A::from(*normal)).into();
@@ -92,10 +91,11 @@ impl Pose {
     }
 }
 
-fn blend(transforms: &[Affine3A], joints: &[u16; 4], weights: Vec4) -> Affine3A {
-    let mut sum = Affine3A::ZERO;
-    for (&joint, weight) in joints.iter().zip(weights.to_array()) {
-        let joint = transforms.get(usize::from(joint)).unwrap_or(&Affine3A::IDENTITY);
+/// The weighted sum of some joints' transforms, or `None` for no joints.
+fn blend(transforms: &[Affine3A], influences: impl Iterator<Item = (u16, f32)>) -> Option<Affine3A> {
+    let mut sum = None;
+    for (joint, weight) in influences {
+        let (sum, joint) = (sum.get_or_insert(Affine3A::ZERO), transforms[usize::from(joint)]);
         sum.matrix3 += joint.matrix3 * weight;
         sum.translation += joint.translation * weight;
     }

@@ -92,10 +92,9 @@ impl World {
             let transform = Pose::anchor(climber.world_transform(entity), skeleton.is_some());
             match &**geometry {
                 Geometry::Triangles(rest) if Pose::applies(rest, skeleton, weights) => {
-                    let mut posed = Pose::blank(rest);
-                    Pose::new(entity, &rest.used_joints(), skeleton, weights, |joint| climber.world_transform(joint))
-                        .apply(rest, &mut posed);
-                    let geometry = &Geometry::Triangles(posed);
+                    let world_transform = |joint| climber.world_transform(joint);
+                    let pose = Pose::new(entity, &rest.used_joints(), skeleton, weights, world_transform);
+                    let geometry = &Geometry::Triangles(pose.apply(rest));
                     visit(PlacedShape { entity, geometry, bounds: geometry.bounds(), transform });
                 }
                 _ => {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod deferred;
+mod poses;
 mod random_edits;
 mod rig;
 mod world;

@@ -19,6 +19,8 @@ pub struct Contents {
     pub extras: Vec<InstanceOptics>,
     pub meshes: Vec<MeshInfo>,
     pub vertices: Vec<Vertex>,
+    /// Empty in a scene where nothing bends.
+    pub previous_vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub uvs: Vec<Vec2>,
     pub details: Vec<VertexDetail>,
@@ -42,6 +44,7 @@ impl Contents {
             let buffer = graph.find_buffer(name).unwrap();
             graph.read_back(&buffer)
         });
+        let previous_vertices = graph.find_buffer("previous_vertices").map(|buffer| graph.read_back(&buffer));
         gpu.submit(graph).unwrap();
         Self {
             instances: instances.wait(gpu).unwrap(),
@@ -49,6 +52,7 @@ impl Contents {
             extras: extras.wait(gpu).unwrap(),
             meshes: meshes.wait(gpu).unwrap(),
             vertices: vertices.wait(gpu).unwrap(),
+            previous_vertices: previous_vertices.map(|read| read.wait(gpu).unwrap()).unwrap_or_default(),
             indices: indices.wait(gpu).unwrap(),
             uvs: uvs.wait(gpu).unwrap(),
             details: details.wait(gpu).unwrap(),

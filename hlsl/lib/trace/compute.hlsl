@@ -20,6 +20,9 @@ static Group traversal_stack[TRACE_STACK];
 // A thread with more leaves than this goes on with them in the next step, so that the rest of its wave need not wait.
 static const uint LEAVES_PER_STEP = 2;
 
+// Boxes are tested a little past the nearest hit so far. Rounding may put a triangle that is as near just before its box.
+static const float BEYOND_HIT = 1.0002;
+
 // The first `count` nodes from `first`, as if they were the children of one node.
 Group root_group(uint first, uint count, uint octant) {
     uint mask = 0xff;
@@ -49,12 +52,19 @@ LocalRay local_ray(float3 origin, float3 direction, uint instance, uint flags) {
     return ray;
 }
 
+// Of two triangles at exactly the same distance, the one that comes first in the scene is hit, in any tree.
+bool wins_tie(Hit candidate, Hit hit) {
+    if (candidate.instance == hit.instance) return candidate.primitive < hit.primitive;
+    return candidate.instance < hit.instance && hit.instance != NONE;
+}
+
 // Replaces `hit` if the leaf's triangle is nearer and counts.
 void test_triangle(BvhLeaf leaf, LocalRay local, Ray ray, bool shadow, inout Hit hit) {
     float3 a = leaf.a - local.box.origin, b = leaf.b - local.box.origin, c = leaf.c - local.box.origin;
     Hit candidate = { min(leaf.instance, local.instance), leaf.primitive, float2(0, 0), 0 };
     if (!intersect_triangle(local.plane, local.direction, a, b, c, candidate.t, candidate.barycentrics)) return;
-    if (!(candidate.t > 0 && candidate.t < hit.t)) return;
+    if (!(candidate.t > 0 && candidate.t <= hit.t)) return;
+    if (candidate.t == hit.t && !wins_tie(candidate, hit)) return;
     uint flags = leaf.flags | local.flags;
     if (HAS_CULLING && !shadow && ray.cull_back && (flags & INSTANCE_CULL_BACK)) {
         bool clockwise = dot(cross(leaf.b - leaf.a, leaf.c - leaf.a), local.direction) > 0;
@@ -98,7 +108,7 @@ struct Traversal {
         count_traced(COUNTED_NODES);
         BvhNode node = bvh_nodes[take_node(nodes, local.box.octant)];
         if (nodes.y > PRIMITIVE_BITS) traversal_stack[depth++] = nodes;
-        uint hits = intersect_children(node, local.box, hit.t);
+        uint hits = intersect_children(node, local.box, hit.t * BEYOND_HIT);
         nodes = Group(node.first_child, (hits & ~PRIMITIVE_BITS) | node.exponents_and_inner >> 24);
         leaves = Group(node.first_leaf, hits & PRIMITIVE_BITS);
     }

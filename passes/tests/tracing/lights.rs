@@ -14,6 +14,7 @@ use lucerna_engine::{Mesh, Transform, World};
 use lucerna_framegraph::gpu_struct;
 use lucerna_passes::testing::Harness;
 
+use crate::deformed::{lift, sheet};
 use crate::rays::random_point;
 
 const ROW: u32 = 256;
@@ -153,4 +154,41 @@ fn lights_of_every_kind_add_up() {
     expected += 3.0 + PI + 2.0 * TAU * (1.0 - 0.8);
     let found = fluence(&mut Harness::new(world, 1, 1));
     assert!((found / expected - 1.0).abs() < 0.01, "{found} is not {expected}");
+}
+
+#[test]
+fn a_refitted_tree_samples_lights_where_they_are_now() {
+    let mut rng = Rng::with_seed(6);
+    let mut harness = Harness::new(World::new(), 1, 1);
+    let glow = Emission::new(Vec3::ONE);
+    let bowl = harness.world.spawn((Mesh::new(sheet()), lift(20.0), glow.clone()));
+    let ball = harness.world.spawn((Mesh::new(Quadric::sphere(1.0)), Transform::at(9.0 * Vec3::Y), glow.clone()));
+    let lamp = Light::Point { intensity: Vec3::splat(0.1), range: 4.0 };
+    let lamps = harness.world.spawn_batch((0..20).map(|_| (lamp.clone(), Transform::at(9.0 * random_point(&mut rng)))));
+    fluence(&mut harness);
+
+    // No part of it is seen edge-on, where its density would be too sharp to integrate.
+    *harness.world.get_mut(bowl).unwrap() = lift(5.0);
+    let turned = Affine3A::from_rotation_y(0.5) * Affine3A::from_scale(vec3(-1.0, 1.0, 0.2));
+    harness.world.insert_one(bowl, Transform(turned)).unwrap();
+    *harness.world.get_mut(ball).unwrap() = Transform::at(-2.0 * Vec3::X);
+    lamps.iter().for_each(|&lamp| *harness.world.get_mut(lamp).unwrap() = Transform::at(2.0 * random_point(&mut rng)));
+    let refitted = fluence(&mut harness);
+    assert!(harness.gpu.pass_facts().iter().any(|pass| pass.name == "refit_lights"));
+
+    // The same lights, with the bowl bent on the CPU, in a new tree.
+    let mut bent = sheet();
+    bent.positions.iter_mut().for_each(|p| p.z = 5.0 + p.truncate().length_squared());
+    let mut fresh = World::new();
+    fresh.spawn((Mesh::new(bent), Transform(turned), glow.clone()));
+    fresh.spawn((Mesh::new(Quadric::sphere(1.0)), Transform::at(-2.0 * Vec3::X), glow));
+    fresh.spawn_batch(lamps.iter().map(|&it| (lamp.clone(), Transform(harness.world.world_transform(it)))));
+    let mut moved = std::mem::take(&mut harness.world);
+    harness.reset(fresh);
+    let built = fluence(&mut harness);
+    assert!((refitted / built - 1.0).abs() < 0.01, "{refitted} is not {built}");
+
+    moved.despawn_batch(&lamps);
+    harness.reset(moved);
+    check(&mut harness, "a bowl from a user's pass");
 }

@@ -29,7 +29,7 @@ const EV100: f32 = 9.7;
 /// The options that every scene takes.
 #[derive(Clone, Debug, Args)]
 pub struct Run {
-    /// How many point lights there are, besides the sun
+    /// How many point lights there are, besides the sun. `dense` has none
     #[arg(long, value_name = "L", default_value_t = 256)]
     lights: u32,
     /// The image's width and height, in pixels
@@ -92,7 +92,8 @@ struct FrameTime {
 
 struct TimedWorld<S> {
     world: World,
-    camera: Entity,
+    /// The camera, if it circles the scene.
+    orbiting: Option<Entity>,
     system: S,
     renderer: Renderer,
     gpu: Gpu,
@@ -101,13 +102,29 @@ struct TimedWorld<S> {
 impl Run {
     /// Adds the lights and the camera to `world`, and times frames. `system` gets each frame's number first.
     pub(super) fn measure(&self, mut world: World, system: impl FnMut(&mut World, u32)) -> Result<FrameTimeReport> {
+        let camera = stage::light_and_film(&mut world, self.lights);
+        self.time(world, Some(camera), system, false)
+    }
+
+    /// Times frames of a still world that has its own lights and camera.
+    pub(super) fn measure_as_it_is(&self, world: World, all_effects: bool) -> Result<FrameTimeReport> {
+        self.time(world, None, |_, _| {}, all_effects)
+    }
+
+    fn time(
+        &self,
+        world: World,
+        orbiting: Option<Entity>,
+        system: impl FnMut(&mut World, u32),
+        all_effects: bool,
+    ) -> Result<FrameTimeReport> {
         let mut roster = Roster::default();
         let screenshot = self.screenshot.as_ref().map(|path| roster.add_output(path)).transpose()?;
         // Drivers load a large library for ray tracing, used or not.
-        let device = Device::new(&DeviceOptions { without_ray_tracing: !self.shadows, ..self.device.options() })?;
-        let camera = stage::light_and_film(&mut world, self.lights);
+        let without_ray_tracing = !self.shadows && !all_effects;
+        let device = Device::new(&DeviceOptions { without_ray_tracing, ..self.device.options() })?;
         let gpu = Gpu::new(&device, shader_sources())?;
-        let mut bench = TimedWorld { world, camera, system, renderer: self.renderer(), gpu };
+        let mut bench = TimedWorld { world, orbiting, system, renderer: self.renderer(all_effects), gpu };
 
         let timed = self.warmup..self.warmup.saturating_add(self.frames);
         (0..timed.start).try_for_each(|frame| bench.frame(frame, false).map(drop))?;
@@ -141,7 +158,7 @@ impl Run {
         Ok(report)
     }
 
-    fn renderer(&self) -> Renderer {
+    fn renderer(&self, all_effects: bool) -> Renderer {
         let options = Options {
             film: Film { size: self.size, ..Film::default() },
             tracer: self.device.tracer,
@@ -150,8 +167,9 @@ impl Run {
             ..Options::default()
         };
         let mut renderer = Renderer::new(options);
-        renderer.controls.switch("shadows", self.shadows);
-        for name in self.disable.iter().map(String::as_str).chain(EXTRA_EFFECTS) {
+        renderer.controls.switch("shadows", self.shadows || all_effects);
+        let left_out = EXTRA_EFFECTS.into_iter().filter(|_| !all_effects);
+        for name in self.disable.iter().map(String::as_str).chain(left_out) {
             renderer.controls.switch(name, false);
         }
         renderer
@@ -163,7 +181,9 @@ impl<S: FnMut(&mut World, u32)> TimedWorld<S> {
     fn frame(&mut self, frame: u32, is_last: bool) -> Result<FrameTime> {
         let (start, waited) = (Instant::now(), self.gpu.wait_seconds());
         let now = || 1e3 * start.elapsed().as_secs_f64();
-        *self.world.get_mut(self.camera)? = stage::orbit(frame);
+        if let Some(camera) = self.orbiting {
+            *self.world.get_mut(camera)? = stage::orbit(frame);
+        }
         (self.system)(&mut self.world, frame);
         let system = now();
         let mut graph = self.gpu.graph();

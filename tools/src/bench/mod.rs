@@ -3,6 +3,7 @@
 mod agreement;
 mod churn;
 mod crowd;
+mod dense;
 mod figures;
 mod graph;
 mod growth;
@@ -34,6 +35,8 @@ pub enum Bench {
     Figures(figures::Figures),
     /// A crowd in which many cubes are despawned and spawned in each frame
     Churn(churn::Churn),
+    /// A field of detailed rocks, with up to trillions of triangles in view
+    Dense(dense::Dense),
     /// How long the frame graph takes to compile and to run, and how well it shares memory
     Graph(graph::GraphBench),
     /// How close a pipeline comes to the path tracer, or to another, with the camera still and moving
@@ -55,6 +58,7 @@ impl Bench {
             Self::Meshes(meshes) => print(meshes.run()?),
             Self::Figures(figures) => print(figures.run()?),
             Self::Churn(churn) => print(churn.run()?),
+            Self::Dense(dense) => print(dense.run()?),
             Self::Graph(graph) => print(graph.run()?),
             Self::Agreement(agreement) => print(agreement.run(app)?),
             Self::Paths(paths) => paths.run(app),

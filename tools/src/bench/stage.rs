@@ -11,7 +11,7 @@ pub const SOLID: Sides = Sides { reversed: false, cull_back: true };
 
 const POINT_LUMENS: f32 = 20_000.0;
 const POINT_RANGE: f32 = 6.0;
-const SUN_LUX: f32 = 1000.0;
+pub const SUN_LUX: f32 = 1000.0;
 /// The point lights fill a square of this width.
 const LIT_WIDTH: f32 = 200.0;
 
@@ -55,9 +55,13 @@ pub fn light_and_film(world: &mut World, count: u32) -> Entity {
     let point = Light::Point { intensity: Vec3::splat(POINT_LUMENS / (4.0 * PI)), range: POINT_RANGE };
     let place = |index: u32| Transform::at(vec3(along(index % side), 2.0, along(index / side)));
     world.spawn_batch((0..count).map(|index| (point.clone(), place(index))));
+    add_sun(world);
+    world.spawn((Camera { far: 1000.0, ..Camera::perspective(FRAC_PI_4) }, orbit(0)))
+}
+
+pub fn add_sun(world: &mut World) {
     let sun = Light::Directional { irradiance: Vec3::splat(SUN_LUX) };
     world.spawn((sun, Transform::looking_at(Vec3::ZERO, vec3(-1.0, -2.0, -1.0))));
-    world.spawn((Camera { far: 1000.0, ..Camera::perspective(FRAC_PI_4) }, orbit(0)))
 }
 
 /// Where the camera is in a frame.

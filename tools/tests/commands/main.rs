@@ -2,6 +2,7 @@
 
 mod authoring;
 mod debugging;
+mod deformation;
 mod failures;
 mod gltf;
 mod identity;

@@ -1,163 +1,160 @@
-//! The top level: a few trees of instances, each much smaller than the one before.
-//!
-//! An instance that moves a little is refitted in its tree. Those that are new or have jumped get a new tree, which
-//! takes in the smaller ones, so each is built into a tree only a few times. When the later trees grow large, or any
-//! wears out, another thread builds one tree over everything while frames go on.
+//! The tree of instances. It is refitted above those that move, and built again when one is new or it is worn.
 
-use std::thread::JoinHandle;
-
-use obvhs::aabb::Aabb;
+use glam::Vec3;
+use lucerna_framegraph::{Buffer, DeviceInfo, Graph};
 use rayon::prelude::*;
 
-use super::forest::{BvhLeaf, Forest, Plot, TIERS};
-use super::moving_tree::MovingTree;
+use super::forest::{Forest, TreeOf};
+use super::still::builds_on_cpu;
 use super::tree::Tree;
-use super::tree_build::Effort;
+use crate::layout::NONE;
+use crate::placed::Placed;
+use crate::{IdSet, PackedBuffer, Snapshot};
 
-/// A tree this small is quick to build well, and never worth keeping apart.
-const FEW_INSTANCES: usize = 512;
-/// A new tree takes in the last one unless that is this many times larger.
-const TIER_RATIO: usize = 2;
-/// All is built again once the later trees hold one instance for this many in the first.
-const FIRST_PER_LATER: usize = 64;
-/// The fewest instances that one thread takes.
-const BATCH: usize = 2048;
+/// An instance that moves stretches the boxes above it by an area of about the distance squared. The tree is worn when
+/// those areas add up to this share of the scene's radius squared.
+const WORN_SHARE: f64 = 0.25;
+/// One far object makes that radius large. So the tree is also worn this many refits after an instance has left its box.
+const MOST_STRETCHED_REFITS: u32 = 64;
 
-/// An instance's box and leaf, or `None` if the slot holds nothing for these trees.
-pub trait Entries: Fn(u32) -> Option<(Aabb, BvhLeaf)> + Sync {}
-impl<F: Fn(u32) -> Option<(Aabb, BvhLeaf)> + Sync> Entries for F {}
+/// Where an instance of the tree is now.
+#[derive(Clone, Copy)]
+pub struct Whereabouts {
+    pub center: Vec3,
+    /// The length of its box's diagonal.
+    pub size: f32,
+}
 
-/// Reads the entries of `slots` now, and returns the work of building their tree, whose items are slots.
-fn build_job(
-    slots: impl IntoParallelIterator<Item = u32>,
-    entry: &impl Entries,
-    effort: Effort,
-) -> impl FnOnce() -> MovingTree + Send + 'static {
-    let (boxes, slots): (Vec<_>, Vec<_>) =
-        slots.into_par_iter().filter_map(|slot| Some((entry(slot)?.0, slot))).unzip();
-    move || {
-        let mut tree = Tree::over_instances(&boxes, effort);
-        let leaf_boxes = tree.items.iter().map(|&item| boxes[item as usize]).collect();
-        tree.items.iter_mut().for_each(|item| *item = slots[*item as usize]);
-        MovingTree::new(tree, leaf_boxes)
+#[derive(Clone, Copy)]
+struct SlotState {
+    /// Its place in the list of slots, or `NONE`.
+    place: u32,
+    has_leaf: bool,
+    /// The centre of its box: now, and when the tree was built.
+    center: Vec3,
+    built_center: Vec3,
+}
+
+impl SlotState {
+    const UNUSED: Self = Self { place: NONE, has_leaf: false, center: Vec3::ZERO, built_center: Vec3::ZERO };
+
+    fn stretch(&self) -> f64 {
+        self.center.as_dvec3().distance_squared(self.built_center.as_dvec3())
     }
 }
 
-struct Tier {
-    moving: MovingTree,
-    plot: Plot,
-}
-
-impl Tier {
-    fn len(&self) -> usize {
-        self.plot.leaves.len()
-    }
-}
-
-/// The tier and the leaf that hold an instance.
-type Home = Option<(u8, u32)>;
-
+/// What has happened since the tree was built.
 #[derive(Default)]
-pub struct InstanceTrees {
-    tiers: Vec<Tier>,
-    /// By slot.
-    homes: Vec<Home>,
-    /// The tree that will replace all the tiers, and the slots that have changed since it was begun.
-    next: Option<(JoinHandle<MovingTree>, Vec<u32>)>,
+struct Wear {
+    lacks_leaves: bool,
+    stretch: f64,
+    /// Counts from when an instance first left its box.
+    stretched_refits: Option<u32>,
 }
 
-impl InstanceTrees {
-    /// Follows the changes to `slots`.
-    pub fn update(&mut self, forest: &mut Forest, mut slots: Vec<u32>, slot_count: u32, entry: impl Entries) {
-        self.homes.resize(slot_count as usize, None);
-        if let Some((thread, missed)) = self.next.take_if(|(thread, _)| thread.is_finished()) {
-            self.tiers.drain(..).for_each(|mut tier| forest.clear(&mut tier.plot));
-            self.homes.fill(None);
-            self.push(forest, thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), &entry);
-            slots.extend(missed);
-        } else if slots.is_empty() {
-            return;
-        }
-        slots.par_sort_unstable();
-        slots.dedup();
-        let homeless = self.follow(forest, &slots, &entry);
-        if !homeless.is_empty() {
-            self.house(forest, homeless, &entry);
-        }
-        for Tier { moving, plot } in &mut self.tiers {
-            moving.refit(|index, node| forest.nodes.set(plot.nodes.start + index, plot.node(node)));
-        }
-        forest.set_tiers(self.tiers.iter().map(|tier| (&tier.plot, tier.moving.bounds())));
-
-        if let Some((_, missed)) = &mut self.next {
-            missed.extend(slots);
-            if missed.len() > 2 * slot_count as usize {
-                missed.par_sort_unstable();
-                missed.dedup();
-            }
-        } else if self.needs_rebuild() {
-            let job = build_job(0..slot_count, &entry, Effort::Thorough);
-            self.next = Some((std::thread::spawn(in_background(job)), Vec::new()));
-        }
-    }
-
-    /// The most nodes on a path from the node over the tiers, or 0 if there are no instances.
-    pub fn depth(&self) -> u32 {
-        self.tiers.iter().map(|tier| tier.plot.depth + 1).max().unwrap_or(0)
-    }
-
-    fn needs_rebuild(&self) -> bool {
-        let Some((first, later)) = self.tiers.split_first() else { return false };
-        let is_crowded = later.iter().map(Tier::len).sum::<usize>() > FEW_INSTANCES.max(first.len() / FIRST_PER_LATER);
-        is_crowded || self.tiers.iter().any(|tier| tier.moving.is_worn())
-    }
-
-    /// Moves or removes these slots' leaves. Returns the slots that need a leaf and have none.
-    fn follow(&mut self, forest: &mut Forest, slots: &[u32], entry: &impl Entries) -> Vec<u32> {
-        let entries: Vec<_> = slots.par_iter().with_min_len(BATCH).map(|&slot| entry(slot)).collect();
-        let mut homeless = Vec::new();
-        for (&slot, mut entry) in slots.iter().zip(entries) {
-            if let Some((tier, leaf)) = self.homes[slot as usize] {
-                let Tier { moving, plot } = &mut self.tiers[usize::from(tier)];
-                let staying = entry.take_if(|(bounds, _)| moving.is_near(leaf, bounds));
-                self.homes[slot as usize].take_if(|_| staying.is_none());
-                let (bounds, record) = staying.unwrap_or((Aabb::empty(), BvhLeaf::default()));
-                moving.move_leaf(leaf, bounds);
-                forest.leaves.set(plot.leaves.start + leaf, record);
-            }
-            homeless.extend(entry.map(|_| slot));
-        }
-        homeless
-    }
-
-    /// Gives `slots` a new tier, with those of the tiers that are too small to keep beside it.
-    fn house(&mut self, forest: &mut Forest, mut slots: Vec<u32>, entry: &impl Entries) {
-        loop {
-            let count = self.tiers.len();
-            let is_small = |last: &mut Tier| count == TIERS || last.len() < FEW_INSTANCES.max(TIER_RATIO * slots.len());
-            let Some(mut last) = self.tiers.pop_if(is_small) else { break };
-            let lives_there = |&(leaf, slot): &(u32, u32)| self.homes[slot as usize] == Some((count as u8 - 1, leaf));
-            slots.extend((0..).zip(last.moving.tree.items).filter(lives_there).map(|(_, slot)| slot));
-            forest.clear(&mut last.plot);
-        }
-        let effort =
-            if self.tiers.is_empty() || slots.len() <= FEW_INSTANCES { Effort::Thorough } else { Effort::Quick };
-        self.push(forest, build_job(slots, entry, effort)(), entry);
-    }
-
-    fn push(&mut self, forest: &mut Forest, moving: MovingTree, entry: &impl Entries) {
-        for (leaf, &slot) in (0..).zip(&moving.tree.items) {
-            self.homes[slot as usize] = Some((self.tiers.len() as u8, leaf));
-        }
-        let plot = forest.plant(&moving.tree, |slot| entry(slot).map(|(_, leaf)| leaf).unwrap_or_default());
-        self.tiers.push(Tier { moving, plot });
-    }
+pub struct InstanceTree {
+    /// The first `count` are the slots that the next build takes.
+    slots: PackedBuffer<u32>,
+    count: u32,
+    states: Vec<SlotState>,
+    leaf_count: u32,
+    /// The slots that have changed since the tree was built, and those with leaves that have since it was last fitted.
+    touched: IdSet,
+    moved: Vec<u32>,
+    wear: Wear,
 }
 
-/// Keeps a job's parallel parts off the threads that frames need.
-fn in_background<T: Send>(job: impl FnOnce() -> T + Send) -> impl FnOnce() -> T + Send {
-    move || match rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().div_ceil(4)).build() {
-        Ok(pool) => pool.install(job),
-        Err(_) => job(),
+impl InstanceTree {
+    pub fn new() -> Self {
+        let (states, touched, moved, wear) = Default::default();
+        Self { slots: PackedBuffer::new("instance_slots"), count: 0, states, leaf_count: 0, touched, moved, wear }
+    }
+
+    /// Notes a change to a slot. With `None`, it holds nothing for this tree.
+    pub fn follow(&mut self, slot: u32, now: Option<Whereabouts>) {
+        if slot as usize >= self.states.len() {
+            if now.is_none() {
+                return;
+            }
+            self.states.resize(slot as usize + 1, SlotState::UNUSED);
+        }
+        let mut state = self.states[slot as usize];
+        match now {
+            None if state.place == NONE => return,
+            None => self.unlist(std::mem::replace(&mut state.place, NONE)),
+            Some(Whereabouts { center, size }) => {
+                if state.place == NONE {
+                    self.slots.set(self.count, slot);
+                    (state.place, self.count) = (self.count, self.count + 1);
+                }
+                let stretch_before = state.stretch();
+                state.center = center;
+                self.wear.lacks_leaves |= !state.has_leaf;
+                self.wear.stretch += state.stretch() - stretch_before;
+                if state.stretch() > f64::from(size).powi(2) {
+                    self.wear.stretched_refits.get_or_insert(0);
+                }
+            }
+        }
+        self.moved.extend(state.has_leaf.then_some(slot));
+        self.touched.insert(slot);
+        self.states[slot as usize] = state;
+    }
+
+    /// Refits the tree or builds it again, if anything has changed. With `all_moved`, each leaf has.
+    pub fn update(
+        &mut self,
+        forest: &mut Forest,
+        device: &DeviceInfo,
+        scene: &Snapshot,
+        all_moved: bool,
+        is_first: bool,
+    ) {
+        let moved = std::mem::take(&mut self.moved);
+        if self.needs_build(scene) {
+            self.build(forest, device, scene, is_first);
+        } else if self.leaf_count > 0 && (all_moved || moved.len() > self.leaf_count as usize / 2) {
+            forest.refit(TreeOf::Instances);
+        } else if !moved.is_empty() {
+            forest.refit_instances(moved);
+        }
+        self.wear.stretched_refits.iter_mut().for_each(|refits| *refits += 1);
+    }
+
+    /// The slots that a build on the GPU takes.
+    pub fn upload(&mut self, graph: &mut Graph) -> Buffer {
+        self.slots.upload(graph)
+    }
+
+    fn needs_build(&self, scene: &Snapshot) -> bool {
+        let Wear { lacks_leaves, stretch, stretched_refits } = self.wear;
+        let is_worn = stretch > WORN_SHARE * f64::from(scene.bounds.radius()).powi(2)
+            || stretched_refits.is_some_and(|refits| refits >= MOST_STRETCHED_REFITS);
+        lacks_leaves || is_worn || self.count < self.leaf_count.div_ceil(2)
+    }
+
+    fn build(&mut self, forest: &mut Forest, device: &DeviceInfo, scene: &Snapshot, is_first: bool) {
+        if builds_on_cpu(device, self.count as usize, is_first) {
+            let slots = self.slots.as_slice()[..self.count as usize].par_iter();
+            let (boxes, slots): (Vec<_>, _) =
+                slots.filter_map(|&slot| Some((Placed::at(scene, slot)?.bounds(), slot))).unzip();
+            forest.plant(TreeOf::Instances, Tree::over_instances(&boxes, slots));
+        } else {
+            forest.build(TreeOf::Instances, self.count, scene.bounds);
+        }
+        for slot in self.touched.iter() {
+            let state = &mut self.states[slot as usize];
+            (state.has_leaf, state.built_center) = (state.place != NONE, state.center);
+        }
+        self.touched.clear();
+        (self.leaf_count, self.wear) = (self.count, Wear::default());
+    }
+
+    /// Fills a place in the list with the last slot.
+    fn unlist(&mut self, place: u32) {
+        self.count -= 1;
+        let last = self.slots.as_slice()[self.count as usize];
+        self.slots.set(place, last);
+        self.states[last as usize].place = place;
     }
 }

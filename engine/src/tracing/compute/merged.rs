@@ -3,125 +3,116 @@
 use std::sync::Arc;
 
 use glam::Vec4;
-use lucerna_content::Geometry;
-use obvhs::triangle::Triangle;
-use rayon::prelude::*;
+use lucerna_content::Bounds;
+use lucerna_framegraph::{Buffer, Graph};
 use rustc_hash::FxHashMap;
 
-use super::forest::{BvhLeaf, Forest, Plot, traced_flags};
-use super::tree::Tree;
-use crate::Snapshot;
-use crate::placed::{Placed, corners};
+use super::forest::{Forest, TreeOf};
+use super::layout::MergedPart;
+use super::still::TreeShapes;
+use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, NONE};
+use crate::placed::Placed;
+use crate::world::pose::Pose;
+use crate::{PackedBuffer, Snapshot};
 
 /// What an instance's leaves were made from.
-struct MergedObject {
+#[derive(PartialEq)]
+struct LeafSource {
     rows: [Vec4; 3],
     flags: u32,
-    /// Holding it also makes a posed mesh move to another address.
-    geometry: Arc<Geometry>,
-    /// Filled in when the first member leaves.
-    leaves: Vec<u32>,
+    mesh_id: u64,
+    pose: Option<Arc<Pose>>,
+    pose_error: f32,
 }
 
-impl MergedObject {
-    fn new(placed: Placed) -> Self {
-        Self {
-            rows: placed.instance.rows,
-            flags: traced_flags(placed),
-            geometry: placed.mesh.geometry.clone(),
-            leaves: Vec::new(),
-        }
+impl LeafSource {
+    fn of(Placed { instance, mesh, .. }: Placed) -> Self {
+        let flags = instance.flags & (INSTANCE_CULL_BACK | INSTANCE_CUTOUT | INSTANCE_INTERFACE);
+        Self { rows: instance.rows, flags, mesh_id: mesh.id, pose: mesh.pose.clone(), pose_error: mesh.pose_error }
     }
+}
 
-    fn is(&self, placed: Placed) -> bool {
-        (self.rows, self.flags) == (placed.instance.rows, traced_flags(placed))
-            && Arc::ptr_eq(&self.geometry, &placed.mesh.geometry)
-    }
+struct MergedObject {
+    source: LeafSource,
+    part: u32,
+    item_count: u32,
 }
 
 /// An instance leaves this tree when it changes, and nothing joins it.
-#[derive(Default)]
 pub struct Merged {
-    plot: Plot,
     members: FxHashMap<u32, MergedObject>,
-    knows_leaves: bool,
-    dead_leaves: usize,
+    parts: PackedBuffer<MergedPart>,
+    part_count: u32,
+    item_count: u32,
+    dead_items: u32,
 }
 
 impl Merged {
-    pub fn new(forest: &mut Forest, scene: &Snapshot) -> Self {
+    pub fn new() -> Self {
+        let parts = PackedBuffer::new("merged_parts");
+        Self { members: FxHashMap::default(), parts, part_count: 0, item_count: 0, dead_items: 0 }
+    }
+
+    /// Takes in all that can be merged, and returns what the tree must be built from.
+    pub fn gather(&mut self, scene: &Snapshot) -> TreeShapes {
         let alive = || (0..scene.instances.len() as u32).filter_map(|slot| Placed::at(scene, slot));
         let mut uses = vec![0_u32; scene.meshes.len()];
         alive().for_each(|placed| uses[placed.instance.mesh as usize] += 1);
         let fits = |placed: &Placed| {
             (uses[placed.instance.mesh as usize] == 1 || placed.triangles().is_none())
+                && placed.mesh.pose_error.is_finite()
                 && placed.bounds().diagonal().is_finite()
         };
-        Self::over(forest, alive().filter(fits).collect())
-    }
-
-    fn over(forest: &mut Forest, members: Vec<Placed>) -> Self {
-        let triangles: Vec<BvhLeaf> = members.par_iter().flat_map(|&placed| world_triangles(placed)).collect();
-        let procedurals = Vec::from_iter(members.iter().copied().filter(|placed| placed.triangles().is_none()));
-        let shapes: Vec<Triangle> = triangles.par_iter().map(BvhLeaf::shape).collect();
-        let tree = Tree::over_triangles(&shapes, &Vec::from_iter(procedurals.iter().map(Placed::bounds)));
-        let plot = forest.plant(&tree, |item| match triangles.get(item as usize) {
-            Some(&triangle) => triangle,
-            None => BvhLeaf::procedural(procedurals[item as usize - triangles.len()]),
-        });
-        forest.set_merged(&plot);
-        Self {
-            plot,
-            members: members.into_iter().map(|placed| (placed.slot, MergedObject::new(placed))).collect(),
-            ..Self::default()
-        }
+        self.start_again(alive().filter(fits).collect())
     }
 
     pub fn contains(&self, slot: u32) -> bool {
         self.members.contains_key(&slot)
     }
 
-    pub fn depth(&self) -> u32 {
-        self.plot.depth
-    }
-
-    /// Drops the members among `slots` that are no longer as they were.
-    pub fn update(&mut self, forest: &mut Forest, scene: &Snapshot, slots: &[u32]) {
+    /// Drops the members among `slots` that are no longer as they were. If the tree must then be built again, returns
+    /// what from.
+    pub fn update(&mut self, forest: &mut Forest, scene: &Snapshot, slots: &[u32]) -> Option<TreeShapes> {
         for &slot in slots {
-            if self.members.get(&slot).is_some_and(|member| !Placed::at(scene, slot).is_some_and(|now| member.is(now)))
-            {
-                self.evict(forest, slot);
+            let Some(member) = self.members.get(&slot) else { continue };
+            if Placed::at(scene, slot).is_none_or(|now| LeafSource::of(now) != member.source) {
+                self.parts.slice_mut(member.part..member.part + 1)[0].instance = NONE;
+                self.dead_items += member.item_count;
+                self.members.remove(&slot);
+                forest.rewrite(TreeOf::Merged);
             }
         }
         // Dead leaves still cost box tests.
-        if 2 * self.dead_leaves > self.plot.leaves.len() {
-            forest.clear(&mut self.plot);
+        (self.dead_items > self.item_count / 2).then(|| {
             let mut slots = Vec::from_iter(self.members.keys().copied());
             slots.sort_unstable();
-            *self = Self::over(forest, slots.into_iter().filter_map(|slot| Placed::at(scene, slot)).collect());
-        }
+            self.start_again(slots.into_iter().filter_map(|slot| Placed::at(scene, slot)).collect())
+        })
     }
 
-    fn evict(&mut self, forest: &mut Forest, slot: u32) {
-        if !std::mem::replace(&mut self.knows_leaves, true) {
-            for leaf in self.plot.leaves.clone() {
-                let owner = forest.leaves.as_slice()[leaf as usize].slot();
-                self.members.entry(owner).and_modify(|member| member.leaves.push(leaf));
+    /// The parts, and how many there are.
+    pub fn upload(&mut self, graph: &mut Graph) -> (Buffer, u32) {
+        (self.parts.upload(graph), self.part_count)
+    }
+
+    fn start_again(&mut self, mut members: Vec<Placed>) -> TreeShapes {
+        members.sort_by_key(|placed| placed.triangles().is_none());
+        self.members.clear();
+        (self.part_count, self.item_count, self.dead_items) = (members.len() as u32, 0, 0);
+        let mut shapes =
+            TreeShapes { of: TreeOf::Merged, meshes: Vec::new(), procedurals: Vec::new(), bounds: Bounds::EMPTY };
+        for (part, placed) in (0..).zip(members) {
+            let item_count = placed.triangles().map_or(1, |mesh| mesh.triangles.len() as u32);
+            self.parts.set(part, MergedPart { first: self.item_count, instance: placed.slot, _pad: [0; 2] });
+            self.members.insert(placed.slot, MergedObject { source: LeafSource::of(placed), part, item_count });
+            self.item_count += item_count;
+            let bounds = placed.bounds();
+            shapes.bounds = shapes.bounds.union(Bounds { min: bounds.min.into(), max: bounds.max.into() });
+            match placed.triangles() {
+                Some(_) => shapes.meshes.push((placed.mesh.clone(), placed.instance.transform())),
+                None => shapes.procedurals.push(bounds),
             }
         }
-        let leaves = self.members.remove(&slot).map(|member| member.leaves).unwrap_or_default();
-        self.dead_leaves += leaves.len();
-        leaves.into_iter().for_each(|leaf| forest.leaves.set(leaf, BvhLeaf::default()));
+        shapes
     }
-}
-
-fn world_triangles(placed: Placed) -> impl ParallelIterator<Item = BvhLeaf> {
-    let transform = placed.instance.transform();
-    let (flags, mirrored) = (traced_flags(placed), placed.is_mirrored());
-    placed.triangles().into_par_iter().flat_map(move |mesh| {
-        let leaf = move |index| {
-            BvhLeaf::triangle(corners(mesh, index, &transform), placed.slot, index as u32, flags, mirrored)
-        };
-        (0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(leaf)
-    })
 }

@@ -1,18 +1,16 @@
-//! Builds 8-wide compressed trees with `obvhs`.
+//! Builds 8-wide compressed trees with `obvhs`. They take far longer to build than the GPU's, and less to trace.
 
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
-use obvhs::cwbvh::node::CwBvhNode;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 use obvhs::splits::split_aabbs_preset;
 use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
+use super::layout::{INSTANCES_IN_SLOT, TRIANGLES_IN_SLOT};
 use super::tree::Tree;
 use super::widen::widen;
 
-/// The most leaves under one child slot that the node format can hold.
-const MAX_LEAVES_IN_SLOT: u32 = 3;
 /// The most that a box grows to differ from its copies, as a share of its size.
 const TIE_BREAK: f32 = 1e-4;
 /// 2³² over the golden ratio, whose multiples spread evenly.
@@ -22,18 +20,9 @@ const LARGE_TREE: usize = 200_000;
 /// How many triangles one thread splits at a time.
 const SPLIT_BATCH: usize = 4096;
 
-/// What a build may cost.
-#[derive(Clone, Copy)]
-pub enum Effort {
-    /// For a tree that the next frame may replace.
-    Quick,
-    /// For a tree that stays.
-    Thorough,
-}
-
-/// Grows a box by the rounding error of whatever computed it.
-pub fn padded(bounds: Aabb) -> Aabb {
-    let margin = 2.0 * f32::EPSILON * bounds.min.abs().max(bounds.max.abs());
+/// Grows a box by the rounding error of whatever computed it, and by the `error` of its corners.
+fn padded(bounds: Aabb, error: f32) -> Aabb {
+    let margin = 2.0 * f32::EPSILON * bounds.min.abs().max(bounds.max.abs()) + error;
     Aabb::new(bounds.min - margin, bounds.max + margin)
 }
 
@@ -52,15 +41,15 @@ fn untied(boxes: &[Aabb]) -> Vec<Aabb> {
 
 impl Tree {
     /// A tree over items with these boxes, at most `leaves_in_slot` behind each box test.
-    fn build(boxes: &[Aabb], items: Vec<u32>, effort: Effort, leaves_in_slot: u32) -> Self {
+    fn build(boxes: &[Aabb], items: Vec<u32>, leaves_in_slot: u32) -> Self {
         if boxes.is_empty() {
-            return Self { nodes: vec![CwBvhNode::default()], items, depth: 1 };
+            return Self::empty();
         }
         // Reinserting the few largest nodes gains nearly all that there is to gain, so large trees skip the wide search.
-        let (search, reinserted) = match effort {
-            Effort::Quick => (PlocSearchDistance::Minimum, 0.0),
-            Effort::Thorough if boxes.len() > LARGE_TREE => (PlocSearchDistance::Minimum, 0.025),
-            Effort::Thorough => (PlocSearchDistance::Medium, 0.1),
+        let (search, reinserted) = if boxes.len() > LARGE_TREE {
+            (PlocSearchDistance::Minimum, 0.025)
+        } else {
+            (PlocSearchDistance::Medium, 0.1)
         };
         // `obvhs` looks its indices up in themselves, so it gets the boxes' places and not the items.
         let places = (0..boxes.len() as u32).collect();
@@ -72,14 +61,15 @@ impl Tree {
         tree
     }
 
-    /// A tree over instances, each of which costs enough to earn a box of its own.
-    pub fn over_instances(boxes: &[Aabb], effort: Effort) -> Self {
-        Self::build(boxes, (0..boxes.len() as u32).collect(), effort, 1)
+    /// A tree over the instances in `slots`, which have these boxes.
+    pub fn over_instances(boxes: &[Aabb], slots: Vec<u32>) -> Self {
+        Self::build(boxes, slots, INSTANCES_IN_SLOT)
     }
 
     /// A tree over triangles and then `others`, which are numbered in that order. Large, slanted triangles get
-    /// several leaves with tight boxes. Triangles that are not finite get none.
-    pub fn over_triangles(triangles: &[Triangle], others: &[Aabb]) -> Self {
+    /// several leaves with tight boxes. Triangles that are not finite get none. `error` tells how far the corners of a
+    /// triangle may be from those that are traced.
+    pub fn over_triangles(triangles: &[Triangle], others: &[Aabb], error: impl Fn(u32) -> f32 + Sync) -> Self {
         let finite = |triangle: &Triangle| [triangle.v0, triangle.v1, triangle.v2].iter().all(|v| v.is_finite());
         let areas = || triangles.par_iter().filter(|t| finite(t)).map(|t| t.aabb().half_area());
         // Summed in order, so that the tree does not depend on how threads share the work.
@@ -95,10 +85,10 @@ impl Tree {
                 split_aabbs_preset(&mut boxes, &mut items, triangles, mean_area as f32, largest_area);
                 boxes.into_iter().zip(items).filter(|(bounds, _)| bounds.valid())
             })
-            .map(|(bounds, item)| (padded(bounds), item))
+            .map(|(bounds, item)| (padded(bounds, error(item)), item))
             .unzip();
         boxes.extend(others);
         items.extend((triangles.len() as u32..).take(others.len()));
-        Self::build(&boxes, items, Effort::Thorough, MAX_LEAVES_IN_SLOT)
+        Self::build(&boxes, items, TRIANGLES_IN_SLOT)
     }
 }
