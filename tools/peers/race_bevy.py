@@ -38,9 +38,9 @@ def crowd(cubes: int, moving: int, lights: int, fastest: str) -> Case:
 
 
 def dense(side: int, fastest: str) -> Case:
-    """A field of rocks in the sun, which Bevy draws as meshlets."""
-    slots = tuple(f"--meshlet-slots {1 << bits}" for bits in (20, 22))
-    sweep = combinations(("--shading deferred", "--shading forward"), slots)
+    """A field of rocks in the sun, which Bevy draws as meshlets. Its deferred shading of those fails validation."""
+    slots = tuple(f"--meshlet-slots {1 << bits}" for bits in (20, 22, 24))
+    sweep = combinations(("--shading forward",), slots)
     return Case(f"--rocks {side}", f"dense --side {side}", fastest, sweep)
 
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::IdSet;
 use crate::layout::{Instance, MeshInfo};
-use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
+use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, least_tasks_per_thread};
 
 /// The box grows with each change, and is measured afresh once there have been as many changes as instances.
 pub(super) struct Extent {
@@ -34,7 +34,8 @@ impl Extent {
         let around = |blocks: &[Block]| {
             blocks.iter().flat_map(|block| block.ids()).filter_map(bounds_of).fold(Bounds::EMPTY, Bounds::union)
         };
-        let grown = blocks.par_chunks(BLOCKS_PER_TASK).map(around).reduce(|| Bounds::EMPTY, Bounds::union);
+        let tasks = blocks.par_chunks(BLOCKS_PER_TASK).with_min_len(least_tasks_per_thread(&blocks));
+        let grown = tasks.map(around).reduce(|| Bounds::EMPTY, Bounds::union);
         self.bounds = self.bounds.union(grown);
     }
 }

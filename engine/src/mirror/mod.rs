@@ -53,7 +53,7 @@ pub struct GpuScene {
     emitters: Vec<Emitter>,
     extent: Extent,
     component_buffers: Vec<Box<dyn AnyComponentBuffer + Send>>,
-    /// The entities whose transform this update packs.
+    /// The entities whose transform this update packs, and then those whose box has changed.
     placed: IdSet,
     changed_instances: Vec<Range<u32>>,
     changed_meshes: Vec<u32>,
@@ -213,6 +213,9 @@ impl GpuScene {
         self.placed.insert_all(&leavers);
         self.instances.place(&placements, &self.placed);
         self.deformations = self.shapes.deform(&placements, posed);
+        // Most of what moves may be joints, which have no instance.
+        self.placed.clear();
+        self.placed.insert_all(self.instances.buffer.changed());
         self.placed.extend(self.deformations.iter().map(|deformation| deformation.entity.id()));
         self.extent.update(self.instances.buffer.as_slice(), self.shapes.meshes.infos.as_slice(), &self.placed);
         self.lights.update(&placements, relit)

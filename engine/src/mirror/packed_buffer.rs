@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::device_copy::DeviceCopy;
 use crate::split::split;
-use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, IdSet};
+use crate::world::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, IdSet, least_tasks_per_thread};
 
 /// A growing array with a copy on the GPU. It notes which elements change, and uploads those alone.
 ///
@@ -144,8 +144,8 @@ impl<T: GpuType + Send + Sync> PackedBuffer<T> {
         let mut blocks: Vec<_> = indices.blocks().take_while(|block| block.first < len).collect();
         let span = |task: &[Block]| task[0].first..len.min(task[task.len() - 1].first + BLOCK_SIZE);
         let spans: Vec<_> = blocks.chunks(BLOCKS_PER_TASK).map(span).collect();
+        let share = least_tasks_per_thread(&blocks).max(spans.len() / (2 * rayon::current_num_threads()));
         let tasks = blocks.par_chunks_mut(BLOCKS_PER_TASK).zip(split(&mut self.elements, &spans));
-        let share = spans.len() / (2 * rayon::current_num_threads());
         let notebooks = tasks.with_min_len(share).fold(N::default, |mut notebook, (blocks, elements)| {
             let start = blocks[0].first;
             for block in blocks {

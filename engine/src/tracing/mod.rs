@@ -106,17 +106,20 @@ pub struct Tracing {
     structures: Option<hardware::Structures>,
     /// The snapshot that they follow.
     frame: u64,
+    version: u64,
 }
 
 impl Tracing {
-    /// Follows the scene's changes. Call it once in each frame that traces. After a gap, it builds everything again.
+    /// Follows the scene's changes. Call it once in each frame that traces. After a gap in which the scene changed, it
+    /// builds everything again.
     pub fn update(&mut self, graph: &mut Graph, scene: &Snapshot, tracer: Tracer) -> TraceBindings {
         let mut tracer = tracer.resolve(graph.device());
         if let Err(error) = tracer.check(graph.device()) {
             graph.fail(error);
             tracer = Tracer::Compute;
         }
-        let follows = std::mem::replace(&mut self.frame, scene.frame) + 1 == scene.frame;
+        let follows = self.frame + 1 == scene.frame || self.version == scene.version;
+        (self.frame, self.version) = (scene.frame, scene.version);
         let trees = self.trees.take().filter(|_| follows && tracer == Tracer::Compute);
         let structures = self.structures.take().filter(|_| follows && tracer != Tracer::Compute);
         let (bindings, table) = if tracer == Tracer::Compute {

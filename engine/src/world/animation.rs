@@ -9,7 +9,7 @@ use lucerna_content::{Animation, Property, Scene, Track};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{MorphWeights, Transform, World};
+use super::{IdSet, MorphWeights, Transform, World};
 
 /// A world's clips, and which of them play.
 #[derive(Default)]
@@ -160,17 +160,20 @@ impl World {
         let targets = self.player.targets.take().unwrap_or_else(|| self.player.find_targets());
         let poses: Vec<_> = targets.par_iter().with_min_len(256).map(|target| self.player.pose(target, time)).collect();
         let mut animated = self.entities.view_mut::<(Option<&mut Transform>, Option<&mut MorphWeights>)>();
+        let (mut moved, mut morphed) = (IdSet::default(), IdSet::default());
         for (&Target { entity, .. }, pose) in targets.iter().zip(poses) {
             let Some((transform, weights)) = animated.get_mut(entity) else { continue };
             if let Some((transform, posed)) = transform.zip(pose.transform).filter(|(old, new)| old.0 != *new) {
                 transform.0 = posed;
-                self.logs.note_entity::<&mut Transform>(entity);
+                moved.insert(entity.id());
             }
             if let Some((weights, posed)) = weights.zip(pose.morph_weights).filter(|(old, new)| old.0 != *new) {
                 weights.0 = posed;
-                self.logs.note_entity::<&mut MorphWeights>(entity);
+                morphed.insert(entity.id());
             }
         }
+        self.logs.note_entities::<&mut Transform>(&moved);
+        self.logs.note_entities::<&mut MorphWeights>(&morphed);
         self.player.targets = Some(targets);
     }
 }

@@ -91,6 +91,11 @@ impl Logs {
         for_each_written::<Q>(|written| self.watching(written).for_each(|log| log.entities.insert(entity.id())));
     }
 
+    /// Notes that `Q` was run on each of these entities.
+    pub fn note_entities<Q: Query>(&mut self, ids: &IdSet) {
+        for_each_written::<Q>(|written| self.watching(written).for_each(|log| log.entities.insert_all(ids)));
+    }
+
     /// Notes that `Q` was run on the whole world.
     pub fn note_columns<Q: Query>(&mut self, world: &hecs::World) {
         for_each_written::<Q>(|written| {

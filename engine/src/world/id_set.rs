@@ -10,6 +10,15 @@ pub(crate) const BLOCK_SIZE: u32 = u64::BITS;
 /// How many blocks one task of a parallel loop takes.
 pub(crate) const BLOCKS_PER_TASK: usize = 64;
 
+/// A task with fewer ids than this takes less time than waking a thread for it.
+const LEAST_IDS_PER_TASK: usize = 1024;
+
+/// How many tasks of [`BLOCKS_PER_TASK`] blocks one thread should take at least, so that few ids stay on one thread.
+pub(crate) fn least_tasks_per_thread(blocks: &[Block]) -> usize {
+    let ids: usize = blocks.iter().map(|block| block.len()).sum();
+    (blocks.len() * LEAST_IDS_PER_TASK).div_ceil(BLOCKS_PER_TASK * ids.max(1)).max(1)
+}
+
 /// A set of entity ids or buffer indices. It is a bitset with a second level that skips empty words, so reading and
 /// clearing it cost what it holds, not what it could hold.
 #[derive(Clone, Debug, Default)]
@@ -101,7 +110,7 @@ impl IdSet {
     /// The ids that pass a test, ascending. It runs on all cores.
     pub(crate) fn par_filter(&self, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
         let blocks: Vec<_> = self.blocks().collect();
-        let tasks = blocks.par_iter().with_min_len(BLOCKS_PER_TASK);
+        let tasks = blocks.par_iter().with_min_len(BLOCKS_PER_TASK * least_tasks_per_thread(&blocks));
         tasks.flat_map_iter(|block| block.ids().filter(|&id| test(id))).collect()
     }
 

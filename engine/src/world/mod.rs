@@ -26,7 +26,7 @@ pub use changes::Watcher;
 pub use components::*;
 pub use deferred::CommandBuffer;
 pub use id_set::IdSet;
-pub(crate) use id_set::{BLOCK_SIZE, BLOCKS_PER_TASK, Block};
+pub(crate) use id_set::{BLOCK_SIZE, BLOCKS_PER_TASK, Block, least_tasks_per_thread};
 pub use pick::Pick;
 pub use vertex_pass::{DeformedMesh, VertexPass, VertexWriter};
 
@@ -99,10 +99,10 @@ impl World {
     /// Brings the usual components of these entities into the cache. Scattered entities otherwise cost one miss after
     /// another, where this loop lets the processor wait for many at once.
     fn prefetch(&self, entities: &[Entity]) {
-        let usual = self.view::<(Option<&Transform>, Option<&Mesh>, Option<&Material>, Option<&Sides>)>();
-        for (transform, mesh, material, sides) in entities.iter().filter_map(|&entity| usual.get(entity)) {
+        let usual = self.view::<(Entity, Option<&Transform>, Option<&Mesh>, Option<&Material>, Option<&Sides>)>();
+        for (entity, transform, mesh, material, sides) in entities.iter().filter_map(|&entity| usual.get(entity)) {
             let addresses = (mesh.map(|mesh| Arc::as_ptr(&mesh.0)), material.map(|material| Arc::as_ptr(&material.0)));
-            std::hint::black_box((transform.copied(), addresses, sides.copied()));
+            std::hint::black_box((entity, self.contains(entity), transform.copied(), addresses, sides.copied()));
         }
     }
 

@@ -1,5 +1,6 @@
 // The `compute` tracer: one loop over 8-wide trees. It starts at TRACE_ROOTS trees in world space, whose leaves are
 // triangles, procedural shapes and instances of further trees. TRACE_STACK is sized to the deepest, so never overflows.
+// TRACE_BREAKS_TIES makes hits the same in any tree, for scenes whose trees may be replaced at any time.
 #pragma once
 #include "gpu/BvhLeaf.hlsl"
 #include "gpu/LeafFlags.hlsl"
@@ -21,7 +22,7 @@ static Group traversal_stack[TRACE_STACK];
 static const uint LEAVES_PER_STEP = 2;
 
 // Boxes are tested a little past the nearest hit so far. Rounding may put a triangle that is as near just before its box.
-static const float BEYOND_HIT = 1.0002;
+static const float BEYOND_HIT = TRACE_BREAKS_TIES ? 1.0002 : 1;
 
 // The first `count` nodes from `first`, as if they were the children of one node.
 Group root_group(uint first, uint count, uint octant) {
@@ -52,7 +53,7 @@ LocalRay local_ray(float3 origin, float3 direction, uint instance, uint flags) {
     return ray;
 }
 
-// Of two triangles at exactly the same distance, the one that comes first in the scene is hit, in any tree.
+// Of two triangles at exactly the same distance, the one that comes first in the scene is hit.
 bool wins_tie(Hit candidate, Hit hit) {
     if (candidate.instance == hit.instance) return candidate.primitive < hit.primitive;
     return candidate.instance < hit.instance && hit.instance != NONE;
@@ -63,8 +64,8 @@ void test_triangle(BvhLeaf leaf, LocalRay local, Ray ray, bool shadow, inout Hit
     float3 a = leaf.a - local.box.origin, b = leaf.b - local.box.origin, c = leaf.c - local.box.origin;
     Hit candidate = { min(leaf.instance, local.instance), leaf.primitive, float2(0, 0), 0 };
     if (!intersect_triangle(local.plane, local.direction, a, b, c, candidate.t, candidate.barycentrics)) return;
-    if (!(candidate.t > 0 && candidate.t <= hit.t)) return;
-    if (candidate.t == hit.t && !wins_tie(candidate, hit)) return;
+    bool is_nearer = candidate.t < hit.t || (TRACE_BREAKS_TIES && candidate.t == hit.t && wins_tie(candidate, hit));
+    if (!(candidate.t > 0 && is_nearer)) return;
     uint flags = leaf.flags | local.flags;
     if (HAS_CULLING && !shadow && ray.cull_back && (flags & INSTANCE_CULL_BACK)) {
         bool clockwise = dot(cross(leaf.b - leaf.a, leaf.c - leaf.a), local.direction) > 0;

@@ -80,7 +80,10 @@ impl Trees {
         // These only grow, so that a scene at a threshold does not switch shaders back and forth.
         let roots = if self.forest.has_instances() { forest::ROOTS } else { 1 };
         let stack_size = (self.forest.depth() + STACK_EXTRA).next_multiple_of(STACK_STEP);
-        trees.define("TRACE_ROOTS", roots).define("TRACE_STACK", stack_size)
+        trees
+            .define("TRACE_ROOTS", roots)
+            .define("TRACE_STACK", stack_size)
+            .define("TRACE_BREAKS_TIES", self.still.has_drafted())
     }
 
     /// Tells the tree of instances where these slots are. Returns the meshes that it then lacks trees for.

@@ -85,9 +85,15 @@ pub struct StillTrees {
     drafts: FxHashMap<TreeOf, Draft>,
     replacements: Option<JoinHandle<Vec<(TreeOf, Tree)>>>,
     frame: u64,
+    has_drafted: bool,
 }
 
 impl StillTrees {
+    /// Whether a tree may be replaced, or may have been, at a time that differs from run to run.
+    pub fn has_drafted(&self) -> bool {
+        self.has_drafted
+    }
+
     /// Builds the trees that a frame needs.
     pub fn build(&mut self, forest: &mut Forest, device: &DeviceInfo, wanted: Vec<TreeShapes>, is_first_frame: bool) {
         wanted.iter().for_each(|shapes| self.forget(shapes.of));
@@ -100,6 +106,7 @@ impl StillTrees {
             forest.build(shapes.of, shapes.item_count() as u32, shapes.bounds);
             if shapes.is_known() && shapes.item_count() > 0 {
                 self.drafts.insert(shapes.of, Draft { frame: self.frame, shapes: Some(shapes) });
+                self.has_drafted = true;
             }
         }
     }

@@ -17,8 +17,8 @@ const POLE_GAP: f32 = 0.01;
 pub fn spawn_rocks(world: &mut World, side: u32) {
     let quantization = MESHLET_DEFAULT_VERTEX_POSITION_QUANTIZATION_FACTOR;
     let rock = MeshletMesh::from_mesh(&rock(), quantization).expect("the rock has no meshlets");
-    let rock = world.add_asset(rock);
-    let grey = world.add_asset(StandardMaterial {
+    let rock: Handle<MeshletMesh> = world.add_asset(rock);
+    let grey: Handle<StandardMaterial> = world.add_asset(StandardMaterial {
         base_color: Color::linear_rgb(0.5, 0.5, 0.5),
         perceptual_roughness: 1.0,
         metallic: 0.0,
