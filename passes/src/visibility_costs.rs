@@ -13,6 +13,8 @@ const LEAST_TIMED_PIXELS: u32 = 1 << 18;
 const TIMINGS: u32 = 3;
 /// Rays are tried only if drawing takes more milliseconds than this.
 const LEAST_GAIN_MS: f64 = 0.3;
+/// Shapes that have not changed in this many frames are likely to stay so, and then their trees cost nothing to keep.
+const STILL_FRAMES: u64 = 4;
 /// The other method is tried again when the cost of the one in use has grown or shrunk by this factor.
 const CHANGE_FOR_RETRIAL: f64 = 2.0;
 
@@ -71,8 +73,8 @@ pub(crate) struct VisibilityCosts {
 }
 
 impl VisibilityCosts {
-    /// The method for a view of so many `pixels`. Rays are tried only in frames that have trees anyway. `stage_ms` gives a
-    /// stage's time in the newest finished frame.
+    /// The method for a view of so many `pixels`. Rays are tried only in frames that have trees anyway, or while the
+    /// scene stands still. `stage_ms` gives a stage's time in the newest finished frame.
     pub fn choose(
         &mut self,
         scene: &Snapshot,
@@ -83,7 +85,7 @@ impl VisibilityCosts {
         if triangle_count(scene) > MOST_DRAWN_TRIANGLES {
             return VisibilityMethod::Rays;
         }
-        if !has_trees || pixels < LEAST_TIMED_PIXELS {
+        if !(has_trees || scene.still_frames >= STILL_FRAMES) || pixels < LEAST_TIMED_PIXELS {
             return VisibilityMethod::Raster;
         }
         if std::mem::replace(&mut self.frame, scene.frame) != scene.frame {

@@ -72,6 +72,7 @@ struct Counters {
     frame: u64,
     version: u64,
     lights_version: u64,
+    still_frames: u64,
     discarded_graphs: u64,
 }
 
@@ -128,7 +129,8 @@ impl GpuScene {
             // Uploads were lost with a graph that never ran. Skipping a frame makes readers start again too.
             let Counters { frame, version, lights_version, .. } = self.counters;
             let (frame, version, lights_version) = (frame + 1, version + 1, lights_version + 1);
-            let counters = Counters { frame, version, lights_version, discarded_graphs: graph.discarded() };
+            let discarded_graphs = graph.discarded();
+            let counters = Counters { frame, version, lights_version, still_frames: 0, discarded_graphs };
             let component_buffers = std::mem::take(&mut self.component_buffers);
             *self = Self { component_buffers, ..Self::continuing(counters) };
         }
@@ -156,6 +158,7 @@ impl GpuScene {
         Snapshot {
             frame: self.counters.frame,
             version: self.counters.version,
+            still_frames: self.counters.still_frames,
             instances: self.instances.buffer.as_slice(),
             changed_instances: &self.changed_instances,
             instance_flags: self.instances.flags_in_use(),
@@ -231,8 +234,10 @@ impl GpuScene {
         self.changed_instances.extend(self.instances.buffer.changed().ranges());
         self.changed_meshes.clear();
         self.changed_meshes.extend(meshes.iter());
-        let still = self.changed_instances.is_empty() && meshes.is_empty() && extras.is_empty() && !lights_changed;
+        let shapes_are_still = self.changed_instances.is_empty() && meshes.is_empty();
+        let still = shapes_are_still && extras.is_empty() && !lights_changed;
         meshes.clear();
+        self.counters.still_frames = if shapes_are_still { self.counters.still_frames + 1 } else { 0 };
         self.counters.frame += 1;
         self.counters.version += u64::from(!still);
         self.counters.lights_version += u64::from(lights_changed);

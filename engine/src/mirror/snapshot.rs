@@ -18,6 +18,8 @@ pub struct Snapshot<'a> {
     pub frame: u64,
     /// Grows when anything that shows in an image changes, cameras aside.
     pub version: u64,
+    /// How many updates in a row, up to this one, have changed no instance and no mesh.
+    pub still_frames: u64,
     /// By entity id. Only those with `INSTANCE_ALIVE` exist, and their transforms have inverses.
     pub instances: &'a [Instance],
     /// The instances that were spawned, moved, restyled or freed in this update, ascending.

@@ -108,11 +108,11 @@ impl InstanceTree {
         device: &DeviceInfo,
         scene: &Snapshot,
         all_moved: bool,
-        is_first: bool,
+        may_wait: bool,
     ) {
         let moved = std::mem::take(&mut self.moved);
         if self.needs_build(scene) {
-            self.build(forest, device, scene, is_first);
+            self.build(forest, device, scene, may_wait);
         } else if self.leaf_count > 0 && (all_moved || moved.len() > self.leaf_count as usize / 2) {
             forest.refit(TreeOf::Instances);
         } else if !moved.is_empty() {
@@ -133,8 +133,8 @@ impl InstanceTree {
         lacks_leaves || is_worn || self.count < self.leaf_count.div_ceil(2)
     }
 
-    fn build(&mut self, forest: &mut Forest, device: &DeviceInfo, scene: &Snapshot, is_first: bool) {
-        if builds_on_cpu(device, self.count as usize, is_first) {
+    fn build(&mut self, forest: &mut Forest, device: &DeviceInfo, scene: &Snapshot, may_wait: bool) {
+        if builds_on_cpu(device, self.count as usize, may_wait) {
             let slots = self.slots.as_slice()[..self.count as usize].par_iter();
             let (boxes, slots): (Vec<_>, _) =
                 slots.filter_map(|&slot| Some((Placed::at(scene, slot)?.bounds(), slot))).unzip();

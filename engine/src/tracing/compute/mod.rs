@@ -70,9 +70,11 @@ impl Trees {
         let mut wanted = self.follow_instances(scene, &slots);
         wanted.extend(merged);
         let device = graph.device().info();
-        self.still.build(&mut self.forest, device, wanted, is_first);
+        // A scene that is on the screen already must not stall for its first trees.
+        let may_wait = is_first && (scene.still_frames == 0 || device.is_software);
+        self.still.build(&mut self.forest, device, wanted, may_wait);
         let has_new_roots = self.still.improve(&mut self.forest);
-        self.instances.update(&mut self.forest, device, scene, has_new_roots, is_first);
+        self.instances.update(&mut self.forest, device, scene, has_new_roots, may_wait);
 
         let ((parts, part_count), slots) = (self.merged.upload(graph), self.instances.upload(graph));
         let bindings = scene.shape_bindings.clone().read("merged_parts", &parts).read("instance_slots", &slots);

@@ -28,9 +28,9 @@ const CORES_PER_BACKGROUND_THREAD: usize = 4;
 /// The fewest triangles that are worth a task of their own.
 const TRIANGLES_PER_TASK: usize = 4096;
 
-/// Whether trees over this many items are better built on the CPU, now.
-pub fn builds_on_cpu(device: &DeviceInfo, items: usize, is_first_frame: bool) -> bool {
-    (is_first_frame && (items <= MOST_AWAITED_ITEMS || device.is_software)) || !gpu_build::has_room(device, items)
+/// Whether trees over this many items are better built on the CPU, now. Only a scene's first frame `may_wait`.
+pub fn builds_on_cpu(device: &DeviceInfo, items: usize, may_wait: bool) -> bool {
+    (may_wait && (items <= MOST_AWAITED_ITEMS || device.is_software)) || !gpu_build::has_room(device, items)
 }
 
 /// All that a tree is built from. Its items are the meshes' triangles, and then the procedural shapes.
@@ -95,9 +95,9 @@ impl StillTrees {
     }
 
     /// Builds the trees that a frame needs.
-    pub fn build(&mut self, forest: &mut Forest, device: &DeviceInfo, wanted: Vec<TreeShapes>, is_first_frame: bool) {
+    pub fn build(&mut self, forest: &mut Forest, device: &DeviceInfo, wanted: Vec<TreeShapes>, may_wait: bool) {
         wanted.iter().for_each(|shapes| self.forget(shapes.of));
-        let on_cpu = builds_on_cpu(device, wanted.iter().map(TreeShapes::item_count).sum(), is_first_frame);
+        let on_cpu = builds_on_cpu(device, wanted.iter().map(TreeShapes::item_count).sum(), may_wait);
         let (for_cpu, for_gpu): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|shapes| on_cpu && shapes.is_known());
         for (of, tree) in build_each(&for_cpu) {
             forest.plant(of, tree);
