@@ -1,6 +1,6 @@
 //! The structs that hold a scene on the GPU. `hlsl/lib/scene.hlsl` declares the buffers of them.
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
 use lucerna_content::{Bitmap, Medium, Pixels};
 use lucerna_framegraph::{Format, gpu_constants, gpu_struct};
 
@@ -164,14 +164,17 @@ impl Instance {
     }
 
     /// The [`rows`](Self::rows) of a transform.
+    #[inline]
     pub fn rows_of(transform: &Affine3A) -> [Vec4; 3] {
-        [0, 1, 2].map(|row| transform.matrix3.row(row).extend(transform.translation[row]))
+        let Mat4 { x_axis, y_axis, z_axis, .. } = Mat4::from(*transform).transpose();
+        [x_axis, y_axis, z_axis]
     }
 
     /// From object space to world space.
+    #[inline]
     pub fn transform(&self) -> Affine3A {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|column| self.rows.map(|row| row[column]));
-        Affine3A::from_cols_array_2d(&[x, y, z, w])
+        let [x, y, z] = self.rows;
+        Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
     }
 }
 

@@ -6,12 +6,13 @@ use glam::{Affine3A, Vec3};
 use lucerna_framegraph::gpu_constants;
 use rustc_hash::FxHashMap;
 
+use super::extent::SlotBounds;
 use super::hierarchy::Placements;
 use super::invertible::{OddScales, invertible};
 use super::shading::{InstanceShading, ShadingData, ShadingQuery};
 use super::shapes::{BendQuery, Shapes};
 use super::{Emitter, PackedBuffer};
-use crate::layout::{INSTANCE_ALIVE, INSTANCE_VOLUME, Instance, NONE};
+use crate::layout::{INSTANCE_ALIVE, INSTANCE_VOLUME, Instance, MeshInfo, NONE};
 use crate::world::generation_of;
 use crate::world::pose::Pose;
 use crate::{Entity, IdSet, Mesh, World};
@@ -119,18 +120,21 @@ impl Instances {
         }
     }
 
-    /// Packs the world transforms of these entities, on all cores.
-    pub fn place(&mut self, placements: &Placements<'_>, ids: &IdSet) {
-        let found = self.buffer.par_edit_with(ids, |odd_scales: &mut OddScales, id, instance| {
-            if is_held(instance) {
-                let anchor = Pose::anchor(placements.of_id(id), instance.flags & INSTANCE_SKINNED != 0);
-                let transform = invertible(anchor, odd_scales);
-                instance.rows = Instance::rows_of(&transform.unwrap_or(Affine3A::ZERO));
-                instance.flags =
-                    instance.flags & !INSTANCE_ALIVE | if transform.is_some() { INSTANCE_ALIVE } else { 0 };
-            }
-        });
-        found.into_iter().for_each(|odd_scales| self.odd_scales.add(odd_scales));
+    /// Packs the world transforms of these entities, on all cores. Returns a box around them.
+    pub fn place(&mut self, placements: &Placements<'_>, ids: &IdSet, meshes: &[MeshInfo]) -> SlotBounds {
+        let found =
+            self.buffer.par_edit_with(ids, |(odd_scales, bounds): &mut (OddScales, SlotBounds), id, instance| {
+                if is_held(instance) {
+                    let anchor = Pose::anchor(placements.of_id(id), instance.flags & INSTANCE_SKINNED != 0);
+                    let transform = invertible(anchor, odd_scales);
+                    instance.rows = Instance::rows_of(&transform.unwrap_or(Affine3A::ZERO));
+                    instance.flags =
+                        instance.flags & !INSTANCE_ALIVE | if transform.is_some() { INSTANCE_ALIVE } else { 0 };
+                }
+                bounds.add(instance, meshes);
+            });
+        found.iter().for_each(|&(odd_scales, _)| self.odd_scales.add(odd_scales));
+        found.into_iter().map(|(_, bounds)| bounds).fold(SlotBounds::default(), SlotBounds::union)
     }
 
     /// The instances that emit, if any of them was edited, moved or deformed since the last upload.

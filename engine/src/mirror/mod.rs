@@ -53,7 +53,7 @@ pub struct GpuScene {
     emitters: Vec<Emitter>,
     extent: Extent,
     component_buffers: Vec<Box<dyn AnyComponentBuffer + Send>>,
-    /// The entities whose transform this update packs, and then those whose box has changed.
+    /// The entities whose transform or box this update takes in.
     placed: IdSet,
     changed_instances: Vec<Range<u32>>,
     changed_meshes: Vec<u32>,
@@ -210,17 +210,16 @@ impl GpuScene {
         self.instances.restyle(world, &leavers, &mut self.shapes, &mut self.shading_data);
         self.shapes.sweep();
         self.shading_data.sweep();
+        self.deformations = self.shapes.deform(&placements, posed);
         self.placed.clear();
         self.placed.insert_all(placements.moved);
         self.placed.insert_all(restyled);
         self.placed.insert_all(&leavers);
-        self.instances.place(&placements, &self.placed);
-        self.deformations = self.shapes.deform(&placements, posed);
-        // Most of what moves may be joints, which have no instance.
-        self.placed.clear();
-        self.placed.insert_all(self.instances.buffer.changed());
         self.placed.extend(self.deformations.iter().map(|deformation| deformation.entity.id()));
-        self.extent.update(self.instances.buffer.as_slice(), self.shapes.meshes.infos.as_slice(), &self.placed);
+        let meshes = self.shapes.meshes.infos.as_slice();
+        let placed_bounds = self.instances.place(&placements, &self.placed, meshes);
+        let changes = self.instances.buffer.changed().count() + self.deformations.len();
+        self.extent.update(self.instances.buffer.as_slice(), meshes, placed_bounds, changes);
         self.lights.update(&placements, relit)
     }
 

@@ -66,6 +66,11 @@ impl IdSet {
         self.span.is_empty()
     }
 
+    /// How many ids it holds.
+    pub(crate) fn count(&self) -> usize {
+        self.blocks().map(Block::len).sum()
+    }
+
     /// Whether it holds `id`.
     pub fn contains(&self, id: u32) -> bool {
         self.word(id) >> (id % BLOCK_SIZE) & 1 != 0
