@@ -104,7 +104,9 @@ pub(crate) fn add_cached_driver() -> bool {
 
 /// A process gets whichever `libstdc++` is loaded first. If the prefix has a newer one than the system, its libraries
 /// need that, and the system's work with it too.
-fn prefer_newest_cpp_runtime() {
+///
+/// Opening a device does this. A program that loads other C++ libraries, as Python does, can do it before those.
+pub fn prefer_newest_cpp_runtime() {
     static RUNTIME: OnceLock<Option<Library>> = OnceLock::new();
     const NAME: &str = "libstdc++.so.6";
     // The name is a link to a file such as `libstdc++.so.6.0.33`.
@@ -113,7 +115,9 @@ fn prefer_newest_cpp_runtime() {
         let multiarch = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
         let system = [&multiarch, "/usr/lib64", "/usr/lib"].into_iter().find_map(|folder| version(Path::new(folder)));
         let folder = installed()?.join(LIBRARIES);
-        (version(&folder) > system).then(|| open_library(&folder.join(NAME))).flatten()
+        // A second copy would share some of the first one's statics, and then DXC never finishes.
+        let has_one = || std::fs::read_to_string("/proc/self/maps").is_ok_and(|maps| maps.contains(NAME));
+        (version(&folder) > system && !has_one()).then(|| open_library(&folder.join(NAME))).flatten()
     });
 }
 

@@ -2,7 +2,7 @@
 
 use crate::device::instance::{self, VulkanInstance};
 use crate::libraries::loader;
-pub use crate::libraries::{cache_dir, cached_dxc, find_dxc, load_library, vulkan_prefix};
+pub use crate::libraries::{cache_dir, cached_dxc, find_dxc, load_library, prefer_newest_cpp_runtime, vulkan_prefix};
 pub use crate::trust::{check_trusted, create_private_folder};
 use crate::{DeviceInfo, DeviceOptions, Result};
 

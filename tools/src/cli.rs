@@ -1,15 +1,13 @@
 //! The list of commands, and the one place where errors are printed.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use lucerna_framegraph::suggestion;
-use tracing::Level;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
-use crate::console::{PlainLog, describe, tell};
+use crate::console::{describe, print_warnings, tell};
 use crate::usage_error::UsageError;
 use crate::{App, bench, compare, info, inspect, render, toolchain, viewer};
 
@@ -55,32 +53,30 @@ enum Command {
 impl App {
     /// Does what the command line asks, and prints any error. Return the result from `main`.
     pub fn run(self) -> ExitCode {
-        refuse_misspelt_command();
-        let command_line = CommandLine::parse();
-        // A program that has its own subscriber keeps it.
-        let log = tracing_subscriber::fmt()
-            .with_writer(|| PlainLog)
-            .without_time()
-            .with_target(false)
-            .log_internal_errors(false);
-        let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
-        log.finish().with(levels).try_init().ok();
+        self.run_with(&Vec::from_iter(std::env::args_os())).into()
+    }
+
+    /// The same for any command line, whose first word is the program's name. Returns the exit status.
+    pub fn run_with(self, words: &[OsString]) -> u8 {
+        refuse_misspelt_command(words);
+        let command_line = CommandLine::parse_from(words);
+        print_warnings();
         let Err(error) = dispatch(&self, command_line.command.unwrap_or(Command::View(command_line.view.into())))
         else {
-            return ExitCode::SUCCESS;
+            return 0;
         };
         tell(format_args!("error: {}", describe(&error)));
-        ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+        if error.is::<UsageError>() { 2 } else { 1 }
     }
 }
 
 /// A first word that is no command is taken for a scene, which would make a poor error of `lucerna rendr`.
-fn refuse_misspelt_command() {
+fn refuse_misspelt_command(words: &[OsString]) {
     let mut command = CommandLine::command();
-    let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()) else { return };
-    let nearest = suggestion(&word, command.get_subcommands().map(clap::Command::get_name));
+    let Some(word) = words.get(1).and_then(|word| word.to_str()) else { return };
+    let nearest = suggestion(word, command.get_subcommands().map(clap::Command::get_name));
     let is_bare = word.starts_with(char::is_alphabetic) && !word.contains(['.', '/', '\\']) && word != "help";
-    if is_bare && command.find_subcommand(&word).is_none() && !std::path::Path::new(&word).exists() {
+    if is_bare && command.find_subcommand(word).is_none() && !std::path::Path::new(word).exists() {
         let message = format!("there is no command or scene called `{word}`{nearest}");
         command.error(clap::error::ErrorKind::InvalidSubcommand, message).exit();
     }

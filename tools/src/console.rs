@@ -7,6 +7,9 @@ use std::io::{self, ErrorKind, Write, stderr, stdout};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Prints a command's result, and ends the line.
 pub(crate) fn print(text: impl Display) -> Result<()> {
@@ -34,7 +37,7 @@ pub(crate) fn one_line(text: impl Display) -> String {
 }
 
 /// An error and its causes, as users see them.
-pub(crate) fn describe(error: &anyhow::Error) -> String {
+pub fn describe(error: &anyhow::Error) -> String {
     let text = |cause: &(dyn std::error::Error + 'static)| {
         if cause.is::<lucerna_content::Error>() { one_line(cause) } else { cause.to_string() }
     };
@@ -55,8 +58,16 @@ fn plain(text: impl Display) -> String {
     plain
 }
 
+/// Sends the libraries' warnings to standard error, unless the program has a subscriber of its own.
+pub fn print_warnings() {
+    let log =
+        tracing_subscriber::fmt().with_writer(|| PlainLog).without_time().with_target(false).log_internal_errors(false);
+    let levels = Targets::new().with_default(Level::WARN).with_target("winit", Level::ERROR);
+    log.finish().with(levels).try_init().ok();
+}
+
 /// Standard error for the libraries' log, which writes each message at once.
-pub(crate) struct PlainLog;
+struct PlainLog;
 
 impl Write for PlainLog {
     fn write(&mut self, message: &[u8]) -> io::Result<usize> {

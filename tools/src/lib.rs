@@ -59,6 +59,8 @@ mod render;
 #[cfg(feature = "app")]
 mod saved;
 #[cfg(feature = "app")]
+pub mod scripting;
+#[cfg(feature = "app")]
 mod session;
 #[cfg(feature = "app")]
 mod show;

@@ -57,7 +57,7 @@ impl TriangleMesh {
     }
 
     /// Refuses what would mislead the GPU.
-    pub(crate) fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), String> {
         check_size(self.positions.len().max(self.triangles.len()))?;
         self.check_counts()?;
         self.attributes().try_for_each(|attribute| attribute.check_finite())

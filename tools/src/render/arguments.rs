@@ -124,7 +124,7 @@ impl RenderArguments {
     }
 
     /// Refuses options that would otherwise have no effect, or a surprising one.
-    pub(super) fn check(&self, app: &App) -> Result<()> {
+    pub(crate) fn check(&self, app: &App) -> Result<()> {
         let (kind, mode) = (self.kind()?, app.mode(&self.scene, PATH)?);
         let is_progressive = app.find_progressive(&mode).is_some();
         let is_exr = kind == OutputKind::Image(ImageFormat::Exr);

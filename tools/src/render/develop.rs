@@ -38,6 +38,14 @@ pub(super) struct Proof {
     shown: ShownReadback,
 }
 
+/// An image with all that its file holds.
+pub(super) struct FinishedImage {
+    pub picture: Picture,
+    rows: Option<BufferRows>,
+    /// The pixels that are not numbers, and what made them.
+    pub bad: Option<(BadPixels, String)>,
+}
+
 pub(super) struct Developed {
     pub bytes: Vec<u8>,
     /// The pixels that are not numbers, and what made them.
@@ -100,16 +108,15 @@ impl Developer {
         session.check_posts()
     }
 
-    /// Runs the denoiser and the passes that follow the samples on `mean`. If the render `is_resumed`, that holds
-    /// samples which the GPU does not have.
+    /// Runs the denoiser and the passes that follow the samples on `mean`. With a `stored_count`, that holds so many
+    /// samples, of which the GPU lacks some.
     pub fn develop(
         &self,
         session: &mut Session,
         mean: &Picture,
-        is_resumed: bool,
-        completion: &Completion,
+        stored_count: Option<u32>,
         stats: &mut Stats,
-    ) -> Result<Developed> {
+    ) -> Result<FinishedImage> {
         let mut source = BadPixels::of(mean).map(|_| "the samples");
         let substitute = match &self.denoiser {
             Some(denoiser) => {
@@ -122,7 +129,7 @@ impl Developer {
             }
             None => mean.color(),
         };
-        let uploads = Uploads { mean, substitute, stored_count: is_resumed.then_some(completion.done) };
+        let uploads = Uploads { mean, substitute, stored_count };
 
         // Each image is metered alone, and not against the one before.
         session.renderer.controls.set("auto-exposure.adaptation", 1.0);
@@ -134,7 +141,7 @@ impl Developer {
         session.gpu.submit(graph)?;
         session.gpu.wait_idle()?;
         stats.collect(&mut session.gpu);
-        self.encode(session, proof, completion, Some(&uploads), source)
+        self.collect(session, proof, Some(&uploads), source)
     }
 
     pub fn read_back(&self, graph: &mut Graph, output: &Output) -> Result<Proof> {
@@ -143,20 +150,24 @@ impl Developer {
         Ok(Proof { print: Print::new(graph, output, self.kind.image_format()), alpha, shown })
     }
 
-    /// The file for the last frame of a real-time pipeline.
-    pub fn finish(&self, session: &mut Session, proof: Proof, completion: &Completion) -> Result<Developed> {
-        self.encode(session, proof, completion, None, None)
+    /// The image of the last frame of a real-time pipeline.
+    pub fn finish(&self, session: &mut Session, proof: Proof) -> Result<FinishedImage> {
+        self.collect(session, proof, None, None)
+    }
+
+    /// The image's file.
+    pub fn encode(&self, image: FinishedImage, completion: &Completion) -> Result<Developed> {
+        Ok(Developed { bytes: self.to_bytes(&image.picture, image.rows, completion)?, bad: image.bad })
     }
 
     /// `source` is what spoilt the uploads, if anything did.
-    fn encode(
+    fn collect(
         &self,
         session: &mut Session,
         proof: Proof,
-        completion: &Completion,
         uploads: Option<&Uploads>,
         source: Option<&str>,
-    ) -> Result<Developed> {
+    ) -> Result<FinishedImage> {
         let (mut picture, bad) = proof.print.wait(&mut session.gpu)?;
         let mut bad = bad.map(|bad| (bad, source.map_or_else(|| blame(session, uploads), Into::into)));
         if !self.layers.is_empty() {
@@ -168,7 +179,7 @@ impl Developer {
         }
         proof.shown.add_layers_to(&mut picture, &mut session.gpu)?;
         let rows = proof.shown.rows(&mut session.gpu)?;
-        Ok(Developed { bytes: self.to_bytes(&picture, rows, completion)?, bad })
+        Ok(FinishedImage { picture, rows, bad })
     }
 
     /// Rows that the file has no room for are printed.

@@ -126,7 +126,9 @@ impl RenderJob<'_> {
             let bad = BadPixels::of(&part.picture).map(|bad| (bad, "the samples".into()));
             Developed { bytes: part.encode()?, bad }
         } else {
-            self.developer.develop(&mut self.session, &part.picture, is_resumed, completion, &mut self.stats)?
+            let stored_count = is_resumed.then_some(completion.done);
+            let image = self.developer.develop(&mut self.session, &part.picture, stored_count, &mut self.stats)?;
+            self.developer.encode(image, completion)?
         };
         part.header.report_dropped(&self.write(part.header.frame, developed, completion)?);
         Ok(())
@@ -136,8 +138,9 @@ impl RenderJob<'_> {
     fn settle(&mut self, frame: u32) -> Result<Option<Stop>> {
         let first = self.rehearsed.take().map_or_else(|| settling::first_frame(&mut self.session), Ok)?;
         let (due, is_animation) = (self.arguments.frames(), self.arguments.fps.is_some());
+        let goes_on = |_| self.clock.stop().is_none();
         let (proof, done) =
-            settling::run_frames(first, due, &mut self.session, &self.developer, &self.clock, &mut self.stats)?;
+            settling::run_frames(first, due, &mut self.session, &self.developer, goes_on, &mut self.stats)?;
         let stop = self.clock.stop().filter(|_| done < due || is_animation);
         if is_animation && (stop.is_some() || self.clock.is_checkpoint_due()) {
             // History cannot be saved, so this checkpoint holds only the frame's number.
@@ -146,7 +149,8 @@ impl RenderJob<'_> {
         }
         if stop.is_none() || !is_animation {
             let completion = Completion::frames(done, due);
-            let developed = self.developer.finish(&mut self.session, proof, &completion)?;
+            let image = self.developer.finish(&mut self.session, proof)?;
+            let developed = self.developer.encode(image, &completion)?;
             self.write(frame, developed, &completion)?;
         }
         Ok(stop)

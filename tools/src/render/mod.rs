@@ -9,6 +9,7 @@ mod fingerprint;
 mod first_release;
 mod identity;
 mod images;
+pub(crate) mod in_memory;
 mod job;
 pub(crate) mod layers;
 mod matte;

@@ -4,7 +4,6 @@ use anyhow::Result;
 use lucerna_framegraph::Graph;
 use lucerna_passes::Output;
 
-use super::clock::Clock;
 use super::develop::{Developer, Proof};
 use super::stats::Stats;
 use crate::Session;
@@ -26,19 +25,20 @@ pub(super) fn first_frame(session: &mut Session) -> Result<FirstFrame> {
     Ok(FirstFrame { graph, output })
 }
 
-/// Returns the last frame's image, and how many frames ran: `due`, unless the clock stopped it short.
+/// Returns the last frame's image, and how many frames ran: `due`, unless `goes_on` stopped it short. That is
+/// told how many have been declared.
 pub(super) fn run_frames(
     FirstFrame { mut graph, mut output }: FirstFrame,
     due: u32,
     session: &mut Session,
     developer: &Developer,
-    clock: &Clock,
+    mut goes_on: impl FnMut(u32) -> bool,
     stats: &mut Stats,
 ) -> Result<(Proof, u32)> {
     let bar = progress_bar(due, "frames");
     let start = stats.start_image();
     let mut done = 1;
-    while done < due && clock.stop().is_none() {
+    while goes_on(done) && done < due {
         graph.keep(&output.display);
         session.gpu.submit(graph)?;
         stats.collect(&mut session.gpu);

@@ -66,13 +66,19 @@ impl Stats {
         }
     }
 
-    pub fn to_json(&self, session: &Session) -> String {
-        let is_progressive = session.is_progressive();
+    /// Each pass's milliseconds on the GPU: in all for a progressive pipeline, and else in a typical frame.
+    pub fn pass_times(&self, is_progressive: bool) -> impl Iterator<Item = (&str, f64)> {
         // What only a real-time pipeline's first frames run, such as uploads, is no part of a frame's cost.
         let last_frame = self.passes.values().map(|pass| pass.last_frame).max();
-        let passes = self.passes.iter().filter(|(_, pass)| is_progressive || Some(pass.last_frame) == last_frame);
-        let time =
-            |pass: &PassTally| if is_progressive { pass.total_ms } else { median(pass.recent_ms.iter().copied()) };
+        let passes = self.passes.iter().filter(move |(_, pass)| is_progressive || Some(pass.last_frame) == last_frame);
+        passes.map(move |(name, pass)| {
+            (&**name, if is_progressive { pass.total_ms } else { median(pass.recent_ms.iter().copied()) })
+        })
+    }
+
+    pub fn to_json(&self, session: &Session) -> String {
+        let is_progressive = session.is_progressive();
+        let passes = self.pass_times(is_progressive);
         let stats = json!({
             "device": session.gpu.device().info().name,
             "tracer": session.tracer().to_string(),
@@ -83,7 +89,7 @@ impl Stats {
             "compile_seconds": session.gpu.compile_seconds(),
             "startup_seconds": self.startup.unwrap_or_default().as_secs_f64(),
             "render_seconds": self.render_time.as_secs_f64(),
-            "passes": Vec::from_iter(passes.map(|(name, pass)| json!({ "name": name, "gpu_ms": time(pass) }))),
+            "passes": Vec::from_iter(passes.map(|(name, gpu_ms)| json!({ "name": name, "gpu_ms": gpu_ms }))),
         });
         format!("{stats:#}\n")
     }

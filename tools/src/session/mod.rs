@@ -80,12 +80,22 @@ impl Session {
             (loader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), gpu)
         });
         let ((scene, chosen), reads, load_time) = loaded?;
-        let mut session =
-            Self { load_seconds: load_time.as_secs_f64(), reads, chosen, ..Self::new(app, options, mode, gpu?)? };
-        session.open_saved_scene(options, scene)?;
-        session.warnings.iter().for_each(|warning| tell(format_args!("warning: {}", one_line(warning))));
-        session.renderer.options.check_size(session.gpu.device())?;
-        Ok(session)
+        Self { load_seconds: load_time.as_secs_f64(), reads, chosen, ..Self::new(app, options, mode, gpu?)? }
+            .with_first_scene(options, scene)
+    }
+
+    /// The same for a scene that has been read already.
+    pub(crate) fn open_loaded(app: &App, options: &SceneOptions, default_mode: &str, scene: Scene) -> Result<Self> {
+        let (mode, (scene, chosen)) = (app.mode(options, default_mode)?, options.complete(scene)?);
+        let gpu = app.open_gpu(options, &options.device.options())?;
+        Self { chosen, ..Self::new(app, options, mode, gpu)? }.with_first_scene(options, scene)
+    }
+
+    fn with_first_scene(mut self, options: &SceneOptions, scene: Scene) -> Result<Self> {
+        self.open_saved_scene(options, scene)?;
+        self.warnings.iter().for_each(|warning| tell(format_args!("warning: {}", one_line(warning))));
+        self.renderer.options.check_size(self.gpu.device())?;
+        Ok(self)
     }
 
     /// A session with an empty world.

@@ -30,7 +30,7 @@ pub(super) struct TableColumn {
     /// Such as `position.x` or `rows[2].w`.
     pub name: String,
     /// Its bytes within the row.
-    offset: usize,
+    pub offset: usize,
     size: usize,
     /// `None` for bytes that shaders have no type for.
     scalar: Option<Scalar>,
@@ -45,6 +45,17 @@ impl TableColumn {
             column.name = if column.name.is_empty() { "value" } else { column.name.trim_start_matches('.') }.into();
         }
         columns
+    }
+
+    /// Its kind and its size in bytes, as in NumPy's `f4`.
+    pub fn type_code(&self) -> String {
+        let kind = match self.scalar {
+            Some(Scalar::Float) => 'f',
+            Some(Scalar::Int) => 'i',
+            Some(Scalar::Uint | Scalar::Uint64) => 'u',
+            None => 'V',
+        };
+        format!("{kind}{}", self.size)
     }
 
     /// A float has as many digits as tell it from its neighbours.

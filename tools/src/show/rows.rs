@@ -75,6 +75,16 @@ impl BufferRows {
         self.columns.iter().map(|column| &*column.name)
     }
 
+    /// Each column's name, its first byte in a row, and its type as NumPy spells it.
+    pub fn column_types(&self) -> impl Iterator<Item = (&str, usize, String)> {
+        self.columns.iter().map(|column| (&*column.name, column.offset, column.type_code()))
+    }
+
+    /// The bytes of the rows, and how many each row has.
+    pub fn bytes(&self) -> (&[u8], usize) {
+        (&self.bytes[..self.rows.len() * self.row_size], self.row_size)
+    }
+
     /// The text of each column, in the row of this number. There is none if that row is not here.
     pub fn cells(&self, row: u32) -> Vec<String> {
         if !self.rows.contains(&row) {
