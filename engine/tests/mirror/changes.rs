@@ -70,6 +70,31 @@ fn lights_count_as_changed_only_when_they_are() {
 }
 
 #[test]
+fn shapes_stand_still_until_one_moves_whatever_lights_do() {
+    let mut rig = Rig::new();
+    let cube = rig.cubes(1)[0];
+    let light = rig.world.spawn((Light::Directional { irradiance: Vec3::ONE }, Transform::default()));
+    for (moved, still_frames) in [(cube, 0), (light, 1), (light, 2), (cube, 0)] {
+        rig.world.get_mut::<Transform>(moved).unwrap().translation.y += 1.0;
+        rig.frame();
+        assert_eq!(rig.scene.snapshot().still_frames, still_frames);
+    }
+}
+
+#[test]
+fn the_box_around_a_large_scene_follows_few_moves_and_shrinks_after_many() {
+    let mut rig = Rig::new();
+    let cubes = rig.cubes(20_000);
+    rig.frame();
+    rig.world.get_mut::<Transform>(cubes[7]).unwrap().translation.y = 50.0;
+    rig.frame();
+    assert_eq!(rig.scene.bounds(), rig.world.bounds());
+    rig.world.despawn_batch(&cubes[1..]);
+    rig.frame();
+    assert_eq!(rig.scene.bounds(), rig.world.bounds());
+}
+
+#[test]
 fn slots_meshes_and_materials_are_used_again_and_let_go() {
     let mut rig = Rig::new();
     let mut sizes = Vec::new();

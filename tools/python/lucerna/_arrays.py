@@ -15,7 +15,7 @@ def from_native(native: NativeArray) -> NDArray[Any]:
         return array
     names, offsets, formats = zip(*native.columns, strict=True)
     layout: Any = {"names": names, "offsets": offsets, "formats": formats, "itemsize": array.shape[1]}
-    rows = array.view(np.dtype(layout))[:, 0]
+    rows: NDArray[Any] = array.view(np.dtype(layout))[:, 0]
     return rows["value"] if names == ("value",) else rows
 
 

@@ -1,6 +1,7 @@
 """Images, options, resources and passes."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -90,6 +91,18 @@ def test_a_pass_given_as_text_reads_arrays(tracer: lucerna.Renderer) -> None:
         tracer.render()
     tracer.remove_pass("tinted")
     np.testing.assert_array_equal(tracer.render(), plain)
+
+
+def test_shaders_compile_when_numpy_has_loaded_its_cpp_runtime_first(room: Path) -> None:
+    # No cache has this text.
+    hlsl = TINT.replace("0xf0000001", str(secrets.randbits(31)))
+    script = f"""
+import numpy, lucerna
+renderer = lucerna.Renderer(lucerna.load({str(room)!r}))
+renderer.set_pass("black", {hlsl!r}, tint=numpy.zeros((24, 32, 4)), gains=[1.0, 1.0])
+assert renderer.render().max() == 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=300)
 
 
 def test_other_threads_run_and_ctrl_c_stops_a_long_render(tracer: lucerna.Renderer) -> None:
