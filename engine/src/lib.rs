@@ -22,6 +22,7 @@ mod batch;
 pub mod layout;
 pub mod lights;
 pub mod materials;
+mod media;
 mod mirror;
 mod placed;
 mod pool;

@@ -74,6 +74,28 @@ pub struct TriangleMesh {
     pub morph_targets: Vec<MorphTarget>,
     /// Says that the triangles stand for points or lines, so that they can be sized for a view.
     pub stroke: Option<Stroke>,
+    /// Says that the triangles stand for curves, with `u` along each, and `v` across a ribbon or once around a tube.
+    pub strands: Option<Strands>,
+}
+
+/// How triangles are shaded as pbrt's curves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strands {
+    /// The kind of curve.
+    pub shape: StrandShape,
+    /// Whether rays start two widths from the curve, as in pbrt-v3, and not one.
+    pub has_wide_berth: bool,
+}
+
+/// pbrt's kinds of curve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StrandShape {
+    /// A strip through the axis of a tube, which turns to face each ray.
+    Flat,
+    /// The same, with a normal that turns from one edge to the other.
+    Round,
+    /// A strip that lies where its triangles do.
+    Ribbon,
 }
 
 impl TriangleMesh {

@@ -7,13 +7,21 @@ mod animation;
 mod bounds;
 mod camera;
 mod check;
+mod disney;
+mod dispersion;
+mod driver;
 mod geometry;
+mod hair;
 mod integrator;
+mod lens;
 mod light;
 mod look;
 mod material;
+mod medium;
 mod parts;
+mod subsurface;
 mod texture;
+mod voxels;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,12 +32,21 @@ use rustc_hash::FxHashMap;
 pub use animation::*;
 pub use bounds::*;
 pub use camera::*;
+pub use disney::Disney;
+pub use dispersion::{Band, Dispersion};
+pub use driver::{Driven, Driver, ParameterValues};
 pub use geometry::*;
+pub use hair::Hair;
 pub use integrator::*;
+pub(crate) use lens::LensRow;
+pub use lens::{CompoundLens, LensSurface};
 pub use light::*;
 pub use look::*;
 pub use material::*;
+pub use medium::*;
+pub use subsurface::{Filling, FillingSpectra, Subsurface};
 pub use texture::*;
+pub use voxels::{GridPlacement, VoxelGrid};
 
 /// Everything in a scene file.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +55,8 @@ pub struct Scene {
     pub nodes: Vec<Node>,
     /// The file's animation clips.
     pub animations: Vec<Animation>,
+    /// What makes the materials, lights and cameras that those clips animate.
+    pub drivers: Vec<Arc<Driver>>,
     /// Other sets of materials for its objects.
     pub variants: Vec<MaterialVariant>,
     /// The image that the file asks for.

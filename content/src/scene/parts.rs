@@ -17,6 +17,9 @@ impl MaterialKind {
             Self::Uber { .. } => "uber",
             Self::Translucent { .. } => "translucent",
             Self::Fourier(_) => "Fourier BSDF",
+            Self::Disney(_) => "Disney",
+            Self::Hair(_) => "hair",
+            Self::Subsurface(_) => "subsurface",
             Self::CoatedDiffuse { .. } => "coated diffuse",
             Self::CoatedConductor { .. } => "coated conductor",
             Self::Standard(_) => "metallic-roughness",
@@ -55,7 +58,15 @@ impl Material {
                 vec![&it.base_color, &it.metallic, &it.roughness, &it.occlusion, &it.specular, &it.specular_color],
                 vec![&it.transmission, &it.clearcoat, &it.clearcoat_roughness, &it.sheen_color, &it.sheen_roughness],
                 it.clearcoat_relief.iter().map(Relief::texture).collect(),
+                vec![&it.diffuse_transmission, &it.diffuse_transmission_color],
+                it.anisotropy.iter().map(|anisotropy| &anisotropy.texture).collect(),
+                it.iridescence.iter().flat_map(|film| [&film.amount, &film.thickness]).collect(),
             ],
+            Disney(it) => vec![it.parameters().into_iter().map(|(_, texture)| texture).collect()],
+            Hair(it) => vec![it.parameters().into_iter().map(|(_, texture)| texture).collect()],
+            Subsurface(it) => {
+                vec![it.filling.textures().into(), vec![&it.reflectance, &it.transmittance], it.roughness.textures()]
+            }
             Custom(custom) => vec![custom.textures.iter().map(|(_, texture)| texture).collect()],
             ThinDielectric { .. } | Fourier(_) | Interface => vec![],
         };

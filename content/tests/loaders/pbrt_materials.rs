@@ -82,7 +82,9 @@ fn roughness_is_remapped_by_version() {
 fn named_glass_has_its_index() {
     let scene = v4(&format!(r#"Material "thindielectric" "spectrum eta" "glass-BK7" {SPHERE}"#));
     assert!(matches!(object(&scene).material.kind, MaterialKind::ThinDielectric { eta: 1.517..1.520 }));
-    assert_warned(&scene, 2, "no dispersion");
+    assert!(object(&scene).material.dispersion.is_some());
+    let coated = v4(&format!(r#"Material "coateddiffuse" "spectrum eta" "glass-BK7" {SPHERE}"#));
+    assert_warned(&coated, 2, "no dispersion");
 }
 
 #[test]
@@ -199,10 +201,10 @@ fn media_bound_surfaces_and_the_camera_unless_the_integrator_ignores_them() {
         )
     };
     let scene = Folder::new().load(text("volpath")).unwrap();
-    let fog = Medium { sigma_a: Vec3::new(2.0, 4.0, 6.0), sigma_s: Vec3::splat(2.0), g: 0.0 };
+    let fog = Medium { sigma_a: Vec3::new(2.0, 4.0, 6.0), sigma_s: Vec3::splat(2.0), ..Medium::default() };
     assert_eq!(camera(&scene).0.medium, fog);
     assert_eq!(
-        objects(&scene).iter().map(|it| it.media).collect::<Vec<_>>(),
+        objects(&scene).iter().map(|it| it.media.clone()).collect::<Vec<_>>(),
         [None, Some(Media { outside: fog, ..Media::default() })]
     );
     assert_eq!(camera(&Folder::new().load(text("path")).unwrap()).0.medium, Medium::default());

@@ -68,6 +68,12 @@ numbered! { MaterialFeatures, bit:
     BSDF_PBRT_V4,
     BSDF_BUMP,
     BSDF_NORMAL_MAP,
+    /// The diffuse lobe is light that has travelled under the surface.
+    BSDF_SUBSURFACE,
+    /// The index of refraction varies with wavelength.
+    BSDF_DISPERSIVE,
+    /// A BSDF of the type's own stands for all the lobes. The engine sets it, by the type's role.
+    BSDF_OWN,
     /// The viewer is behind the surface. Only the shader sets it.
     BSDF_FROM_BEHIND,
 }
@@ -84,7 +90,7 @@ numbered! { MaterialSlots, std::convert::identity:
     SLOT_COLOR, SLOT_SPECULAR_COLOR, SLOT_REFLECTANCE, SLOT_TRANSMITTANCE, SLOT_LAYER_COLOR,
     SLOT_ROUGHNESS_U, SLOT_ROUGHNESS_V, SLOT_COAT_ROUGHNESS_U, SLOT_COAT_ROUGHNESS_V, SLOT_SHEEN_ROUGHNESS,
     SLOT_ETA, SLOT_THICKNESS, SLOT_METALLIC, SLOT_SPECULAR, SLOT_OCCLUSION,
-    SLOT_RELIEF, SLOT_HEIGHT_U, SLOT_HEIGHT_V, SLOT_COAT_RELIEF, SLOT_COUNT,
+    SLOT_RELIEF, SLOT_HEIGHT_U, SLOT_HEIGHT_V, SLOT_COAT_RELIEF, SLOT_DIRECTION, SLOT_COUNT,
 }
 
 numbered! { TextureFeatures, bit:
@@ -116,6 +122,12 @@ numbered! { TextureFeatures, bit:
     /// It is looked up one step along u, or along v.
     TEXTURE_STEP_U,
     TEXTURE_STEP_V,
+    /// 1 in a polka dot and 0 elsewhere.
+    TEXTURE_DOTS,
+    /// The absolute cosine between the normal and the first of `rows`.
+    TEXTURE_FACING,
+    /// The surface's coordinate `v`.
+    TEXTURE_V,
 }
 
 /// The G-buffer has 18 bits for the row of a material that shades itself, and 0 stands for none.
@@ -124,6 +136,13 @@ pub const SHADED_ROWS: u32 = (1 << 18) - 1;
 gpu_constants! { IndexLimits {
     /// A boundary whose relative index of refraction is this near to 1 neither bends nor reflects.
     pub const MATCHED_INDICES: f32 = 1e-3;
+} }
+
+gpu_constants! { SpectrumBands {
+    /// Bands are numbered from 1 to this.
+    pub const BAND_COUNT: u32 = lucerna_content::Dispersion::BAND_COUNT;
+    /// The whole spectrum.
+    pub const NO_BAND: u32 = 0;
 } }
 
 gpu_struct! {

@@ -1,12 +1,13 @@
 //! Gathers one material's texture program, tables and flags while its type fills in its struct.
 
 use glam::Vec3;
-use lucerna_content::{Convention, Material, Relief, Texture};
+use lucerna_content::{Convention, Dispersion, Material, Relief, Texture};
 
 use super::layout::*;
 use super::program::Program;
 use super::tables::Tables;
-use super::types::MaterialValue;
+use super::types::{MaterialRole, MaterialValue};
+use crate::registry::RegisteredType;
 
 pub struct Packer<'a> {
     pub tables: &'a mut Tables,
@@ -16,6 +17,8 @@ pub struct Packer<'a> {
     pub entry: MaterialEntry,
     /// Why the material cannot be rendered.
     pub problem: Option<String>,
+    /// Its type, if textures name that type's fields.
+    pub textured_type: Option<RegisteredType>,
     first_occlusion_op: Option<u32>,
 }
 
@@ -26,6 +29,7 @@ pub struct PackedParts {
     /// Its operations count from the program's start, and its type and index are not set.
     pub entry: MaterialEntry,
     pub problem: Option<String>,
+    pub textured_type: Option<RegisteredType>,
 }
 
 impl<'a> Packer<'a> {
@@ -37,8 +41,15 @@ impl<'a> Packer<'a> {
             Convention::PbrtV4 => BSDF_PBRT_V4,
         };
         let (program, entry) = (Program::default(), MaterialEntry { flags, ..MaterialEntry::default() });
-        let mut packer =
-            Self { tables, program, used_tables: Vec::new(), entry, problem: None, first_occlusion_op: None };
+        let mut packer = Self {
+            tables,
+            program,
+            used_tables: Vec::new(),
+            entry,
+            problem: None,
+            textured_type: None,
+            first_occlusion_op: None,
+        };
         match &material.relief {
             Some(Relief::Bump(heights @ Texture::Node(_))) => {
                 packer.entry.flags |= BSDF_BUMP;
@@ -66,11 +77,24 @@ impl<'a> Packer<'a> {
         self.program.scalar(SLOT_OCCLUSION, texture)
     }
 
+    /// Where the table of a dispersion starts, or 0 if there is none.
+    pub fn dispersion(&mut self, dispersion: Option<&Dispersion>) -> u32 {
+        self.entry.flags |= when(dispersion.is_some(), BSDF_DISPERSIVE);
+        dispersion.map_or(0, |dispersion| self.tables.dispersion(dispersion, &mut self.used_tables))
+    }
+
     pub fn finish(self, value: &MaterialValue) -> PackedParts {
         let end_op = self.program.ops.len() as u32;
         let first_occlusion_op = self.first_occlusion_op.unwrap_or(end_op);
-        let entry = MaterialEntry { flags: self.entry.flags | value.lobes, first_occlusion_op, end_op, ..self.entry };
-        PackedParts { program: self.program, tables: self.used_tables, entry, problem: self.problem }
+        let flags = self.entry.flags | value.lobes | when(value.role == MaterialRole::Bsdf, BSDF_OWN);
+        let entry = MaterialEntry { flags, first_occlusion_op, end_op, ..self.entry };
+        PackedParts {
+            program: self.program,
+            tables: self.used_tables,
+            entry,
+            problem: self.problem,
+            textured_type: self.textured_type,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::{Vec2, Vec3, Vec4};
-use lucerna_content::{Bounds, Geometry, TriangleMesh};
+use lucerna_content::{Bounds, Geometry, StrandShape, TriangleMesh};
 use rayon::prelude::*;
 
 use super::posing::Deformation;
@@ -33,6 +33,7 @@ pub(super) struct Meshes {
     pub changed: IdSet,
     pub procedurals: Procedurals,
     pub detailed_count: u32,
+    pub strand_count: u32,
 }
 
 impl MeshEntry {
@@ -58,6 +59,7 @@ impl Meshes {
             changed: IdSet::default(),
             procedurals: Procedurals::new(),
             detailed_count: 0,
+            strand_count: 0,
         }
     }
 
@@ -91,6 +93,7 @@ impl Meshes {
         if let Some(shape) = procedural_of(&geometry) {
             self.procedurals.add(&*shape, &mut info);
         }
+        self.strand_count += u32::from(flags & MESH_STRANDS != 0);
         self.detailed_count += u32::from(detailed);
         let slot = self.infos.insert(info);
         self.entries.resize_with(self.infos.len() as usize, || None);
@@ -107,6 +110,7 @@ impl Meshes {
         self.indices.free(entry.info.first_index..entry.info.first_index + 3 * entry.info.triangle_count);
         self.procedurals.remove(&entry.info);
         self.detailed_count -= u32::from(entry.info.flags & DETAIL_FLAGS != 0);
+        self.strand_count -= u32::from(entry.info.flags & MESH_STRANDS != 0);
         self.infos.remove(slot);
         self.changed.insert(slot);
     }
@@ -148,6 +152,10 @@ fn attribute_flags(mesh: &TriangleMesh) -> u32 {
         (mesh.uvs.len(), MESH_UVS),
         (mesh.second_uvs.len(), MESH_SECOND_UVS),
         (mesh.colors.len(), MESH_COLORS),
+        (mesh.strands.iter().count(), MESH_STRANDS),
+        (mesh.strands.iter().filter(|it| it.shape == StrandShape::Round).count(), MESH_ROUND),
+        (mesh.strands.iter().filter(|it| it.shape == StrandShape::Ribbon).count(), MESH_RIBBON),
+        (mesh.strands.iter().filter(|it| it.has_wide_berth).count(), MESH_WIDE_BERTH),
     ];
     attributes.into_iter().filter(|&(length, _)| length > 0).map(|(_, flag)| flag).sum()
 }

@@ -21,7 +21,7 @@ mod snapshot;
 use std::ops::Range;
 
 use glam::Vec3;
-use lucerna_content::{Bounds, Cutout, Emission, Light, Media, Sides};
+use lucerna_content::{Bounds, Camera, Cutout, Emission, Light, Media, Medium, Sides};
 use lucerna_framegraph::{Bindings, Buffer, GpuType, Graph};
 
 use self::component_buffer::{AnyComponentBuffer, ComponentBuffer};
@@ -35,8 +35,11 @@ use self::posing::{Deformation, PosedBuffers};
 use self::shading::ShadingData;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
-use crate::layout::{INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE};
+use crate::layout::{
+    GpuMedium, INSTANCE_CULL_BACK, INSTANCE_CUTOUT, INSTANCE_INTERFACE, INSTANCE_MEDIA, INSTANCE_PANE,
+};
 use crate::materials::Materials;
+use crate::materials::lobes::BSDF_SUBSURFACE;
 use crate::placed::Placed;
 use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, VertexPass, Watcher, World};
 
@@ -49,6 +52,8 @@ pub struct GpuScene {
     instances: Instances,
     shapes: Shapes,
     shading_data: ShadingData,
+    /// Those of the cameras that have a field.
+    camera_media: Vec<GpuMedium>,
     lights: PlacedLights,
     emitters: Vec<Emitter>,
     extent: Extent,
@@ -94,6 +99,7 @@ impl GpuScene {
             instances: Instances::new(),
             shapes: Shapes::new(),
             shading_data: ShadingData::new(),
+            camera_media: Vec::new(),
             lights: PlacedLights::default(),
             emitters: Vec::new(),
             extent: Extent::new(),
@@ -188,6 +194,22 @@ impl GpuScene {
         volumes.any(|volume| volume.bounds().contains_point(point.into()))
     }
 
+    /// Whether any medium varies or glows.
+    pub fn has_medium_fields(&self) -> bool {
+        !self.shading_data.fields.is_empty()
+    }
+
+    /// Whether any surface has a subsurface material, or bounds a medium that scatters, or any medium glows.
+    pub fn has_scattering(&self) -> bool {
+        let ShadingData { materials, fields, scattering_count, .. } = &self.shading_data;
+        *scattering_count > 0 || fields.any_glows() || materials.lobes_in_use() & BSDF_SUBSURFACE != 0
+    }
+
+    /// The medium of one of the world's cameras or surfaces, as shaders see it.
+    pub fn medium(&self, medium: &Medium) -> GpuMedium {
+        self.shading_data.fields.find(medium)
+    }
+
     /// The materials and textures that the instances use.
     pub fn materials(&self) -> &Materials {
         &self.shading_data.materials
@@ -201,6 +223,7 @@ impl GpuScene {
     /// Brings the CPU's copies up to date, and returns whether a light with no surface changed.
     fn pack(&mut self, world: &mut World) -> bool {
         self.hierarchy.update(world);
+        self.hold_camera_media(world);
         let restyled = self.style_watcher.changes(world);
         let (posed, relit) = (self.pose_watcher.changes(world), self.light_watcher.changes(world));
         let placements = self.hierarchy.placements(world);
@@ -221,6 +244,14 @@ impl GpuScene {
         let changes = self.instances.buffer.changed().count() + self.deformations.len();
         self.extent.update(self.instances.buffer.as_slice(), meshes, placed_bounds, changes);
         self.lights.update(&placements, relit)
+    }
+
+    fn hold_camera_media(&mut self, world: &World) {
+        let fields = &mut self.shading_data.fields;
+        self.camera_media.drain(..).for_each(|medium| fields.release(&medium));
+        for camera in world.query::<&Camera>().iter().filter(|camera| camera.medium.field.is_some()) {
+            self.camera_media.push(fields.acquire(&camera.medium));
+        }
     }
 
     fn note_changes(&mut self, mut lights_changed: bool) {
@@ -279,6 +310,7 @@ impl GpuScene {
             .read("uvs", &meshes.uvs.upload(graph))
             .read("vertex_details", &details)
             .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
+            .define("HAS_STRANDS", meshes.strand_count > 0)
             .define("HAS_DEFORMATION", deforms)
             .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))
             .define("HAS_CULLING", in_use(INSTANCE_CULL_BACK))
@@ -289,6 +321,7 @@ impl GpuScene {
             .define("HAS_SEVERAL_VOLUMES", self.instances.volumes.len() > 1)
             .define("HAS_SCATTERING", shading_data.scattering_count > 0)
             .define("HAS_EMISSION_TEXTURES", shading_data.emission_texture_count > 0);
+        let bindings = shading_data.fields.upload(graph, bindings);
         self.bindings = meshes.procedurals.upload(graph, bindings);
         self.geometry = Some((vertices, indices));
     }

@@ -18,6 +18,8 @@ struct Path {
     uint bounces, crossings;
     // Whether any bounce has been other than a perfect reflection or refraction.
     bool is_blurred;
+    // The band of the spectrum that glass has narrowed it to, or 0.
+    uint band;
     // Where its radiance goes.
     uint slot;
 };

@@ -45,6 +45,15 @@ def test_the_module_and_both_commands_give_one_image(room: Path, tmp_path: Path)
         np.testing.assert_array_equal(image, expected)
 
 
+def test_motion_is_blurred_alike_in_each_image(room: Path, tmp_path: Path) -> None:
+    expected = written_by(INSTALLED_COMMAND, room, "--turntable 4 --time 0 --shutter 0.5", tmp_path / "a.exr", "R G B")
+    renderer = lucerna.Renderer(lucerna.load(room), turntable=4, time=0, shutter=0.5)
+    for _ in range(2):
+        np.testing.assert_array_equal(renderer.render(), expected)
+    renderer.configure(shutter=None)
+    assert not np.allclose(renderer.render(), expected, atol=0.01)
+
+
 def test_hybrid_settles_as_in_the_command_and_steps_with_its_resources(room: Path, tmp_path: Path) -> None:
     renderer = lucerna.Renderer(lucerna.load(room), mode="hybrid", frames=2)
     expected = written_by(INSTALLED_COMMAND, room, "--mode hybrid --frames 2", tmp_path / "a.exr", "R G B")

@@ -31,6 +31,9 @@ impl MemoryRender {
     /// Adds what the arguments need to a session whose passes have just been set up.
     pub fn set_up(&self, session: &mut Session) {
         session.wrapped_progressive = None;
+        if let Some(seconds) = self.arguments.shutter {
+            session.renderer.options.film.shutter = seconds;
+        }
         if self.arguments.alpha {
             matte::install(session, ImageFormat::Exr);
         }
@@ -53,7 +56,7 @@ impl MemoryRender {
         session: &mut Session,
         goes_on: &mut dyn FnMut(u32, u32) -> bool,
     ) -> Result<(Picture, Vec<(String, f64)>)> {
-        let mut stats = Stats::new(Instant::now());
+        let (mut stats, time) = (Stats::new(Instant::now()), session.world.time());
         let image = if session.is_progressive() {
             self.trace(session, &mut stats, goes_on)?
         } else {
@@ -63,6 +66,11 @@ impl MemoryRender {
             let (proof, _) = settling::run_frames(first, due, session, &self.developer, goes_on, &mut stats)?;
             self.developer.finish(session, proof)?
         };
+        if session.world.time() != time {
+            // Motion blur has moved it on.
+            session.set_time(time);
+        }
+        session.renderer.progress_mut().blurs_motion = false;
         image.bad.inspect(|(bad, source)| tell(bad.describe(Path::new(IMAGE_NAME), source)));
         let pass_times = stats.pass_times(session.is_progressive()).map(|(name, time)| (name.into(), time));
         Ok((image.picture, pass_times.collect()))
@@ -88,7 +96,7 @@ impl MemoryRender {
                 break;
             }
         }
-        drop(sampler);
+        sampler.finish(session);
         let (mean, dropped) = sampling::read_mean(session)?;
         stats.collect(&mut session.gpu);
         dropped.inspect(|dropped| tell(dropped.describe(Path::new(IMAGE_NAME), &session.mode)));

@@ -62,14 +62,15 @@ fn mistakes_are_found_before_any_sample_is_taken() {
     let folder = Folder::new();
     folder.write("broken.hlsl", "void main( {");
     folder.write(
-        "hair.pbrt",
-        &(folder.read("room.pbrt") + "Material \"hair\"\nShape \"trianglemesh\" \"point3 P\" [0 0 0 1 0 0 0 1 0]\n"),
+        "measured.pbrt",
+        &(folder.read("room.pbrt")
+            + "Material \"measured\"\nShape \"trianglemesh\" \"point3 P\" [0 0 0 1 0 0 0 1 0]\n"),
     );
     for (status, arguments, message) in [
         (1, "room.pbrt -o missing/a.exr", "there is no folder"),
         (1, "room.pbrt -o a.exr --stats missing/a.json", "there is no folder"),
         (1, "absent.pbrt -o a.exr", "absent.pbrt"),
-        (1, "hair.pbrt -o a.exr", "hair.pbrt:16"),
+        (1, "measured.pbrt -o a.exr", "measured.pbrt:16"),
         (1, "room.pbrt -o a.exr --post broken.hlsl", "broken.hlsl:1"),
         (1, "room.pbrt -o a.exr --show nromal", "did you mean `normal`?"),
         (1, "room.pbrt -o a.exr --size 100000x100000", "too large"),
@@ -87,20 +88,17 @@ fn mistakes_are_found_before_any_sample_is_taken() {
         assert_says(&folder.fail(status, &format!("render {arguments} --spp 4000000000")), message);
     }
     assert_says(&folder.fail(2, "rnder room.pbrt"), "did you mean `render`?");
-    assert_eq!(folder.list(""), ["broken.hlsl", "hair.pbrt", "room.pbrt", "swap.hlsl"]);
-    assert_says(&folder.run("info hair.pbrt"), "hair.pbrt:16");
-    assert_says(&folder.run("render hair.pbrt --allow-unsupported -o a.exr"), "hair.pbrt:16");
+    assert_eq!(folder.list(""), ["broken.hlsl", "measured.pbrt", "room.pbrt", "swap.hlsl"]);
+    assert_says(&folder.run("info measured.pbrt"), "measured.pbrt:16");
+    assert_says(&folder.run("render measured.pbrt --allow-unsupported -o a.exr"), "measured.pbrt:16");
 }
 
 #[test]
 fn hybrid_refuses_what_only_the_path_tracer_renders() {
     let folder = Folder::new();
-    let fog = |sigma_s| {
-        let medium = format!("\"string type\" \"homogeneous\" \"rgb sigma_s\" [{sigma_s} 0 0]");
-        format!("MakeNamedMedium \"fog\" {medium}\nMediumInterface \"fog\"\nCamera \"perspective\"\nWorldBegin\n")
-    };
-    folder.write("fog.pbrt", &fog(1));
-    folder.write("ink.pbrt", &fog(0));
+    let glass = |eta| format!("WorldBegin\nMaterial \"dielectric\" {eta}\nShape \"sphere\"\n");
+    folder.write("prism.pbrt", &glass("\"spectrum eta\" \"glass-F11\""));
+    folder.write("glass.pbrt", &glass(""));
     folder.write("direct.pbrt", "\nIntegrator \"directlighting\"\nWorldBegin\nWorldEnd\n");
     image::RgbImage::from_pixel(1, 1, image::Rgb([160, 128, 240])).save(folder.path("normals.png")).unwrap();
     folder.write(
@@ -113,17 +111,17 @@ fn hybrid_refuses_what_only_the_path_tracer_renders() {
         "textures": [{ "source": 0 }], "images": [{ "uri": "normals.png" }] }"#,
     );
     for (scene, place) in [
-        ("fog.pbrt", "fog.pbrt:1: a medium that scatters"),
+        ("prism.pbrt", "prism.pbrt:2: dispersion"),
         ("direct.pbrt", "direct.pbrt:2: the integrator"),
         ("lacquer.gltf", "materials[0]: a clearcoat"),
     ] {
         assert_says(&folder.fail(1, &format!("render {scene} --mode hybrid -o a.exr")), place);
         assert_says(&folder.run(&format!("info {scene}")), place);
     }
-    assert!(!folder.run("info ink.pbrt").contains("hybrid"));
-    assert!(!folder.run("render fog.pbrt --size 4x4 --spp 1 -o a.exr").contains("scatters"));
-    let allowed = folder.run("render fog.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
-    assert_says(&allowed, "fog.pbrt:1");
+    assert!(!folder.run("info glass.pbrt").contains("hybrid"));
+    assert!(!folder.run("render prism.pbrt --size 4x4 --spp 1 -o a.exr").contains("dispersion"));
+    let allowed = folder.run("render prism.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
+    assert_says(&allowed, "prism.pbrt:2");
 }
 
 /// Each channel's value in one pixel.
@@ -194,4 +192,34 @@ fn with_no_display_the_viewer_writes_both_pipelines_images() {
     assert_eq!(folder.read("room-path.png"), "someone's work");
     let (hybrid, path) = (folder.mean("room-hybrid.png"), folder.mean("room-path-2.png"));
     assert!(path.x > 0.05 && hybrid.abs_diff_eq(path, 0.05), "{hybrid} {path}");
+}
+
+/// A black strip, a quarter of the image wide, crosses the whole image from its left edge in two seconds.
+#[test]
+fn a_shutter_blurs_what_moves_while_it_is_open() {
+    let folder = Folder::new();
+    folder.write(
+        "strip.pbrt",
+        r#"PixelFilter "box" TransformTimes 0 2 Camera "orthographic" "float screenwindow" [0 8 0 1] WorldBegin
+           LightSource "infinite" Material "diffuse" "rgb reflectance" [0 0 0] ActiveTransform EndTime Translate 8 0 0
+           Shape "trianglemesh" "point3 P" [-2 -9 1  0 -9 1  0 9 1  -2 9 1] "integer indices" [0 1 2  0 2 3]"#,
+    );
+    let shadow = |options: &str| {
+        folder.run(&format!("render strip.pbrt --size 8x1 --spp 256 -o a.exr {options}"));
+        Vec::from_iter(folder.pixels("a.exr").iter().map(|pixel| ((1.0 - pixel.x) * 8.0).round() as u32))
+    };
+    assert_eq!(shadow(""), [4, 4, 3, 1, 0, 0, 0, 0]);
+    assert_eq!(shadow("--shutter 1 --time 1"), [0, 0, 1, 3, 4, 4, 3, 1]);
+    assert_eq!(shadow("--shutter 0 --time 1"), [0, 0, 8, 8, 0, 0, 0, 0]);
+
+    // The real-time blur reaches an eighth of the image to each side, so it gets a shorter exposure.
+    let switches = "--disable shadows,global-illumination,reflections,refraction,taa,lighting";
+    folder.run(&format!(
+        "render strip.pbrt --mode hybrid --frames 1 {switches} --shutter 0.5 --time 1 --size 64x8 -o b.exr"
+    ));
+    let row = folder.pixels("b.exr");
+    let shadow =
+        Vec::from_iter(row[..64].chunks(8).map(|part| 1.0 - part.iter().map(|pixel| pixel.x).sum::<f32>() / 8.0));
+    let expected = [0.0, 0.0, 0.25, 0.75, 0.75, 0.25, 0.0, 0.0];
+    assert!(shadow.iter().zip(expected).all(|(found, wanted)| (found - wanted).abs() < 0.06), "{shadow:?}");
 }
