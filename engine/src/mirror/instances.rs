@@ -6,15 +6,16 @@ use glam::{Affine3A, Vec3};
 use lucerna_framegraph::gpu_constants;
 use rustc_hash::FxHashMap;
 
+use super::extent::SlotBounds;
 use super::hierarchy::Placements;
 use super::invertible::{OddScales, invertible};
 use super::shading::{InstanceShading, ShadingData, ShadingQuery};
-use super::shapes::Shapes;
+use super::shapes::{BendQuery, Shapes};
 use super::{Emitter, PackedBuffer};
-use crate::layout::{INSTANCE_ALIVE, INSTANCE_VOLUME, Instance, NONE};
+use crate::layout::{INSTANCE_ALIVE, INSTANCE_VOLUME, Instance, MeshInfo, NONE};
 use crate::world::generation_of;
 use crate::world::pose::Pose;
-use crate::{Entity, IdSet, Mesh, MorphWeights, Skeleton, World};
+use crate::{Entity, IdSet, Mesh, World};
 
 gpu_constants! { MirrorConstants {
     /// The instance holds a mesh and its shading. Without `INSTANCE_ALIVE`, its transform has shrunk it to nothing.
@@ -28,7 +29,7 @@ gpu_constants! { MirrorConstants {
 /// The flags below this bit are counted.
 const COUNTED_FLAGS: usize = 16;
 
-type DrawnQuery = (Entity, &'static Mesh, Option<&'static Skeleton>, Option<&'static MorphWeights>, ShadingQuery);
+type DrawnQuery = (Entity, &'static Mesh, BendQuery, ShadingQuery);
 type Drawn<'a> = <DrawnQuery as hecs::Query>::Item<'a>;
 
 pub(super) struct Instances {
@@ -95,8 +96,8 @@ impl Instances {
         shading_data: &mut ShadingData,
     ) {
         let old = self.buffer.as_slice().get(id as usize).copied().filter(is_held);
-        let new = components.and_then(|(entity, mesh, skeleton, weights, shading)| {
-            let mesh = shapes.acquire(entity, &mesh.0, skeleton, weights)?;
+        let new = components.and_then(|(entity, mesh, bends @ (skeleton, ..), shading)| {
+            let mesh = shapes.acquire(entity, &mesh.0, bends)?;
             let shading = shading_data.replace(old.as_ref(), shading);
             Some((styled(&old.unwrap_or_default(), entity, mesh, &shading, skeleton.is_some()), shading.radiance))
         });
@@ -119,18 +120,21 @@ impl Instances {
         }
     }
 
-    /// Packs the world transforms of these entities, on all cores.
-    pub fn place(&mut self, placements: &Placements<'_>, ids: &IdSet) {
-        let found = self.buffer.par_edit_with(ids, |odd_scales: &mut OddScales, id, instance| {
-            if is_held(instance) {
-                let anchor = Pose::anchor(placements.of_id(id), instance.flags & INSTANCE_SKINNED != 0);
-                let transform = invertible(anchor, odd_scales);
-                instance.rows = Instance::rows_of(&transform.unwrap_or(Affine3A::ZERO));
-                instance.flags =
-                    instance.flags & !INSTANCE_ALIVE | if transform.is_some() { INSTANCE_ALIVE } else { 0 };
-            }
-        });
-        found.into_iter().for_each(|odd_scales| self.odd_scales.add(odd_scales));
+    /// Packs the world transforms of these entities, on all cores. Returns a box around them.
+    pub fn place(&mut self, placements: &Placements<'_>, ids: &IdSet, meshes: &[MeshInfo]) -> SlotBounds {
+        let found =
+            self.buffer.par_edit_with(ids, |(odd_scales, bounds): &mut (OddScales, SlotBounds), id, instance| {
+                if is_held(instance) {
+                    let anchor = Pose::anchor(placements.of_id(id), instance.flags & INSTANCE_SKINNED != 0);
+                    let transform = invertible(anchor, odd_scales);
+                    instance.rows = Instance::rows_of(&transform.unwrap_or(Affine3A::ZERO));
+                    instance.flags =
+                        instance.flags & !INSTANCE_ALIVE | if transform.is_some() { INSTANCE_ALIVE } else { 0 };
+                }
+                bounds.add(instance, meshes);
+            });
+        found.iter().for_each(|&(odd_scales, _)| self.odd_scales.add(odd_scales));
+        found.into_iter().map(|(_, bounds)| bounds).fold(SlotBounds::default(), SlotBounds::union)
     }
 
     /// The instances that emit, if any of them was edited, moved or deformed since the last upload.
@@ -199,7 +203,7 @@ fn find_style(
     match components {
         _ if is_held(old) && old.extras != NONE => None,
         None => Some(Instance::default()),
-        Some((entity, mesh, None, None, shading)) => {
+        Some((entity, mesh, (None, None, None), shading)) => {
             Some(styled(old, entity, shapes.find(&mesh.0)?, &shading_data.find(shading)?, false))
         }
         Some(_) => None,

@@ -10,7 +10,10 @@ mod lights;
 mod links;
 mod meshes;
 mod packed_buffer;
+mod pose_bounds;
+mod posing;
 mod procedurals;
+mod rigs;
 mod shading;
 mod shapes;
 mod snapshot;
@@ -22,11 +25,13 @@ use lucerna_content::{Bounds, Camera, Cutout, Emission, Light, Media, Medium, Si
 use lucerna_framegraph::{Bindings, Buffer, GpuType, Graph};
 
 use self::component_buffer::{AnyComponentBuffer, ComponentBuffer};
+pub(crate) use self::device_copy::{DeviceCopy, MOST_STAGED_AT_FIRST};
 use self::extent::Extent;
 use self::hierarchy::Hierarchy;
 use self::instances::Instances;
 use self::lights::PlacedLights;
 pub use self::packed_buffer::PackedBuffer;
+use self::posing::{Deformation, PosedBuffers};
 use self::shading::ShadingData;
 use self::shapes::Shapes;
 pub use self::snapshot::{Emitter, MeshEntry, Snapshot};
@@ -36,7 +41,7 @@ use crate::layout::{
 use crate::materials::Materials;
 use crate::materials::lobes::BSDF_SUBSURFACE;
 use crate::placed::Placed;
-use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, Watcher, World};
+use crate::{IdSet, Material, Mesh, MorphWeights, Skeleton, VertexPass, Watcher, World};
 
 /// A [`World`], packed into buffers on the GPU.
 pub struct GpuScene {
@@ -53,12 +58,16 @@ pub struct GpuScene {
     emitters: Vec<Emitter>,
     extent: Extent,
     component_buffers: Vec<Box<dyn AnyComponentBuffer + Send>>,
-    /// The entities whose transform this update packs.
+    /// The entities whose transform or box this update takes in.
     placed: IdSet,
     changed_instances: Vec<Range<u32>>,
     changed_meshes: Vec<u32>,
+    /// The poses that this update has yet to give to the GPU.
+    deformations: Vec<Deformation>,
     counters: Counters,
     bindings: Bindings,
+    /// The part of them that places triangles.
+    shape_bindings: Bindings,
     /// This frame's vertices and indices.
     geometry: Option<(Buffer, Buffer)>,
 }
@@ -68,6 +77,7 @@ struct Counters {
     frame: u64,
     version: u64,
     lights_version: u64,
+    still_frames: u64,
     discarded_graphs: u64,
 }
 
@@ -83,7 +93,7 @@ impl GpuScene {
         let shapes = Watcher::default().of::<Mesh>().of::<Skeleton>();
         Self {
             style_watcher: shapes.of::<Material>().of::<Sides>().of::<Emission>().of::<Cutout>().of::<Media>(),
-            pose_watcher: Watcher::default().of::<Mesh>().of::<Skeleton>().of::<MorphWeights>(),
+            pose_watcher: Watcher::default().of::<Mesh>().of::<Skeleton>().of::<MorphWeights>().of::<VertexPass>(),
             light_watcher: Watcher::default().of::<Light>(),
             hierarchy: Hierarchy::new(),
             instances: Instances::new(),
@@ -97,8 +107,10 @@ impl GpuScene {
             placed: IdSet::default(),
             changed_instances: Vec::new(),
             changed_meshes: Vec::new(),
+            deformations: Vec::new(),
             counters,
             bindings: Bindings::new(),
+            shape_bindings: Bindings::new(),
             geometry: None,
         }
     }
@@ -123,7 +135,8 @@ impl GpuScene {
             // Uploads were lost with a graph that never ran. Skipping a frame makes readers start again too.
             let Counters { frame, version, lights_version, .. } = self.counters;
             let (frame, version, lights_version) = (frame + 1, version + 1, lights_version + 1);
-            let counters = Counters { frame, version, lights_version, discarded_graphs: graph.discarded() };
+            let discarded_graphs = graph.discarded();
+            let counters = Counters { frame, version, lights_version, still_frames: 0, discarded_graphs };
             let component_buffers = std::mem::take(&mut self.component_buffers);
             *self = Self { component_buffers, ..Self::continuing(counters) };
         }
@@ -151,6 +164,7 @@ impl GpuScene {
         Snapshot {
             frame: self.counters.frame,
             version: self.counters.version,
+            still_frames: self.counters.still_frames,
             instances: self.instances.buffer.as_slice(),
             changed_instances: &self.changed_instances,
             instance_flags: self.instances.flags_in_use(),
@@ -164,6 +178,7 @@ impl GpuScene {
             emitters: &self.emitters,
             lights: &self.lights.list,
             lights_version: self.counters.lights_version,
+            shape_bindings: &self.shape_bindings,
         }
     }
 
@@ -218,13 +233,16 @@ impl GpuScene {
         self.instances.restyle(world, &leavers, &mut self.shapes, &mut self.shading_data);
         self.shapes.sweep();
         self.shading_data.sweep();
+        self.deformations = self.shapes.deform(&placements, posed);
         self.placed.clear();
         self.placed.insert_all(placements.moved);
         self.placed.insert_all(restyled);
         self.placed.insert_all(&leavers);
-        self.instances.place(&placements, &self.placed);
-        self.shapes.deform(&placements, posed, &mut self.placed);
-        self.extent.update(self.instances.buffer.as_slice(), self.shapes.meshes.infos.as_slice(), &self.placed);
+        self.placed.extend(self.deformations.iter().map(|deformation| deformation.entity.id()));
+        let meshes = self.shapes.meshes.infos.as_slice();
+        let placed_bounds = self.instances.place(&placements, &self.placed, meshes);
+        let changes = self.instances.buffer.changed().count() + self.deformations.len();
+        self.extent.update(self.instances.buffer.as_slice(), meshes, placed_bounds, changes);
         self.lights.update(&placements, relit)
     }
 
@@ -246,8 +264,10 @@ impl GpuScene {
         self.changed_instances.extend(self.instances.buffer.changed().ranges());
         self.changed_meshes.clear();
         self.changed_meshes.extend(meshes.iter());
-        let still = self.changed_instances.is_empty() && meshes.is_empty() && extras.is_empty() && !lights_changed;
+        let shapes_are_still = self.changed_instances.is_empty() && meshes.is_empty();
+        let still = shapes_are_still && extras.is_empty() && !lights_changed;
         meshes.clear();
+        self.counters.still_frames = if shapes_are_still { self.counters.still_frames + 1 } else { 0 };
         self.counters.frame += 1;
         self.counters.version += u64::from(!still);
         self.counters.lights_version += u64::from(lights_changed);
@@ -257,29 +277,40 @@ impl GpuScene {
         let deforms = self.shapes.has_deformers();
         let (meshes, shading_data) = (&mut self.shapes.meshes, &mut self.shading_data);
         let (instances, previous_instances) = self.instances.buffer.upload_with_previous(graph);
-        let (vertices, previous_vertices) = if deforms {
+        let (mut vertices, previous_vertices) = if deforms {
             meshes.vertices.upload_with_previous(graph)
         } else {
             let vertices = meshes.vertices.upload(graph);
             (vertices.clone(), vertices)
         };
-        let indices = meshes.indices.upload(graph);
+        let (indices, mut details) = (meshes.indices.upload(graph), meshes.details.upload(graph));
+        let deformations = std::mem::take(&mut self.deformations);
+        if !deformations.is_empty() {
+            let rigs = self.shapes.rigs.upload(graph);
+            let buffers = PosedBuffers { vertices: &mut vertices, details: &mut details, indices: &indices };
+            posing::pose(graph, &deformations, &rigs, buffers);
+        }
+        for Deformation { info, rig, .. } in &deformations {
+            meshes.vertices.note_written_on_gpu(info.first_vertex..info.first_vertex + rig.vertices.len() as u32);
+        }
+        self.shape_bindings = Bindings::new()
+            .read("instances", &instances)
+            .read("meshes", &meshes.infos.upload(graph))
+            .read("vertices", &vertices)
+            .read("indices", &indices)
+            .define("HAS_ODD_SCALES", self.instances.odd_scales.are_drawn);
         let in_use = |flag: u32| self.instances.flags_in_use() & flag != 0;
         let bindings = shading_data
             .materials
             .upload(graph)
-            .read("instances", &instances)
+            .bind(&self.shape_bindings)
             .read("previous_instances", &previous_instances)
             .read("extras", &shading_data.extras.upload(graph))
-            .read("meshes", &meshes.infos.upload(graph))
-            .read("vertices", &vertices)
             .read("previous_vertices", &previous_vertices)
-            .read("indices", &indices)
             .read("uvs", &meshes.uvs.upload(graph))
-            .read("vertex_details", &meshes.details.upload(graph))
+            .read("vertex_details", &details)
             .define("HAS_VERTEX_DETAILS", meshes.detailed_count > 0)
             .define("HAS_STRANDS", meshes.strand_count > 0)
-            .define("HAS_ODD_SCALES", self.instances.odd_scales.are_drawn)
             .define("HAS_DEFORMATION", deforms)
             .define("HAS_CUTOUTS", in_use(INSTANCE_CUTOUT))
             .define("HAS_CULLING", in_use(INSTANCE_CULL_BACK))

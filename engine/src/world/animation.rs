@@ -9,7 +9,7 @@ use lucerna_content::{Animation, Driver, ParameterValues, Property, Scene, Track
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{MorphWeights, Transform, World};
+use super::{IdSet, MorphWeights, Transform, World};
 
 /// A world's clips, and which of them play.
 #[derive(Default)]
@@ -172,6 +172,7 @@ impl World {
         let poses: Vec<_> = targets.par_iter().with_min_len(256).map(|target| self.player.pose(target, time)).collect();
         let mut driven = Vec::new();
         let mut animated = self.entities.view_mut::<(Option<&mut Transform>, Option<&mut MorphWeights>)>();
+        let (mut moved, mut morphed) = (IdSet::default(), IdSet::default());
         for (&Target { entity, .. }, pose) in targets.iter().zip(poses) {
             driven.extend(
                 pose.parameters.into_values().filter_map(|(driver, values)| Some((entity, driver.drive(values)?))),
@@ -179,13 +180,15 @@ impl World {
             let Some((transform, weights)) = animated.get_mut(entity) else { continue };
             if let Some((transform, posed)) = transform.zip(pose.transform).filter(|(old, new)| old.0 != *new) {
                 transform.0 = posed;
-                self.logs.note_entity::<&mut Transform>(entity);
+                moved.insert(entity.id());
             }
             if let Some((weights, posed)) = weights.zip(pose.morph_weights).filter(|(old, new)| old.0 != *new) {
                 weights.0 = posed;
-                self.logs.note_entity::<&mut MorphWeights>(entity);
+                morphed.insert(entity.id());
             }
         }
+        self.logs.note_entities::<&mut Transform>(&moved);
+        self.logs.note_entities::<&mut MorphWeights>(&morphed);
         drop(animated);
         driven.into_iter().for_each(|(entity, driven)| self.apply_driven(entity, driven));
         self.player.targets = Some(targets);
