@@ -40,6 +40,7 @@ mod spectrum;
 mod strokes;
 mod summary;
 mod surroundings;
+mod voxel_filling;
 
 use std::path::Path;
 
@@ -51,6 +52,7 @@ pub use framing::{Framing, LookAt};
 pub use reads::{Reads, record_reads};
 pub use scene::*;
 pub use sky::Sun;
+pub use spectrum::Band;
 pub use summary::{Counts, Summary};
 
 /// Reads a pbrt-v3, pbrt-v4, glTF, OBJ, FBX or PLY scene, and the files that it refers to.

@@ -39,8 +39,10 @@ pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
         lit.radiance = frame.in_stage("depth of field", |frame| lens.close(frame, &lit));
     }
     let (samples_lens, changes) = (lens.is_some_and(|lens| lens.is_sampled()), lighting.changes.clone());
+    let tracks = lit.tracks.clone();
     let radiance = stages.anti_aliasing.run(frame, Aliased { lit, jitter, samples_lens, changes });
     let radiance = lighting::enlarge(frame, radiance);
+    let radiance = frame.in_stage("motion blur", |frame| lighting::motion_blur(frame, radiance, &tracks));
     if frame.size() != whole.size {
         frame.view = whole;
     }

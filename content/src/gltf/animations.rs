@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Source;
 use super::drivers::DrivenNodes;
 use super::nodes::PlacedNode;
-use super::pointers::{Animated, AnimatedOwners, Owner};
+use super::pointers::{Animated, AnimatedOwners, PointerOwner};
 use super::schema::{self, AnimationSampler, entry};
 use super::survey::is_harmless;
 use crate::diagnostics::Diagnostics;
@@ -61,7 +61,7 @@ impl TrackReader<'_> {
         place: &str,
     ) -> Result<Vec<Track>, String> {
         let pointer = channel.target.extensions.pointer.pointer.as_deref().unwrap_or_default();
-        let (owner, targets) = match Owner::of(pointer) {
+        let (owner, targets) = match PointerOwner::of(pointer) {
             Some((owner, _, member)) => (Some((owner, member)), Vec::new()),
             None => (None, self.targets(&channel.target, place)),
         };
@@ -91,7 +91,7 @@ impl TrackReader<'_> {
     /// A track for each node that shows a material, a light or a camera.
     fn parameter_tracks(
         &mut self,
-        owner: Owner,
+        owner: PointerOwner,
         member: &str,
         keys: &Track,
         place: &str,

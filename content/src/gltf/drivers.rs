@@ -3,26 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use super::materials::{GltfLook, Supply};
-use super::meshes::MeshObjects;
+use super::materials::GltfLook;
+use super::meshes::{LookRecipe, MeshObjects};
 use super::nodes::PlacedNode;
 use super::optics;
-use super::pointers::{AnimatedOwners, Owner};
+use super::pointers::{AnimatedOwners, PointerOwner};
 use super::schema::Document;
 use super::textures::DocumentImages;
 use crate::{Driven, Driver, Scene};
 
-/// What an object's animated material is built with.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct LookRecipe {
-    pub material: usize,
-    pub supply: Supply,
-    /// The sets of coordinates that its mesh has.
-    pub uv_sets: Vec<u32>,
-}
-
 /// For each owner that is shown, its nodes in the scene, each with the number of its driver.
-pub type DrivenNodes = BTreeMap<Owner, Vec<(usize, u32)>>;
+pub type DrivenNodes = BTreeMap<PointerOwner, Vec<(usize, u32)>>;
 
 /// Adds the drivers to the scene.
 pub fn add_all(
@@ -33,14 +24,14 @@ pub fn add_all(
     scene: &mut Scene,
 ) -> DrivenNodes {
     let (images, mut numbers, mut driven) = (Arc::new(Mutex::new(images)), BTreeMap::new(), DrivenNodes::new());
-    let mut add = |owner: Owner, recipe: Option<&LookRecipe>, node: usize| {
+    let mut add = |owner: PointerOwner, recipe: Option<&LookRecipe>, node: usize| {
         let Some(animated) = owners.get(&owner) else { return };
         let number = *numbers.entry((owner, recipe.cloned())).or_insert_with(|| {
             let (animated, recipe, images) = (animated.clone(), recipe.cloned(), images.clone());
             scene.drivers.push(Arc::new(Driver::new(move |values| match (owner, &recipe) {
-                (Owner::Light(_), _) => optics::light(&animated.with(values)?).map(Driven::Light),
-                (Owner::Camera(_), _) => optics::camera(&animated.with(values)?).map(|it| Driven::Camera(it.0)),
-                (Owner::Material(_), recipe) => {
+                (PointerOwner::Light(_), _) => optics::light(&animated.with(values)?).map(Driven::Light),
+                (PointerOwner::Camera(_), _) => optics::camera(&animated.with(values)?).map(|it| Driven::Camera(it.0)),
+                (PointerOwner::Material(_), recipe) => {
                     let (LookRecipe { supply, uv_sets, .. }, images) = (recipe.as_ref()?, &mut *images.lock().ok()?);
                     let look = GltfLook::new(&animated.with(values)?, *supply, uv_sets.clone(), images);
                     look.ok().map(|look| Driven::Look(look.parts))
@@ -51,12 +42,12 @@ pub fn add_all(
         driven.entry(owner).or_default().push((node, number));
     };
     for (described, PlacedNode { node, holders }) in document.nodes.iter().zip(placed).filter(|_| !owners.is_empty()) {
-        described.camera.into_iter().for_each(|camera| add(Owner::Camera(camera), None, *node));
-        described.extensions.punctual.iter().for_each(|usage| add(Owner::Light(usage.light), None, *node));
+        described.camera.into_iter().for_each(|camera| add(PointerOwner::Camera(camera), None, *node));
+        described.extensions.punctual.iter().for_each(|usage| add(PointerOwner::Light(usage.light), None, *node));
         let Some(mesh) = described.mesh.and_then(|mesh| meshes.get(mesh)) else { continue };
         // Each instance holds all of the mesh's objects in turn.
         for (holder, recipe) in holders.clone().zip(mesh.recipes.iter().cycle()) {
-            recipe.iter().for_each(|recipe| add(Owner::Material(recipe.material), Some(recipe), holder));
+            recipe.iter().for_each(|recipe| add(PointerOwner::Material(recipe.material), Some(recipe), holder));
         }
     }
     driven

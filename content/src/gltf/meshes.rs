@@ -8,10 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Source;
-use super::drivers::LookRecipe;
 use super::materials::{GltfLook, MeshNeeds, Supply};
 use super::morphs::Morphs;
-use super::pointers::{AnimatedOwners, Owner};
+use super::pointers::{AnimatedOwners, PointerOwner};
 use super::primitives::{self, BuiltMesh};
 use super::schema::{Primitive, PrimitiveExtensions, entry};
 use super::textures::DocumentImages;
@@ -38,6 +37,15 @@ pub struct MeshObjects {
     pub alternatives: Vec<Vec<(usize, Arc<Geometry>, ObjectLook)>>,
     /// For each of `objects`, how its material is built if that is animated.
     pub recipes: Vec<Option<LookRecipe>>,
+}
+
+/// What an object's animated material is built with.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LookRecipe {
+    pub material: usize,
+    pub supply: Supply,
+    /// The sets of coordinates that its mesh has.
+    pub uv_sets: Vec<u32>,
 }
 
 /// One geometry to build.
@@ -82,7 +90,8 @@ pub fn build_all(
     let mut meshes = vec![MeshObjects::default(); shown.len()];
     for ((piece, look), job) in pieces.iter().zip(looks).zip(job_of_piece) {
         let (Some(geometry), mesh) = (geometries[job].clone(), &mut meshes[piece.mesh]) else { continue };
-        let animated_material = piece.material.filter(|&material| animated.contains_key(&Owner::Material(material)));
+        let animated_material =
+            piece.material.filter(|&material| animated.contains_key(&PointerOwner::Material(material)));
         let variants = piece.primitive.variant_materials(source.document.extensions.variants.variants.len());
         if animated_material.is_some() && !variants.is_empty() {
             diagnostics.add(&piece.place, "an animated material on a primitive that has variants (held still)");
@@ -158,7 +167,7 @@ fn looks(
         let mut build =
             |material, sets| GltfLook::new(material, supply, sets, images).map_err(|it| Error::new(&place, it));
         // What an animation may switch on later needs its images, coordinates and tangents from the start.
-        let fullest = number.and_then(|number| animated.get(&Owner::Material(number))?.fullest());
+        let fullest = number.and_then(|number| animated.get(&PointerOwner::Material(number))?.fullest());
         let fullest = fullest.as_ref().map(|fullest| build(fullest, Vec::new())).transpose()?;
         let mut look = build(material, fullest.as_ref().map(|it| it.needs.uv_sets.clone()).unwrap_or_default())?;
         if let Some(fullest) = fullest {

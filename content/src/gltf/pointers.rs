@@ -9,17 +9,17 @@ use serde_json::{Map, Value};
 
 use super::schema::Document;
 use super::survey::READ;
-use crate::ParameterValues;
+use crate::DrivenValues;
 
 /// An entry of one of the document's lists.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Owner {
+pub enum PointerOwner {
     Material(usize),
     Light(usize),
     Camera(usize),
 }
 
-impl Owner {
+impl PointerOwner {
     /// What a pointer leads into, and its two parts: up to there, and from there on.
     pub fn of(pointer: &str) -> Option<(Self, &str, &str)> {
         let lists = [
@@ -42,7 +42,7 @@ pub struct Animated {
     pub members: Vec<(String, usize)>,
 }
 
-pub type AnimatedOwners = BTreeMap<Owner, Animated>;
+pub type AnimatedOwners = BTreeMap<PointerOwner, Animated>;
 
 pub fn find_all(json: &Value, document: &Document) -> AnimatedOwners {
     /// More members than any owner has.
@@ -50,7 +50,8 @@ pub fn find_all(json: &Value, document: &Document) -> AnimatedOwners {
     let mut owners = AnimatedOwners::new();
     for animation in &document.animations {
         for channel in &animation.channels {
-            let Some((owner, place, member)) = channel.target.extensions.pointer.pointer.as_deref().and_then(Owner::of)
+            let Some((owner, place, member)) =
+                channel.target.extensions.pointer.pointer.as_deref().and_then(PointerOwner::of)
             else {
                 continue;
             };
@@ -72,7 +73,7 @@ impl Animated {
     }
 
     /// The owner with these values, unless a member cannot take its own.
-    pub fn with<T: DeserializeOwned>(&self, values: &ParameterValues) -> Option<T> {
+    pub fn with<T: DeserializeOwned>(&self, values: &DrivenValues) -> Option<T> {
         let mut json = self.json.clone();
         for (number, components) in values {
             let value = if let [only] = components[..] { only.into() } else { components.clone().into() };

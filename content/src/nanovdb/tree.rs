@@ -43,12 +43,12 @@ const LEVELS: [Level; 2] = [
 
 /// The values of 8³ points.
 #[derive(Clone, Copy)]
-enum Block<'a> {
+enum VdbBlock<'a> {
     Even(f32),
     Leaf(&'a [[u8; 4]]),
 }
 
-impl Block<'_> {
+impl VdbBlock<'_> {
     fn at(self, point: UVec3) -> f32 {
         let value = match self {
             Self::Even(value) => value,
@@ -64,13 +64,13 @@ fn entry_of(place: UVec3, side_bits: u32) -> usize {
     ((x << side_bits | y) << side_bits | z) as usize
 }
 
-struct Tree<'a> {
+struct VdbTree<'a> {
     root: Data<'a>,
     background: f32,
     entries: FxHashMap<u64, Data<'a>>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> VdbTree<'a> {
     fn new(root: Data<'a>) -> Result<Self, String> {
         let mut entries = FxHashMap::default();
         for index in 0..root.get::<u32>(ROOT_ENTRY_COUNT)? as usize {
@@ -81,41 +81,41 @@ impl<'a> Tree<'a> {
     }
 
     /// The block that holds a point. A negative index has wrapped around.
-    fn block(&self, point: UVec3) -> Result<Block<'a>, String> {
+    fn block(&self, point: UVec3) -> Result<VdbBlock<'a>, String> {
         let key = (point >> ROOT_ENTRY_BITS).as_u64vec3();
         let Some(entry) = self.entries.get(&(key.x << 42 | key.y << 21 | key.z)) else {
-            return Ok(Block::Even(self.background));
+            return Ok(VdbBlock::Even(self.background));
         };
         let mut node = match entry.get::<u64>(ROOT_ENTRY_CHILD)? {
-            0 => return entry.get(ROOT_ENTRY_VALUE).map(Block::Even),
+            0 => return entry.get(ROOT_ENTRY_VALUE).map(VdbBlock::Even),
             offset => self.root.after(offset as usize)?,
         };
         for level in &LEVELS {
             let index = entry_of(point >> level.entry_bits, level.side_bits);
             let entry = level.entries + index * size_of::<u64>();
             if node.get::<u8>(level.child_mask + index / 8)? >> (index % 8) & 1 == 0 {
-                return node.get(entry).map(Block::Even);
+                return node.get(entry).map(VdbBlock::Even);
             }
             node = node.after(node.get::<u64>(entry)? as usize)?;
         }
-        Ok(Block::Leaf(node.slice(LEAF_VALUES, LEAF_SIDE.pow(3) as usize * size_of::<f32>())?.as_chunks().0))
+        Ok(VdbBlock::Leaf(node.slice(LEAF_VALUES, LEAF_SIDE.pow(3) as usize * size_of::<f32>())?.as_chunks().0))
     }
 }
 
 pub fn voxels(grid: Data, world_to_file: Affine3A, budget: &Budget) -> Result<VoxelGrid, String> {
     const _: () = assert!(LEAF_SIDE == VoxelGrid::BRICK_CELLS);
     let header = grid.after(GRID_TREE)?;
-    let tree = Tree::new(header.after(header.get::<u64>(TREE_ROOT)? as usize)?)?;
+    let tree = VdbTree::new(header.after(header.get::<u64>(TREE_ROOT)? as usize)?)?;
     let (first_point, placement) = place(grid, tree.root.get::<[[i32; 3]; 2]>(0)?.map(IVec3::from), world_to_file)?;
     let fault = std::sync::OnceLock::new();
     // A brick is one block, and the first points of those beyond it.
     let voxels = VoxelGrid::from_bricks(placement, 1, budget, |corner| {
-        let blocks: [Block; 8] = std::array::from_fn(|index| {
+        let blocks: [VdbBlock; 8] = std::array::from_fn(|index| {
             let step = uvec3(index as u32 >> 2, index as u32 >> 1, index as u32) % 2 * LEAF_SIDE;
             let block = tree.block(first_point.as_uvec3().wrapping_add(corner).wrapping_add(step));
-            block.map_err(|cause| fault.set(cause)).unwrap_or(Block::Even(0.0))
+            block.map_err(|cause| fault.set(cause)).unwrap_or(VdbBlock::Even(0.0))
         });
-        let is_empty = blocks.iter().all(|block| matches!(block, Block::Even(..=0.0)));
+        let is_empty = blocks.iter().all(|block| matches!(block, VdbBlock::Even(..=0.0)));
         (!is_empty).then_some(move |point: UVec3, _| blocks[entry_of(point / LEAF_SIDE, 1)].at(point))
     })?;
     fault.into_inner().map_or(Ok(voxels), Err)

@@ -39,7 +39,6 @@ impl Builder<'_> {
         };
         self.folder.budget.charge_nodes(1).map_err(|cause| location.error(cause))?;
         self.folder.budget.charge_array::<Track>(6).map_err(|cause| location.error(cause))?;
-        self.report.diagnostics.add_for_hybrid(location, "motion blur (drawn where it starts)");
         let (node, rest) = (nodes.len(), (scales[0], rotations[0], start.translation.into()));
         let transform = Affine3A::from_scale_rotation_translation(rest.0, rest.1, rest.2);
         nodes.push(Node { name: Some("motion".into()), transform, ..Node::default() });

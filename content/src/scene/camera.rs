@@ -116,7 +116,7 @@ pub struct Film {
     pub filter: Filter,
     /// Multiplies the radiance that is written: pbrt's `scale` and ISO.
     pub scale: f32,
-    /// The seconds of animation that `render` blurs into a path-traced image, from the image's time on.
+    /// The seconds of animation that are blurred into an image.
     pub shutter: f32,
     /// Samples for each pixel.
     pub samples: u32,

@@ -2,22 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use glam::Vec3;
-
-use crate::spectrum::even_bands;
+use crate::spectrum::{Band, even_bands};
 
 /// For each band of the spectrum, a factor on a material's index of refraction.
 #[derive(Clone, Debug)]
 pub struct Dispersion(Arc<[f32]>);
-
-/// A narrow range of wavelengths. All are about equally bright.
-#[derive(Clone, Copy, Debug)]
-pub struct Band {
-    /// Its middle, in nanometres.
-    pub wavelength: f32,
-    /// Its colour in daylight, which may have a channel below 0. The mean over all bands is white.
-    pub color: Vec3,
-}
 
 impl Dispersion {
     /// How many bands the spectrum is cut into.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Disney, Dispersion, Hair, Subsurface, Texture};
+use super::{Disney, Dispersion, Hair, Roughness, Subsurface, Texture};
 
 /// A scattering model, and the fine relief under it.
 #[derive(Clone, Debug)]
@@ -46,28 +46,6 @@ pub enum Relief {
         /// Scales their x and y.
         scale: f32,
     },
-}
-
-/// The width of a GGX microfacet distribution, along the tangent and the bitangent.
-#[derive(Clone, Debug)]
-pub struct Roughness {
-    /// Along the tangent.
-    pub u: Texture,
-    /// Along the bitangent.
-    pub v: Texture,
-    /// From those values to GGX's alpha.
-    pub remap: Remap,
-}
-
-/// From an artist's roughness to GGX's alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Remap {
-    /// The value is alpha.
-    None,
-    /// pbrt-v3's polynomial in the logarithm, which never gives a perfect mirror.
-    PbrtV3,
-    /// pbrt-v4's square root.
-    SquareRoot,
 }
 
 /// A metal's colour.

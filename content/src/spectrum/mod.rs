@@ -14,8 +14,6 @@ pub use metal::fit_metal;
 pub use sensors::{sensor_names, sensor_response};
 use tables::{FIRST_WAVELENGTH, LAST_WAVELENGTH};
 
-use crate::Band;
-
 /// Wavelengths in a [`Spectrum`]: one for each nanometre.
 const SAMPLES: usize = (LAST_WAVELENGTH - FIRST_WAVELENGTH) as usize + 1;
 
@@ -36,6 +34,15 @@ static DAYLIGHT_RESPONSE: LazyLock<Vec<Vec3>> = LazyLock::new(|| {
 /// A function of visible wavelength.
 #[derive(Clone, Debug)]
 pub struct Spectrum(Vec<f32>);
+
+/// A narrow range of wavelengths. All are about equally bright.
+#[derive(Clone, Copy, Debug)]
+pub struct Band {
+    /// Its middle, in nanometres.
+    pub wavelength: f32,
+    /// Its colour in daylight, which may have a channel below 0. The mean over all bands is white.
+    pub color: Vec3,
+}
 
 /// What a sampled spectrum is beyond its first and last samples.
 #[derive(Clone, Copy, PartialEq)]

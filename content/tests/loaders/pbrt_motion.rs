@@ -21,7 +21,7 @@ fn last_node_at(scene: &Scene, time: f32) -> Affine3A {
 fn a_shape_turns_grows_and_moves_by_parts() {
     let scene = v4(r#"ActiveTransform EndTime Translate 4 0 0 Rotate 90 0 0 1 Scale 3 3 3
                       ActiveTransform All Scale -1 2 1 Shape "sphere""#);
-    assert_eq!((scene.film.shutter, scene.unsupported.len(), scene.unsupported_in_hybrid.len()), (1.0, 0, 1));
+    assert_eq!((scene.film.shutter, scene.unsupported.len(), scene.unsupported_in_hybrid.len()), (1.0, 0, 0));
     let tip = |time| last_node_at(&scene, time).transform_point3(Vec3::X);
     assert_near(tip(0.0), [-1.0, 0.0, 0.0]);
     assert_near(tip(0.5), 2.0 * Vec3::X - 2.0 * vec3(1.0, 1.0, 0.0).normalize());

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Quat, Vec3};
 use hecs::Entity;
-use lucerna_content::{Animation, Driver, ParameterValues, Property, Scene, Track};
+use lucerna_content::{Animation, DrivenValues, Driver, Property, Scene, Track};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -40,7 +40,7 @@ struct Target {
 struct AnimatedValues {
     transform: Option<Affine3A>,
     morph_weights: Option<Vec<f32>>,
-    parameters: BTreeMap<u32, (Arc<Driver>, ParameterValues)>,
+    parameters: BTreeMap<u32, (Arc<Driver>, DrivenValues)>,
 }
 
 impl Clip {

@@ -20,6 +20,8 @@ RWTexture2D<float4> tints;
 RWTexture2D<float4> history;
 Texture2D<float4> previous_history, previous_tints;
 
+// It lies beyond the streams of the layers' passes.
+static const uint STREAM_SCATTERING = 1000;
 // The most surfaces that the camera's ray is followed through.
 static const uint MAX_SIGHT_STEPS = 16;
 // The surfaces that are lit after the light has scattered, and the least width of their lobes.

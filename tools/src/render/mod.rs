@@ -65,11 +65,8 @@ pub(crate) fn run(app: &App, arguments: &RenderArguments) -> Result<()> {
 
     let mut session = Session::open(app, &arguments.scene, PATH)?;
     if let Some(seconds) = arguments.shutter {
-        let mode = &session.mode;
-        ensure!(
-            seconds == 0.0 || session.is_progressive(),
-            "--shutter needs a mode that takes samples, such as path, not {mode}"
-        );
+        let (mode, blurs) = (&session.mode, session.is_progressive() || app.is_hybrid(&session.mode));
+        ensure!(seconds == 0.0 || blurs, "--shutter needs a mode that blurs, such as path or hybrid, not {mode}");
         session.renderer.options.film.shutter = seconds;
     }
     session.check_supported(arguments.scene.allow_unsupported)?;

@@ -6,6 +6,7 @@ use lucerna_passes::Output;
 
 use super::clock::Clock;
 use super::develop::{Developer, Proof};
+use super::shutter::Shutter;
 use super::stats::Stats;
 use crate::Session;
 use crate::console::progress_bar;
@@ -14,27 +15,32 @@ use crate::console::progress_bar;
 pub(super) struct FirstFrame {
     pub graph: Graph,
     pub output: Output,
+    /// The time that the last frame moves on to, if there is motion to blur.
+    last_time: Option<f32>,
 }
 
 /// Each image starts with no history, so that it is the same whichever frames this run has rendered before it.
 pub(super) fn first_frame(session: &mut Session) -> Result<FirstFrame> {
     session.gpu.forget_history();
     session.renderer.forget_view();
+    let times = Shutter::open(session).map(|shutter| shutter.real_time_step(session));
+    times.inspect(|&[first, _]| session.set_time(first));
     let (graph, output) = session.declare();
     session.check_controls()?;
     session.gpu.prepare(&graph)?;
-    Ok(FirstFrame { graph, output })
+    Ok(FirstFrame { graph, output, last_time: times.map(|[_, last]| last) })
 }
 
 /// Returns the last frame's image, and how many frames ran: `due`, unless the clock stopped it short.
 pub(super) fn run_frames(
-    FirstFrame { mut graph, mut output }: FirstFrame,
+    FirstFrame { mut graph, mut output, last_time }: FirstFrame,
     due: u32,
     session: &mut Session,
     developer: &Developer,
     clock: &Clock,
     stats: &mut Stats,
 ) -> Result<(Proof, u32)> {
+    let due = if last_time.is_some() { due.max(2) } else { due };
     let bar = progress_bar(due, "frames");
     let start = stats.start_image();
     let mut done = 1;
@@ -43,6 +49,9 @@ pub(super) fn run_frames(
         session.gpu.submit(graph)?;
         stats.collect(&mut session.gpu);
         bar.inc(1);
+        if let Some(time) = last_time.filter(|_| done + 1 == due) {
+            session.set_time(time);
+        }
         (graph, output) = session.declare();
         done += 1;
     }

@@ -4,9 +4,12 @@
 //! skins, morphs, lights, the camera, and what the app's systems do.
 
 use crate::Session;
+use crate::session::FRAME_SECONDS;
 
 /// More samples than this share their moments. Each moment costs an update of the scene and its trees.
 const MOST_MOMENTS: u32 = 1024;
+/// A step of this share of the exposure is short enough for a real-time pipeline to keep its history.
+const MEASURED_SHARE: f32 = 1.0 / 32.0;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 /// The exposure of one image.
@@ -47,6 +50,13 @@ impl Shutter {
     /// Poses it for the images that are not blurred, such as the depth.
     pub fn pose_midway(&self, session: &mut Session) {
         session.pose(self.opens + self.seconds / 2.0);
+    }
+
+    /// Two times close to the middle, between which a real-time pipeline measures the motion that it blurs by.
+    pub fn real_time_step(&self, session: &Session) -> [f32; 2] {
+        let step = if session.app.has_frame_systems() { FRAME_SECONDS } else { MEASURED_SHARE * self.seconds };
+        let first = self.opens + (self.seconds / 2.0 - step).max(0.0);
+        [first, first + step]
     }
 
     fn time_of(&self, sample: u32) -> f32 {

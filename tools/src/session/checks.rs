@@ -25,11 +25,11 @@ impl Session {
         features
     }
 
-    /// The same for the viewer, which plays a motion where `render` blurs it.
+    /// The same for the viewer, whose progressive modes play a motion where `render` blurs it.
     pub(crate) fn unsupported_in_viewer<'a>(&self, modes: impl IntoIterator<Item = &'a str>) -> Vec<Unsupported> {
         let mut features = self.unsupported_in(modes);
-        if self.renderer.options.film.shutter > 0.0 {
-            let feature = "motion blur (played as an animation), which needs `lucerna render`".into();
+        if self.renderer.options.film.shutter > 0.0 && self.is_progressive() {
+            let feature = "motion blur (played as an animation), which needs `lucerna render` or --mode hybrid".into();
             features.push(Unsupported { location: "the camera's shutter".into(), feature });
         }
         features

@@ -211,5 +211,10 @@ fn a_shutter_blurs_what_moves_while_it_is_open() {
     assert_eq!(shadow(""), [4, 4, 3, 1, 0, 0, 0, 0]);
     assert_eq!(shadow("--shutter 1 --time 1"), [0, 0, 1, 3, 4, 4, 3, 1]);
     assert_eq!(shadow("--shutter 0 --time 1"), [0, 0, 8, 8, 0, 0, 0, 0]);
-    assert_says(&folder.fail(1, "render room.pbrt --mode hybrid --shutter 1 -o b.exr"), "--shutter needs");
+    assert_says(&folder.fail(1, "render room.pbrt --mode traversal --shutter 1 -o b.exr"), "--shutter needs");
+    // Real time takes a few taps for each pixel, so a column's mean is compared.
+    folder.run("render strip.pbrt --mode hybrid --disable lighting --time 0.5 --size 64x16 --frames 4 -o b.exr");
+    let pixels = folder.pixels("b.exr");
+    let column = |eighth: usize| pixels.chunks(8).skip(eighth).step_by(8).flatten().map(|it| 1.0 - it.x).sum::<f32>();
+    assert_eq!([0, 1, 2, 3, 4, 5, 6, 7].map(|eighth| (column(eighth) / 16.0).round() as u32), [1, 3, 4, 4, 3, 1, 0, 0]);
 }

@@ -27,8 +27,7 @@ static const uint STREAM_DIFFUSE = 3;
 static const uint STREAM_SPECULAR = 4;
 static const uint STREAM_OCCLUSION = 5;
 static const uint STREAM_LENS = 6;
-static const uint STREAM_SCATTERING = 7;
-static const uint STREAM_COUNT = 8;
+static const uint STREAM_COUNT = 7;
 
 // A pixel's point number `index`. Indices should count up from frame to frame.
 Noise noise_at(uint2 pixel, uint stream, uint index) {
