@@ -9,6 +9,7 @@
 mod blocks;
 mod camera_choice;
 mod caustics;
+mod checked_bytes;
 mod choices;
 mod color;
 mod counting;
@@ -23,6 +24,7 @@ mod framing;
 mod gltf;
 mod images;
 pub mod limits;
+mod measured;
 mod models;
 mod nanovdb;
 mod obj;

@@ -11,6 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let user = match bytes {
         [b'p', ..] => r#"Shape "plymesh" "string filename" "input.tga""#,
         [b'S', ..] => r#"Material "fourier" "string bsdffile" "input.tga" Shape "sphere""#,
+        [b't', ..] => r#"Material "measured" "string filename" "input.tga" Shape "sphere""#,
         [b'N', ..] => {
             r#"MakeNamedMedium "m" "string type" "nanovdb" "string filename" "input.tga" MediumInterface "m" Shape "sphere""#
         }

@@ -10,6 +10,7 @@ use std::io::Read;
 use glam::Affine3A;
 
 use crate::VoxelGrid;
+use crate::checked_bytes::CheckedBytes;
 use crate::limits::Budget;
 
 /// Each starts a segment, with a digit after it.
@@ -42,26 +43,6 @@ impl From<String> for NanoVdbFault {
     }
 }
 
-/// Little-endian data, of which each read is checked.
-#[derive(Clone, Copy)]
-struct Data<'a>(&'a [u8]);
-
-impl<'a> Data<'a> {
-    fn slice(self, start: usize, length: usize) -> Result<&'a [u8], String> {
-        let found = self.0.get(start..).and_then(|rest| rest.get(..length));
-        found.ok_or_else(|| "the file is cut short, or an offset in it is out of range".into())
-    }
-
-    fn get<T: bytemuck::Pod>(self, start: usize) -> Result<T, String> {
-        self.slice(start, size_of::<T>()).map(bytemuck::pod_read_unaligned)
-    }
-
-    /// What follows `start`.
-    fn after(self, start: usize) -> Result<Self, String> {
-        self.slice(start, self.0.len().saturating_sub(start)).map(Self)
-    }
-}
-
 /// The grid with this name, if the file has one. Its negative values are taken as 0.
 pub fn read_grid(
     bytes: &[u8],
@@ -72,7 +53,7 @@ pub fn read_grid(
     if !bytes.starts_with(SIGNATURE) {
         return Err(String::from("this is not a NanoVDB file; `nanovdb_convert` makes one of an OpenVDB file").into());
     }
-    let mut rest = Data(bytes);
+    let mut rest = CheckedBytes(bytes);
     while rest.0.starts_with(SIGNATURE) {
         let header = rest;
         let version = header.get::<u32>(HEADER_VERSION)? >> 21;
@@ -100,7 +81,7 @@ pub fn read_grid(
             let size = record.get::<u64>(RECORD_GRID_BYTES)?;
             let _loan = budget.lend(size)?;
             let grid = unpacked(stored, header.get(HEADER_CODEC)?, size)?;
-            return Ok(Some(tree::voxels(Data(&grid), world_to_file, budget)?));
+            return Ok(Some(tree::voxels(CheckedBytes(&grid), world_to_file, budget)?));
         }
     }
     Ok(None)
@@ -110,7 +91,7 @@ fn unpacked(stored: &[u8], codec: u16, size: u64) -> Result<Cow<'_, [u8]>, NanoV
     match codec {
         0 => Ok(Cow::Borrowed(stored)),
         1 => {
-            let (stream, mut grid) = (Data(stored).after(size_of::<u64>())?.0, Vec::new());
+            let (stream, mut grid) = (CheckedBytes(stored).after(size_of::<u64>())?.0, Vec::new());
             let read = flate2::read::ZlibDecoder::new(stream).take(size).read_to_end(&mut grid);
             read.map_err(|cause| format!("its zipped grid is damaged: {cause}"))?;
             Ok(Cow::Owned(grid))

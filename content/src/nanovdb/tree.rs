@@ -6,7 +6,7 @@
 use glam::{Affine3A, IVec3, Mat3, UVec3, Vec3, uvec3};
 use rustc_hash::FxHashMap;
 
-use super::Data;
+use crate::checked_bytes::CheckedBytes;
 use crate::limits::Budget;
 use crate::{Bounds, GridPlacement, VoxelGrid};
 
@@ -65,13 +65,13 @@ fn entry_of(place: UVec3, side_bits: u32) -> usize {
 }
 
 struct VdbTree<'a> {
-    root: Data<'a>,
+    root: CheckedBytes<'a>,
     background: f32,
-    entries: FxHashMap<u64, Data<'a>>,
+    entries: FxHashMap<u64, CheckedBytes<'a>>,
 }
 
 impl<'a> VdbTree<'a> {
-    fn new(root: Data<'a>) -> Result<Self, String> {
+    fn new(root: CheckedBytes<'a>) -> Result<Self, String> {
         let mut entries = FxHashMap::default();
         for index in 0..root.get::<u32>(ROOT_ENTRY_COUNT)? as usize {
             let entry = root.after(ROOT_ENTRIES + index * ROOT_ENTRY)?;
@@ -102,7 +102,7 @@ impl<'a> VdbTree<'a> {
     }
 }
 
-pub fn voxels(grid: Data, world_to_file: Affine3A, budget: &Budget) -> Result<VoxelGrid, String> {
+pub fn voxels(grid: CheckedBytes, world_to_file: Affine3A, budget: &Budget) -> Result<VoxelGrid, String> {
     const _: () = assert!(LEAF_SIDE == VoxelGrid::BRICK_CELLS);
     let header = grid.after(GRID_TREE)?;
     let tree = VdbTree::new(header.after(header.get::<u64>(TREE_ROOT)? as usize)?)?;
@@ -122,7 +122,11 @@ pub fn voxels(grid: Data, world_to_file: Affine3A, budget: &Budget) -> Result<Vo
 }
 
 /// The index at which the bricks start, and where they lie. As in pbrt, the grid ends one step after its last point.
-fn place(grid: Data, [first, last]: [IVec3; 2], world_to_file: Affine3A) -> Result<(IVec3, GridPlacement), String> {
+fn place(
+    grid: CheckedBytes,
+    [first, last]: [IVec3; 2],
+    world_to_file: Affine3A,
+) -> Result<(IVec3, GridPlacement), String> {
     /// The box around a grid's points may hold this many, which is 8192 along each side of a cube.
     const MOST_POINTS: f64 = (1u64 << 39) as f64;
     let [first, last] = if first.cmple(last).all() { [first, last] } else { [IVec3::ZERO; 2] };

@@ -15,7 +15,7 @@ use super::names::Namespace;
 use super::report::PbrtReport;
 use crate::files::Folder;
 use crate::spectrum::Spectrum;
-use crate::{Bitmap, Emission, Error, FourierTable, Material, Medium, Texture, Track, limits};
+use crate::{Bitmap, Emission, Error, FourierTable, Material, MeasuredBrdf, Medium, Texture, Track, limits};
 
 pub struct Builder<'a> {
     pub description: &'a Description<'a>,
@@ -32,6 +32,7 @@ pub struct Builder<'a> {
     pub emissions: BuiltDefinitions<Option<Emission>>,
     pub spectrum_files: FxHashMap<PathBuf, Spectrum>,
     pub fourier_files: FxHashMap<PathBuf, Arc<FourierTable>>,
+    pub measured_files: FxHashMap<PathBuf, Arc<MeasuredBrdf>>,
     /// The tracks of all that moves.
     pub motion: Vec<Track>,
     /// The definitions being built, each within the one before, and the parts that each has so far.
@@ -61,6 +62,7 @@ impl<'a> Builder<'a> {
             emissions: BuiltDefinitions::default(),
             spectrum_files: FxHashMap::default(),
             fourier_files: FxHashMap::default(),
+            measured_files: FxHashMap::default(),
             motion: Vec::new(),
             building: Vec::new(),
         }

@@ -13,8 +13,8 @@ use super::textures::{Holds, surface_image};
 use super::{Version, subsurface};
 use crate::spectrum::fit_metal;
 use crate::{
-    Coating, Error, FourierTable, Material, MaterialKind, Metal, Relief, Remap, Roughness, Standard, Texture, Wrap,
-    files, fourier, luminance,
+    Coating, Error, FourierTable, Material, MaterialKind, MeasuredBrdf, Metal, Relief, Remap, Roughness, Standard,
+    Texture, Wrap, files, fourier, luminance, measured,
 };
 
 /// Indices of refraction for red, green and blue that are closer than this count as one.
@@ -86,6 +86,7 @@ impl PbrtMaterialReader<'_, '_> {
             },
             "fourier" => self.fourier()?.map_or(Diffuse { reflectance: 0.0.into(), sigma: 0.0.into() }, Fourier),
             "disney" if self.builder.version == Version::V3 => Disney(Box::new(self.disney()?)),
+            "measured" if self.builder.version == Version::V4 => Measured(self.measured()?),
             "hair" => Hair(Box::new(self.hair()?)),
             "subsurface" | "kdsubsurface" => Subsurface(Box::new(self.subsurface(kind)?)),
             "diffuse" => Diffuse { reflectance: self.color("reflectance", 0.5)?, sigma: 0.0.into() },
@@ -354,6 +355,17 @@ impl PbrtMaterialReader<'_, '_> {
         self.builder.folder.budget.charge_array::<u8>(bytes).map_err(fault)?;
         self.builder.fourier_files.insert(path, table.clone());
         Ok(Some(table))
+    }
+
+    fn measured(&mut self) -> Result<Arc<MeasuredBrdf>, Error> {
+        let path = self.builder.folder.resolve(self.entity.required_string("filename")?);
+        if !self.builder.measured_files.contains_key(&path) {
+            let bytes = files::read(&path).map_err(|cause| cause.to_string());
+            let brdf = bytes.and_then(|bytes| measured::parse(&bytes, &self.builder.folder.budget));
+            let brdf = brdf.map_err(|cause| self.entity.error(format!("\"{}\": {cause}", path.display())))?;
+            self.builder.measured_files.insert(path.clone(), Arc::new(brdf));
+        }
+        Ok(self.builder.measured_files[&path].clone())
     }
 
     fn stand_in(&mut self, kind: &str) -> Result<MaterialKind, Error> {

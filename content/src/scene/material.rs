@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Disney, Dispersion, Hair, Roughness, Subsurface, Texture};
+use super::{Disney, Dispersion, Hair, MeasuredBrdf, Roughness, Subsurface, Texture};
 
 /// A scattering model, and the fine relief under it.
 #[derive(Clone, Debug)]
@@ -105,6 +105,8 @@ pub enum MaterialKind {
     Translucent { kd: Texture, ks: Texture, reflect: Texture, transmit: Texture, roughness: Roughness },
     /// pbrt-v3's `fourier`.
     Fourier(Arc<FourierTable>),
+    /// pbrt-v4's `measured`.
+    Measured(Arc<MeasuredBrdf>),
     /// pbrt-v3's `disney`.
     Disney(Box<Disney>),
     /// pbrt's `hair`.

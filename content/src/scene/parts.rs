@@ -17,6 +17,7 @@ impl MaterialKind {
             Self::Uber { .. } => "uber",
             Self::Translucent { .. } => "translucent",
             Self::Fourier(_) => "Fourier BSDF",
+            Self::Measured(_) => "measured BRDF",
             Self::Disney(_) => "Disney",
             Self::Hair(_) => "hair",
             Self::Subsurface(_) => "subsurface",
@@ -68,7 +69,7 @@ impl Material {
                 vec![it.filling.textures().into(), vec![&it.reflectance, &it.transmittance], it.roughness.textures()]
             }
             Custom(custom) => vec![custom.textures.iter().map(|(_, texture)| texture).collect()],
-            ThinDielectric { .. } | Fourier(_) | Interface => vec![],
+            ThinDielectric { .. } | Fourier(_) | Measured(_) | Interface => vec![],
         };
         groups.into_iter().flatten().chain(self.relief.iter().map(Relief::texture)).collect()
     }

@@ -22,6 +22,7 @@ mod pbrt_image_lights;
 mod pbrt_lens;
 mod pbrt_lights;
 mod pbrt_materials;
+mod pbrt_measured;
 mod pbrt_media;
 mod pbrt_motion;
 mod pbrt_optics;

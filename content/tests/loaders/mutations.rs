@@ -103,6 +103,13 @@ fn files_that_pbrt_refers_to() {
 }
 
 #[test]
+fn measured_brdf_files() {
+    let (folder, bytes) = (Folder::new(), crate::pbrt_measured::file([1, 2, 2, 2]));
+    let main = folder.write("scene.pbrt", crate::pbrt_measured::SCENE);
+    assert_survives(&folder, &main, "a.bsdf", |random| mutate_bytes(&bytes, random));
+}
+
+#[test]
 fn lens_files() {
     let (folder, lens) = (Folder::new(), crate::pbrt_lens::THIN_LENS.replace('\n', " \n "));
     let main = folder.write("scene.pbrt", r#"Camera "realistic" "string lensfile" "a.dat" WorldBegin"#);

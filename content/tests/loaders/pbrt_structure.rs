@@ -156,14 +156,12 @@ fn cameras_have_their_projections_and_windows() {
 
 #[test]
 fn unsupported_features_are_listed_with_their_lines() {
-    let scene = v4(&format!("Material \"measured\"\nShape \"sphere\"\n{}", "Shape \"teapot\"\n".repeat(100)));
-    assert!(
-        scene.unsupported[0].location.ends_with("scene.pbrt:2") && scene.unsupported[0].feature.contains("measured")
-    );
+    let scene = v4(&format!("Material \"velvet\"\nShape \"sphere\"\n{}", "Shape \"teapot\"\n".repeat(100)));
+    assert!(scene.unsupported[0].location.ends_with("scene.pbrt:2") && scene.unsupported[0].feature.contains("velvet"));
     assert!(scene.unsupported[8].feature.ends_with("in 92 more places"));
     assert_eq!((objects(&scene).len(), scene.unsupported.len()), (1, 9));
     assert_eq!(
-        v4(r#"MakeNamedMaterial "unused" "string type" "measured" Shape "sphere" "float unknown" 1"#).unsupported,
+        v4(r#"MakeNamedMaterial "unused" "string type" "velvet" Shape "sphere" "float unknown" 1"#).unsupported,
         []
     );
 }

@@ -161,6 +161,7 @@ pub fn materials() -> Vec<Arc<Material>> {
         disney("disney metal", |it| (it.metallic, it.anisotropic) = (white(), grey())),
         disney("disney glass", |it| (it.transmission, it.roughness) = (0.8.into(), 0.65.into())),
         v4("subsurface", subsurface(Filling::Look { albedo: clay(), free_path: white() }, 0.3)),
+        crate::measured::brushed(),
         hair("hair", |it| (it.eumelanin, it.roughness_along, it.roughness_around) = (0.3.into(), grey(), grey())),
     ]
 }

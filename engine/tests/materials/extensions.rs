@@ -1,12 +1,12 @@
-//! Known values of glTF's anisotropy, iridescence and diffuse transmission, and of hair and Disney's material.
+//! Known values of glTF's anisotropy, iridescence and diffuse transmission, and of hair, Disney's material and a measured one.
 
 use std::f32::consts::FRAC_PI_4;
 
 use glam::{Vec3, vec3};
 
-use crate::Failures;
 use crate::catalogue::*;
 use crate::probe::{Furnace, probe, questions};
+use crate::{Failures, measured};
 
 #[test]
 fn white_brushed_metal_leaves_and_hair_lose_no_light() {
@@ -72,4 +72,16 @@ fn a_film_interferes_as_a_lens_coating_does() {
     let [bare, quarter, half] = [0.0, 0.25, 0.5].map(&mut reflectance);
     assert!((bare.y - 0.148).abs() < 0.002 && (half.y / bare.y - 1.0).abs() < 0.08, "{bare} and {half}");
     assert!(quarter.y < 0.05 * bare.y && quarter.z > 3.0 * quarter.y, "{quarter}");
+}
+
+#[test]
+fn a_measured_brdf_is_the_one_that_its_tables_were_made_from() {
+    let (wo, directions) =
+        (vec3(0.5, -0.3, 0.8).normalize(), [vec3(-0.5, 0.3, 0.8), vec3(0.2, 0.6, 0.7), vec3(-0.9, 0.0, 0.3)]);
+    let directions = directions.map(Vec3::normalize);
+    for (answer, wi) in probe().ask("scatter", &measured::brushed(), &questions(wo, &directions)).iter().zip(directions)
+    {
+        let expected = measured::expected(wo, wi);
+        assert!(answer.value.abs_diff_eq(expected, 0.03 * expected.x), "{} is not {expected}", answer.value);
+    }
 }

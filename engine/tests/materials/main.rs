@@ -5,6 +5,7 @@ mod baking;
 mod catalogue;
 mod extensions;
 mod layered;
+mod measured;
 mod probe;
 mod scattering;
 mod textures;

@@ -126,7 +126,7 @@ impl Editor<'_, '_> {
                 self.scalar("amount", amount, SHARE)
             }
             Custom(custom) => self.custom(custom),
-            Fourier(_) | Interface => self,
+            Fourier(_) | Measured(_) | Interface => self,
         }
     }
 

@@ -62,15 +62,14 @@ fn mistakes_are_found_before_any_sample_is_taken() {
     let folder = Folder::new();
     folder.write("broken.hlsl", "void main( {");
     folder.write(
-        "measured.pbrt",
-        &(folder.read("room.pbrt")
-            + "Material \"measured\"\nShape \"trianglemesh\" \"point3 P\" [0 0 0 1 0 0 0 1 0]\n"),
+        "velvet.pbrt",
+        &(folder.read("room.pbrt") + "Material \"velvet\"\nShape \"trianglemesh\" \"point3 P\" [0 0 0 1 0 0 0 1 0]\n"),
     );
     for (status, arguments, message) in [
         (1, "room.pbrt -o missing/a.exr", "there is no folder"),
         (1, "room.pbrt -o a.exr --stats missing/a.json", "there is no folder"),
         (1, "absent.pbrt -o a.exr", "absent.pbrt"),
-        (1, "measured.pbrt -o a.exr", "measured.pbrt:16"),
+        (1, "velvet.pbrt -o a.exr", "velvet.pbrt:16"),
         (1, "room.pbrt -o a.exr --post broken.hlsl", "broken.hlsl:1"),
         (1, "room.pbrt -o a.exr --show nromal", "did you mean `normal`?"),
         (1, "room.pbrt -o a.exr --size 100000x100000", "too large"),
@@ -88,9 +87,9 @@ fn mistakes_are_found_before_any_sample_is_taken() {
         assert_says(&folder.fail(status, &format!("render {arguments} --spp 4000000000")), message);
     }
     assert_says(&folder.fail(2, "rnder room.pbrt"), "did you mean `render`?");
-    assert_eq!(folder.list(""), ["broken.hlsl", "measured.pbrt", "room.pbrt", "swap.hlsl"]);
-    assert_says(&folder.run("info measured.pbrt"), "measured.pbrt:16");
-    assert_says(&folder.run("render measured.pbrt --allow-unsupported -o a.exr"), "measured.pbrt:16");
+    assert_eq!(folder.list(""), ["broken.hlsl", "room.pbrt", "swap.hlsl", "velvet.pbrt"]);
+    assert_says(&folder.run("info velvet.pbrt"), "velvet.pbrt:16");
+    assert_says(&folder.run("render velvet.pbrt --allow-unsupported -o a.exr"), "velvet.pbrt:16");
 }
 
 #[test]

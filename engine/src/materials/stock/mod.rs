@@ -12,6 +12,7 @@ mod extended;
 mod fourier;
 mod hair;
 mod interface;
+mod measured;
 mod mirror;
 mod mix;
 mod plastic;
@@ -51,6 +52,7 @@ pub fn pack(packer: &mut Packer, material: &Material, parts: &[u32]) -> Material
             translucent::pack(packer, [kd, ks, reflect, transmit], roughness)
         }
         Fourier(table) => fourier::pack(packer, table),
+        Measured(brdf) => measured::pack(packer, brdf),
         CoatedDiffuse { reflectance, coating } => coated_diffuse::pack(packer, reflectance, coating),
         CoatedConductor { metal, roughness, coating } => coated_conductor::pack(packer, metal, roughness, coating),
         Standard(parameters) if extended::is_needed_by(parameters) || material.dispersion.is_some() => {

@@ -8,6 +8,7 @@ mod fourier;
 mod layers;
 mod noise;
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -63,8 +64,9 @@ pub struct Width {
 
 struct SharedTable {
     range: Range<u32>,
-    /// With the table's source, whose address is in the key.
-    fourier: Option<(FourierMaterial, Arc<FourierTable>)>,
+    fourier: Option<FourierMaterial>,
+    /// What it was made from, if the address of that is in its key.
+    _source: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 /// Each method that returns where a table starts takes a share in it, and adds that start to `used`.
@@ -110,10 +112,10 @@ impl Tables {
         let (table, shared) = self.shared.acquire(format!("{source:p}"), || {
             let (values, material) = fourier::resample(source);
             let range = store(&mut self.values, &values);
-            (range.start, SharedTable { range, fourier: Some((material, source.clone())) })
+            (range.start, SharedTable { range, fourier: Some(material), _source: Some(source.clone()) })
         });
         used.push(table);
-        FourierMaterial { table, ..shared.fourier.as_ref().map(|fourier| fourier.0).unwrap_or_default() }
+        FourierMaterial { table, ..shared.fourier.unwrap_or_default() }
     }
 
     /// How far light travels under a boundary.
@@ -143,6 +145,22 @@ impl Tables {
         self.share_values(format!("{dispersion:?}"), || bands.map(|(band, &it)| band.color.extend(it)).collect(), used)
     }
 
+    /// One part of some data that is read as it is. Users of the same `Arc` share it.
+    pub fn part_of(
+        &mut self,
+        source: Arc<dyn Any + Send + Sync>,
+        part: &str,
+        values: impl FnOnce() -> Vec<Vec4>,
+        used: &mut Vec<u32>,
+    ) -> u32 {
+        let (start, _) = self.shared.acquire(format!("{part} of {:p}", Arc::as_ptr(&source).cast::<()>()), || {
+            let range = store(&mut self.values, &values());
+            (range.start, SharedTable { range, fourier: None, _source: Some(source) })
+        });
+        used.push(start);
+        start
+    }
+
     pub fn release(&mut self, start: u32) {
         self.shared.add_users(start, -1);
         while let Some((start, table)) = self.shared.take_unused() {
@@ -163,7 +181,7 @@ impl Tables {
         let (start, _) = self.shared.acquire(key, || {
             let range = self.values.allocate(recipe.size());
             self.baker.add(range.start, recipe);
-            (range.start, SharedTable { range, fourier: None })
+            (range.start, SharedTable { range, fourier: None, _source: None })
         });
         used.push(start);
         start
@@ -173,7 +191,7 @@ impl Tables {
     fn share_values(&mut self, key: String, values: impl FnOnce() -> Vec<Vec4>, used: &mut Vec<u32>) -> u32 {
         let (start, _) = self.shared.acquire(key, || {
             let range = store(&mut self.values, &values());
-            (range.start, SharedTable { range, fourier: None })
+            (range.start, SharedTable { range, fourier: None, _source: None })
         });
         used.push(start);
         start
