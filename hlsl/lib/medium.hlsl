@@ -9,7 +9,7 @@
 #define FIELD_FEATURES 0
 #endif
 #if FIELD_FEATURES
-#include "lib/medium/marching.hlsl"
+#include "lib/medium/tracking.hlsl"
 #endif
 
 // Bounds the work of a ray that goes straight through surfaces without end.
@@ -18,18 +18,21 @@ static const uint MAX_CROSSINGS = 256;
 // The share of the light that an extinction coefficient leaves after `distance`.
 float3 transmittance(float3 sigma, float distance) { return exp(-min(sigma * distance, 100)); }
 
-// The same for the medium that a ray is in, from the ray's origin on. If the medium varies, it is a random estimate.
-// In a real-time frame that traces no rays nothing scatters, so only absorption counts.
-float3 medium_passage(Interior interior, Ray ray, float distance) {
-    if (!HAS_MEDIA) return 1;
+// The medium that a ray is in. In a real-time frame without SCATTERING, it only absorbs.
+GpuMedium active_medium(Interior interior) {
     GpuMedium medium = interior.medium();
-#if defined(REAL_TIME) && !FRAME_TRACES
+#if defined(REAL_TIME) && !SCATTERING
     medium.sigma_t -= medium.sigma_s;
     medium.sigma_s = 0;
 #endif
-#if FIELD_FEATURES && defined(REAL_TIME)
-    if (varies(field_of(medium))) return marched_transmittance(medium, field_of(medium), ray, distance);
-#elif FIELD_FEATURES
+    return medium;
+}
+
+// The share that such a medium leaves, from the ray's origin on. If the medium varies, it is a random estimate.
+float3 medium_passage(Interior interior, Ray ray, float distance) {
+    if (!HAS_MEDIA) return 1;
+    GpuMedium medium = active_medium(interior);
+#if FIELD_FEATURES
     if (varies(field_of(medium))) return tracked_transmittance(medium, field_of(medium), ray, distance);
 #endif
     return transmittance(medium.sigma_t, distance);

@@ -65,6 +65,10 @@ impl MediumFields {
         self.stored.add_users(medium.field, -1);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.stored.values().next().is_none()
+    }
+
     pub fn sweep(&mut self) {
         while let Some((field, stored)) = self.stored.take_unused() {
             self.fields.remove(field - 1);

@@ -179,6 +179,11 @@ impl GpuScene {
         volumes.any(|volume| volume.bounds().contains_point(point.into()))
     }
 
+    /// Whether any medium varies or glows.
+    pub fn has_medium_fields(&self) -> bool {
+        !self.shading_data.fields.is_empty()
+    }
+
     /// Whether any surface has a subsurface material, or bounds a medium that scatters, or any medium glows.
     pub fn has_scattering(&self) -> bool {
         let ShadingData { materials, fields, scattering_count, .. } = &self.shading_data;

@@ -1,76 +1,73 @@
-// Smears a frame along its motion (McGuire et al. 2012, with the weights of Jimenez 2014). Each pixel looks along the
-// longest motion that can reach it, and takes what would have covered it for a part of the exposure.
+// Motion blur (McGuire et al. 2012, "A reconstruction filter for plausible motion blur"). `find_fastest` notes the fastest
+// motion in each tile. `main` then looks along the fastest one nearby, for what passes over the pixel or is uncovered by it.
 #include "gpu/MotionBlur.hlsl"
-#include "gpu/MotionConstants.hlsl"
-#include "lib/image.hlsl"
 #include "lib/layer/guide.hlsl"
 #include "lib/random.hlsl"
 
 ConstantBuffer<MotionBlur> constants;
-// The tracks are smaller than the radiance if that has been upscaled.
-Texture2D<float4> radiance, tracks;
+Texture2D<float4> source, tracks;
+Texture2D<float2> fastest;
+RWTexture2D<float2> fastest_out;
 RWTexture2D<float4> target;
-// For each tile, its longest `reach_of`.
-Texture2D<float2> tiles;
-RWTexture2D<float2> tiles_target;
 
-// A smear ends at this many tiles to each side.
-static const int MAX_TILES = 8;
-// A shorter reach stays within its pixel.
-static const float LEAST_REACH = 0.5;
-// A line gets a tap for each pixel, within these limits.
-static const float2 TAP_LIMITS = float2(8, 64);
+// A tile is searched at this many pixels along each side.
+static const uint SEARCH_POINTS = 32;
+static const uint TAPS = 32;
+// Less motion than this, in pixels to each side, is not blurred.
+static const float LEAST_REACH = 0.25;
 
-float2 upscaling() { return float2(size_of(radiance)) / size_of(tracks); }
-float4 track_at(uint2 pixel) { return tracks[uint2((pixel + 0.5) / upscaling())]; }
-float2 longer(float2 first, float2 second) { return dot(first, first) >= dot(second, second) ? first : second; }
+float4 track_at(int2 pixel) { return tracks[uint2((pixel + 0.5) * size_of(tracks) / size_of(source))]; }
 
-// How far a point moves in half of the exposure, in pixels.
+// How far a point moves to each side during the exposure, in pixels.
 float2 reach_of(float4 track) {
-    float2 reach = track_motion(track) * upscaling() * constants.frames_per_half_exposure;
-    return reach * min(1, MAX_TILES * MOTION_TILE / max(length(reach), LEAST_REACH));
+    float2 reach = constants.half_exposure * track_motion(track) * size_of(source) / size_of(tracks);
+    return reach / max(length(reach) / constants.tile, 1);
 }
 
-[numthreads(8, 8, 1)]
-void measure(uint2 tile : SV_DispatchThreadID) {
-    uint2 first = tile * MOTION_TILE, end = min(first + MOTION_TILE, size_of(radiance));
-    if (any(first >= end)) return;
-    float2 longest = 0;
-    for (uint y = first.y; y < end.y; y++) {
-        for (uint x = first.x; x < end.x; x++) longest = longer(longest, reach_of(track_at(uint2(x, y))));
-    }
-    tiles_target[tile] = longest;
-}
+int2 clamp_to_source(int2 pixel) { return clamp(pixel, 0, int2(size_of(source)) - 1); }
 
-// Gives each tile the longest motion whose line passes it.
-[numthreads(8, 8, 1)]
-void spread(uint2 tile : SV_DispatchThreadID) {
-    int2 last = int2(size_of(tiles)) - 1;
-    if (any(int2(tile) > last)) return;
-    float2 longest = 0;
-    for (int i = 0; i < square(2 * MAX_TILES + 1); i++) {
-        int2 other = clamp(int2(tile) + int2(i % (2 * MAX_TILES + 1), i / (2 * MAX_TILES + 1)) - MAX_TILES, 0, last);
-        float2 reach = tiles[other], offset = (other - int2(tile)) * float(MOTION_TILE);
-        float along = clamp(dot(offset, reach) / max(dot(reach, reach), 1e-6), -1, 1);
-        if (distance(offset, along * reach) < 1.5 * MOTION_TILE) longest = longer(longest, reach);
-    }
-    tiles_target[tile] = longest;
-}
+float2 longer(float2 first, float2 second) { return dot(first, first) > dot(second, second) ? first : second; }
 
 [numthreads(8, 8, 1)]
-void blur(uint2 pixel : SV_DispatchThreadID) {
-    int2 size = size_of(radiance);
-    if (any(int2(pixel) >= size)) return;
-    float2 longest = tiles[pixel / MOTION_TILE];
-    float4 own = track_at(pixel), color = radiance[pixel], change = 0;
-    uint count = length(longest) < LEAST_REACH ? 0 : uint(clamp(2 * length(longest), TAP_LIMITS.x, TAP_LIMITS.y));
-    float within = unit_float(hash(uint3(pixel, view.frame)));
-    for (uint i = 0; i < count; i++) {
-        float2 offset = longest * (2 * (i + within) / count - 1);
-        uint2 other = clamp(int2(floor(pixel + 0.5 + offset)), 0, size - 1);
-        // Either the tap moves over this pixel, or this pixel moves away and shows something like the tap.
-        float4 track = track_at(other), front = is_nearer(track, own) ? track : own;
-        if (length(reach_of(front)) >= length(offset)) change += (radiance[other] - color) / count;
+void find_fastest(uint2 tile : SV_DispatchThreadID) {
+    if (any(tile >= size_of(fastest_out))) return;
+    float2 found = 0;
+    for (uint i = 0; i < square(SEARCH_POINTS); i++) {
+        uint2 within = uint2(i % SEARCH_POINTS, i / SEARCH_POINTS) * constants.tile / SEARCH_POINTS;
+        found = longer(found, reach_of(track_at(clamp_to_source(tile * constants.tile + within))));
     }
-    target[pixel] = color + change;
+    fastest_out[tile] = found;
+}
+
+float2 fastest_around(uint2 pixel) {
+    float2 found = 0;
+    for (int i = 0; i < 9; i++) {
+        int2 tile = int2(pixel / constants.tile) + int2(i % 3, i / 3) - 1;
+        found = longer(found, fastest[clamp(tile, 0, int2(size_of(fastest)) - 1)]);
+    }
+    return found;
+}
+
+[numthreads(16, 8, 1)]
+void main(uint2 pixel : SV_DispatchThreadID) {
+    if (any(pixel >= size_of(source))) return;
+    float4 own_track = track_at(pixel), own_color = source[pixel];
+    float2 own_reach = reach_of(own_track), sweep = fastest_around(pixel);
+    // A pixel that moves about as fast as any nearby is blurred along its own way.
+    if (2 * length(own_reach) > length(sweep)) sweep = normalize(own_reach) * length(sweep);
+    target[pixel] = own_color;
+    if (length(sweep) < LEAST_REACH) return;
+
+    float shift = unit_float(hash(uint3(pixel, view.frame)));
+    float4 sum = 0;
+    for (uint tap = 0; tap < TAPS; tap++) {
+        float2 offset = sweep * (2 * (tap + shift) / TAPS - 1);
+        int2 other = clamp_to_source(floor(pixel + 0.5 + offset));
+        // The nearer of the two decides: it either passes over this pixel, or moves off it.
+        float4 track = track_at(other);
+        float reach = length(is_nearer(track, own_track) ? reach_of(track) : own_reach);
+        // The tap stands for its part of the sweep, and is seen for the share of the exposure that it takes to cross that.
+        if (length(offset) < reach) sum += length(sweep) / (TAPS * reach) * float4(source[other].rgb, 1);
+    }
+    target[pixel] = float4((sum.rgb + saturate(1 - sum.a) * own_color.rgb) / max(sum.a, 1), own_color.a);
 }

@@ -1,58 +1,65 @@
-//! Motion blur in real time, from how far each pixel has moved since the last frame.
+//! Blurs the image along its motion vectors, as far as things move while the shutter is open.
 
-use lucerna_framegraph::{Format, Image, ImageDesc, gpu_constants, gpu_struct};
+use glam::UVec2;
+use lucerna_framegraph::{Format, Image, ImageDesc, gpu_struct};
 
 use crate::Frame;
 
-gpu_constants! { MotionConstants {
-    /// The side of the tiles for which the longest motion is noted, in pixels.
-    const MOTION_TILE: u32 = 32;
-} }
+/// A tile's side is the image's longer one over this. It is also the farthest that a blur reaches to each side.
+const TILES_ACROSS: u32 = 8;
 
 gpu_struct! {
     /// The constants of `motion_blur.hlsl`.
     struct MotionBlur {
-        frames_per_half_exposure: f32,
-        _pad: [u32; 3],
+        /// From the motion in a frame to that in half of the exposure.
+        half_exposure: f32,
+        /// The side of a tile, in pixels.
+        tile: u32,
+        _pad: [u32; 2],
     }
 }
 
-/// The world's time in the last frame.
+/// The world's time in a view's last two frames.
 #[derive(Default)]
-struct LastTime(Option<f32>);
+struct FrameTimes {
+    frame: Option<u32>,
+    now: f32,
+    before: f32,
+}
 
-/// Smears `radiance` as if the film's shutter were open around this frame's time, and all went on as it has since the last
-/// frame. It runs no pass if the film has no shutter. `tracks` are [those of the frame](super::Lit::tracks).
-pub fn motion_blur(frame: &mut Frame, radiance: Image, tracks: &Image) -> Image {
-    let (shutter, time) = (frame.options.film.shutter, frame.view.time);
-    if shutter <= 0.0 || !frame.enabled("motion-blur") {
-        return radiance;
+/// The seconds of the world's time since this view's last frame.
+fn elapsed_seconds(frame: &mut Frame) -> f32 {
+    let (number, time) = (frame.view.frame, frame.view.time);
+    let times = frame.view_state::<FrameTimes>();
+    if times.frame != Some(number) {
+        let follows = times.frame == Some(number.wrapping_sub(1));
+        *times = FrameTimes { frame: Some(number), now: time, before: if follows { times.now } else { time } };
     }
-    let step = frame.view_state::<LastTime>().0.replace(time).map_or(0.0, |last| (time - last).abs());
-    let frames_per_half_exposure = Some(shutter / (2.0 * step)).filter(|frames| frames.is_finite()).unwrap_or(0.0);
-    let constants = MotionBlur { frames_per_half_exposure, _pad: [0; 3] };
-    let (file, size) = ("passes/lighting/motion_blur.hlsl", radiance.extent());
-    let tiles = ImageDesc::new(Format::Rg16Float, size.map(|side| side.div_ceil(MOTION_TILE)));
+    time - times.before
+}
 
-    let mut longest = frame.graph.image("longest_motion", tiles);
-    (frame.compute(file).entry("measure").name("motion_measure"))
-        .read("radiance", &radiance)
+/// Runs only if the film has a shutter and the world's time has moved on. `tracks` may be smaller than `source`.
+pub fn motion_blur(frame: &mut Frame, source: Image, tracks: &Image) -> Image {
+    let (shutter, elapsed) = (frame.options.film.shutter, elapsed_seconds(frame));
+    if !frame.enabled("motion-blur") || shutter <= 0.0 || elapsed <= 0.0 {
+        return source;
+    }
+    let size = source.extent();
+    let tile = size.max_element().div_ceil(TILES_ACROSS);
+    let tiles: UVec2 = size.map(|side| side.div_ceil(tile));
+    let constants = MotionBlur { half_exposure: shutter / elapsed / 2.0, tile, _pad: [0; 2] };
+    let mut fastest = frame.graph.image("fastest_motion", ImageDesc::new(Format::Rg32Float, tiles));
+    let mut target = frame.graph.image("motion_blurred", source.desc());
+    (frame.compute("passes/lighting/motion_blur.hlsl").entry("find_fastest").name("fastest_motion"))
+        .read("source", &source)
         .read("tracks", tracks)
-        .write("tiles_target", &mut longest)
+        .write("fastest_out", &mut fastest)
         .constants(constants)
-        .dispatch(longest.extent());
-
-    let mut reaching = frame.graph.image("reaching_motion", tiles);
-    (frame.compute(file).entry("spread").name("motion_spread"))
-        .read("tiles", &longest)
-        .write("tiles_target", &mut reaching)
-        .dispatch(longest.extent());
-
-    let mut target = frame.graph.image("smeared", radiance.desc());
-    (frame.compute(file).entry("blur").name("motion_blur"))
-        .read("radiance", &radiance)
+        .dispatch(tiles);
+    (frame.compute("passes/lighting/motion_blur.hlsl"))
+        .read("source", &source)
         .read("tracks", tracks)
-        .read("tiles", &reaching)
+        .read("fastest", &fastest)
         .write("target", &mut target)
         .constants(constants)
         .dispatch(size);

@@ -15,32 +15,32 @@ use crate::console::progress_bar;
 pub(super) struct FirstFrame {
     pub graph: Graph,
     pub output: Output,
-    /// The time that the last frame moves on to, if there is motion to blur.
-    last_time: Option<f32>,
+    shutter: Option<Shutter>,
 }
 
 /// Each image starts with no history, so that it is the same whichever frames this run has rendered before it.
 pub(super) fn first_frame(session: &mut Session) -> Result<FirstFrame> {
     session.gpu.forget_history();
     session.renderer.forget_view();
-    let times = Shutter::open(session).map(|shutter| shutter.real_time_step(session));
-    times.inspect(|&[first, _]| session.set_time(first));
+    let shutter = Shutter::open(session);
+    shutter.iter().for_each(|shutter| shutter.pose_before_midway(session));
     let (graph, output) = session.declare();
     session.check_controls()?;
     session.gpu.prepare(&graph)?;
-    Ok(FirstFrame { graph, output, last_time: times.map(|[_, last]| last) })
+    Ok(FirstFrame { graph, output, shutter })
 }
 
 /// Returns the last frame's image, and how many frames ran: `due`, unless the clock stopped it short.
 pub(super) fn run_frames(
-    FirstFrame { mut graph, mut output, last_time }: FirstFrame,
+    FirstFrame { mut graph, mut output, shutter }: FirstFrame,
     due: u32,
     session: &mut Session,
     developer: &Developer,
     clock: &Clock,
     stats: &mut Stats,
 ) -> Result<(Proof, u32)> {
-    let due = if last_time.is_some() { due.max(2) } else { due };
+    // Motion is found between two frames.
+    let due = if shutter.is_some() { due.max(2) } else { due };
     let bar = progress_bar(due, "frames");
     let start = stats.start_image();
     let mut done = 1;
@@ -49,11 +49,11 @@ pub(super) fn run_frames(
         session.gpu.submit(graph)?;
         stats.collect(&mut session.gpu);
         bar.inc(1);
-        if let Some(time) = last_time.filter(|_| done + 1 == due) {
-            session.set_time(time);
+        done += 1;
+        if let Some(shutter) = shutter.as_ref().filter(|_| done == due) {
+            shutter.step_to_midway(session);
         }
         (graph, output) = session.declare();
-        done += 1;
     }
     let proof = developer.read_back(&mut graph, &output)?;
     session.gpu.submit(graph)?;

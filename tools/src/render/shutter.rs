@@ -4,12 +4,11 @@
 //! skins, morphs, lights, the camera, and what the app's systems do.
 
 use crate::Session;
-use crate::session::FRAME_SECONDS;
 
 /// More samples than this share their moments. Each moment costs an update of the scene and its trees.
 const MOST_MOMENTS: u32 = 1024;
-/// A step of this share of the exposure is short enough for a real-time pipeline to keep its history.
-const MEASURED_SHARE: f32 = 1.0 / 32.0;
+/// The share of the exposure over which a real-time pipeline measures motion.
+const MOTION_STEP: f32 = 1.0 / 16.0;
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 /// The exposure of one image.
@@ -52,11 +51,16 @@ impl Shutter {
         session.pose(self.opens + self.seconds / 2.0);
     }
 
-    /// Two times close to the middle, between which a real-time pipeline measures the motion that it blurs by.
-    pub fn real_time_step(&self, session: &Session) -> [f32; 2] {
-        let step = if session.app.has_frame_systems() { FRAME_SECONDS } else { MEASURED_SHARE * self.seconds };
-        let first = self.opens + (self.seconds / 2.0 - step).max(0.0);
-        [first, first + step]
+    /// Poses it a little before that, so that a real-time pipeline's step from here to the middle gives it motion vectors.
+    pub fn pose_before_midway(&self, session: &mut Session) {
+        // Systems that run in every frame move only in fixed steps, so they get all the time that there is.
+        let share = if session.app.has_frame_systems() { 0.0 } else { 0.5 - MOTION_STEP };
+        session.set_time(self.opens + share * self.seconds);
+    }
+
+    /// Takes that step.
+    pub fn step_to_midway(&self, session: &mut Session) {
+        session.set_time(self.opens + self.seconds / 2.0);
     }
 
     fn time_of(&self, sample: u32) -> f32 {
