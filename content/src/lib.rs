@@ -8,6 +8,7 @@
 
 mod blocks;
 mod camera_choice;
+mod checked_bytes;
 mod choices;
 mod color;
 mod counting;
@@ -22,6 +23,7 @@ mod framing;
 mod gltf;
 mod images;
 pub mod limits;
+mod measured;
 mod models;
 mod nanovdb;
 mod obj;
@@ -39,6 +41,7 @@ mod spectrum;
 mod strokes;
 mod summary;
 mod surroundings;
+mod voxel_filling;
 
 use std::path::Path;
 
@@ -50,6 +53,7 @@ pub use framing::{Framing, LookAt};
 pub use reads::{Reads, record_reads};
 pub use scene::*;
 pub use sky::Sun;
+pub use spectrum::Band;
 pub use summary::{Counts, Summary};
 
 /// Reads a pbrt-v3, pbrt-v4, glTF, OBJ, FBX or PLY scene, and the files that it refers to.
