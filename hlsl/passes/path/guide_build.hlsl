@@ -70,10 +70,7 @@ void main(uint cell : SV_DispatchThreadID) {
     if (visits >= MIN_VISITS && light_set.clusters != 0) {
         result.knows_lights = true;
         build_lights(cell, visits);
-        float direct = 0, indirect = build_directions(cell);
-        for (uint cluster = 0; cluster < LIGHT_CLUSTERS; cluster++) direct += tallies[cluster_tally(cell, cluster)];
-        result.direct_share = lerp(1, (direct + 1) / (direct + indirect + 1), visits / (visits + 16));
-        if (indirect > 0) {
+        if (build_directions(cell) > 0) {
             result.direction_share = guide_grid.direction_share * visits / (visits + HALF_TRUST_VISITS);
         }
     }

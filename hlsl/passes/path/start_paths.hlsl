@@ -12,7 +12,7 @@ Sobol numbers_of(uint slot) {
     } else if (wave.samples_per_sweep > 1) {
         // A team takes runs of one sequence, so that its paths are stratified together. The parts of a render may differ
         // in their counts, and must not then repeat each other's paths.
-        uint key = team_key(slot), leader = wave.all_sweeps > 0 ? team_leader(slot, key) : 0;
+        uint key = team_key(slot), leader = team_leader(slot, key);
         sequence = hash(uint4(slot_pixel(team_member(slot, key, leader)), view.seed, visit.count));
         index += leader * wave.all_sweeps * visit.count;
     }

@@ -54,11 +54,7 @@ void keep_either(inout Connection kept, Connection other, inout Sobol random) {
 void connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex, inout Step step) {
     float u_fine = path.random.next_independent();
     float2 u = path.random.next2();
-    float chance = path.is_blurred && settings.light_roulette > 0 && vertex.sampling.knows()
-            ? clamp(settings.light_roulette * guide_cells[vertex.sampling.cell].direct_share, 0.125, 1) : 1;
-    if (!choose(u_fine, chance)) return;
     step.connection = vertex.connect(path.interior, u_fine, u);
-    step.connection.radiance /= chance;
     step.connection.radiance *= share_of_connection(path, step.connection, vertex.surface.position);
 #if LIGHT_PATHS
     if (makes_glints(path, vertex)) keep_either(step.connection, connect_to_glint(path, vertex, u_fine, u), path.random);

@@ -24,10 +24,7 @@ gpu_struct! {
         pilot_samples: f32,
         /// Those of one sweep.
         visits: u32,
-        dark_share: f32,
-        blur: f32,
-        power: f32,
-        _pad: [u32; 3],
+        _pad: [u32; 2],
     }
 }
 
@@ -73,8 +70,7 @@ impl VisitTable {
     /// Gets ready for the pilot, unless all blocks are to get the same. A rehearsal has no samples.
     pub fn prepare_pilot(&self, frame: &mut Frame, is_rehearsal: bool) -> Option<NoisePilot> {
         (self.samples_per_sweep > 1).then(|| {
-            let least = frame.setting("guide.pilot", PILOT_SAMPLES.start as f32, 2.0..=16.0) as u32;
-            let count = (frame.options.film.samples / SAMPLES_PER_PILOT_SAMPLE).clamp(least, PILOT_SAMPLES.end);
+            let count = (frame.options.film.samples / SAMPLES_PER_PILOT_SAMPLE).clamp(PILOT_SAMPLES.start, PILOT_SAMPLES.end);
             let mut moments = frame.graph.buffer::<Vec2>("pilot_moments", frame.size().element_product() as usize);
             frame.graph.clear(&mut moments);
             NoisePilot {
@@ -89,10 +85,7 @@ impl VisitTable {
         let plan = EffortPlan {
             pilot_samples: pilot.samples.len().max(1) as f32,
             visits: self.blocks.total() * self.samples_per_sweep,
-            dark_share: frame.setting("guide.dark", 0.5, 0.0..=10.0),
-            blur: frame.setting("guide.blur", 0.5, 0.0..=1.0),
-            power: frame.setting("guide.power", 0.5, 0.0..=1.0),
-            _pad: [0; 3],
+            _pad: [0; 2],
         };
         let shared = Bindings::new().uniform("blocks", self.blocks).uniform("plan", plan);
         let mut variances = frame.graph.buffer::<f32>("block_variances", self.blocks.total() as usize);

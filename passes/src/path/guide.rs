@@ -51,8 +51,7 @@ gpu_struct! {
         direction_share: f32,
         /// Whether it has had enough visits to be used at all.
         knows_lights: u32,
-        direct_share: f32,
-        _pad: u32,
+        _pad: [u32; 2],
     }
 }
 
@@ -89,8 +88,7 @@ impl Guide {
         let paths = if frame.enabled("guide") && paths >= MIN_PATHS { paths } else { 0.0 };
         let visible_cells = paths / frame.setting("guide.paths_per_cell", 8192.0, 1024.0..=65536.0).max(256.0);
         let grid = GuideGrid {
-            cell_count: ((frame.setting("guide.cells", CELLS_PER_VISIBLE_CELL, 1.0..=4096.0) * visible_cells) as u32)
-                .next_power_of_two(),
+            cell_count: ((CELLS_PER_VISIBLE_CELL * visible_cells) as u32).next_power_of_two(),
             cell_pixels: (pixels / visible_cells.max(1.0)).sqrt(),
             direction_share: frame.setting("guide.direction_share", 0.6, 0.0..=0.9).clamp(0.0, 0.9),
             _pad: 0,

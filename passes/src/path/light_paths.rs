@@ -94,7 +94,7 @@ gpu_struct! {
         pilot_samples: f32,
         /// Whether they are taken to pay, because no pilot has run yet.
         is_presumed: u32,
-        threshold: f32,
+        _pad: u32,
     }
 
     /// What the pilot has decided.
@@ -240,8 +240,7 @@ impl LightPaths {
     pub fn learn(&mut self, frame: &mut Frame, samples: usize) {
         let least_share = if self.are_needed { LEAST_SHARE } else { 0.0 };
         let pilot_samples = samples as f32 * frame.size().as_vec2().element_product();
-        let threshold = frame.setting("guide.threshold", 0.0001, 0.0..=2.0);
-        self.build_aim(frame, AimChoice { least_share, pilot_samples, is_presumed: 0, threshold });
+        self.build_aim(frame, AimChoice { least_share, pilot_samples, ..AimChoice::default() });
         (self.run.first_sample, self.run.sample_count) = (0, 0);
     }
 

@@ -74,7 +74,6 @@ pub(super) struct Waves {
 impl Waves {
     pub fn new(frame: &mut Frame, samples_per_sweep: u32) -> Self {
         let team_bits = reuse::team_bits(frame);
-        let largest = frame.setting("guide.wave", PATHS.end as f32, 1.0..=2e7) as u64;
         let (device, film) = (frame.graph.device().info().clone(), &frame.options.film);
         let blocks = BlockGrid::covering(frame.size(), team_bits > 0 || samples_per_sweep > 1);
         let flags = frame.snapshot().instance_flags;
@@ -82,7 +81,7 @@ impl Waves {
         let (accounts, reuse_bytes) = if team_bits > 0 { (ACCOUNTS, REUSE_BYTES) } else { (1, 0) };
         let parts = 2 * path_parts + HIT_PARTS + LIGHT_PARTS + accounts;
         let bytes_per_path = parts as usize * size_of::<UVec4>() + reuse_bytes;
-        let affordable = (device.memory_bytes / MEMORY_DIVISOR / bytes_per_path as u64).clamp(PATHS.start, largest);
+        let affordable = (device.memory_bytes / MEMORY_DIVISOR / bytes_per_path as u64).clamp(PATHS.start, PATHS.end);
         let most = if device.is_software { PATHS.start } else { affordable } as u32;
         // The queues keep their size when the GPU's pace asks for smaller waves.
         let all_sweeps = film.samples.min(MAX_SAMPLES).div_ceil(samples_per_sweep);
@@ -159,11 +158,10 @@ impl Waves {
         let slots = wave.sweep_count * wave.visit_count * self.blocks.pixels_each();
         let (threads, jobs_per_thread) = match frame.graph.device().info().is_software {
             true => ((2 * slots).div_ceil(SOFTWARE_JOBS), SOFTWARE_JOBS),
-            false => (slots.min(frame.setting("guide.threads", RESIDENT_THREADS as f32, 1.0..=4e6) as u32), u32::MAX),
+            false => (slots.min(RESIDENT_THREADS), u32::MAX),
         };
         let threads = whole_groups(threads);
-        let all_sweeps = frame.options.film.samples.div_ceil(wave.samples_per_sweep)
-            * frame.setting("guide.joint", 1.0, 0.0..=1.0) as u32;
+        let all_sweeps = frame.options.film.samples.div_ceil(wave.samples_per_sweep);
         wave =
             Wave { threads, jobs_per_thread, all_sweeps, capacity: self.capacity, team_bits: self.team_bits, ..wave };
 

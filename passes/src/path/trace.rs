@@ -28,10 +28,6 @@ gpu_struct! {
         /// For ambient occlusion: how far it reaches, and the radiance of an open point.
         occlusion_distance: f32,
         occlusion_scale: f32,
-        lent_worth: f32,
-        light_roulette: f32,
-        direct: f32,
-        _pad: u32,
     }
 }
 
@@ -181,10 +177,6 @@ fn walk_bindings(frame: &mut Frame) -> Bindings {
         roulette_threshold: frame.setting("path.roulette", 0.25, 0.01..=2.0).max(1e-6),
         occlusion_distance,
         occlusion_scale,
-        lent_worth: frame.setting("guide.lent", 0.5, 0.0..=4.0),
-        light_roulette: frame.setting("guide.light", 0.0, 0.0..=100.0),
-        direct: frame.setting("guide.direct", 2.0, 0.0..=2.0),
-        _pad: 0,
     };
     let filter = pixel_filter(frame).bind(&compound_lens(frame).unwrap_or_default());
     camera_media(frame, true)

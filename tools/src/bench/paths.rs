@@ -72,8 +72,6 @@ pub(super) fn score(session: &mut Session, runs: u32) -> Result<Score> {
         session.renderer.progress_mut().restart(0..samples);
         read_mean(session)?;
         session.check_controls()?;
-        let lock = std::fs::File::create("/tmp/c-gpu.lock")?;
-        lock.lock()?;
         let start = Instant::now();
         while !session.renderer.progress().is_finished() {
             let graph = session.gpu.graph();
@@ -81,7 +79,6 @@ pub(super) fn score(session: &mut Session, runs: u32) -> Result<Score> {
         }
         session.gpu.wait_idle()?;
         seconds.push(start.elapsed().as_secs_f64());
-        drop(lock);
         images.push(read_mean(session)?);
     }
     let (seconds, noise, pixels) = (median(seconds), noise(&images), images[0].len() as f64);

@@ -25,7 +25,7 @@ float deviation_of(uint block) {
         int2 near = clamp(center + int2(i % 3, i / 3) - 1, 0, int2(blocks.count) - 1);
         around += block_variances[near.y * blocks.count.x + near.x] / 9;
     }
-    return pow(lerp(block_variances[block], around, plan.blur), plan.power);
+    return sqrt((block_variances[block] + around) / 2);
 }
 
 uint claim_of(uint block, float mean_deviation) {

@@ -9,6 +9,8 @@ RWStructuredBuffer<float> block_variances;
 
 // A pixel's brightness is taken from those within this many of it.
 static const int REACH = 2;
+// Below this share of the image's brightness, a darker pixel's noise shows no more.
+static const float DARK_SHARE = 0.5;
 
 groupshared float2 terms[LARGE_BLOCK_PIXELS];
 
@@ -50,7 +52,7 @@ void main(uint2 group : SV_GroupID, uint2 thread : SV_GroupThreadID) {
     uint2 pixel = block_pixel(block, place);
     float2 mean = mean_moments(pixel);
     float variance = max(mean.y - square(mean.x), 0);
-    float relative = variance / (square(brightness_around(pixel)) + square(plan.dark_share * image_brightness(place)));
+    float relative = variance / (square(brightness_around(pixel)) + square(DARK_SHARE * image_brightness(place)));
     float sum = group_sum(place, all(pixel < view.size) && is_finite(relative) ? relative : 0).x;
     if (place == 0) block_variances[block] = sum / LARGE_BLOCK_PIXELS;
 }

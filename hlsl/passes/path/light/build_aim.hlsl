@@ -50,7 +50,7 @@ void build_clusters() {
 // best number therefore follows the root of that share.
 float paying_share() {
     float image_share = pilot_tallies[image_share_tally()] / (FULL_HIT * max(choice.pilot_samples, 1));
-    return image_share < choice.threshold ? 0 : min(sqrt(image_share / AMPLE_IMAGE_SHARE), 1);
+    return image_share < LEAST_IMAGE_SHARE ? 0 : min(sqrt(image_share / AMPLE_IMAGE_SHARE), 1);
 }
 
 // A bin's tally with some of its neighbours', since the pilot may have missed the rim of what matters.

@@ -17,11 +17,13 @@ static const uint REUSE_CLOSED = 3;
 static const float LEAST_RECEIVER_CHANCE = 0.1;
 // A patch's cone keeps this cosine clear of the surface, where rays start in other places.
 static const float PATCH_MARGIN = 1.5 * BULGE_MARGIN;
+// A lent path's throughput starts again at 1, and Russian roulette takes it to be worth this much.
+static const float LENT_WORTH = 0.5;
 
 // Light samples go through panes and boundaries, and the rays between patches do not.
-#define LENDS_LAMPS (!LIGHT_CROSSES_SURFACES && settings.direct >= 2)
+#define LENDS_LAMPS (!LIGHT_CROSSES_SURFACES)
 // Behind a portal, the sky differs from point to point.
-#define LENDS_SKY (!LIGHT_CROSSES_SURFACES && !HAS_PORTALS && settings.direct >= 1)
+#define LENDS_SKY (!LIGHT_CROSSES_SURFACES && !HAS_PORTALS)
 
 // What one step knows of the light that it lends.
 struct Loan {
@@ -178,7 +180,7 @@ void lend(inout Path path, PathVertex<GuidedSampling> vertex, MaterialPoint mate
     patch.kind = last_kind(path);
     open_loan(path, patch, path.throughput, 0);
     path.throughput = 1;
-    path.worth = settings.lent_worth;
+    path.worth = LENT_WORTH;
     path.reuse = REUSE_LENT;
 }
 
