@@ -70,7 +70,8 @@ impl VisitTable {
     /// Gets ready for the pilot, unless all blocks are to get the same. A rehearsal has no samples.
     pub fn prepare_pilot(&self, frame: &mut Frame, is_rehearsal: bool) -> Option<NoisePilot> {
         (self.samples_per_sweep > 1).then(|| {
-            let count = (frame.options.film.samples / SAMPLES_PER_PILOT_SAMPLE).clamp(PILOT_SAMPLES.start, PILOT_SAMPLES.end);
+            let count =
+                (frame.options.film.samples / SAMPLES_PER_PILOT_SAMPLE).clamp(PILOT_SAMPLES.start, PILOT_SAMPLES.end);
             let mut moments = frame.graph.buffer::<Vec2>("pilot_moments", frame.size().element_product() as usize);
             frame.graph.clear(&mut moments);
             NoisePilot {
