@@ -4,7 +4,23 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-/// Declares structs whose members are all optional, each with its type's default or the one given.
+/// The value given, or the type's own default: 0, false, empty or `None`.
+macro_rules! value_or_default {
+    () => {
+        Default::default()
+    };
+    ($value:expr) => {
+        $value
+    };
+}
+
+/// Declares structs for JSON objects, any of whose members may be absent.
+///
+/// | A member written as | Has the key | And if absent is |
+/// |---|---|---|
+/// | `byte_offset: usize` | `byteOffset` | its type's default |
+/// | `mode: u32 = 4` | `mode` | 4 |
+/// | `kind as "type": String` | `type` | its type's default |
 macro_rules! objects {
     ($($(#[$attribute:meta])* $name:ident { $($field:ident $(as $key:literal)?: $type:ty $(= $default:expr)?),* $(,)? })*) => {$(
         $(#[$attribute])*
@@ -16,7 +32,7 @@ macro_rules! objects {
 
         impl Default for $name {
             fn default() -> Self {
-                Self { $($field: None$(.or(Some($default)))?.unwrap_or_default(),)* }
+                Self { $($field: value_or_default!($($default)?),)* }
             }
         }
     )*};

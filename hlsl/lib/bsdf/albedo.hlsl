@@ -28,7 +28,7 @@ float facet_cosine(float cosine, float2 alpha) {
 LobeAlbedos estimate_albedos(Bsdf b, float3 wo) {
     LobeAlbedos albedos = (LobeAlbedos)0;
     albedos.diffuse = b.diffuse;
-    if (HAS(b, BSDF_COATED)) albedos.diffuse *= COAT_TRANSMISSION * exp(-COAT_EXTINCTION * b.shape);
+    if (HAS(b, BSDF_COATED)) albedos.diffuse *= COAT_TRANSMISSION * exp(-COAT_EXTINCTION * b.coat_thickness);
     if (HAS(b, BSDF_SUBSTRATE)) albedos.diffuse *= substrate_transmittance(TYPICAL_COSINE);
     if (HAS(b, BSDF_DIFFUSE_TRANSMISSION)) albedos.diffuse_transmission = b.diffuse_transmission;
     if (HAS(b, BSDF_SPECULAR)) {

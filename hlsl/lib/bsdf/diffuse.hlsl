@@ -10,10 +10,10 @@ float substrate_transmittance(float cosine) { return 1 - fifth_power(1 - cosine 
 // How far the diffuse lobe departs from Lambert's law.
 float diffuse_shape(Bsdf b, float3 wo, float3 wi) {
     float cosine = abs(wi.z);
-    if (HAS(b, BSDF_COATED)) return coat_transmittance(b.table, cosine, b.shape);
-    if (HAS(b, BSDF_OREN_NAYAR)) return 1 + b.shape * max(dot(wo.xy, wi.xy), 0) / max(wo.z, cosine);
+    if (HAS(b, BSDF_COATED)) return coat_transmittance(b.table, cosine, b.coat_thickness);
+    if (HAS(b, BSDF_OREN_NAYAR)) return 1 + b.oren_nayar_ratio * max(dot(wo.xy, wi.xy), 0) / max(wo.z, cosine);
     if (HAS(b, BSDF_SUBSTRATE)) return substrate_transmittance(cosine);
-    if (HAS(b, BSDF_SUBSURFACE)) return (1 - fresnel_dielectric(cosine, b.eta)) / b.shape;
+    if (HAS(b, BSDF_SUBSURFACE)) return (1 - fresnel_dielectric(cosine, b.eta)) / b.mean_transmittance;
     return 1;
 }
 

@@ -59,7 +59,7 @@ BsdfValue evaluate_fourier(Bsdf b, float3 wo, float3 wi) {
     FourierTable table = fourier_table(b.table);
     float2 heading = fourier_heading(wo);
     float phi = min(azimuth(float2(dot(heading, wi.xy), abs(heading.x * wi.y - heading.y * wi.x))), PI);
-    float2 position = float2(fourier_position(table, fourier_sign(b) * wi.z), b.shape);
+    float2 position = float2(fourier_position(table, fourier_sign(b) * wi.z), b.fourier_row);
     uint2 low = uint2(position);
     float3 f_cos = 0;
     [unroll] for (uint i = 0; i < 4; i++) {
@@ -68,7 +68,7 @@ BsdfValue evaluate_fourier(Bsdf b, float3 wo, float3 wi) {
         uint pair = table.first_pair(low.y + corner.y) + low.x + corner.x;
         f_cos += weight.x * weight.y * fourier_pair_value(table, pair, phi);
     }
-    float total = lerp(table.row_total(low.y), table.row_total(low.y + 1), frac(b.shape));
+    float total = lerp(table.row_total(low.y), table.row_total(low.y + 1), frac(b.fourier_row));
     return bsdf_value(f_cos, average(f_cos) / max(total, 1e-20));
 }
 
@@ -91,8 +91,8 @@ float sample_tent(float u, float low, float peak, float high) {
 BsdfSample sample_fourier(Bsdf b, float3 wo, float u_lobe, float2 u) {
     FourierTable table = fourier_table(b.table);
     float turn = choose(u_lobe, 0.5) ? 1 : -1;
-    uint row = uint(b.shape);
-    float2 mass = float2((1 - frac(b.shape)) * table.row_total(row), frac(b.shape) * table.row_total(row + 1));
+    uint row = uint(b.fourier_row);
+    float2 mass = float2((1 - frac(b.fourier_row)) * table.row_total(row), frac(b.fourier_row) * table.row_total(row + 1));
     if (u_lobe * (mass.x + mass.y) >= mass.x) row++;
 
     int column = pick_entry(table.first_pair(row), table.size, u.x);

@@ -20,8 +20,12 @@ struct Bsdf {
     LobeChances chances;
 
     float3 diffuse;
-    // Oren and Nayar's B over A, the coat's thickness, or the viewer's fractional row of a Fourier table.
-    float shape;
+    // Oren and Nayar's B over A.
+    float oren_nayar_ratio;
+    // The optical thickness of a coat over the diffuse lobe or a buried one.
+    float coat_thickness;
+    // The viewer's fractional row of a Fourier table.
+    float fourier_row;
     // Where the coat's row, or the Fourier table, starts in `material_tables`.
     uint table;
     float3 diffuse_transmission;
@@ -59,9 +63,11 @@ struct Bsdf {
     // Scales everything, to make up for the choice between mixed materials.
     float3 tint;
 
-    // Under a surface, for each channel: the mean free path, and the row of the profile in `table`. There `shape` is the
-    // boundary's mean transmittance, and `transmittance` the albedo of what lies under it.
+    // Under a surface, for each channel: the mean free path, and the row of the profile in `table`. There
+    // `transmittance` is the albedo of what lies under the boundary.
     float3 free_path, diffusion_rows;
+    // That boundary's transmittance, over all directions.
+    float mean_transmittance;
     // If it disperses, the colour of the band that it was made for.
     float3 band_color;
 

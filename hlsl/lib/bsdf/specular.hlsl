@@ -47,7 +47,7 @@ float3 bend(float3 w, float eta) { return float3(w.xy / eta, max(refracted_cosin
 
 // What a buried lobe's light loses on the way out, between `inside` and `outside` the coat.
 float3 leave_coat(Bsdf b, float3 inside, float3 outside) {
-    return b.transmittance * saturate(1 - fresnel_dielectric(outside.z, b.eta)) * exp(-b.shape / inside.z);
+    return b.transmittance * saturate(1 - fresnel_dielectric(outside.z, b.eta)) * exp(-b.coat_thickness / inside.z);
 }
 
 // What Ashikhmin and Shirley (2000) put in place of `ggx_masking_shadowing`. `cosine` is at the microfacet.

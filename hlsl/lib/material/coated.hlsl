@@ -8,7 +8,7 @@ float2 set_coating(inout Bsdf b, MaterialPoint m, GpuCoating coating) {
     float2 texels = float2(m.texels[SLOT_COAT_ROUGHNESS_U].x, m.texels[SLOT_COAT_ROUGHNESS_V].x);
     float2 alpha = remapped_alpha(m, coating.roughness, texels);
     b.eta = coating.eta;
-    b.shape = max(coating.thickness * m.texels[SLOT_THICKNESS].x, 0);
+    b.coat_thickness = max(coating.thickness * m.texels[SLOT_THICKNESS].x, 0);
     b.table = coating.table + COAT_COLUMNS * nearest_row(alpha, coating.rows);
     return alpha;
 }

@@ -11,7 +11,7 @@ float mean_diffuse_shape(Bsdf b, float3 wo) {
     if (HAS(b, BSDF_OREN_NAYAR)) {
         float angle = acos(min(wo.z, 1)), sine = sin(angle);
         float projected = sine * (angle - sine * wo.z) + 2 * sine / (3 * wo.z) * (1 - sine * sine * sine);
-        return 1 + b.shape * projected / PI;
+        return 1 + b.oren_nayar_ratio * projected / PI;
     }
     // Two-point Gauss quadrature for the weight `2 cos`.
     return 0.3639 * diffuse_shape(b, wo, float3(0, 0, 0.3551)) + 0.6361 * diffuse_shape(b, wo, float3(0, 0, 0.8449));

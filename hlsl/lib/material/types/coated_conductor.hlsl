@@ -16,9 +16,9 @@ void material_lobes(CoatedConductorMaterial material, inout Bsdf b, MaterialPoin
     float2 row_alpha = material.rows_follow_coat ? b.coat_alpha : b.alpha;
     float3 base = fresnel_conductor(inside, b.specular, b.extinction);
     LayerResponse response = layer_response(material.coating, row_alpha, wo.z, base);
-    b.shape *= layer_clarity(material.coating.response);
+    b.coat_thickness *= layer_clarity(material.coating.response);
     b.diffuse = response.diffuse;
-    b.transmittance = response.glossy * exp(-b.shape / inside);
+    b.transmittance = response.glossy * exp(-b.coat_thickness / inside);
     b.buried_albedo = response.glossy * response.glossy_albedo;
     float2 widened = sqrt(square(b.alpha) + square(b.coat_alpha * material.widening));
     b.alpha = alpha_or_mirror(widened);

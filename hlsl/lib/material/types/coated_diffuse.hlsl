@@ -11,10 +11,10 @@ void material_lobes(CoatedDiffuseMaterial material, inout Bsdf b, MaterialPoint 
     b.alpha = set_coating(b, m, material.coating);
     if (HAS(b, BSDF_HAZY)) {
         b.diffuse = layer_response(material.coating, b.alpha, wo.z, base).diffuse;
-        b.shape *= layer_clarity(material.coating.response);
+        b.coat_thickness *= layer_clarity(material.coating.response);
         return;
     }
-    float3 round_trip = clamp(base * coat_return(b.table, b.shape), 1e-6, 0.9999);
+    float3 round_trip = clamp(base * coat_return(b.table, b.coat_thickness), 1e-6, 0.9999);
     float3 series = (1 - pow(round_trip, material.coating.bounces)) / (1 - round_trip);
-    b.diffuse = base * series * (coat_transmittance(b.table, wo.z, b.shape) / square(b.eta));
+    b.diffuse = base * series * (coat_transmittance(b.table, wo.z, b.coat_thickness) / square(b.eta));
 }

@@ -9,6 +9,6 @@ void material_lobes(DiffuseMaterial material, inout Bsdf b, MaterialPoint m, flo
         float variance = square(radians(clamp(material.sigma * m.texels[SLOT_ROUGHNESS_U].x, 0, 90)));
         float a = 1 - variance / (2 * (variance + 0.33));
         b.diffuse *= a;
-        b.shape = 0.45 * variance / (variance + 0.09) / a;
+        b.oren_nayar_ratio = 0.45 * variance / (variance + 0.09) / a;
     }
 }

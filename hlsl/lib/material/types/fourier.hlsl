@@ -8,8 +8,8 @@
 void material_lobes(FourierMaterial material, inout Bsdf b, MaterialPoint m, float3 wo) {
     FourierTable table = fourier_table(material.table);
     b.table = material.table;
-    b.shape = fourier_position(table, -fourier_sign(b) * wo.z);
-    b.diffuse = table_row(table.first_node() + uint(b.shape), 2, frac(b.shape)).rgb;
+    b.fourier_row = fourier_position(table, -fourier_sign(b) * wo.z);
+    b.diffuse = table_row(table.first_node() + uint(b.fourier_row), 2, frac(b.fourier_row)).rgb;
     b.alpha = lerp(1, material.alpha, material.specular_share);
     b.eta = eta_seen(b, material.eta);
 }

@@ -17,7 +17,7 @@ void material_lobes(SubsurfaceMaterial material, inout Bsdf b, MaterialPoint m, 
 
     float3 first = max(material.first * m.texels[SLOT_COLOR], 0), second = max(material.second * m.texels[SLOT_LAYER_COLOR], 0);
     b.table = material.table;
-    b.shape = material.mean_transmittance;
+    b.mean_transmittance = material.mean_transmittance;
     b.free_path = clamp(material.is_by_look ? second : 1 / max(first + second, 1 / MOST_FREE_PATH), LEAST_FREE_PATH, MOST_FREE_PATH);
     b.transmittance = reflectance_of(m, material.transmittance, m.texels[SLOT_TRANSMITTANCE]);
     [unroll] for (uint channel = 0; channel < 3; channel++) {
