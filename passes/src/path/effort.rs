@@ -57,9 +57,9 @@ impl VisitTable {
         }
     }
 
-    /// Whether the tables have been made anew, and so hold nothing.
+    /// Whether the tables are needed, and have been made anew.
     pub fn is_fresh(&self) -> bool {
-        self.visit_blocks.is_fresh() || self.first_visits.is_fresh()
+        self.samples_per_sweep > 1 && (self.visit_blocks.is_fresh() || self.first_visits.is_fresh())
     }
 
     /// What `wave.hlsl` needs of them.

@@ -155,8 +155,8 @@ impl Guide {
             .dispatch(self.grid.cell_count);
     }
 
-    /// Whether the tables have been made anew, and so hold nothing.
+    /// Whether the tables are needed, and have been made anew.
     pub fn is_fresh(&self) -> bool {
-        self.cells.is_fresh()
+        self.paths > 0.0 && self.cells.is_fresh()
     }
 }

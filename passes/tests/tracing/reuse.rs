@@ -95,3 +95,20 @@ fn batches_shards_waves_and_stages_give_the_same_image() {
     assert!(harness.path_trace(4) == uncut);
     assert_eq!(harness.gpu.timings().passes.iter().filter(|pass| pass.name == "accumulate").count(), 2);
 }
+
+#[test]
+fn a_render_learns_its_scene_once_whatever_it_has_to_learn() {
+    let mut harness = harness(1.0, 1.0);
+    // A guide and no sweeps, and then sweeps and no guide.
+    for (samples, sweep, lesson) in [(4096, 1.0, "guide_build"), (SAMPLES, 4.0, "plan_visits")] {
+        choose(&mut harness, 1.0, sweep);
+        harness.renderer.options.film.samples = samples;
+        harness.renderer.progress_mut().restart(0..samples);
+        harness.renderer.progress_mut().batch = 4;
+        let learns = [(); 3].map(|()| {
+            harness.frame(|frame| path(frame).radiance);
+            harness.gpu.timings().passes.iter().any(|pass| pass.name == lesson)
+        });
+        assert_eq!(learns, [true, false, false], "{lesson}");
+    }
+}

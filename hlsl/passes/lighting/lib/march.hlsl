@@ -4,7 +4,7 @@
 #include "lib/medium.hlsl"
 
 // A ray takes a step for each cell of a grid that it crosses, within these limits, and through a cloud a fixed number.
-static const uint LEAST_MARCH_STEPS = 8, MOST_MARCH_STEPS = 64, CLOUD_MARCH_STEPS = 32;
+static const uint FEWEST_MEDIUM_STEPS = 8, MOST_MEDIUM_STEPS = 64, CLOUD_STEPS = 32;
 // Below this optical depth, an exponential is taken to be straight, since rounding would swamp it.
 static const float THIN_DEPTH = 1e-3;
 
@@ -49,7 +49,7 @@ March march_along(Interior interior, Ray ray, float distance) {
     if (varies(field)) {
         Collisions within = collisions_along(march.medium, field, ray, distance);
         float way = within.end - within.t, cells = way * length(to_grid(field.density, ray.direction, 0));
-        uint count = FIELD_HAS(field, FIELD_CLOUD) ? CLOUD_MARCH_STEPS : uint(clamp(cells, LEAST_MARCH_STEPS, MOST_MARCH_STEPS));
+        uint count = FIELD_HAS(field, FIELD_CLOUD) ? CLOUD_STEPS : uint(clamp(cells, FEWEST_MEDIUM_STEPS, MOST_MEDIUM_STEPS));
         march.start = within.t;
         march.step = way / count;
         march.count = way > 0 ? count : 0;
