@@ -15,7 +15,7 @@ use metric::Errors;
 /// Samples for each pixel. Fewer would train no guide.
 const SAMPLES: u32 = 144;
 /// The scenes that need more for their noise to fall well within the limits.
-const NOISY_SCENES: &[(&str, u32)] = &[];
+const NOISY_SCENES: &[(&str, u32)] = &[("v3-disney", 1024)];
 /// What a GPU runs by default. A software driver would shade in one kernel, and so small a render would have no guide.
 const AS_ON_A_GPU: &str = "--set path.stages=10 --set guide.training_share=0.25";
 /// The rest of that, whose shaders take too long to compile for every scene.
