@@ -3,9 +3,17 @@
 #include "gpu/PathSettings.hlsl"
 #include "lib/arrival.hlsl"
 #include "lib/random.hlsl"
+#include "passes/apart.hlsl"
 #include "passes/path/guide.hlsl"
 
 ConstantBuffer<PathSettings> settings;
+
+// Light paths make the shaders half as large again.
+#if LIGHT_PATHS
+#define PHASE APART
+#else
+#define PHASE
+#endif
 
 // The pixel filter already averages textures over a pixel, so each sample filters them over only this share of it.
 static const float TEXTURE_SHARPNESS = 0.5;
@@ -18,7 +26,7 @@ struct Junction {
     // 0 while there is none.
     float catchment;
     // Whether no later vertex can take its place, and whether the path has not bounced since.
-    bool is_final, is_last;
+    uint is_final, is_last;
 
     // Whether the light that the path's ray finds is more than the junction's direct light.
     bool is_behind() { return catchment > 0 && !is_last; }
@@ -31,6 +39,7 @@ struct Glint {
     float chance;
 };
 
+// Its flags are integers, since a `bool` that lives so long takes two scalar registers on AMD's GPUs.
 struct Path {
     Ray ray;
     Sobol random;
@@ -44,7 +53,7 @@ struct Path {
     // How often it has scattered, and how often it has gone straight through a surface.
     uint bounces, crossings;
     // Whether any bounce has been other than a perfect reflection or refraction.
-    bool is_blurred;
+    uint is_blurred;
     // The band of the spectrum that glass has narrowed it to, or 0.
     uint band;
     // Where its radiance goes.

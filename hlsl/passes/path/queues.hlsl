@@ -91,9 +91,9 @@ Path load_path(uint place) {
     path.crossings = bytes_of(flags)[CROSSINGS_BYTE];
     path.reuse = bytes_of(flags)[0] >> REUSE_SHIFT;
     if (SCENE_HAS(BSDF_DISPERSIVE)) path.band = bytes_of(flags)[BAND_BYTE];
-    path.is_blurred = flags & IS_BLURRED;
-    path.junction.is_final = flags & JUNCTION_IS_FINAL;
-    path.junction.is_last = flags & JUNCTION_IS_LAST;
+    path.is_blurred = (flags & IS_BLURRED) != 0;
+    path.junction.is_final = (flags & JUNCTION_IS_FINAL) != 0;
+    path.junction.is_last = (flags & JUNCTION_IS_LAST) != 0;
     path.last.pdf = path.bounces == 0 ? 0 : asfloat(paths[part(place, 0)].w);
     uint4 state = paths[part(place, 4)];
     float4 cones = unpack_magnitudes(state.xy);

@@ -201,7 +201,7 @@ Step advance(inout Path path, Hit hit) {
             lend_sky(path, sky, loan);
             return step;
         }
-        vertex.surface = surface_at(hit);
+        PHASE vertex.surface = surface_at(hit);
         float3 emitted = path.last.emission(vertex.surface, vertex.wo);
         lend_emitter(path, vertex.surface, emitted, loan);
         if (any(emitted != 0)) step.emitted += path.throughput * emitted * share_of_emitter(path, vertex.surface);
@@ -218,18 +218,18 @@ Step advance(inout Path path, Hit hit) {
     }
     if (is_at_end(path) && !is_pane(vertex.surface.flags)) return step;
     MaterialPoint material = (MaterialPoint)0;
-    if (!vertex.is_volume()) material = meet_surface(path, vertex);
+    if (!vertex.is_volume()) PHASE material = meet_surface(path, vertex);
     if (SCENE_HAS(BSDF_SUBSURFACE) && all(path.throughput == 0)) return step;
 #if LIGHT_PATHS && !defined(SKIPS_PHOTONS)
     float3 merged = merged_radiance(path, vertex, settings.max_depth);
     step.emitted += merged;
     step.merged = average(merged);
 #endif
-    if (!vertex.is_volume()) take_part(path, vertex, material, loan);
+    if (!vertex.is_volume()) PHASE take_part(path, vertex, material, loan);
     step.cell = cell_of(vertex);
     vertex.follow(path.last.sampling.moved_to(step.cell));
-    if (!MEETS_PANES || !is_at_end(path)) connect_to_light(path, vertex, step);
-    scatter(path, vertex, step);
+    if (!MEETS_PANES || !is_at_end(path)) PHASE connect_to_light(path, vertex, step);
+    PHASE scatter(path, vertex, step);
     end_step(path, vertex, loan, step);
     return step;
 }

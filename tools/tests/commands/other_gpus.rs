@@ -38,6 +38,8 @@ fn with_mesa_both_pipelines_compile_for_amd_and_spill_no_register() {
             let mut command = on_mesa(&folder, "radeon", &arguments);
             command.env("LD_PRELOAD", mesa().join("libamdgpu_noop_drm_shim.so"));
             command.env("AMDGPU_GPU_ID", gpu).env("RADV_DEBUG", "shaderstats,nocache");
+            // The reports of two threads would be mixed within their lines.
+            command.env("RAYON_NUM_THREADS", "1");
             let report = printed(0, command.output().unwrap());
             assert_says(&folder.read("stats.json"), largest);
             assert_says(&report, "Spilled VGPRs: 0");

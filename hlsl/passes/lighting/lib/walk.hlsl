@@ -1,6 +1,7 @@
 // The part of a light path beyond the first surface. It takes the path tracer's own steps, with no queues and no guide.
 #pragma once
 #include "lib/arrival.hlsl"
+#include "passes/apart.hlsl"
 #include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
 
@@ -109,7 +110,8 @@ bool advance(inout Walk walk, inout Random random, out Hit hit, out Surface s) {
 bool scatter(inout Walk walk, Surface s, float least_alpha, inout Random random, out float alpha) {
     float3 wo = -walk.ray.direction;
     walk.interior.meet(s, wo);
-    Bsdf bsdf = material_bsdf(s, wo, random.next());
+    Bsdf bsdf = (Bsdf)0;
+    APART bsdf = material_bsdf(s, wo, random.next());
     // The walk has stopped here for all but the light that goes straight through.
     if (is_pane(s.flags)) {
         bsdf.pass_through = 0;

@@ -90,7 +90,7 @@ void connect_to_lens(inout LightPath path, PathVertex<GuidedSampling> vertex, fl
     float3 passed = view_passage(ray, interior);
     if (all(passed == 0)) return;
 
-    vertex = seen_from(vertex, wo, interior, u_material);
+    APART vertex = seen_from(vertex, wo, interior, u_material);
     BsdfValue value = vertex.evaluate_own(wi);
     float density = projected_density(vertex, wi, value.pdf);
     if (density > BROAD_DENSITY && path.is_blurred) return;
@@ -163,18 +163,19 @@ bool bounce(inout LightPath path, Source source, PathVertex<GuidedSampling> vert
 
 // Takes the path through the next vertex on its ray. False if it ends there.
 bool advance_light(inout LightPath path, Source source) {
-    Hit hit = trace_closest(path.ray);
+    Hit hit = (Hit)0;
+    APART hit = trace_closest(path.ray);
     float3 glow = 0;
     PathVertex<GuidedSampling> vertex = fly_along(path.ray, path.interior, path.random, hit, path.throughput, glow);
     if (!vertex.is_volume()) {
         if (hit.instance == NONE) return false;
-        vertex.surface = surface_at(hit);
+        APART vertex.surface = surface_at(hit);
         if (is_on_curve(vertex.surface)) return false;
         if (HAS_INTERFACES && (vertex.surface.flags & INSTANCE_INTERFACE)) return pass_through(path, vertex.surface);
     }
     float u_material = path.random.next_independent();
     if (SCENE_HAS(BSDF_DISPERSIVE)) vertex.surface.band = band_or_new(path.band, path.random.next());
-    vertex = seen_from(vertex, vertex.wo, path.interior, u_material);
+    APART vertex = seen_from(vertex, vertex.wo, path.interior, u_material);
     if (!vertex.is_volume()) take_band(path.band, path.throughput, vertex.surface, vertex.bsdf);
     if (path.bounces > 0 && vertex.has_smooth_lobes()) {
         leave_photon(path, vertex);
@@ -211,7 +212,8 @@ TRACE_KERNEL(uint thread) {
     uint sequence = hash(uint2(path.sample / SAMPLES_PER_SEQUENCE, ~view.seed));
     path.random = sobol_sample(sequence, path.sample % SAMPLES_PER_SEQUENCE * count + thread % count);
 
-    Source source = sample_source(path.random);
+    Source source = (Source)0;
+    APART source = sample_source(path.random);
     if (source.weight > 0) {
         path.ray = source.ray;
         path.interior = source_interior(source);
