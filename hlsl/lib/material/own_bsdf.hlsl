@@ -64,7 +64,7 @@ float4 integrate_own_bsdf(Bsdf b, float3 wo) {
     float4 sum = 0;
     [loop] for (uint i = 0; i < ALBEDO_SAMPLES; i++) {
         float2 strata = (float2(reversebits(i) >> (32 - firstbitlow(ALBEDO_SAMPLES)), i) + 0.5) / ALBEDO_SAMPLES;
-        float3 u = float3(strata.x, frac((i + 0.5) * GOLDEN_RATIO_FRACTION), strata.y);
+        float3 u = float3(strata.y, frac((i + 0.5) * GOLDEN_RATIO_FRACTION), strata.x);
         BsdfSample sample = sample_own_bsdf(b, wo, u);
         BsdfValue value = evaluate_own_bsdf(b, wo, sample.wi);
         float3 weight = value.f_cos / value.pdf * square(sample.eta);

@@ -8,12 +8,12 @@ use super::effects::Effects;
 use crate::Frame;
 
 gpu_struct! {
-    /// Numbers that change when the scene does, and when its lights or the way that they are rendered do.
+    /// Numbers that change when the scene does, when its lights do, and when the way that it is lit does.
     struct SceneVersions {
         scene: u32,
         lights: u32,
+        method: u32,
         frame: u32,
-        _pad: u32,
     }
 
     /// How much history may be trusted.
@@ -21,6 +21,7 @@ gpu_struct! {
         /// The versions that the last frame saw.
         scene_version: u32,
         lights_version: u32,
+        method: u32,
         /// The most frames that a pixel's mean may hold.
         pixel_history: f32,
         /// The same for a cell of the radiance cache.
@@ -31,19 +32,22 @@ gpu_struct! {
         unrest: u32,
         /// The last frame that these passes drew.
         frame: u32,
-        _pad: u32,
     }
 }
 
 /// A buffer of one `Changes`.
 pub(super) fn changes(frame: &mut Frame, effects: Effects) -> Buffer {
     let scene = frame.snapshot();
-    let lighting = (scene.lights_version, effects, frame.options.film.max_depth);
-    let lights = BuildHasherDefault::<DefaultHasher>::new().hash_one(lighting) as u32;
+    let versions = SceneVersions {
+        scene: scene.version as u32,
+        lights: scene.lights_version as u32,
+        method: BuildHasherDefault::<DefaultHasher>::new().hash_one((effects, frame.options.film.max_depth)) as u32,
+        frame: frame.view.frame,
+    };
     let mut changes = frame.graph.persistent_buffer::<Changes>("changes", 1);
     (frame.graph.compute("passes/lighting/changes.hlsl"))
         .read_write("changes", &mut changes)
-        .constants(SceneVersions { scene: scene.version as u32, lights, frame: frame.view.frame, _pad: 0 })
+        .constants(versions)
         .dispatch(1);
     changes
 }

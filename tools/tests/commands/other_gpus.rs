@@ -4,6 +4,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+
 use crate::running::Running;
 use crate::support::{Folder, assert_says, printed};
 
@@ -30,6 +32,10 @@ fn on_mesa(folder: &Folder, driver: &str, arguments: &str) -> Command {
 #[ignore = "needs Debian's Mesa: tools/test runs it"]
 fn with_mesa_both_pipelines_compile_for_amd_and_spill_no_register() {
     let folder = Folder::new();
+    // A program on one core compiles on one thread. The reports of two would be mixed within their lines.
+    let mut one_core = CpuSet::new();
+    one_core.set(sched_getcpu());
+    sched_setaffinity(None, &one_core).unwrap();
     // An RX 6800 has ray queries, and the integrated GPU of a Ryzen 4000 has none.
     for (gpu, tracer) in [("navi21", "query"), ("renoir", "compute")] {
         for (mode, largest) in [("hybrid --frames 1", "gather"), ("path --spp 256", "guide_train")] {
@@ -38,8 +44,6 @@ fn with_mesa_both_pipelines_compile_for_amd_and_spill_no_register() {
             let mut command = on_mesa(&folder, "radeon", &arguments);
             command.env("LD_PRELOAD", mesa().join("libamdgpu_noop_drm_shim.so"));
             command.env("AMDGPU_GPU_ID", gpu).env("RADV_DEBUG", "shaderstats,nocache");
-            // The reports of two threads would be mixed within their lines.
-            command.env("RAYON_NUM_THREADS", "1");
             let report = printed(0, command.output().unwrap());
             assert_says(&folder.read("stats.json"), largest);
             assert_says(&report, "Spilled VGPRs: 0");
