@@ -21,7 +21,6 @@ impl Scene {
             }
         }
         add_new(&mut self.unsupported, &variant.unsupported);
-        add_new(&mut self.unsupported_in_hybrid, &variant.unsupported_in_hybrid);
         self.size_strokes();
         Ok(number)
     }

@@ -128,7 +128,7 @@ RWTexture2D<uint4> appearances;
 RWTexture2D<float4> tracks;
 RWTexture2D<uint2> weights;
 RWTexture2D<uint2> emissions;
-RWTexture2D<uint> footings, anisotropies;
+RWTexture2D<uint> footings, anisotropies, coat_normals;
 RWTexture2D<uint4> interiors, hits;
 
 // Stores a point that lies on its surface, at `offset`. Its geometric normal on the viewer's side is `normal`.
@@ -150,6 +150,7 @@ void store_point(uint2 pixel, ShadingPoint p, float3 normal, float2 motion, floa
     if (HAS_FOOTINGS) footings[pixel] = p.footing;
     if (HAS_MEDIA) interiors[pixel] = uint4(p.media_before, p.media_behind);
     if (SCENE_HAS(BSDF_ANISOTROPIC)) anisotropies[pixel] = anisotropy_bits(a);
+    if (SCENE_HAS(BSDF_COAT_NORMAL)) coat_normals[pixel] = pack_direction(any(a.coat_normal != 0) ? a.coat_normal : a.normal);
 #if EXACT_MATERIALS
     hits[pixel] = p.hit;
 #endif
@@ -160,7 +161,7 @@ Texture2D<uint4> appearances;
 Texture2D<float4> tracks;
 Texture2D<uint2> weights;
 Texture2D<uint2> emissions;
-Texture2D<uint> footings, anisotropies;
+Texture2D<uint> footings, anisotropies, coat_normals;
 Texture2D<uint4> interiors, hits;
 
 // The radiance at a pixel that needs no lighting.
@@ -195,6 +196,7 @@ ShadingPoint load_point(uint2 pixel) {
     p.appearance.specular = square(finish.z);
     set_layer_bits(p.appearance, packed.y >> 24);
     if (SCENE_HAS(BSDF_ANISOTROPIC)) set_anisotropy_bits(p.appearance, anisotropies[pixel]);
+    if (SCENE_HAS(BSDF_COAT_NORMAL)) p.appearance.coat_normal = unpack_direction(coat_normals[pixel]);
 #if EXACT_MATERIALS
     p.hit = hits[pixel];
 #endif

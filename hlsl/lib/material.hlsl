@@ -135,6 +135,7 @@ Appearance material_appearance(Surface s, float3 wo, float u) {
     // Where pbrt turns a shading normal into the surface, turn it back.
     a.normal = bend_towards(face_forward(b.frame.z, face_forward(s.normal, wo)), wo);
     a.roughness = a.occlusion = a.ior = 1;
+    if (HAS(b, BSDF_COAT_NORMAL)) a.coat_normal = b.frame.to_world(b.coat_normal);
     a.glow = unlit_color(m, s);
     if (is_shaded(m.entry)) a.shading = m.row + 1;
     wo = local_viewer(b, wo);

@@ -28,7 +28,9 @@ pub fn hybrid_with(frame: &mut Frame, stages: &HybridStages) -> Output {
     let media = stages.media.run(frame, lighting.clone());
 
     let opaque = lights.next().expect("the gathering stage returns every layer that it is given");
+    let dispersed = opaque.layer.dispersed.clone();
     let mut lit = shade(frame, stages, opaque, None);
+    lit.radiance = frame.in_stage("surfaces", |frame| lighting::join_colors(frame, lit.radiance, dispersed.as_ref()));
     lit.radiance = frame.extend(Point::Opaque, lit.radiance);
     for transparent in lights.rev().chain(media) {
         lit = shade(frame, stages, transparent, Some(lit));

@@ -176,7 +176,6 @@ fn looks(
         look.warnings.iter().for_each(|warning| diagnostics.warn(&place, warning));
         let diagnostics = variant.and_then(|variant| of_variants.get_mut(variant)).unwrap_or(diagnostics);
         look.unsupported.iter().for_each(|feature| diagnostics.add(&place, feature));
-        look.parts.unsupported_in_hybrid().iter().for_each(|feature| diagnostics.add_for_hybrid(&place, feature));
         Ok(slot.insert(Arc::new(look)).clone())
     };
     pieces.iter().map(look).collect()

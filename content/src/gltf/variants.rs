@@ -24,8 +24,8 @@ pub fn read_all(
     for (described, list) in source.document.extensions.variants.variants.iter().zip(lists) {
         let mut lists = Scene::default();
         list.finish(&mut lists);
-        let (name, Scene { unsupported, unsupported_in_hybrid, .. }) = (described.name.clone(), lists);
-        variants.push(MaterialVariant { name, objects: Vec::new(), unsupported, unsupported_in_hybrid });
+        let (name, unsupported) = (described.name.clone(), lists.unsupported);
+        variants.push(MaterialVariant { name, objects: Vec::new(), unsupported });
     }
     for (index, (described, PlacedNode { holders, .. })) in source.document.nodes.iter().zip(placed).enumerate() {
         let Some(mesh) = described.mesh.and_then(|mesh| meshes.get(mesh)) else { continue };

@@ -70,9 +70,6 @@ impl Surface {
             cutout: (!is_solid).then_some(Cutout { alpha, mode: AlphaMode::Blend, shadow_alpha: None }),
             media: recipe.media.clone(),
         };
-        for feature in look.unsupported_in_hybrid() {
-            maker.diagnostics.add_for_hybrid(&recipe.place, feature);
-        }
         Self { look, uv_sets: maker.uv_sets, normal_mapping }
     }
 }

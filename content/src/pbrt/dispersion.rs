@@ -30,9 +30,6 @@ impl Builder<'_> {
             }
         };
         let varies = dispersion.factors().iter().any(|factor| (factor - dispersion.factors()[0]).abs() > LEAST_SPREAD);
-        if varies {
-            self.report.diagnostics.add_for_hybrid(entity.location(), Dispersion::IN_HYBRID);
-        }
         Ok((varies && entity.floats("eta").is_empty()).then_some(dispersion))
     }
 }

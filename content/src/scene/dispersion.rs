@@ -12,9 +12,6 @@ impl Dispersion {
     /// How many bands the spectrum is cut into.
     pub const BAND_COUNT: u32 = 255;
 
-    /// How [`Scene::unsupported_in_hybrid`](super::Scene::unsupported_in_hybrid) lists it.
-    pub(crate) const IN_HYBRID: &str = "dispersion (all colours bend alike)";
-
     /// The bands, from violet to red.
     pub fn bands() -> &'static [Band] {
         static BANDS: LazyLock<Vec<Band>> = LazyLock::new(|| even_bands(Dispersion::BAND_COUNT as usize));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Cutout, Emission, Geometry, Material, MaterialKind, Media, Medium, Object, Sides, Texture, Unsupported};
+use super::{Cutout, Emission, Geometry, Material, Media, Medium, Object, Sides, Texture, Unsupported};
 
 /// The fields of an [`Object`] that a model's material sets.
 #[derive(Clone, Debug)]
@@ -30,8 +30,6 @@ pub struct MaterialVariant {
     pub objects: Vec<VariantObject>,
     /// What its own materials add to [`Scene::unsupported`](super::Scene::unsupported).
     pub unsupported: Vec<Unsupported>,
-    /// What they add to [`Scene::unsupported_in_hybrid`](super::Scene::unsupported_in_hybrid).
-    pub unsupported_in_hybrid: Vec<Unsupported>,
 }
 
 /// What a [`MaterialVariant`] shows on one node.
@@ -50,17 +48,6 @@ impl ObjectLook {
     pub fn of(object: &Object) -> Self {
         let Object { material, sides, emission, cutout, media, .. } = object.clone();
         Self { material, sides, emission, cutout, media }
-    }
-
-    /// What the material has that the hybrid pipeline's one shading model does not.
-    pub(crate) fn unsupported_in_hybrid(&self) -> Vec<&'static str> {
-        let MaterialKind::Standard(standard) = &self.material.kind else { return Vec::new() };
-        let is_used = |amount: &Texture| amount.constant() != Some(Vec3::ZERO);
-        let mut features = Vec::from_iter(self.material.dispersion.as_ref().map(|_| super::Dispersion::IN_HYBRID));
-        if is_used(&standard.clearcoat) && (standard.clearcoat_relief.is_some() || self.material.relief.is_some()) {
-            features.push("a clearcoat with other normals than its base (drawn with the base's)");
-        }
-        features
     }
 
     /// The same as [`on`](Self::on), with the skin and morph weights of `other`.

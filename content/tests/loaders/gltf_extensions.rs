@@ -55,7 +55,6 @@ fn only_solid_glass_disperses() {
         let scene = requiring(glass(dispersion, thickness)).load();
         assert_eq!(scene.unsupported, []);
         let dispersion = object(&scene).material.dispersion.clone();
-        assert_eq!(scene.unsupported_in_hybrid.len(), usize::from(dispersion.is_some()));
         let band = |wavelength| Dispersion::bands().partition_point(|band| band.wavelength < wavelength);
         dispersion.map(|it| 1.5 * (it.factors()[band(486.1)] - it.factors()[band(656.3)]))
     };

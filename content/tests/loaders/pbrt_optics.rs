@@ -42,7 +42,6 @@ fn indices(eta: &str, wavelengths: [f32; 2]) -> Option<[f32; 2]> {
     let scene = v4(&format!(r#"Material "dielectric" {eta} Shape "sphere""#));
     let material = &object(&scene).material;
     let MaterialKind::Dielectric { eta, .. } = &material.kind else { panic!("another material") };
-    assert_eq!(scene.unsupported_in_hybrid.len(), usize::from(material.dispersion.is_some()));
     let factors = material.dispersion.as_ref()?.factors();
     let band = |wavelength: f32| Dispersion::bands().partition_point(|band| band.wavelength < wavelength - 0.5);
     Some(wavelengths.map(|wavelength| eta.average().x * factors[band(wavelength)]))

@@ -29,6 +29,8 @@ struct Appearance {
     // What an unlit surface shows.
     float3 glow;
     float clearcoat, clearcoat_roughness;
+    // The clearcoat's own normal, or 0 if it has the base's. A layer holds it, and the G-buffer does not.
+    float3 coat_normal;
     // The share of the diffuse light that leaves on the other side.
     float translucency;
     // For a material that shades itself, one more than its row of `materials`. Otherwise 0.
@@ -86,7 +88,13 @@ struct AppearanceLobes {
     float2 widths;
     // The factor on the clearcoat's GGX lobe, its albedo and its width.
     float coat, coat_albedo, coat_alpha;
+    // The clearcoat's frame, within `frame`, and `wo` in it.
+    Frame coat_frame;
+    float3 coat_wo;
 };
+
+// From the lobes' frame to the clearcoat's.
+float3 to_coat(AppearanceLobes lobes, float3 w) { return SCENE_HAS(BSDF_COAT_NORMAL) ? lobes.coat_frame.to_local(w) : w; }
 
 // A reflectance below that of glass is taken to be glass's, faded out.
 float dielectric_f90(float f0) { return saturate(f0 / CLEARCOAT_F0); }
@@ -105,9 +113,16 @@ AppearanceLobes appearance_lobes(Appearance a, float3 wo) {
     lobes.wo.z = max(lobes.wo.z, 1e-4);
     lobes.coat_alpha = opaque_alpha(a.clearcoat_roughness);
     lobes.coat = lobes.coat_albedo = 0;
+    Frame unturned = { float3(1, 0, 0), float3(0, 1, 0), float3(0, 0, 1) };
+    lobes.coat_frame = unturned;
+    if (SCENE_HAS(BSDF_COAT_NORMAL) && any(a.coat_normal != 0)) {
+        lobes.coat_frame = frame_around(lobes.frame.to_local(a.coat_normal));
+    }
+    lobes.coat_wo = to_coat(lobes, lobes.wo);
+    lobes.coat_wo.z = max(lobes.coat_wo.z, 1e-4);
     if (HAS_CLEARCOAT(a)) {
-        lobes.coat_albedo = a.clearcoat * fresnel_schlick(lobes.wo.z, CLEARCOAT_F0, 1.0);
-        lobes.coat = lobes.coat_albedo / dot(schlick_albedo_terms(lobes.wo.z, lobes.coat_alpha), 1);
+        lobes.coat_albedo = a.clearcoat * fresnel_schlick(lobes.coat_wo.z, CLEARCOAT_F0, 1.0);
+        lobes.coat = lobes.coat_albedo / dot(schlick_albedo_terms(lobes.coat_wo.z, lobes.coat_alpha), 1);
     }
 
     float through = 1 - lobes.coat_albedo;
@@ -136,9 +151,10 @@ float4 specular_and_density(AppearanceLobes lobes, float3 wi) {
     float4 value = float4(fresnel * visibility, ggx_masking(lobes.wo, lobes.widths));
     value *= ggx_distribution(h, lobes.widths) / 4;
     if (lobes.coat > 0) {
-        float density = ggx_distribution(h, lobes.coat_alpha) / 4;
-        value.rgb += lobes.coat * density * ggx_masking_shadowing(lobes.wo, wi, lobes.coat_alpha);
-        value.w = lerp(value.w, density * ggx_masking(lobes.wo, lobes.coat_alpha), coat_chance(lobes));
+        wi = to_coat(lobes, wi);
+        float density = wi.z > 0 ? ggx_distribution(to_coat(lobes, h), lobes.coat_alpha) / 4 : 0;
+        if (density > 0) value.rgb += lobes.coat * density * ggx_masking_shadowing(lobes.coat_wo, wi, lobes.coat_alpha);
+        value.w = lerp(value.w, density * ggx_masking(lobes.coat_wo, lobes.coat_alpha), coat_chance(lobes));
     }
     return value;
 }
@@ -167,7 +183,9 @@ struct SpecularSample {
 
 SpecularSample appearance_sample_specular(AppearanceLobes lobes, float2 u) {
     bool is_coat = choose(u.x, coat_chance(lobes));
-    float3 wi = reflect(-lobes.wo, sample_ggx(lobes.wo, is_coat ? lobes.coat_alpha.xx : lobes.widths, u));
+    float3 facet = sample_ggx(is_coat ? lobes.coat_wo : lobes.wo, is_coat ? lobes.coat_alpha.xx : lobes.widths, u);
+    if (SCENE_HAS(BSDF_COAT_NORMAL) && is_coat) facet = lobes.coat_frame.to_world(facet);
+    float3 wi = reflect(-lobes.wo, facet);
     float4 value = wi.z > 0 ? specular_and_density(lobes, wi) : 0;
     SpecularSample sample = { lobes.frame.to_world(wi), value.rgb / max(value.w, 1e-20), value.w };
     return sample;

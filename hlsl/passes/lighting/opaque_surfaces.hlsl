@@ -16,6 +16,7 @@ Texture2D<uint2> visibility;
 #if TRACING
 #include "lib/emission.hlsl"
 #include "lib/material.hlsl"
+#include "passes/lighting/lib/mosaic.hlsl"
 #include "passes/lighting/lib/sight.hlsl"
 
 ConstantBuffer<OpaqueSurfaces> constants;
@@ -24,9 +25,11 @@ Texture2D<uint4> front_guides;
 Texture2D<float4> front_tracks;
 Texture2D<uint2> front_passed;
 Texture2D<uint4> front_onward, front_interiors;
+// With DISPERSION, for `join_colors.hlsl`.
+RWTexture2D<float> dispersed;
 
 // Follows the path to the first surface that shows no sharp image.
-ShadingPoint follow(inout Sight sight, out float3 normal) {
+ShadingPoint follow(inout Sight sight, uint band, out float3 normal) {
     ShadingPoint p = (ShadingPoint)0;
     normal = 0;
     [loop] for (uint step = 1; ; step++) {
@@ -42,6 +45,7 @@ ShadingPoint follow(inout Sight sight, out float3 normal) {
         sight.length += hit.t;
         set_footprint(s, p.wo, final_pixel_width_at(sight.apparent_length()));
         sight.interior.meet(s, p.wo);
+        if (DISPERSION) s.band = band;
         Appearance a = material_appearance(s, p.wo);
         sight.emission += sight.weight * (surface_emission(s, p.wo) + a.glow);
         if (sight.bounces >= constants.max_bounces) break;
@@ -81,7 +85,9 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
         sight.ray.direction = unpack_direction(front_onward[front].w);
         if (HAS_MEDIA) sight.interior = interior_in(front_interiors[front].zw);
         sight.first_length = sight.length = track_length(front_tracks[front]);
-        sight.is_bent = passed.a > 0;
+        sight.is_bent = passed.a > GOES_STRAIGHT;
+        sight.is_dispersed = passed.a > (IS_BENT + IS_DISPERSED) / 2;
+        sight.front_share = average(passed.rgb);
         sight.bounces = sight.is_bent;
         sight.ray.cull_back = !sight.is_bent;
         if (sight.is_bent) sight.curvature = guide_curvature(front_guides, front, pixel_width_at(sight.length));
@@ -98,8 +104,9 @@ bool start_sight(uint2 pixel, ShadingPoint p, Ray from_camera, out Sight sight) 
 #if EXACT_MATERIALS
     must_be_exact = must_be_exact || ids_show_shape(visibility[pixel]);
 #endif
-    if (SCENE_HAS(BSDF_SUBSURFACE) && ids_hit(visibility[pixel])) {
-        must_be_exact = must_be_exact || is_lit_from_below(instances[ids_instance(visibility[pixel])].material);
+    if (SCENE_HAS(BSDF_SUBSURFACE | BSDF_COAT_NORMAL) && ids_hit(visibility[pixel])) {
+        uint material = instances[ids_instance(visibility[pixel])].material;
+        must_be_exact = must_be_exact || is_lit_from_below(material) || HAS(materials[material], BSDF_COAT_NORMAL);
     }
     // Invisible boundaries are not rasterised, so only a ray finds the media behind them.
     return reflects || must_be_exact || (HAS_INTERFACES && HAS_MEDIA) || view_is_spherical();
@@ -141,7 +148,7 @@ KERNEL(uint2 pixel) {
 #if TRACING
     Sight sight;
     if (start_sight(pixel, p, ray, sight)) {
-        p = follow(sight, normal);
+        p = follow(sight, mosaic_band(pixel), normal);
         emission = sight.emission;
         float behind = image_distance(max(sight.length - sight.first_length, 0), sight.curvature);
         if (sight.is_bent) motion = camera_motion(pixel, sight.first_length + behind);
@@ -149,6 +156,9 @@ KERNEL(uint2 pixel) {
         Surface s = visible_surface(pixel, visibility[pixel]);
         if (is_physical(s)) p.footing = pack_footing(s, p.wo);
     }
+#if DISPERSION
+    dispersed[pixel] = sight.is_dispersed ? sight.front_share : 0;
+#endif
 #endif
     store_point(pixel, p, normal, motion, emission);
 }

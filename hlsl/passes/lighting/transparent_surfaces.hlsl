@@ -9,12 +9,13 @@
 #include "passes/lighting/lib/glass.hlsl"
 #include "passes/lighting/lib/kernel.hlsl"
 #include "passes/lighting/lib/march.hlsl"
+#include "passes/lighting/lib/mosaic.hlsl"
 #include "lib/layer.hlsl"
 
 // For the whole image, of which `view` is a window.
 Texture2D<uint2> ids;
-// The share of the light from behind that gets through. Alpha is 1 where the way on is bent. `pack_magnitudes`
-// holds both.
+// The share of the light from behind that gets through. Alpha says whether the way on is bent or dispersed.
+// `pack_magnitudes` holds both.
 RWTexture2D<uint2> passed;
 // With REFRACTION, the origin and packed direction of the ray that goes on.
 RWTexture2D<uint4> onward;
@@ -51,6 +52,7 @@ KERNEL(uint2 pixel) {
     Interior interior = camera_interior();
     float3 seen = passage_to_surface(make_ray(ray.origin, ray.direction, distance(ray.origin, s.position)), interior);
     interior.meet(s, p.wo);
+    if (REFRACTION && disperses(s)) s.band = mosaic_band(view.first_pixel + pixel);
     Appearance a = material_appearance(s, p.wo);
     float eta = crossed_index(s, a, p.wo);
     // Rough glass shows no image, so the specular rays take over.
@@ -74,6 +76,7 @@ KERNEL(uint2 pixel) {
     if (bends && dot(direction, a.normal) > 0) p.media_behind = p.media_before;
 #endif
     store_point(pixel, p, face_forward(s.normal, p.wo), motion, p.weight * (surface_emission(s, p.wo) + a.glow));
+    float course = !bends ? GOES_STRAIGHT : disperses(s) ? IS_DISPERSED : IS_BENT;
     // A layer that is not found by the way on has the whole medium in its own weight.
-    passed[pixel] = pack_magnitudes(float4((1 - coverage + transmitted) * (REFRACTION ? seen : 1), bends));
+    passed[pixel] = pack_magnitudes(float4((1 - coverage + transmitted) * (REFRACTION ? seen : 1), course));
 }

@@ -37,8 +37,12 @@ pub struct SurfaceLayer {
     pub interiors: Image,
     /// The direction and strength of anisotropy, written if the scene has any.
     pub anisotropies: Image,
+    /// The clearcoat's normal, packed. It is written if any coat in the scene has another normal than its base.
+    pub coat_normals: Image,
     /// The hit that each surface came from, written with [`Effects::exact_materials`](super::Effects::exact_materials).
     pub hits: Image,
+    /// Marks the pixels of the opaque layer that are seen through dispersive glass, if the scene has any.
+    pub dispersed: Option<Image>,
     /// What the stock denoiser makes of `guides`, once it has been asked for any of the layer's signals.
     pub filter_guides: Rc<OnceCell<Bindings>>,
     /// `None` for the opaque layer.
@@ -52,7 +56,7 @@ pub struct Transparency {
     pub rank: usize,
     /// Whether it holds the light of [`media`](super::media()), and no surfaces.
     pub is_media: bool,
-    /// The share of the light from behind that gets through, and 1 where the way on is bent, from `pack_magnitudes`.
+    /// The share of the light from behind that gets through, and over 0 where the way on is bent, from `pack_magnitudes`.
     pub passed: Image,
     /// With refraction, the origin and the packed direction of the ray that goes on.
     pub onward: Option<Image>,
@@ -74,7 +78,9 @@ impl SurfaceLayer {
             footings: frame.image("footings", Format::R32Uint),
             interiors: frame.image("interiors", Format::Rgba32Uint),
             anisotropies: frame.image("anisotropies", Format::R32Uint),
+            coat_normals: frame.image("coat_normals", Format::R32Uint),
             hits: frame.image("hits", Format::Rgba32Uint),
+            dispersed: None,
             filter_guides: Rc::default(),
             lighting: lighting.clone(),
             transparency: None,
@@ -92,6 +98,7 @@ impl SurfaceLayer {
             .write("footings", &mut self.footings)
             .write("interiors", &mut self.interiors)
             .write("anisotropies", &mut self.anisotropies)
+            .write("coat_normals", &mut self.coat_normals)
             .write("hits", &mut self.hits)
             .bind(&self.lighting.media)
     }
@@ -111,6 +118,7 @@ impl SurfaceLayer {
             .read("footings", &self.footings)
             .read("interiors", &self.interiors)
             .read("anisotropies", &self.anisotropies)
+            .read("coat_normals", &self.coat_normals)
             .read("hits", &self.hits)
             .bind(&self.lighting.media)
     }

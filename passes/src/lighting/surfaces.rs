@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use glam::UVec2;
 use lucerna_engine::layout::{INSTANCE_INTERFACE, INSTANCE_MEDIA};
+use lucerna_engine::materials::lobes::BSDF_DISPERSIVE;
 use lucerna_framegraph::{Bindings, ComputePass, Format, gpu_struct};
 
 use super::layer::{SurfaceLayer, Transparency, forward_scope};
@@ -75,8 +76,14 @@ pub fn opaque_layer(frame: &mut Frame, lighting: &Rc<Lighting>, in_front: Option
     let mut layer = SurfaceLayer::new(frame, lighting);
     let max_steps = layer.budget(frame).sight_steps;
     let constants = OpaqueSurfaces { front_first_pixel, max_bounces: frame.options.film.max_depth, max_steps };
-    (layer.written_by(surface_pass(frame, "passes/lighting/opaque_surfaces.hlsl", effects.traces())))
-        .define("REFRACTION", front.is_some())
+    let disperses = front.is_some() && frame.scene().materials().lobes_in_use() & BSDF_DISPERSIVE != 0;
+    layer.dispersed = disperses.then(|| frame.image("dispersed", Format::R32Float));
+    let mut pass = layer.written_by(surface_pass(frame, "passes/lighting/opaque_surfaces.hlsl", effects.traces()));
+    if let Some(dispersed) = &mut layer.dispersed {
+        pass = pass.write("dispersed", dispersed);
+    }
+    pass.define("REFRACTION", front.is_some())
+        .define("DISPERSION", disperses)
         .bind(&gbuffer.bindings().read("visibility", &gbuffer.visibility))
         .bind(&front.unwrap_or_default().uniform("constants", constants))
         .dispatch(gbuffer.depth.extent());

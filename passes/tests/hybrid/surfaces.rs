@@ -1,9 +1,12 @@
 //! Mirrors, glass and blended surfaces.
 
-use glam::{Vec3, vec3};
-use lucerna_content::{AlphaMode, Cutout, Material, MaterialKind, Metal, Remap, Roughness, Standard, TriangleMesh};
+use glam::{Affine3A, Quat, Vec3, vec3};
+use lucerna_content::{
+    AlphaMode, Cutout, Dispersion, Material, MaterialKind, Metal, Relief, Remap, Roughness, Standard, TriangleMesh,
+};
 use lucerna_engine::{Mesh, Transform, World};
 use lucerna_passes::Point;
+use lucerna_passes::testing::TestImage;
 
 use crate::stage::*;
 
@@ -56,6 +59,50 @@ fn an_anisotropic_highlight_has_its_shape() {
         let error = block_error(&radiance(&mut harness, 4), &harness.path_trace(16));
         assert!(error < 0.08, "the error is {error} for widths of {u} and {v}");
     }
+}
+
+#[test]
+fn a_clearcoat_has_its_highlight_where_its_own_normal_puts_it() {
+    let tilt = |x: f32| Some(Relief::NormalMap { texture: vec3(0.5 + x, 0.5, 1.0).into(), scale: 1.0 });
+    for (relief, clearcoat_relief) in [(None, tilt(0.12)), (tilt(0.12), None), (tilt(-0.12), tilt(0.12))] {
+        let lacquer = Standard {
+            base_color: 0.02.into(),
+            clearcoat: 1.0.into(),
+            clearcoat_roughness: 0.3.into(),
+            clearcoat_relief,
+            ..Standard::default()
+        };
+        let mut world = World::new();
+        let material = Material { relief, ..Material::new(MaterialKind::Standard(Box::new(lacquer))) };
+        panel(&mut world, Vec3::ZERO, Vec3::Z, 4.0, material);
+        point_light(&mut world, 2.0 * Vec3::Z, 10.0);
+        look(&mut world, 2.0 * Vec3::Z, Vec3::ZERO);
+        let mut harness = harness(world, &["global-illumination", "reflections", "refraction"]);
+        let error = block_error(&radiance(&mut harness, 4), &harness.path_trace(16));
+        assert!(error < 0.05, "the error is {error}");
+    }
+}
+
+#[test]
+fn dispersive_glass_moves_red_and_blue_apart() {
+    let mut world = World::new();
+    let bar = block(&mut world, vec3(0.0, 0.0, -2.0), vec3(0.5, 8.0, 0.1), grey());
+    glowing(&mut world, bar, Vec3::ONE);
+    let flint = Material { dispersion: Some(Dispersion::from_abbe(1.5, 2.0)), ..glass(0.0) };
+    let slab = block(&mut world, Vec3::ZERO, Vec3::ONE, flint);
+    let slanted =
+        Affine3A::from_scale_rotation_translation(vec3(3.5, 8.0, 1.5), Quat::from_rotation_y(0.7), Vec3::ZERO);
+    world.insert_one(slab, Transform(slanted)).unwrap();
+    look(&mut world, vec3(0.0, 0.0, 2.0), Vec3::ZERO);
+    // How many pixels to the right of the blue image the red one lies.
+    let spread = |picture: &TestImage| {
+        let columns = || (0..SIDE).map(|x| mean_of(picture, x..x + 1, SIDE / 3..2 * SIDE / 3));
+        let centers = columns().zip(0..).map(|(color, x)| color * x as f32).sum::<Vec3>() / columns().sum::<Vec3>();
+        centers.x - centers.z
+    };
+    let mut harness = harness(world, &[]);
+    let (found, expected) = (spread(&radiance(&mut harness, 16)), spread(&harness.path_trace(256)));
+    assert!(expected.abs() > 1.0 && (found / expected - 1.0).abs() < 0.25, "{found} pixels, and not {expected}");
 }
 
 #[test]

@@ -95,32 +95,16 @@ fn mistakes_are_found_before_any_sample_is_taken() {
 #[test]
 fn hybrid_refuses_what_only_the_path_tracer_renders() {
     let folder = Folder::new();
-    let glass = |eta| format!("WorldBegin\nMaterial \"dielectric\" {eta}\nShape \"sphere\"\n");
-    folder.write("prism.pbrt", &glass("\"spectrum eta\" \"glass-F11\""));
-    folder.write("glass.pbrt", &glass(""));
     folder.write("direct.pbrt", "\nIntegrator \"directlighting\"\nWorldBegin\nWorldEnd\n");
-    image::RgbImage::from_pixel(1, 1, image::Rgb([160, 128, 240])).save(folder.path("normals.png")).unwrap();
-    folder.write(
-        "lacquer.gltf",
-        r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
-        "accessors": [{ "componentType": 5126, "count": 3, "type": "VEC3" }],
-        "materials": [{ "normalTexture": { "index": 0 },
-            "extensions": { "KHR_materials_clearcoat": { "clearcoatFactor": 1 } } }],
-        "textures": [{ "source": 0 }], "images": [{ "uri": "normals.png" }] }"#,
+    let place = "direct.pbrt:2: the integrator";
+    assert_says(&folder.fail(1, "render direct.pbrt --mode hybrid -o a.exr"), place);
+    assert_says(&folder.run("info direct.pbrt"), place);
+    assert!(!folder.run("info room.pbrt").contains("hybrid"));
+    assert!(!folder.run("render direct.pbrt --size 4x4 --spp 1 -o a.exr").contains(place));
+    assert_says(
+        &folder.run("render direct.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr"),
+        place,
     );
-    for (scene, place) in [
-        ("prism.pbrt", "prism.pbrt:2: dispersion"),
-        ("direct.pbrt", "direct.pbrt:2: the integrator"),
-        ("lacquer.gltf", "materials[0]: a clearcoat"),
-    ] {
-        assert_says(&folder.fail(1, &format!("render {scene} --mode hybrid -o a.exr")), place);
-        assert_says(&folder.run(&format!("info {scene}")), place);
-    }
-    assert!(!folder.run("info glass.pbrt").contains("hybrid"));
-    assert!(!folder.run("render prism.pbrt --size 4x4 --spp 1 -o a.exr").contains("dispersion"));
-    let allowed = folder.run("render prism.pbrt --mode hybrid --allow-unsupported --size 4x4 --frames 1 -o b.exr");
-    assert_says(&allowed, "prism.pbrt:2");
 }
 
 /// Each channel's value in one pixel.

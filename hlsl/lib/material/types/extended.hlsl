@@ -78,6 +78,7 @@ void material_lobes(ExtendedMaterial material, inout Bsdf b, MaterialPoint m, fl
 // The standard fit, with the lobe's widths and the albedos that a film or translucency gives.
 template <>
 bool material_fit(ExtendedMaterial material, inout Appearance a, Bsdf b, MaterialPoint m, float3 wo) {
+    material.standard.ior *= disperse(b, m, material.bands);
     fit_standard(a, b, standard_at(material.standard, m), wo);
     if (!is_mirror(b.alpha)) fit_widths(a, b.frame, b.alpha);
     if (material.film_amount > 0 || HAS(b, BSDF_DIFFUSE_TRANSMISSION)) {

@@ -6,6 +6,11 @@
 // Below this roughness, what is seen in a mirror or through glass is treated as a sharp image.
 static const float SHARP_ROUGHNESS = 0.08;
 
+// What has happened to a path at the nearest transparent layer, as the alpha of `passed` holds it.
+static const float GOES_STRAIGHT = 0, IS_BENT = 1, IS_DISPERSED = 2;
+
+bool disperses(Surface s) { return HAS(materials[s.material], BSDF_DISPERSIVE); }
+
 // The index on the far side of a surface over that on the viewer's.
 float crossed_index(Surface s, Appearance a, float3 wo) { return dot(s.normal, wo) > 0 ? a.ior : 1 / a.ior; }
 

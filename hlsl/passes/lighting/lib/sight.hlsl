@@ -23,10 +23,12 @@ struct Sight {
     Interior interior;
     float3 weight, emission;
     float length;
+    // What the transparent layer in front lets through. It is not in `weight`.
+    float front_share;
     // Where the path first bent, and the surface's curvature there.
     float first_length, curvature;
     uint bounces;
-    bool is_bent;
+    bool is_bent, is_dispersed;
 
     // The length at which a straight path would have as wide a cone.
     float apparent_length() { return length + (length - first_length) * min(2 * curvature * first_length, 16); }
@@ -46,6 +48,7 @@ struct Sight {
             // Only one way can be followed, so it also stands for the light that this face reflects.
             weight *= a.base_color;
             direction = pass_glass(wo, a.normal, eta, weight);
+            is_dispersed = is_dispersed || disperses(s);
         } else {
             return false;
         }
@@ -66,7 +69,7 @@ Sight sight_along(Ray from_camera) {
     Sight sight = (Sight)0;
     sight.ray = from_camera;
     sight.interior = camera_interior();
-    sight.weight = 1;
+    sight.weight = sight.front_share = 1;
     sight.length = camera_distance(from_camera.origin - view.position);
     return sight;
 }
