@@ -71,12 +71,8 @@ pub(crate) fn compile(file: &str, unit: &Unit, target: CompileTarget, cache: &Di
     arguments.push(if target.has_vulkan_1_3 { "-fspv-target-env=vulkan1.3" } else { "-fspv-target-env=vulkan1.2" });
     arguments.extend(DEBUG_ARGUMENTS.iter().filter(|_| target.debug));
 
-    let settings =
-        [&*dxc.identity, target.profile, target.entry, &unit.defines].into_iter().chain(arguments.iter().copied());
-    let prelude = Some(&*unit.prelude).filter(|prelude| !prelude.is_empty());
-    // The code of a shader that prints holds the names of its files, as it does for a debugger.
-    let names = unit.files.iter().filter(|_| target.debug || prelude.is_some()).map(|file| &*file.name).chain(prelude);
-    let key = cache::key(settings.chain(names).chain(unit.files.iter().map(|file| &*file.linked)).map(str::as_bytes));
+    let settings = [&*dxc.identity, target.profile, target.entry].into_iter().chain(arguments.iter().copied());
+    let key = code_key(dxc, unit, &settings.collect::<Vec<_>>(), target.debug, cache)?;
     if let Some(bytes) = cache.load(&key) {
         return Ok(CompiledShader { words: bytemuck::pod_collect_to_vec(&bytes), key });
     }
@@ -90,23 +86,56 @@ pub(crate) fn compile(file: &str, unit: &Unit, target: CompileTarget, cache: &Di
     Ok(CompiledShader { words: bytemuck::pod_collect_to_vec(&spirv), key })
 }
 
+/// The name of a unit's SPIR-V in the cache.
+///
+/// Units that differ only in comments, or in defines that they do not use, get the same name and are compiled once.
+fn code_key(dxc: &Installed, unit: &Unit, settings: &[&str], debug: bool, cache: &DiskCache) -> Result<String> {
+    let key_of = |parts: Vec<&str>| cache::key(settings.iter().chain(&parts).map(|part| part.as_bytes()));
+    let mut source = vec![&*unit.defines];
+    source.extend(unit.files.iter().map(|file| &*file.linked));
+
+    // The code of a shader that prints holds the names and lines of its files, as it does for a debugger.
+    if debug || !unit.prelude.is_empty() {
+        source.push(&unit.prelude);
+        source.extend(unit.files.iter().map(|file| &*file.name));
+        return Ok(key_of(source));
+    }
+
+    // The name is itself cached, so that a warm start does not load DXC.
+    source.push("the name of the code");
+    let source_key = key_of(source);
+    if let Some(key) = cache.load(&source_key) {
+        return Ok(String::from_utf8_lossy(&key).into_owned());
+    }
+    // A unit that cannot be expanded does not compile either, and the compiler says why.
+    let Ok(expanded) = expand(dxc.load()?, unit) else { return Ok(source_key) };
+    let expanded = String::from_utf8_lossy(&expanded);
+    let is_code = |line: &&str| !line.is_empty() && !line.starts_with("#line ");
+    let key = key_of(expanded.lines().map(str::trim).filter(is_code).collect());
+    cache.store(&source_key, key.as_bytes());
+    Ok(key)
+}
+
 /// The text of a unit that compiles, with its includes and macros expanded and without its comments.
 pub(crate) fn preprocess(unit: &Unit, cache: &DiskCache) -> Result<String> {
     let dxc = installed()?;
     let texts = unit.files.iter().map(|file| &*file.linked);
     let key = cache::key(["preprocessed", &*dxc.identity, &unit.defines].into_iter().chain(texts).map(str::as_bytes));
-    let expand = |loaded: &Dxc| {
-        let (compiler, library, text) =
-            (loaded.create_compiler()?, loaded.create_library()?, unit.input_without_prelude(0));
-        let blob = library.create_blob_with_encoding_from_str(&text)?;
-        let result = compiler.preprocess(&blob, &alias(0), &ARGUMENTS, Some(&mut Includes(unit)), &[]);
-        Ok(result.map_err(|(_, status)| HassleError::Win32Error(status))?.get_result()?.to_vec())
-    };
     let bytes = match cache.load(&key) {
         Some(bytes) => bytes,
-        None => expand(dxc.load()?).inspect(|bytes| cache.store(&key, bytes)).map_err(|error| dxc.unusable(error))?,
+        None => {
+            expand(dxc.load()?, unit).inspect(|bytes| cache.store(&key, bytes)).map_err(|error| dxc.unusable(error))?
+        }
     };
     Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned())
+}
+
+/// Runs the preprocessor alone.
+fn expand(dxc: &Dxc, unit: &Unit) -> Result<Vec<u8>, HassleError> {
+    let (compiler, library, text) = (dxc.create_compiler()?, dxc.create_library()?, unit.input_without_prelude(0));
+    let blob = library.create_blob_with_encoding_from_str(&text)?;
+    let result = compiler.preprocess(&blob, &alias(0), &ARGUMENTS, Some(&mut Includes(unit)), &[]);
+    Ok(result.map_err(|(_, status)| HassleError::Win32Error(status))?.get_result()?.to_vec())
 }
 
 /// The code, if the unit compiles, and the compiler's message.

@@ -37,6 +37,43 @@ fn a_shader_is_compiled_once_until_an_include_changes() {
     assert_eq!(run_in(gpu.device(), folder.path()), 2);
 }
 
+/// How many of the cache's files hold SPIR-V.
+fn module_count(folder: &Path) -> usize {
+    const SPIRV_MAGIC: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
+    const CHECKSUM_BYTES: usize = 32;
+    entries(folder).iter().filter(|(_, bytes, _)| bytes[CHECKSUM_BYTES..].starts_with(&SPIRV_MAGIC)).count()
+}
+
+#[test]
+fn only_an_edit_that_reaches_the_code_costs_a_compile() {
+    let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
+    let run_with = |text: &str| {
+        save(folder.path(), text);
+        (run_in(gpu.device(), folder.path()), module_count(folder.path()))
+    };
+    let (_, modules) = run_with("#define USED 1\nuint value() { return USED; }");
+    assert!(modules > 0);
+    assert_eq!(
+        run_with("// A comment.\n\n#define UNUSED 7\n#define USED 1\nuint value() { return USED; }"),
+        (1, modules)
+    );
+    assert_eq!(run_with("#define USED 2\nuint value() { return USED; }"), (2, 2 * modules));
+}
+
+#[test]
+fn cached_code_does_not_hide_an_error_of_the_preprocessor() {
+    let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
+    save(folder.path(), "uint value() { return 1; }");
+    run_in(gpu.device(), folder.path());
+    for (line, expected) in [("#error not yet", "not yet"), ("#include \"absent.hlsl\"", "absent.hlsl")] {
+        save(folder.path(), &format!("{line}\nuint value() {{ return 1; }}"));
+        let sources = ShaderSources::new().folder(folder.path());
+        let mut gpu = Gpu::with_cache_folder(gpu.device(), sources, &folder.path().join("cache")).unwrap();
+        let message = run(&mut gpu).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
 #[test]
 fn damaged_entries_are_rebuilt() {
     let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
@@ -94,8 +131,8 @@ fn processes_share_one_cache() {
     }
     assert_eq!(
         entries(folder.path()).len(),
-        2 * SHADERS as usize + 1,
-        "each shader as compiled and as edited, and the driver's own"
+        3 * SHADERS as usize + 1,
+        "each shader's name, its code as compiled and as edited, and the driver's own"
     );
     fill(&folder.path().join("cache"));
 }
