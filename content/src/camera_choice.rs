@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec3, vec3};
 
-use crate::{Bounds, Camera, Convention, Error, Node, Scene, look_at};
+use crate::choices::choose;
+use crate::{Bounds, Camera, Convention, Error, Scene, look_at};
 
 /// The vertical field of view that a model is framed with, unless another is asked for.
 pub(crate) const FRAMING_FOV: f32 = 0.6;
@@ -13,14 +14,7 @@ impl Scene {
     /// Makes the camera with this name, or this number from 0, the scene's only one.
     pub fn select_camera(&mut self, name_or_number: &str) -> Result<(), Error> {
         let cameras: Vec<usize> = (0..self.nodes.len()).filter(|&node| self.nodes[node].camera.is_some()).collect();
-        let named = cameras.iter().find(|&&node| self.nodes[node].name.as_deref() == Some(name_or_number));
-        let Some(&chosen) = named.or_else(|| cameras.get(name_or_number.parse::<usize>().ok()?)) else {
-            let known = if cameras.is_empty() { "none".into() } else { self.camera_labels().join(", ") };
-            return Err(Error::new(
-                format!("camera \"{name_or_number}\""),
-                format!("not found; the scene has {known}"),
-            ));
-        };
+        let chosen = cameras[choose("camera", self.camera_names(), name_or_number)?];
         cameras.into_iter().filter(|&node| node != chosen).for_each(|node| self.nodes[node].camera = None);
         Ok(())
     }
@@ -38,13 +32,9 @@ impl Scene {
         axis * axis.dot(up).signum()
     }
 
-    /// Each camera's number and name.
-    pub(crate) fn camera_labels(&self) -> Vec<String> {
-        let label = |(number, node): (usize, &Node)| match &node.name {
-            Some(name) => format!("{number} {name:?}"),
-            None => number.to_string(),
-        };
-        self.nodes.iter().filter(|node| node.camera.is_some()).enumerate().map(label).collect()
+    /// Each camera's name, if it has one.
+    pub(crate) fn camera_names(&self) -> impl Iterator<Item = Option<&str>> {
+        self.nodes.iter().filter(|node| node.camera.is_some()).map(|node| node.name.as_deref())
     }
 
     /// A camera that shows all of the scene, and its transform.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
+use crate::choices::labels;
 use crate::counting::SceneCounter;
 use crate::*;
 
@@ -71,7 +72,7 @@ impl Scene {
             film: self.film.clone(),
             bounds: self.bounds(),
             counts: counter.counts,
-            cameras: self.camera_labels(),
+            cameras: labels(self.camera_names()),
             animations: self.animations.iter().map(|clip| (clip.name.clone(), clip.duration())).collect(),
             variants: self.variants.iter().map(|variant| variant.name.clone()).collect(),
             features: counter.features,
