@@ -7,6 +7,7 @@ use hassle_rs::{Dxc, DxcBlob, DxcIncludeHandler, DxcOperationResult, HassleError
 
 use super::cache::{self, DiskCache};
 use super::includes::{Unit, alias};
+use super::text::is_word;
 use crate::libraries::{find_dxc, missing};
 use crate::{Error, Result};
 
@@ -15,6 +16,9 @@ const ARGUMENTS: [&str; 5] = ["-spirv", "-fvk-use-dx-layout", "-HV", "2021", "-O
 
 /// For captures: ties each instruction to its file and line.
 const DEBUG_ARGUMENTS: [&str; 2] = ["-fspv-debug=file", "-fspv-debug=line"];
+
+/// Those of DXC's own macros that mean the same for every target.
+const MACROS_WITH_NO_TARGET: [&str; 2] = ["__LINE__", "__VA_ARGS__"];
 
 /// What to compile a unit as.
 #[derive(Clone, Copy)]
@@ -91,36 +95,41 @@ pub(crate) fn compile(file: &str, unit: &Unit, target: CompileTarget, cache: &Di
 /// Units that differ only in comments, or in defines that they do not use, get the same name and are compiled once.
 fn code_key(dxc: &Installed, unit: &Unit, settings: &[&str], debug: bool, cache: &DiskCache) -> Result<String> {
     let key_of = |parts: Vec<&str>| cache::key(settings.iter().chain(&parts).map(|part| part.as_bytes()));
-    let mut source = vec![&*unit.defines];
-    source.extend(unit.files.iter().map(|file| &*file.linked));
+    let source_key = key_of(unit.texts().collect());
 
     // The code of a shader that prints holds the names and lines of its files, as it does for a debugger.
     if debug || !unit.prelude.is_empty() {
-        source.push(&unit.prelude);
-        source.extend(unit.files.iter().map(|file| &*file.name));
-        return Ok(key_of(source));
+        let names = unit.files.iter().map(|file| &*file.name);
+        return Ok(key_of([&*source_key, &unit.prelude].into_iter().chain(names).collect()));
     }
 
     // The name is itself cached, so that a warm start does not load DXC.
-    source.push("the name of the code");
-    let source_key = key_of(source);
-    if let Some(key) = cache.load(&source_key) {
+    let entry = key_of(vec!["the name of the code", &source_key]);
+    if let Some(key) = cache.load(&entry) {
         return Ok(String::from_utf8_lossy(&key).into_owned());
     }
-    // A unit that cannot be expanded does not compile either, and the compiler says why.
-    let Ok(expanded) = expand(dxc.load()?, unit) else { return Ok(source_key) };
-    let expanded = String::from_utf8_lossy(&expanded);
+    // If the unit cannot be expanded, the compiler says why.
+    let expanded = if unit.texts().any(may_ask_for_target) { None } else { expand(dxc.load()?, unit).ok() };
     let is_code = |line: &&str| !line.is_empty() && !line.starts_with("#line ");
-    let key = key_of(expanded.lines().map(str::trim).filter(is_code).collect());
-    cache.store(&source_key, key.as_bytes());
+    let key = match expanded {
+        Some(text) => key_of(String::from_utf8_lossy(&text).lines().map(str::trim).filter(is_code).collect()),
+        None => source_key,
+    };
+    cache.store(&entry, key.as_bytes());
     Ok(key)
+}
+
+/// Whether a text names one of DXC's own macros, such as `__SHADER_TARGET_STAGE`. The preprocessor alone has no target,
+/// so it may then see other code than the compiler does.
+fn may_ask_for_target(text: &str) -> bool {
+    let mut words = text.split(|character| !is_word(character));
+    words.any(|word| word.starts_with("__") && !MACROS_WITH_NO_TARGET.contains(&word))
 }
 
 /// The text of a unit that compiles, with its includes and macros expanded and without its comments.
 pub(crate) fn preprocess(unit: &Unit, cache: &DiskCache) -> Result<String> {
     let dxc = installed()?;
-    let texts = unit.files.iter().map(|file| &*file.linked);
-    let key = cache::key(["preprocessed", &*dxc.identity, &unit.defines].into_iter().chain(texts).map(str::as_bytes));
+    let key = cache::key(["preprocessed", &*dxc.identity].into_iter().chain(unit.texts()).map(str::as_bytes));
     let bytes = match cache.load(&key) {
         Some(bytes) => bytes,
         None => {

@@ -87,6 +87,11 @@ impl Unit {
         format!("{defines}#line 1 \"{name}\"\n{linked}")
     }
 
+    /// Its defines, and then each file's linked text.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.defines).chain(self.files.iter().map(|file| &*file.linked))
+    }
+
     /// Whether anything in it comes from a place that has not promised to keep within its buffers.
     pub fn is_checked(&self) -> bool {
         self.files.iter().any(|file| file.is_checked)

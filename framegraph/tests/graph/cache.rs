@@ -61,6 +61,34 @@ fn only_an_edit_that_reaches_the_code_costs_a_compile() {
 }
 
 #[test]
+fn an_edit_under_a_macro_of_the_compiler_is_compiled() {
+    let gpu = gpu_with(&[]);
+    let conditions = [
+        "defined(__spirv__)",
+        "__SHADER_TARGET_STAGE == __SHADER_STAGE_COMPUTE",
+        "__SHADER_TARGET_MAJOR == 6 && __SHADER_TARGET_MINOR == 6",
+    ];
+    for condition in conditions {
+        let folder = tempfile::tempdir().unwrap();
+        for value in [1, 2] {
+            save(folder.path(), &format!("#if {condition}\nuint value() {{ return {value}; }}\n#endif"));
+            assert_eq!(run_in(gpu.device(), folder.path()), value, "{condition}");
+        }
+    }
+}
+
+#[test]
+fn a_shader_that_insists_on_its_stage_is_compiled_once() {
+    let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
+    let guard = "#if __SHADER_TARGET_STAGE != __SHADER_STAGE_COMPUTE\n#error another stage\n#endif";
+    save(folder.path(), &format!("{guard}\nuint value() {{ return 3; }}"));
+    assert_eq!(run_in(gpu.device(), folder.path()), 3);
+    let first = entries(folder.path());
+    assert_eq!(run_in(gpu.device(), folder.path()), 3);
+    assert_eq!(entries(folder.path()), first);
+}
+
+#[test]
 fn cached_code_does_not_hide_an_error_of_the_preprocessor() {
     let (gpu, folder) = (gpu_with(&[]), tempfile::tempdir().unwrap());
     save(folder.path(), "uint value() { return 1; }");
