@@ -11,6 +11,9 @@ use rustc_hash::FxHashSet;
 
 use super::{IdSet, MorphWeights, Transform, World};
 
+/// The entities that one task poses.
+const TARGETS_PER_TASK: u32 = 512;
+
 /// A world's clips, and which of them play.
 #[derive(Default)]
 pub(super) struct Player {
@@ -41,6 +44,41 @@ struct AnimatedValues {
     transform: Option<Affine3A>,
     morph_weights: Option<Vec<f32>>,
     parameters: BTreeMap<u32, (Arc<Driver>, DrivenValues)>,
+}
+
+/// An entity's place among [`Player::targets`]. As a component, it lets all cores pose those entities and visit no others.
+struct TargetNumber(usize);
+
+type Posable = (Entity, &'static TargetNumber, Option<&'static mut Transform>, Option<&'static mut MorphWeights>);
+
+/// What posing some entities has changed, by their ids, and what is left to be set through the world.
+#[derive(Default)]
+struct PoseChanges {
+    moved: Vec<u32>,
+    morphed: Vec<u32>,
+    driven: Vec<(Entity, Arc<Driver>, DrivenValues)>,
+}
+
+impl PoseChanges {
+    fn apply(
+        &mut self,
+        entity: Entity,
+        pose: AnimatedValues,
+        transform: Option<&mut Transform>,
+        weights: Option<&mut MorphWeights>,
+    ) {
+        if let Some((transform, posed)) = transform.zip(pose.transform).filter(|(old, new)| old.0 != *new) {
+            transform.0 = posed;
+            self.moved.push(entity.id());
+        }
+        if let Some((weights, posed)) = weights.zip(pose.morph_weights).filter(|(old, new)| old.0 != *new) {
+            weights.0 = posed;
+            self.morphed.push(entity.id());
+        }
+        for (driver, values) in pose.parameters.into_values() {
+            self.driven.push((entity, driver, values));
+        }
+    }
 }
 
 impl Clip {
@@ -168,29 +206,42 @@ impl World {
     }
 
     fn apply_poses(&mut self, time: Option<f32>) {
-        let targets = self.player.targets.take().unwrap_or_else(|| self.player.find_targets());
-        let poses: Vec<_> = targets.par_iter().with_min_len(256).map(|target| self.player.pose(target, time)).collect();
-        let mut driven = Vec::new();
-        let mut animated = self.entities.view_mut::<(Option<&mut Transform>, Option<&mut MorphWeights>)>();
-        let (mut moved, mut morphed) = (IdSet::default(), IdSet::default());
-        for (&Target { entity, .. }, pose) in targets.iter().zip(poses) {
-            driven.extend(
-                pose.parameters.into_values().filter_map(|(driver, values)| Some((entity, driver.drive(values)?))),
-            );
-            let Some((transform, weights)) = animated.get_mut(entity) else { continue };
-            if let Some((transform, posed)) = transform.zip(pose.transform).filter(|(old, new)| old.0 != *new) {
-                transform.0 = posed;
-                moved.insert(entity.id());
+        let targets = self.player.targets.take().unwrap_or_else(|| self.mark_targets());
+        let animated = self.entities.query_mut::<Posable>();
+        let batches: Vec<_> = animated.into_iter_batched(TARGETS_PER_TASK).collect();
+        let player = &self.player;
+        let pose_batch = |batch: hecs::Batch<'_, Posable>| {
+            let mut changes = PoseChanges::default();
+            for (entity, &TargetNumber(number), transform, weights) in batch {
+                // An entity keeps its number when its clip stops playing.
+                if let Some(target) = targets.get(number).filter(|target| target.entity == entity) {
+                    changes.apply(entity, player.pose(target, time), transform, weights);
+                }
             }
-            if let Some((weights, posed)) = weights.zip(pose.morph_weights).filter(|(old, new)| old.0 != *new) {
-                weights.0 = posed;
-                morphed.insert(entity.id());
+            changes
+        };
+        let least_batches = if targets.len() <= TARGETS_PER_TASK as usize { usize::MAX } else { 1 };
+        let all_changes: Vec<_> = batches.into_par_iter().with_min_len(least_batches).map(pose_batch).collect();
+        let (mut moved, mut morphed) = (IdSet::default(), IdSet::default());
+        for changes in all_changes {
+            moved.extend(changes.moved);
+            morphed.extend(changes.morphed);
+            for (entity, driver, values) in changes.driven {
+                driver.drive(values).into_iter().for_each(|driven| self.apply_driven(entity, driven));
             }
         }
         self.logs.note_entities::<&mut Transform>(&moved);
         self.logs.note_entities::<&mut MorphWeights>(&morphed);
-        drop(animated);
-        driven.into_iter().for_each(|(entity, driven)| self.apply_driven(entity, driven));
         self.player.targets = Some(targets);
+    }
+
+    /// Finds what the playing clips move, and gives each of those entities its number among them.
+    fn mark_targets(&mut self) -> Vec<Target> {
+        let targets = self.player.find_targets();
+        for (number, target) in targets.iter().enumerate() {
+            // It may have been despawned.
+            _ = self.insert_one(target.entity, TargetNumber(number));
+        }
+        targets
     }
 }
