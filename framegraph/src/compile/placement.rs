@@ -96,7 +96,8 @@ fn group_by_memory_type(frame: &FrameOutline, lifetimes: &[Option<Lifetime>]) ->
     groups
 }
 
-/// Starts with the largest first. Each later attempt moves forward the resources that ended up above the lower bound.
+/// Starts with the largest first, and then with the longest-lived. Each later attempt goes on from the better one, and
+/// moves forward the resources that ended up above the lower bound.
 fn search(items: &mut Vec<Item>, heap_span: u64) {
     let step_count = items.iter().map(|item| item.lifetime.last as usize + 1).max().unwrap_or(0);
     let peak = peak_bytes(items.iter().map(|item| (item.footprint.size, item.lifetime)), step_count);
@@ -104,16 +105,19 @@ fn search(items: &mut Vec<Item>, heap_span: u64) {
     items.sort_unstable_by_key(|item| (Reverse(item.footprint.size), item.lifetime.first, item.resource));
     let mut best_size = place_in_order(items, step_count, heap_span);
     let mut attempt = items.clone();
-    for _ in 1..(SEARCH_BUDGET / items.len()).min(32) {
+    attempt.sort_by_key(|item| Reverse(item.lifetime.last - item.lifetime.first));
+    for number in 1..(SEARCH_BUDGET / items.len()).min(32) {
         if best_size <= goal {
             break;
         }
-        attempt.sort_by_key(|item| item.end() <= goal);
         let size = place_in_order(&mut attempt, step_count, heap_span);
         if size < best_size {
             best_size = size;
             items.clone_from(&attempt);
+        } else if number == 1 {
+            attempt.clone_from(items);
         }
+        attempt.sort_by_key(|item| item.end() <= goal);
     }
 }
 

@@ -106,7 +106,9 @@ pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
         shape: shape(frame.options.film.filter),
         _pad: 0,
     };
-    let (previous, mut history) = frame.graph.history_image("taa_history", ImageDesc::new(Format::Rgba32Float, size));
+    // One copy of the history lasts from frame to frame, and the new one shares the memory of finished passes.
+    let mut previous = frame.graph.persistent_image("taa_history", ImageDesc::new(Format::Rgba32Float, size));
+    let mut history = frame.graph.image("taa_new_history", previous.desc());
     let mut target = frame.graph.image("antialiased", history.desc());
     let is_upscaling = size != frame.size();
     (frame.compute("passes/lighting/taa.hlsl"))
@@ -119,6 +121,7 @@ pub fn taa(frame: &mut Frame, aliased: Aliased) -> Image {
         .write("target", &mut target)
         .constants(constants)
         .dispatch(size);
+    frame.graph.copy(&history, &mut previous);
     target
 }
 
