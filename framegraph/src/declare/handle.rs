@@ -76,6 +76,12 @@ impl Image {
         self.fresh
     }
 
+    /// Whether both are the same part of one image, with no write through either since they were cloned.
+    pub fn is_same_as(&self, other: &Image) -> bool {
+        let identity = |handle: &Handle| (handle.graph, handle.resource, handle.version, handle.range);
+        identity(&self.handle) == identity(&other.handle)
+    }
+
     /// A view of one mip level. To write it: `.write("target", &mut image.mip(2))`.
     pub fn mip(&self, level: u32) -> Image {
         self.mips(level..level.saturating_add(1))

@@ -9,6 +9,7 @@
 Texture2D<float> opaque_depth, front_depth;
 // Depths go to buffers, since a compute pass cannot write a depth image.
 RWStructuredBuffer<float> opaque_depths, transparent_depths;
+RWTexture2D<float> traced_depth;
 RWTexture2D<uint2> opaque_ids, transparent_ids;
 
 // A ray gives up after passing this many surfaces that belong to other layers.
@@ -77,6 +78,7 @@ TRACE_KERNEL(uint2 pixel) {
     uint index = pixel.y * view.size.x + pixel.x;
 #if OPAQUE
     opaque_depths[index] = opaque.depth;
+    traced_depth[pixel] = opaque.depth;
     opaque_ids[pixel] = opaque.ids;
 #endif
 #if TRANSPARENT

@@ -9,7 +9,7 @@ mod visibility;
 
 use lucerna_framegraph::{Bindings, Format, Image};
 
-use self::visibility::TransparentSource;
+use self::visibility::{TracedDepth, TransparentSource};
 pub use self::visibility::{Visibility, VisibilityLayer, visibility};
 use crate::Frame;
 
@@ -34,6 +34,7 @@ pub struct GBuffer {
     /// pass reads it.
     pub visibility: Image,
     transparent: TransparentSource,
+    traced_depth: Option<TracedDepth>,
 }
 
 /// Draws the opaque instances: [`visibility()`], and then [`fill_gbuffer`].
@@ -44,7 +45,7 @@ pub fn gbuffer(frame: &mut Frame) -> GBuffer {
 
 /// The G-buffer stage: evaluates the material of the surface at each pixel.
 pub fn fill_gbuffer(frame: &mut Frame, visibility: Visibility) -> GBuffer {
-    let Visibility { opaque: VisibilityLayer { depth, ids }, transparent } = visibility;
+    let Visibility { opaque: VisibilityLayer { depth, ids }, transparent, traced_depth } = visibility;
     let mut gbuffer = GBuffer {
         depth,
         base_color: frame.image("base_color", Format::Rgba8Unorm),
@@ -55,6 +56,7 @@ pub fn fill_gbuffer(frame: &mut Frame, visibility: Visibility) -> GBuffer {
         motion: frame.image("motion", Format::Rg16Float),
         visibility: ids,
         transparent,
+        traced_depth,
     };
     let size = frame.size();
     (frame.compute("passes/geometry/gbuffer.hlsl"))
@@ -81,7 +83,7 @@ impl GBuffer {
     pub fn bindings(&self) -> Bindings {
         Bindings::new()
             .read("anisotropy", &self.anisotropy)
-            .read("depth", &self.depth)
+            .read("depth", self.depth_to_read())
             .read("base_color", &self.base_color)
             .read("packed_normal", &self.normal)
             .read("material", &self.material)
@@ -93,6 +95,13 @@ impl GBuffer {
     /// `None` if the scene has no such surface.
     pub fn transparent_layer(&self, frame: &mut Frame, in_front: Option<&VisibilityLayer>) -> Option<VisibilityLayer> {
         visibility::has_transparency(frame)
-            .then(|| visibility::transparent(frame, &self.transparent, &self.depth, in_front))
+            .then(|| visibility::transparent(frame, &self.transparent, self.depth_to_read(), in_front))
+    }
+
+    fn depth_to_read(&self) -> &Image {
+        match &self.traced_depth {
+            Some(traced) if traced.copy.is_same_as(&self.depth) => &traced.plain,
+            _ => &self.depth,
+        }
     }
 }

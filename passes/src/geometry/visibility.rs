@@ -26,6 +26,16 @@ pub struct Visibility {
     /// The nearest opaque surfaces.
     pub opaque: VisibilityLayer,
     pub(super) transparent: TransparentSource,
+    pub(super) traced_depth: Option<TracedDepth>,
+}
+
+/// Depths that rays have found. Filling a depth image from them takes time, so shaders read them from a plain one, and
+/// the graph drops the copy unless a pass asks for the depth image itself.
+#[derive(Clone, Debug)]
+pub(super) struct TracedDepth {
+    pub plain: Image,
+    /// The depth image, while it holds the same.
+    pub copy: Image,
 }
 
 /// Where transparent layers come from.
@@ -40,7 +50,7 @@ pub(super) enum TransparentSource {
 impl Visibility {
     /// For opaque surfaces that were found in some other way. Rays then find the transparent ones.
     pub fn new(opaque: VisibilityLayer) -> Self {
-        Self { opaque, transparent: TransparentSource::Rays(None) }
+        Self { opaque, transparent: TransparentSource::Rays(None), traced_depth: None }
     }
 }
 
@@ -78,7 +88,7 @@ fn rasterise(frame: &mut Frame) -> Visibility {
         candidates.select_all(frame, &mut late);
         layer.draw_opaque(frame, "", &late, &limits, Load::ZERO);
     }
-    Visibility { opaque: layer, transparent: TransparentSource::Draws(late) }
+    Visibility { opaque: layer, transparent: TransparentSource::Draws(late), traced_depth: None }
 }
 
 fn trace(frame: &mut Frame) -> Visibility {
@@ -88,18 +98,21 @@ fn trace(frame: &mut Frame) -> Visibility {
     }
     let mut opaque = VisibilityLayer::opaque(frame);
     let mut nearest = has_transparency(frame).then(|| VisibilityLayer::transparent(frame));
-    trace_layers(frame, Some(&mut opaque), nearest.as_mut(), &Bindings::new());
-    Visibility { opaque, transparent: TransparentSource::Rays(nearest) }
+    let mut plain = frame.image("traced_depth", Format::R32Float);
+    trace_layers(frame, Some((&mut opaque, &mut plain)), nearest.as_mut(), &Bindings::new());
+    let traced_depth = Some(TracedDepth { plain, copy: opaque.depth.clone() });
+    Visibility { opaque, transparent: TransparentSource::Rays(nearest), traced_depth }
 }
 
-/// Fills those of the two layers that are given, with one ray for each pixel.
+/// Fills those of the two layers that are given, with one ray for each pixel. The opaque one comes with a plain image
+/// for its depths.
 fn trace_layers(
     frame: &mut Frame,
-    opaque: Option<&mut VisibilityLayer>,
+    opaque: Option<(&mut VisibilityLayer, &mut Image)>,
     transparent: Option<&mut VisibilityLayer>,
     limits: &Bindings,
 ) {
-    let size = frame.size();
+    let (size, (opaque, plain_depth)) = (frame.size(), opaque.unzip());
     let limits = limits.clone().define("OPAQUE", opaque.is_some()).define("TRANSPARENT", transparent.is_some());
     let mut targets = Vec::new();
     for (name, layer) in [("opaque", opaque), ("transparent", transparent)] {
@@ -110,6 +123,9 @@ fn trace_layers(
     let mut pass = frame.trace_visibility("passes/geometry/traced_visibility.hlsl").bind(&limits);
     for (name, layer, depths) in &mut targets {
         pass = pass.write(&format!("{name}_depths"), depths).write(&format!("{name}_ids"), &mut layer.ids);
+    }
+    if let Some(plain_depth) = plain_depth {
+        pass = pass.write("traced_depth", plain_depth);
     }
     pass.dispatch(size);
     for (_, layer, depths) in targets {
