@@ -128,14 +128,14 @@ Hit load_hit(uint place) {
     return hit;
 }
 
-// The word after the direction holds the innermost medium. With panes, a fourth part holds the next medium,
+// The word after the direction holds the innermost medium. With panes or volumes, a fourth part holds the next medium,
 // and apart from that an entry of the list of light samples that are to cross panes.
 void queue_light(uint stage, Connection light, uint slot) {
     uint place = take_ticket(counter(stage, COUNT_LIGHTS));
     light_samples[part(place, 0)] = words(light.ray.origin, light.ray.t_max);
     light_samples[part(place, 1)] = words(light.ray.direction, innermost(light.interior).x);
     light_samples[part(place, 2)] = words(light.radiance, slot);
-    if (MEETS_PANES) light_samples[part(place, 3)].x = innermost(light.interior).y;
+    if (MEETS_PANES || HAS_VOLUMES) light_samples[part(place, 3)].x = innermost(light.interior).y;
 }
 
 Ray light_ray(uint place) {
@@ -144,7 +144,7 @@ Ray light_ray(uint place) {
 }
 
 Interior light_interior(uint place) {
-    uint next = MEETS_PANES ? light_samples[part(place, 3)].x : CAMERA_MEDIUM;
+    uint next = MEETS_PANES || HAS_VOLUMES ? light_samples[part(place, 3)].x : CAMERA_MEDIUM;
     return interior_in(uint2(light_samples[part(place, 1)].w, next));
 }
 

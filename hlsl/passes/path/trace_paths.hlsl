@@ -1,9 +1,11 @@
 // Finds the hit of each queued path's ray, and adds the radiance of each light sample that nothing blocks.
-// Those that a pane may have stopped are left to `cross_panes.hlsl`.
+// Those that a pane may have stopped are left to `cross_panes.hlsl`, and so are all in a scene with invisible boundaries.
 #include "lib/trace.hlsl"
 #include "passes/path/queues.hlsl"
 
 // Jobs count through the paths, and then through the light samples.
+uint job_count() { return queued_paths() + (HAS_INTERFACES ? 0 : queued_lights()); }
+
 Ray job_ray(uint job, uint path_count) {
 #if HAS_PRINTF
     if (job < path_count) print_for_path(job);
@@ -14,6 +16,8 @@ Ray job_ray(uint job, uint path_count) {
 }
 
 void add_unblocked_light(uint place) {
+    // It is never reached there, and this keeps the code of media out of the shader.
+    if (HAS_INTERFACES) return;
     Ray ray = light_ray(place);
     add_light(place, medium_passage(light_interior(place), ray, ray.t_max));
 }
@@ -21,7 +25,7 @@ void add_unblocked_light(uint place) {
 #if TRACER_PIPELINE || TRACER_QUERY
 
 TRACE_KERNEL(uint2 thread) {
-    uint path_count = queued_paths(), jobs = path_count + queued_lights();
+    uint path_count = queued_paths(), jobs = job_count();
     for (uint job = thread_index(thread); job < jobs; job += wave.threads) {
         Ray ray = job_ray(job, path_count);
         if (job < path_count) store_hit(job, trace_closest(ray));
@@ -40,7 +44,7 @@ static const float BUSY_SHARE = 0.7;
 bool may_pass(uint blocker) { return is_pane(instances[blocker].flags) || (instances[blocker].flags & INSTANCE_BLEND); }
 
 TRACE_KERNEL(uint2 thread) {
-    uint path_count = queued_paths(), jobs = path_count + queued_lights();
+    uint path_count = queued_paths(), jobs = job_count();
     uint least_busy = uint(BUSY_SHARE * WaveGetLaneCount()), job = 0;
     Traversal traversal = (Traversal)0;
     bool busy = false;

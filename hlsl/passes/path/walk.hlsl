@@ -60,8 +60,8 @@ void connect_to_light(inout Path path, inout PathVertex<GuidedSampling> vertex, 
     if (makes_glints(path, vertex)) keep_either(step.connection, connect_to_glint(path, vertex, u_fine, u), path.random);
 #endif
     step.connection.radiance *= path.throughput;
-    // A queued ray does not see invisible boundaries, and comes too late to aim at a light behind a hazy pane.
-    step.is_traced = HAS_INTERFACES || (HAS_HAZY_PANES && is_small(step.connection.light));
+    // A queued ray comes too late to aim at a light behind a hazy pane.
+    step.is_traced = HAS_HAZY_PANES && is_small(step.connection.light);
     if (step.is_traced && any(step.connection.radiance != 0)) {
         Passage passage = light_passage(step.connection.ray, step.connection.interior);
         step.connection.radiance *= passage.share;
@@ -127,8 +127,6 @@ void sample_occlusion(inout Path path, Hit hit, inout Step step) {
     step.connection.ray = ray_from(s, direction, min(settings.occlusion_distance, FAR_AWAY));
     step.connection.radiance = path.throughput * settings.occlusion_scale;
     step.connection.interior = path.interior;
-    step.is_traced = HAS_INTERFACES;
-    if (step.is_traced) step.connection.radiance *= light_passage(step.connection.ray, path.interior).share;
 }
 
 // Starts the next vertex on a ray. If a medium scatters the ray before `hit`, the vertex is there, and `hit.t` too.
@@ -237,6 +235,6 @@ Step advance(inout Path path, Hit hit) {
 // What a step's light sample adds, once its ray has been traced.
 float3 unblocked_radiance(Step step) {
     Connection light = step.connection;
-    if (HAS_INTERFACES || step.is_traced || all(light.radiance == 0)) return light.radiance;
+    if (step.is_traced || all(light.radiance == 0)) return light.radiance;
     return light.radiance * light_passage(light.ray, light.interior).share;
 }

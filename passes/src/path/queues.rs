@@ -63,7 +63,7 @@ pub(super) struct Waves {
     stages: u32,
     has_tail: bool,
     /// Whether the scene has anything that light samples might go through.
-    may_meet_panes: bool,
+    may_cross_surfaces: bool,
     /// The paths of even stages, and of odd ones.
     queues: [Buffer; 2],
     counters: Buffer,
@@ -94,9 +94,9 @@ impl Waves {
         let wanted =
             frame.setting("path.stages", if device.is_software { 0.0 } else { 10.0 }, 0.0..=16.0).min(64.0) as u32;
         let vertices = film.max_depth.max(1).saturating_add(1);
-        let may_meet_panes = flags & (INSTANCE_PANE | INSTANCE_VOLUME) != 0;
+        let may_cross_surfaces = flags & (INSTANCE_PANE | INSTANCE_VOLUME | INSTANCE_INTERFACE) != 0;
         // Going straight through a surface takes a stage, and is no bounce.
-        let has_tail = wanted < vertices || may_meet_panes || flags & INSTANCE_INTERFACE != 0;
+        let has_tail = wanted < vertices || may_cross_surfaces;
         let stages = wanted.min(vertices);
 
         // Kept between frames, so that a render never waits for so much memory to be allocated.
@@ -121,7 +121,7 @@ impl Waves {
             team_bits,
             stages,
             has_tail,
-            may_meet_panes,
+            may_cross_surfaces,
             queues,
             counters,
             shared,
@@ -182,7 +182,7 @@ impl Waves {
         run("passes/path/start_paths.hlsl", 0, 0, slots);
         for stage in 0..self.stages + u32::from(self.has_tail) {
             run("passes/path/trace_paths.hlsl", stage, stage + 1, threads);
-            if self.may_meet_panes && stage > 0 {
+            if self.may_cross_surfaces && stage > 0 {
                 run("passes/path/cross_panes.hlsl", stage, stage + 1, threads);
             }
             if stage < self.stages {
