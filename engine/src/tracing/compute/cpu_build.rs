@@ -3,7 +3,7 @@
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
 use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
-use obvhs::splits::split_aabbs_preset;
+use obvhs::splits::split_aabbs_precise;
 use obvhs::triangle::Triangle;
 use rayon::prelude::*;
 
@@ -19,6 +19,14 @@ const GOLDEN_STEP: u32 = 0x9e37_79b9;
 const LARGE_TREE: usize = 200_000;
 /// How many triangles one thread splits at a time.
 const SPLIT_BATCH: usize = 4096;
+/// A triangle's box is split while it has this share of the mean area, which the largest triangles decide. Wires and hair
+/// are smaller than that mean, and gain the most.
+const LEAST_SPLIT_SHARE: f32 = 0.3;
+/// A split must leave this many times less area, as it does for a thin, slanted triangle.
+const LEAST_SPLIT_GAIN: f32 = 1.6;
+const MOST_HALVINGS: u32 = 12;
+/// Splits are tried at these fractions of a box's length.
+const SPLIT_STEPS: u32 = 4;
 
 /// Grows a box by the rounding error of whatever computed it, and by the `error` of its corners.
 fn padded(bounds: Aabb, error: f32) -> Aabb {
@@ -66,23 +74,32 @@ impl Tree {
         Self::build(boxes, slots, INSTANCES_IN_SLOT)
     }
 
-    /// A tree over triangles and then `others`, which are numbered in that order. Large, slanted triangles get
+    /// A tree over triangles and then `others`, which are numbered in that order. Thin, slanted triangles get
     /// several leaves with tight boxes. Triangles that are not finite get none. `error` tells how far the corners of a
     /// triangle may be from those that are traced.
     pub fn over_triangles(triangles: &[Triangle], others: &[Aabb], error: impl Fn(u32) -> f32 + Sync) -> Self {
         let finite = |triangle: &Triangle| [triangle.v0, triangle.v1, triangle.v2].iter().all(|v| v.is_finite());
-        let areas = || triangles.par_iter().filter(|t| finite(t)).map(|t| t.aabb().half_area());
+        let areas: Vec<_> = triangles.par_iter().filter(|t| finite(t)).map(|t| t.aabb().half_area()).collect();
         // Summed in order, so that the tree does not depend on how threads share the work.
-        let mean_area =
-            areas().collect::<Vec<_>>().iter().map(|&area| f64::from(area)).sum::<f64>() / triangles.len() as f64;
-        let largest_area = areas().reduce(|| 0.0, f32::max);
+        let mean_area = areas.into_iter().map(f64::from).sum::<f64>() / triangles.len() as f64;
+        let least_split_area = LEAST_SPLIT_SHARE * mean_area as f32;
         let (mut boxes, mut items): (Vec<_>, Vec<_>) = (0..triangles.len() as u32)
             .into_par_iter()
             .chunks(SPLIT_BATCH)
             .flat_map_iter(|mut items| {
                 items.retain(|&item| finite(&triangles[item as usize]));
                 let mut boxes = items.iter().map(|&item| triangles[item as usize].aabb()).collect();
-                split_aabbs_preset(&mut boxes, &mut items, triangles, mean_area as f32, largest_area);
+                split_aabbs_precise(
+                    &mut boxes,
+                    &mut items,
+                    triangles,
+                    least_split_area,
+                    f32::INFINITY,
+                    LEAST_SPLIT_GAIN,
+                    LEAST_SPLIT_GAIN,
+                    MOST_HALVINGS,
+                    SPLIT_STEPS,
+                );
                 boxes.into_iter().zip(items).filter(|(bounds, _)| bounds.valid())
             })
             .map(|(bounds, item)| (padded(bounds, error(item)), item))
