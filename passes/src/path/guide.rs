@@ -7,7 +7,7 @@ use glam::UVec2;
 use lucerna_engine::lights::LIGHT_CLUSTERS;
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants, gpu_struct};
 
-use super::wave::UNTIMED_PATHS;
+use super::wave::{self, UNTIMED_PATHS};
 use crate::Frame;
 
 /// Fewer training paths than this teach too little to be worth a second shader.
@@ -19,6 +19,8 @@ const METERING_PATHS: f32 = (1 << 12) as f32;
 const PATHS_PER_THREAD: u32 = 3;
 /// The kind of work by which the graph sizes the bands of a round.
 const WORKLOAD: &str = "training paths";
+/// Until it is timed, a round is taken to last as long as this many passes of a wave of as many paths.
+const WAVE_PASSES_PER_ROUND: u64 = 16;
 /// The table has this many cells for each that would tile the image, for other depths, sides and places.
 const CELLS_PER_VISIBLE_CELL: f32 = 64.0;
 
@@ -127,7 +129,8 @@ impl Guide {
             let size = frame.size().as_vec2();
             let threads = (size * (paths / PATHS_PER_THREAD as f32 / size.element_product()).sqrt()).ceil().as_uvec2();
             let paths_per_thread = if rehearsal { 0 } else { PATHS_PER_THREAD };
-            let most_paths = frame.graph.most_work(WORKLOAD).unwrap_or(UNTIMED_PATHS);
+            let forecast = frame.graph.most_work(wave::WORKLOAD).map(|paths| paths / WAVE_PASSES_PER_ROUND);
+            let most_paths = frame.graph.most_work(WORKLOAD).unwrap_or(forecast.unwrap_or(0).max(UNTIMED_PATHS));
             let band_rows = (most_paths / u64::from(threads.x * PATHS_PER_THREAD)).clamp(1, threads.y.into()) as u32;
             for first_row in (0..threads.y).step_by(band_rows as usize) {
                 let rows = band_rows.min(threads.y - first_row);

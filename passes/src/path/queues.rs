@@ -10,16 +10,21 @@ use lucerna_engine::layout::{INSTANCE_INTERFACE, INSTANCE_PANE, INSTANCE_VOLUME,
 use lucerna_framegraph::{Bindings, Buffer, gpu_constants};
 
 use super::blocks::BlockGrid;
+use super::light_paths::FIRST_PILOT_SAMPLE;
 use super::reuse::{self, ACCOUNTS, REUSE_BYTES};
 use super::wave::{FEWEST_TIMED_PATHS, UNTIMED_PATHS, WORKLOAD, Wave, grid, whole_groups};
 use crate::Frame;
 
 /// Bounds on the paths in a wave.
-const PATHS: Range<u64> = 1 << 16..1 << 22;
+const PATHS: Range<u64> = 1 << 16..1 << 23;
 /// The queues take at most about one byte in this many of the device's memory.
 const MEMORY_DIVISOR: u64 = 16;
 /// The most samples of one pixel in a wave.
 const MAX_SAMPLES: u32 = 1024;
+/// The stages that are added in a scene where going straight through a surface takes one, and is no bounce.
+const CROSSING_STAGES: u32 = 4;
+/// The paths of the wave that shows how fast the GPU is.
+const TRIAL_PATHS: u32 = 1 << 17;
 /// Enough threads to fill any GPU, for the passes whose threads take job after job.
 const RESIDENT_THREADS: u32 = 1 << 18;
 /// A software driver runs a group to its end on one core, so its threads take only this many and leave others some.
@@ -95,9 +100,8 @@ impl Waves {
             frame.setting("path.stages", if device.is_software { 0.0 } else { 10.0 }, 0.0..=16.0).min(64.0) as u32;
         let vertices = film.max_depth.max(1).saturating_add(1);
         let may_cross_surfaces = flags & (INSTANCE_PANE | INSTANCE_VOLUME | INSTANCE_INTERFACE) != 0;
-        // Going straight through a surface takes a stage, and is no bounce.
         let has_tail = wanted < vertices || may_cross_surfaces;
-        let stages = wanted.min(vertices);
+        let stages = wanted.min(vertices) + if may_cross_surfaces && wanted > 0 { CROSSING_STAGES } else { 0 };
 
         // Kept between frames, so that a render never waits for so much memory to be allocated.
         let mut queue = |name: &str, parts: u32| frame.graph.persistent_buffer::<UVec4>(name, parts as usize * paths);
@@ -151,6 +155,18 @@ impl Waves {
             }
         }
         waves
+    }
+
+    /// A small wave to time, if a render's first waves would otherwise have to be short. Those are slow on a fast GPU,
+    /// since each pass waits for its longest ray.
+    pub fn trial(&self, frame: &Frame) -> Option<Wave> {
+        let (_, visit_count) = wave_shape(self.blocks, 1, 1, TRIAL_PATHS);
+        // From the middle of the image, where its subject is likely to be.
+        let first_visit = (self.blocks.total() - visit_count) / 2;
+        let one_sweep =
+            Wave { first_sweep: FIRST_PILOT_SAMPLE, sweep_count: 1, samples_per_sweep: 1, ..Wave::default() };
+        let is_useful = self.timely_paths < self.capacity && frame.graph.most_work(WORKLOAD).is_none();
+        is_useful.then_some(Wave { first_visit, visit_count, ..one_sweep })
     }
 
     /// Traces a wave. `walk` holds what `walk.hlsl` needs. Returns what `wave.hlsl` needs to read the paths' radiance.

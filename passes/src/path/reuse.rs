@@ -2,7 +2,7 @@
 //!
 //! `hlsl/passes/path/reuse/records.hlsl` gives the method.
 
-use glam::{UVec4, Vec3};
+use glam::{UVec2, UVec4, Vec3};
 use lucerna_content::Integrator;
 use lucerna_framegraph::{Bindings, gpu_constants};
 
@@ -10,7 +10,7 @@ use super::wave::{WORKLOAD, Wave, grid, whole_groups};
 use crate::Frame;
 
 /// What each path takes, besides its further accounts.
-pub(super) const REUSE_BYTES: usize = (REUSE_PARTS as usize + 1) * size_of::<UVec4>() + SOURCES * size_of::<u32>();
+pub(super) const REUSE_BYTES: usize = (REUSE_PARTS as usize + 1) * size_of::<UVec4>() + SOURCES * size_of::<UVec2>();
 /// The most sources that a path has.
 const SOURCES: usize = 2;
 /// The sums into which a path's radiance is divided.
@@ -43,7 +43,7 @@ pub(super) fn records(frame: &mut Frame, paths: usize) -> Bindings {
             &frame.graph.persistent_buffer::<UVec4>("reuse_records", REUSE_PARTS as usize * paths),
         )
         .read_write("patch_words", &frame.graph.persistent_buffer::<UVec4>("patch_words", paths))
-        .read_write("lenders", &frame.graph.persistent_buffer::<u32>("lenders", SOURCES * paths))
+        .read_write("lenders", &frame.graph.persistent_buffer::<UVec2>("lenders", SOURCES * paths))
 }
 
 /// Shares the light of a wave's paths, once all have ended.

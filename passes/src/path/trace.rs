@@ -104,7 +104,7 @@ impl PathWalker {
     }
 
     /// Learns the scene afresh: first where light paths should go, then the guide for what they leave to the camera, and
-    /// last where noise remains. A rehearsal traces no path, and only has the shaders compiled.
+    /// last where noise remains. A rehearsal learns nothing, and only has the shaders compiled and the GPU timed.
     fn train(&mut self, frame: &mut Frame, is_rehearsal: bool) {
         if let Some(light_paths) = &mut self.light_paths {
             let pilot = light_paths.prepare_pilot(frame, is_rehearsal);
@@ -120,6 +120,9 @@ impl PathWalker {
             let waves = self.waves.plan(pilot.samples.clone(), 1);
             self.trace(frame, waves, true, |frame, traced, wave| pilot.note(frame, traced, wave));
             self.effort.learn(frame, &pilot);
+        }
+        if let Some(trial) = self.waves.trial(frame).filter(|_| is_rehearsal) {
+            self.trace(frame, vec![trial], false, |_, _, _| {});
         }
     }
 
@@ -151,10 +154,10 @@ impl PathWalker {
     ) {
         let camera_only = self.settings.clone().bind(&self.guide.bindings()).bind(&self.effort.bindings());
         let mut walk = camera_only.clone();
-        for wave in waves {
+        for (index, wave) in waves.into_iter().enumerate() {
             let wave = Wave { is_guided: is_guided.into(), ..wave };
             // All the pieces of a sweep share its light paths.
-            if let Some(light_paths) = self.light_paths.as_mut().filter(|_| wave.first_visit == 0) {
+            if let Some(light_paths) = self.light_paths.as_mut().filter(|_| index == 0 || wave.first_visit == 0) {
                 walk = light_paths.trace(frame, &camera_only, wave);
             }
             let traced = self.waves.trace(frame, &walk, wave);

@@ -4,7 +4,7 @@
 bool has_light(uint slot, uint account) { return any(slot_radiance[part(slot, account)].rgb != 0); }
 
 void list(uint slot, uint role, bool is_lit) {
-    if (is_lit) lenders[take_ticket(counter(0, COUNT_LENDERS))] = part(slot, role);
+    if (is_lit) lenders[take_ticket(counter(0, COUNT_LENDERS))] = uint2(slot | role << LENDER_ROLE_SHIFT, team_key(slot));
     else patch_words[slot][role] = 0;
 }
 

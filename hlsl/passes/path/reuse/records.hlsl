@@ -14,8 +14,9 @@
 RWStructuredBuffer<uint4> reuse_records;
 // For each slot, a word for each role. It is 0 if the path has no such patch.
 RWStructuredBuffer<uint4> patch_words;
-// The sources that have light to lend, each as `part(slot, role)`.
-RWStructuredBuffer<uint> lenders;
+// The sources that have light to lend: the slot with the role in its highest bits, and the `team_key`.
+RWStructuredBuffer<uint2> lenders;
+static const uint LENDER_ROLE_SHIFT = 30;
 
 // The roles of a path's patches.
 static const uint RECEIVER = 0;

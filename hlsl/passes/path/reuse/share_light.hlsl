@@ -1,21 +1,22 @@
 // Divides each source's light within its team, and completes each path's radiance. A group takes a visit.
 #include "passes/path/reuse/records.hlsl"
 
-// The group's receivers, and its sources of one role.
 groupshared Patch receivers[LARGE_BLOCK_PIXELS];
-groupshared Patch sources[LARGE_BLOCK_PIXELS];
-// For each source, a bit for each member of its team that sees it, and the light that they get for a unit of transfer.
+// For the group's sources of one role: a bit for each member of the team that sees it, the `Link::transfer` to each of
+// those, and the light that they get for a unit of that.
 groupshared uint viewers[LARGE_BLOCK_PIXELS];
+groupshared float transfers[1u << MOST_TEAM_BITS][LARGE_BLOCK_PIXELS];
 groupshared float3 offers[LARGE_BLOCK_PIXELS];
 
-// The sum of the densities with which a team would find the source of one of its paths.
-float team_density(uint place, uint key) {
-    float sum = 0;
+// Notes the transfers from a path's source. Returns the sum of the densities with which its team would find that.
+float link_team(uint place, uint key, Patch source) {
+    float density = 0;
     for (uint member = 0; member < team_size(); member++) {
-        Link link = link_between(receivers[team_member(place, key, member)], sources[place]);
-        if (viewers[place] >> member & 1) sum += link.density;
+        Link link = link_between(receivers[team_member(place, key, member)], source);
+        transfers[member][place] = link.transfer;
+        if (viewers[place] >> member & 1) density += link.density;
     }
-    return sum;
+    return density;
 }
 
 // What a team's sources give to the receiver of one of its paths.
@@ -23,25 +24,25 @@ float3 team_light(uint place, uint key) {
     float3 sum = 0;
     for (uint member = 0; member < team_size(); member++) {
         uint other = team_member(place, key, member);
-        if (viewers[other] >> member & 1) sum += offers[other] * link_between(receivers[place], sources[other]).transfer;
+        if (viewers[other] >> member & 1) sum += offers[other] * transfers[member][other];
     }
     return sum;
 }
 
 // What a path's receiver gains or loses, for a unit of albedo, when its team shares the sources of one role. `lent` is
 // the radiance of its own over the density with which it found that. Each thread of the group must call it.
-float3 exchange(uint slot, uint role, uint word, float3 lent) {
-    uint place = slot % LARGE_BLOCK_PIXELS, key = team_key(slot);
+float3 exchange(uint slot, uint key, uint role, uint word, float3 lent) {
+    uint place = slot % LARGE_BLOCK_PIXELS;
     float3 given_up = 0;
     GroupMemoryBarrierWithGroupSync();
     viewers[place] = 0;
     if (word != 0) {
-        sources[place] = load_patch(slot, role);
-        Link link = link_between(receivers[place], sources[place]);
+        Patch source = load_patch(slot, role);
+        Link link = link_between(receivers[place], source);
         float3 alone = lent * INV_PI / link.solid_angle;
         if (link.density > 0 && is_finite(alone + link.density)) {
             viewers[place] = ~word >> PATCH_UPPER_SHIFT;
-            offers[place] = alone * (link.density / team_density(place, key));
+            offers[place] = alone * (link.density / link_team(place, key, source));
             given_up = alone * link.transfer;
         }
     }
@@ -70,7 +71,8 @@ void main(uint slot : SV_DispatchThreadID, uint place : SV_GroupThreadID) {
         own_light += account(slot, ACCOUNT_LAMP);
         by_lamp = record(slot, PART_LAMP);
     }
-    float3 gain = exchange(slot, RAY_SOURCE, own_words[RAY_SOURCE], by_ray);
-    gain += exchange(slot, LAMP_SOURCE, own_words[LAMP_SOURCE], by_lamp);
+    uint key = team_key(slot);
+    float3 gain = exchange(slot, key, RAY_SOURCE, own_words[RAY_SOURCE], by_ray);
+    gain += exchange(slot, key, LAMP_SOURCE, own_words[LAMP_SOURCE], by_lamp);
     if (own_words[RECEIVER] != 0) slot_radiance[slot].rgb += own_light + record(slot, PART_ALBEDO) * gain;
 }
