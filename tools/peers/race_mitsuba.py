@@ -30,11 +30,15 @@ BOUNCES, SPP, RUNS = 8, 64, 8
 SAMPLERS = ("independent", "ldsampler", "multijitter")
 
 
-def score(folder: Path, renders: list[np.ndarray], times: list[float]) -> dict[str, Any]:
-    images, seconds = np.stack(renders)[..., :3].astype(float), float(np.median(times))
+def noise_of(images: np.ndarray) -> float:
     pixels = (images.var(0, ddof=1) / (images.mean(0) ** 2 + 0.01)).mean(-1)
     # The worst 0.1% of pixels are fireflies, which would make the figure itself noisy.
-    noise = float(pixels[pixels <= np.percentile(pixels, 99.9)].mean())
+    return float(pixels[pixels <= np.percentile(pixels, 99.9)].mean())
+
+
+def score(folder: Path, renders: list[np.ndarray], times: list[float]) -> dict[str, Any]:
+    images, seconds = np.stack(renders)[..., :3].astype(float), float(np.median(times))
+    noise = noise_of(images)
     result = {
         "msamples_per_s": images[0, ..., 0].size * SPP / seconds / 1e6,
         "noise": noise,

@@ -3,7 +3,8 @@
 
 The folder holds scene.pbrt and mitsuba.xml, as for race_mitsuba.py. One diffuse material takes another colour in each
 image, which then comes back as a NumPy array. Both get 8 bounces and a box filter. Loading, and the first images, which
-compile kernels, are not timed.
+compile kernels, are not timed. `speedup` compares the times for equal noise, as race_mitsuba.py does, and
+`samples_speedup` those for equal samples.
 """
 
 import argparse
@@ -16,9 +17,7 @@ from typing import Any
 import lucerna
 import mitsuba as mi
 import numpy as np
-from race_mitsuba import BOUNCES, load_mitsuba
-
-UNTIMED_IMAGES = 3
+from race_mitsuba import BOUNCES, RUNS, load_mitsuba, noise_of
 
 # Renders an image with this colour and seed.
 Render = Callable[[list[float], int], Any]
@@ -56,13 +55,12 @@ def open_lucerna(folder: Path, material: str, side: int, spp: int) -> Render:
 
 
 def sweep(render: Render, count: int) -> dict[str, float]:
-    """The time for each image, and the mean of all, which shows that both render the same."""
+    """The time for each image, the noise of one, and the mean of all, which shows that both render the same."""
     colours = [[share, 0.2, 1 - share] for share in np.linspace(0.1, 0.9, count).tolist()]
-    for seed in range(UNTIMED_IMAGES):
-        render(colours[0], seed)
+    noise = noise_of(np.stack([render(colours[count // 2], seed) for seed in range(RUNS)]).astype(float))
     start = time.perf_counter()
     images = [render(colour, seed) for seed, colour in enumerate(colours)]
-    return {"ms": 1000 * (time.perf_counter() - start) / count, "mean": float(np.mean(images))}
+    return {"ms": 1000 * (time.perf_counter() - start) / count, "noise": noise, "mean": float(np.mean(images))}
 
 
 def main() -> None:
@@ -79,7 +77,9 @@ def main() -> None:
     mi.set_log_level(mi.LogLevel.Error)
     shot = (options.folder, options.material, options.side, options.spp)
     peer, own = sweep(open_mitsuba(*shot), options.images), sweep(open_lucerna(*shot), options.images)
-    print(json.dumps({"mitsuba": peer, "lucerna": own, "speedup": peer["ms"] / own["ms"]}))
+    samples_speedup = peer["ms"] / own["ms"]
+    speedup = samples_speedup * peer["noise"] / own["noise"]
+    print(json.dumps({"mitsuba": peer, "lucerna": own, "samples_speedup": samples_speedup, "speedup": speedup}))
 
 
 if __name__ == "__main__":
