@@ -75,6 +75,8 @@ pub(crate) struct Shared {
     /// Counts the submissions that have finished.
     pub timeline: vk::Semaphore,
     pub submitted: AtomicU64,
+    /// The last submission that a wait has seen finish. A driver that runs nothing leaves the timeline undefined.
+    awaited: AtomicU64,
     pub labels: Option<ext::debug_utils::Device>,
     pub structures: khr::acceleration_structure::Device,
     pub rays: khr::ray_tracing_pipeline::Device,
@@ -145,12 +147,17 @@ impl Device {
         // SAFETY: the semaphore lives as long as the device.
         let completed = unsafe { self.raw().get_semaphore_counter_value(self.0.timeline) }?;
         // Some drivers report a loss only by releasing every wait, with the largest value there is.
-        if completed == u64::MAX { Err(Error::DeviceLost) } else { Ok(completed) }
+        if completed == u64::MAX {
+            Err(Error::DeviceLost)
+        } else {
+            Ok(completed.max(self.0.awaited.load(Ordering::Acquire)))
+        }
     }
 
     /// Blocks until a submission has finished, then destroys what is no longer needed. Returns the last that has.
     pub(crate) fn wait(&self, submission: u64) -> Result<u64> {
         self.0.wait_for_timeline(submission)?;
+        self.0.awaited.fetch_max(submission, Ordering::Release);
         let completed = self.completed()?;
         let due: Vec<_> = lock(&self.0.destructors).extract_if(.., |(after, _)| *after <= completed).collect();
         due.into_iter().for_each(|(_, destructor)| destructor(&self.0));

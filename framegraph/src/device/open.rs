@@ -56,6 +56,7 @@ impl Device {
             queue: Mutex::new(queue),
             timeline,
             submitted: AtomicU64::new(0),
+            awaited: AtomicU64::new(0),
             labels: instance
                 .has_extension(ext::debug_utils::NAME)
                 .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
