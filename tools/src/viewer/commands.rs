@@ -108,7 +108,7 @@ impl Viewer {
             Action::SaveRadiance => self.wanted_screenshots.push(ImageFormat::Exr),
             Action::Capture if self.is_under_renderdoc => self.wants_capture = true,
             Action::Capture if self.twin_capture.is_some() => {}
-            Action::Capture => self.twin_capture = Some(TwinCapture::new(&self.session)?),
+            Action::Capture => self.twin_capture = Some(TwinCapture::new(&self.session, self.resources.shown_image())?),
             Action::ForgetPixel => self.pick_pixel(None),
             Action::Dismiss => {
                 (self.viewport.selection, self.shows_help) = (None, false);

@@ -51,6 +51,12 @@ impl Resources {
         Ok(())
     }
 
+    /// The choice as `--show` takes it, if that is an image.
+    pub fn shown_image(&self) -> Option<String> {
+        let is_image = |choice: &&ShowChoice| !matches!(self.shape_of(choice), Some(ResourceShape::Buffer { .. }));
+        self.choice.as_ref().filter(is_image).map(ShowChoice::to_string)
+    }
+
     /// Call this after each frame.
     pub fn collect_rows(&mut self) {
         if let Some(rows) = self.reading.as_ref().and_then(RowsReadback::poll) {

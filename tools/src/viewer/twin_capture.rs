@@ -24,8 +24,10 @@ pub(super) struct TwinCapture {
 }
 
 impl TwinCapture {
-    pub fn new(session: &Session) -> Result<Self> {
-        let (twin, note) = twin_under_renderdoc(session)?;
+    /// `shown` names the image that the window has in place of the pipeline's output, if any.
+    pub fn new(session: &Session, shown: Option<String>) -> Result<Self> {
+        let (mut twin, note) = twin_under_renderdoc(session)?;
+        twin.shown = shown;
         Ok(Self { waiting: None, frames_left: WARM_UP_FRAMES, twin, note })
     }
 
