@@ -100,6 +100,28 @@ fn clips_loop_and_those_that_compete_wait_their_turn() {
 }
 
 #[test]
+fn a_crowd_is_posed_on_all_cores_and_watchers_hear_of_just_those_that_moved() {
+    const COUNT: usize = 3000;
+    let animations =
+        (0..COUNT).step_by(2).map(|node| clip(node, Property::Translation, node as f32 * Vec3::X + Vec3::Y)).collect();
+    let mut world = World::new();
+    let nodes = world.spawn_scene(&Scene { nodes: vec![Node::default(); COUNT], animations, ..Scene::default() });
+    let mut watcher = Watcher::default().of::<Transform>();
+    world.set_time(0.5);
+    world.despawn(nodes[0]).unwrap();
+    watcher.changes(&mut world);
+    world.set_time(1.0);
+    let animated = || (2..COUNT).step_by(2);
+    assert!(watcher.changes(&mut world).iter().eq(animated().map(|node| nodes[node].id())));
+    for node in animated() {
+        assert_eq!(
+            world.world_transform(nodes[node]),
+            Affine3A::from_translation((node as f32 * Vec3::X + Vec3::Y) / 2.0)
+        );
+    }
+}
+
+#[test]
 fn clips_that_set_different_parameters_of_one_light_both_play() {
     let lamp = |intensity| Light::Point { intensity, range: 1.0 };
     let driver =

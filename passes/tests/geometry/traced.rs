@@ -4,6 +4,7 @@ use glam::{Affine3A, Vec3};
 use lucerna_content::{AlphaMode, Cutout, Mapping, Projection, TextureNode};
 use lucerna_engine::{Entity, Transform};
 use lucerna_passes::geometry::gbuffer;
+use lucerna_passes::lighting::{Lighting, opaque_layer};
 use lucerna_passes::testing::{Harness, TestImage};
 
 use crate::scenes::*;
@@ -64,4 +65,27 @@ fn traced_and_rasterised_visibility_agree() {
             assert!(differences <= MOST_EDGE_PIXELS, "{projection:?}, {name}: {differences} pixels differ");
         }
     }
+}
+
+#[test]
+fn traced_depths_fill_the_depth_image_only_on_demand_and_give_way_to_a_change_of_it() {
+    let mut harness = stage(8, 8);
+    wall(&mut harness.world, 2.0, 10.0);
+    harness.renderer.controls.switch("raster-visibility", false);
+    // The opaque layer is made from the depths that shaders read, and has no surface where those are 0.
+    let mut look = |clears_depth: bool| {
+        let tracks = harness.frame(|frame| {
+            let mut gbuffer = gbuffer(frame);
+            if clears_depth {
+                frame.graph.clear(&mut gbuffer.depth);
+            }
+            let lighting = Lighting::new(frame, gbuffer);
+            opaque_layer(frame, &lighting, None).tracks
+        });
+        let was_filled = harness.gpu.timings().passes.iter().any(|pass| pass.name == "copy to depth");
+        (tracks.at(4, 4), was_filled)
+    };
+    let ((wall, was_filled), (nothing, _)) = (look(false), look(true));
+    assert!(!was_filled);
+    assert_ne!(wall, nothing);
 }
