@@ -127,7 +127,16 @@ impl Format {
 
     /// The values stored in one texel. Absent channels read as (0, 0, 0, 1), and sRGB stays encoded. A compressed format
     /// has no texel that stands alone, and gives NaN.
+    #[inline]
     pub fn decode(self, texel: &[u8]) -> Vec4 {
+        match self {
+            // Radiance comes in this format, by the million.
+            Self::Rgba32Float if texel.len() == size_of::<Vec4>() => bytemuck::pod_read_unaligned(texel),
+            _ => self.decode_bits(texel),
+        }
+    }
+
+    fn decode_bits(self, texel: &[u8]) -> Vec4 {
         let mut padded = [0; 16];
         padded[..texel.len()].copy_from_slice(texel);
         let mut remaining = u128::from_le_bytes(padded);

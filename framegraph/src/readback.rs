@@ -17,12 +17,12 @@ pub struct Readback(pub(crate) Result<Arc<ReadbackTarget>>);
 impl Readback {
     /// Waits for the frame, and returns the contents as elements of type `T`.
     pub fn wait<T: Pod>(&self, gpu: &mut Gpu) -> Result<Vec<T>> {
-        self.wait_for_bytes(gpu).map(bytemuck::pod_collect_to_vec)
+        self.wait_bytes(gpu).map(bytemuck::pod_collect_to_vec)
     }
 
     /// Waits for the frame, and returns each texel of an image of any format, as [`Format::decode`] gives it.
     pub fn wait_texels(&self, gpu: &mut Gpu) -> Result<Vec<Vec4>> {
-        self.wait_for_bytes(gpu).map(|bytes| self.decode(bytes))
+        self.wait_bytes(gpu).map(|bytes| self.decode(bytes))
     }
 
     /// The contents as elements of type `T`, if the frame has finished.
@@ -30,7 +30,8 @@ impl Readback {
         self.0.as_ref().ok()?.bytes().map(bytemuck::pod_collect_to_vec)
     }
 
-    fn wait_for_bytes(&self, gpu: &mut Gpu) -> Result<&[u8]> {
+    /// Waits for the frame, and lends its bytes, with no copy.
+    pub fn wait_bytes(&self, gpu: &mut Gpu) -> Result<&[u8]> {
         let target = self.0.as_ref().map_err(Error::clone)?;
         gpu.device().check_owns(&target.device, &target.name)?;
         gpu.wait_for_submission(target.submission.load(Ordering::Acquire))?;

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use glam::UVec2;
+use rayon::prelude::*;
 
 use crate::console::tell;
-use crate::files::Picture;
+use crate::files::{PIXELS_PER_TASK, Picture};
 
 /// The pixels of a picture that are NaN or infinite.
 pub(crate) struct BadPixels {
@@ -20,7 +21,8 @@ impl BadPixels {
         for (name, values) in &picture.channels {
             let is_depth = name.starts_with("depth.");
             let is_bad = |value: f32| !value.is_finite() && (value.is_nan() || !is_depth);
-            bad.extend(values.iter().enumerate().filter(|&(_, &value)| is_bad(value)).map(|(index, _)| index as u32));
+            let pixels = values.par_iter().with_min_len(PIXELS_PER_TASK).enumerate();
+            bad.par_extend(pixels.filter(|&(_, &value)| is_bad(value)).map(|(index, _)| index as u32));
         }
         bad.sort_unstable();
         bad.dedup();

@@ -18,16 +18,19 @@ pub(crate) fn upload(graph: &mut Graph, name: &str, size: UVec2, pixels: &[Vec4]
 /// An image that is read back once its frame has been submitted.
 pub(crate) struct Download {
     size: UVec2,
+    format: Format,
     pixels: Readback,
 }
 
 impl Download {
     pub fn new(graph: &mut Graph, image: &Image) -> Self {
-        Self { size: image.extent(), pixels: graph.read_back(image) }
+        Self { size: image.extent(), format: image.format(), pixels: graph.read_back(image) }
     }
 
     pub fn wait(&self, gpu: &mut Gpu) -> Result<Picture> {
-        Ok(Picture::new(self.size, &self.wait_texels(gpu)?))
+        let (bytes, texel_size) = (self.pixels.wait_bytes(gpu)?, self.format.bytes_per_texel() as usize);
+        let texel = |index: usize| self.format.decode(&bytes[index * texel_size..][..texel_size]);
+        Ok(Picture::from_fn(self.size, bytes.len() / texel_size, texel))
     }
 
     /// All four channels of each pixel.

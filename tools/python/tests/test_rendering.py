@@ -125,6 +125,8 @@ def test_other_threads_run_and_ctrl_c_stops_a_long_render(tracer: lucerna.Render
         has_started.wait()
         signal.raise_signal(signal.SIGINT)
 
+    # A shell starts a background job with the signal ignored, and the render would then never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     tracer.configure(spp=1 << 30)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):

@@ -15,6 +15,7 @@ pub(crate) use completion::Completion;
 #[cfg(feature = "app")]
 pub(crate) use lock::WriteLock;
 pub use output::OutputFile;
+pub(crate) use picture::PIXELS_PER_TASK;
 pub use picture::{ImageFormat, Picture, encode_png};
 pub(crate) use place::{is_same_file, move_aside, unused_path};
 pub(crate) use roster::Roster;

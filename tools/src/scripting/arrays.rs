@@ -2,10 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::files::Picture;
-
-/// The fewest pixels that are worth a task of their own.
-pub(super) const PIXELS_PER_TASK: usize = 8192;
+use crate::files::{PIXELS_PER_TASK, Picture};
 
 /// Numbers with a shape. The last axis varies fastest, and an image's rows run from the top.
 #[derive(Clone, Debug, PartialEq)]

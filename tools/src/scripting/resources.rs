@@ -7,7 +7,8 @@ use lucerna_framegraph::{Format, Gpu, Image, Readback, Scalar};
 use lucerna_passes::{Frame, Output, geometry};
 use rayon::prelude::*;
 
-use super::arrays::{ArrayColumn, ArrayValues, NumberArray, PIXELS_PER_TASK};
+use super::arrays::{ArrayColumn, ArrayValues, NumberArray};
+use crate::files::PIXELS_PER_TASK;
 use crate::show::{RowsReadback, Selected, select};
 
 /// Red, green and blue.
@@ -119,7 +120,7 @@ impl TexelReadback {
         channels: usize,
         convert: impl Fn(f32) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let (bytes, format) = (self.texels.wait::<u8>(gpu)?, self.format);
+        let (bytes, format) = (self.texels.wait_bytes(gpu)?, self.format);
         let mut values = vec![T::default(); self.size.element_product() as usize * channels];
         let pixels = values.par_chunks_mut(channels).zip(bytes.par_chunks(format.bytes_per_texel() as usize));
         pixels.with_min_len(PIXELS_PER_TASK).for_each(|(pixel, texel)| {
