@@ -13,6 +13,8 @@ use crate::{App, SceneOptions, Session};
 
 /// Each kind of change happens once in this many frames.
 const CYCLE: u32 = 20;
+/// The frames of a cycle that have one pipeline and one size.
+const PHASE: u32 = CYCLE / 4;
 /// How many times memory is read, at equal intervals.
 const READINGS: u32 = 10;
 
@@ -63,7 +65,7 @@ impl Soak {
     }
 }
 
-/// Returns the most GPU memory that was in use.
+/// Returns the most GPU memory that any phase has held with the GPU idle.
 fn run_cycle(session: &mut Session, cycle: u32) -> Result<u64> {
     let full_size = session.renderer.options.film.size;
     let mut gpu_bytes = 0;
@@ -71,11 +73,15 @@ fn run_cycle(session: &mut Session, cycle: u32) -> Result<u64> {
         // Sizes seldom repeat, so that anything kept for each size shows as growth.
         let shrink = if frame < CYCLE / 2 { uvec2(0, 0) } else { uvec2(cycle % 13, cycle % 11) };
         session.renderer.options.film.size = (full_size.saturating_sub(shrink)).max(uvec2(1, 1));
-        session.mode = if frame % (CYCLE / 2) < CYCLE / 4 { HYBRID } else { PATH }.into();
+        session.mode = if frame % (2 * PHASE) < PHASE { HYBRID } else { PATH }.into();
         session.world.spawn((Mesh::new(TriangleMesh::cube()), Transform::at(Vec3::NEG_Y * (2 + frame) as f32)));
         session.set_time(frame as f32 / 60.0);
         session.run_frame()?;
-        gpu_bytes = gpu_bytes.max(session.gpu.device().memory_usage().allocated_bytes);
+        // What frames in flight still hold depends on their timing. A frame follows, so each change still meets one.
+        if frame % PHASE == PHASE - 2 {
+            session.gpu.wait_idle()?;
+            gpu_bytes = gpu_bytes.max(session.gpu.device().memory_usage().allocated_bytes);
+        }
     }
     Ok(gpu_bytes)
 }
