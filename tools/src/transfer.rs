@@ -28,9 +28,11 @@ impl Download {
     }
 
     pub fn wait(&self, gpu: &mut Gpu) -> Result<Picture> {
-        let (bytes, texel_size) = (self.pixels.wait_bytes(gpu)?, self.format.bytes_per_texel() as usize);
-        let texel = |index: usize| self.format.decode(&bytes[index * texel_size..][..texel_size]);
-        Ok(Picture::from_fn(self.size, bytes.len() / texel_size, texel))
+        Ok(match bytemuck::try_cast_slice(self.pixels.wait_bytes(gpu)?) {
+            // Radiance needs no decoding, and so no copy.
+            Ok(pixels) if self.format == Format::Rgba32Float => Picture::new(self.size, pixels),
+            _ => Picture::new(self.size, &self.wait_texels(gpu)?),
+        })
     }
 
     /// All four channels of each pixel.

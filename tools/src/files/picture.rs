@@ -55,37 +55,27 @@ pub struct Picture {
 impl Picture {
     /// A picture of the pixels' red, green and blue.
     pub fn new(size: UVec2, pixels: &[Vec4]) -> Self {
-        Self::from_fn(size, pixels.len(), |index| pixels[index])
-    }
-
-    /// The same from `count` pixels, each by its index. It runs on all cores.
-    pub(crate) fn from_fn(size: UVec2, count: usize, pixel: impl Fn(usize) -> Vec4 + Sync) -> Self {
-        let indices = || (0..count).into_par_iter().with_min_len(PIXELS_PER_TASK);
-        let channel =
-            |(component, name): (usize, &str)| (name.into(), indices().map(|index| pixel(index)[component]).collect());
-        Self { size, channels: COLOR.into_iter().enumerate().map(channel).collect() }
+        let mut picture = Self { size, channels: BTreeMap::new() };
+        picture.add_channels(&COLOR, pixels);
+        picture
     }
 
     /// Adds the pixels' first components, one for each name.
     pub fn add_channels(&mut self, names: &[&str], pixels: &[Vec4]) {
         for (component, &name) in names.iter().enumerate() {
-            self.channels.insert(name.into(), pixels.iter().map(|pixel| pixel[component]).collect());
+            let values = pixels.par_iter().with_min_len(PIXELS_PER_TASK).map(|pixel| pixel[component]);
+            self.channels.insert(name.into(), values.collect());
         }
     }
 
     /// The named channels as the first components of pixels, whose others are 1.
     pub fn pixels_of(&self, names: &[&str]) -> Option<Vec<Vec4>> {
-        let channels: Vec<_> = names.iter().map(|&name| self.channels.get(name)).collect::<Option<_>>()?;
-        let value = |component: usize, index| channels.get(component).and_then(|channel| channel.get(index)).copied();
-        let pixel =
-            |index: usize| Vec4::from_array([0, 1, 2, 3].map(|component| value(component, index).unwrap_or(1.0)));
-        Some(
-            (0..self.size.element_product() as usize)
-                .into_par_iter()
-                .with_min_len(PIXELS_PER_TASK)
-                .map(pixel)
-                .collect(),
-        )
+        let mut pixels = vec![Vec4::ONE; self.size.element_product() as usize];
+        for (component, &name) in names.iter().enumerate() {
+            let pairs = pixels.par_iter_mut().zip(self.channels.get(name)?).with_min_len(PIXELS_PER_TASK);
+            pairs.for_each(|(pixel, &value)| pixel[component] = value);
+        }
+        Some(pixels)
     }
 
     /// Red, green and blue, with an alpha of 1.

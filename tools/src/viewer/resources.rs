@@ -41,7 +41,7 @@ impl Resources {
     pub fn declare(&mut self, graph: &mut Graph, output: &mut Output) -> Result<()> {
         self.all = FrameResource::all_of(graph);
         let Some(choice) = self.choice.take() else { return Ok(()) };
-        if !matches!(self.shape_of(&choice), Some(ResourceShape::Buffer { .. })) {
+        if self.is_image(&choice) {
             *output = show(graph, &choice.to_string())?;
         } else if let (None, (_, Selected::Rows(buffer, _))) = (&self.reading, select(graph, &choice.name)?) {
             let Range { start, end } = self.visible_rows;
@@ -53,8 +53,12 @@ impl Resources {
 
     /// The choice as `--show` takes it, if that is an image.
     pub fn shown_image(&self) -> Option<String> {
-        let is_image = |choice: &&ShowChoice| !matches!(self.shape_of(choice), Some(ResourceShape::Buffer { .. }));
-        self.choice.as_ref().filter(is_image).map(ShowChoice::to_string)
+        self.choice.as_ref().filter(|choice| self.is_image(choice)).map(ShowChoice::to_string)
+    }
+
+    /// A name that the frame lacks counts as one.
+    fn is_image(&self, choice: &ShowChoice) -> bool {
+        !matches!(self.shape_of(choice), Some(ResourceShape::Buffer { .. }))
     }
 
     /// Call this after each frame.
